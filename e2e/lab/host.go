@@ -1,0 +1,80 @@
+package lab
+
+import (
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/volbridge/volbridge/e2e/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// The classes that every host starts with. All allow expansion.
+const (
+	// DefaultClass is the host's default. It binds at once, and deletes a disk with its claim.
+	DefaultClass = "standard"
+	// RetainClass binds at once, and keeps its disks.
+	RetainClass = "retained"
+	// LocalClass is WaitForFirstConsumer, and ties a disk to the selected node.
+	LocalClass = "local"
+)
+
+// Host is a control plane with storage.
+type Host struct {
+	*Plane
+	Disks provisioner.Disks
+
+	stopProvisioner context.CancelFunc
+}
+
+// HostOptions describes a host.
+type HostOptions struct {
+	// BinDir holds the binaries, and so picks the Kubernetes version. The default is $KUBE_BIN.
+	BinDir string
+}
+
+// StartHost starts a control plane with a provisioner and its classes.
+func (l *Lab) StartHost(ctx context.Context, options HostOptions) (*Host, error) {
+	plane, err := l.startPlane(ctx, "host", options.BinDir, hostControllers())
+	if err != nil {
+		return nil, err
+	}
+	lifetime, stop := context.WithCancel(l.lifetime)
+	host := &Host{Plane: plane, Disks: provisioner.Disks{Dir: plane.path("disks")}, stopProvisioner: stop}
+	if err := errors.Join(host.createClasses(ctx), host.startProvisioner(lifetime)); err != nil {
+		return nil, errors.Join(err, host.Close())
+	}
+	return host, nil
+}
+
+func (h *Host) createClasses(ctx context.Context) error {
+	standard := manifest.Class(DefaultClass, provisioner.Name)
+	manifest.MarkDefault(standard)
+	retained := manifest.Class(RetainClass, provisioner.Name)
+	retained.ReclaimPolicy = new(corev1.PersistentVolumeReclaimRetain)
+	local := manifest.Class(LocalClass, provisioner.Name)
+	local.VolumeBindingMode = new(storagev1.VolumeBindingWaitForFirstConsumer)
+	return h.Create(ctx, standard, retained, local)
+}
+
+func (h *Host) startProvisioner(lifetime context.Context) error {
+	config, err := h.Admin.RESTConfig()
+	if err != nil {
+		return err
+	}
+	config.ContentType = "application/vnd.kubernetes.protobuf"
+	clientset, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	return provisioner.Start(lifetime, clientset, h.Disks)
+}
+
+// Close frees the host's processes and memory before the lab ends.
+func (h *Host) Close() error {
+	h.stopProvisioner()
+	return h.Plane.Close()
+}

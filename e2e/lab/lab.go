@@ -1,0 +1,115 @@
+// Package lab runs real Kubernetes control planes and the volbridge binary on loopback.
+//
+// Every process and file belongs to a [Lab], and goes when it is closed or when the program ends, however it ends.
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/sys/unix"
+	"k8s.io/klog/v2"
+	"k8s.io/klog/v2/textlogger"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// BinDirVariable names the folder that holds etcd, kube-apiserver and kube-controller-manager.
+const BinDirVariable = "KUBE_BIN"
+
+// Lab owns control planes and syncers. Its methods may be called concurrently.
+type Lab struct {
+	dir       string
+	memoryDir string
+	janitor   *janitor
+
+	// lifetime ends the controllers that run inside this process.
+	lifetime context.Context
+	end      context.CancelFunc
+
+	mu   sync.Mutex
+	held []io.Closer
+}
+
+// New returns an empty lab. It takes over the client libraries' process-wide loggers, so a program has one lab.
+func New() (*Lab, error) {
+	dir, err := os.MkdirTemp("", "volbridge-lab-")
+	if err != nil {
+		return nil, err
+	}
+	l := &Lab{dir: dir, memoryDir: memoryDirFor(dir)}
+	if l.janitor, err = startJanitor(l.dir, l.memoryDir); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	l.lifetime, l.end = context.WithCancel(context.Background())
+	if err := errors.Join(os.Mkdir(l.memoryDir, 0o700), l.captureLibraryLogs()); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// Dir is a folder that is removed with the lab.
+func (l *Lab) Dir() string { return l.dir }
+
+// Close returns once the lab's processes and files are gone.
+func (l *Lab) Close() error {
+	l.end()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var errs []error
+	for _, held := range l.held {
+		errs = append(errs, held.Close())
+	}
+	l.held = nil
+	return errors.Join(append(errs, l.janitor.cleanUp())...)
+}
+
+func (l *Lab) holdUntilClose(c io.Closer) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.held = append(l.held, c)
+}
+
+// captureLibraryLogs keeps the provisioner's chatter out of test and demo output.
+func (l *Lab) captureLibraryLogs() error {
+	file, err := os.Create(filepath.Join(l.dir, "lab.log"))
+	if err != nil {
+		return err
+	}
+	l.holdUntilClose(file)
+	logger := textlogger.NewLogger(textlogger.NewConfig(textlogger.Output(file)))
+	klog.SetLogger(logger)
+	ctrllog.SetLogger(logger)
+	return nil
+}
+
+// memoryDirFor places datastores where a sync costs nothing, if there is room: each etcd reserves 128 MiB,
+// which is more than a container's usual /dev/shm.
+func memoryDirFor(dir string) string {
+	const sharedMemory, neededBytes = "/dev/shm", 4 << 30
+	var fs unix.Statfs_t
+	if unix.Statfs(sharedMemory, &fs) != nil || fs.Bavail*uint64(fs.Bsize) < neededBytes {
+		return filepath.Join(dir, "datastores")
+	}
+	return filepath.Join(sharedMemory, filepath.Base(dir))
+}
+
+// findBinaries checks the given folder, or the one in the environment if it is empty.
+func findBinaries(dir string) (string, error) {
+	if dir == "" {
+		dir = os.Getenv(BinDirVariable)
+	}
+	if dir == "" {
+		return "", fmt.Errorf("%s is not set: go through make, or run: export %[1]s=$(e2e/tools/install.sh kubernetes)", BinDirVariable)
+	}
+	for _, name := range []string{etcdBinary, apiServerBinary, controllerManagerBinary} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			return "", fmt.Errorf("the lab needs %s: %w", name, err)
+		}
+	}
+	return dir, nil
+}

@@ -1,0 +1,30 @@
+package lab
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// These are vCluster's naming rules. They are not imported from the product, so that a change there fails a test.
+
+// HostClaimKey is where a pod syncer looks for a tenant's claim, under `naming: vcluster`.
+func (s *Syncer) HostClaimKey(claim client.ObjectKey) client.ObjectKey {
+	return client.ObjectKey{Namespace: s.HostNamespace, Name: joinName(claim.Name, claim.Namespace, s.Name)}
+}
+
+// PrivateName is the host's name for a volume or class that the tenant made.
+func (s *Syncer) PrivateName(name string) string {
+	return joinName("vcluster-"+name, s.HostNamespace, s.Name)
+}
+
+func joinName(parts ...string) string {
+	name := strings.Join(parts, "-x-")
+	if len(name) <= 63 {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return strings.ReplaceAll(fmt.Sprintf("%s-%x", name[:52], sum[:5]), ".-", "-")
+}

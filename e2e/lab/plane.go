@@ -1,0 +1,176 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"os"
+	"path/filepath"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/keyutil"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Plane is a control plane: etcd, kube-apiserver and kube-controller-manager. It has no nodes and no scheduler.
+// Calls that stop or start its parts must not overlap.
+type Plane struct {
+	// Client is an administrator's, and has no cache.
+	Client client.WithWatch
+	// Admin is who Client acts as.
+	Admin Identity
+
+	lab          *Lab
+	name         string
+	dir, dataDir string
+	binDir       string
+	controllers  []string
+	authority    *authority
+	httpClient   *http.Client
+
+	etcdAddress, etcdPeerAddress, apiAddress netip.AddrPort
+	etcd, apiServer, controllerManager       *process
+}
+
+// TenantOptions describes a tenant's control plane.
+type TenantOptions struct {
+	// Binder runs the volume binder, attach-detach and the expander, as k3s and Kamaji do and vCluster does not.
+	Binder bool
+	// BinDir holds the binaries, and so picks the Kubernetes version. The default is $KUBE_BIN.
+	BinDir string
+}
+
+// StartTenant starts a control plane that has no storage of its own.
+func (l *Lab) StartTenant(ctx context.Context, options TenantOptions) (*Plane, error) {
+	controllers := baseControllers()
+	if options.Binder {
+		controllers = append(controllers, volumeControllers()...)
+	}
+	return l.startPlane(ctx, "tenant", options.BinDir, controllers)
+}
+
+func (l *Lab) startPlane(ctx context.Context, name, binDir string, controllers []string) (*Plane, error) {
+	p := &Plane{lab: l, name: name, controllers: controllers}
+	var err error
+	if p.binDir, err = findBinaries(binDir); err != nil {
+		return nil, err
+	}
+	if p.dir, err = os.MkdirTemp(l.dir, name+"-"); err != nil {
+		return nil, err
+	}
+	p.dataDir = filepath.Join(l.memoryDir, filepath.Base(p.dir))
+	for _, address := range []*netip.AddrPort{&p.etcdAddress, &p.etcdPeerAddress, &p.apiAddress} {
+		if *address, err = l.reserveAddress(); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.writeServerFiles(); err != nil {
+		return nil, err
+	}
+	if err := p.connect(); err != nil {
+		return nil, err
+	}
+	if err := p.start(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("start the %s: %w", name, err), p.Close())
+	}
+	return p, nil
+}
+
+func (p *Plane) writeServerFiles() (err error) {
+	if p.authority, err = newAuthority(p.name); err != nil {
+		return err
+	}
+	server, err := p.authority.issueServer()
+	if err != nil {
+		return err
+	}
+	tokenKey, err := keyutil.MakeEllipticPrivateKeyPEM()
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		os.WriteFile(p.path(authorityFile), p.authority.certPEM(), 0o600),
+		os.WriteFile(p.path(serverCertFile), server.cert, 0o600),
+		os.WriteFile(p.path(serverKeyFile), server.key, 0o600),
+		os.WriteFile(p.path(tokenKeyFile), tokenKey, 0o600),
+		os.WriteFile(p.path(auditPolicyFile), []byte(auditPolicy), 0o600),
+	)
+}
+
+func (p *Plane) connect() (err error) {
+	if p.Admin, err = p.AddAdmin(labUser); err != nil {
+		return err
+	}
+	config, err := p.Admin.RESTConfig()
+	if err != nil {
+		return err
+	}
+	if p.httpClient, err = rest.HTTPClientFor(config); err != nil {
+		return err
+	}
+	p.Client, err = client.NewWithWatch(config, client.Options{HTTPClient: p.httpClient})
+	return err
+}
+
+func (p *Plane) start(ctx context.Context) error {
+	if err := p.startEtcd(ctx); err != nil {
+		return err
+	}
+	if err := p.StartAPIServer(ctx); err != nil {
+		return err
+	}
+	return p.startControllerManager(ctx)
+}
+
+func (p *Plane) startEtcd(ctx context.Context) (err error) {
+	p.etcd, err = p.run(ctx, etcdBinary, p.etcdFlags(), answersOK(http.DefaultClient, p.etcdURL()+"/health"))
+	return err
+}
+
+// StartAPIServer undoes StopAPIServer, on the same port and with the same credentials.
+func (p *Plane) StartAPIServer(ctx context.Context) (err error) {
+	p.apiServer, err = p.run(ctx, apiServerBinary, p.apiServerFlags(), answersOK(p.httpClient, p.URL()+"/readyz"))
+	return err
+}
+
+// StopAPIServer kills the API server. The datastore and the controller manager keep running.
+func (p *Plane) StopAPIServer() { p.apiServer.kill() }
+
+func (p *Plane) startControllerManager(ctx context.Context) (err error) {
+	// It serves no health endpoint here, so its first piece of work stands for one.
+	hasWorked := func(ctx context.Context) error {
+		return p.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "default"}, &corev1.ServiceAccount{})
+	}
+	p.controllerManager, err = p.run(ctx, controllerManagerBinary, p.controllerManagerFlags(), hasWorked)
+	return err
+}
+
+func (p *Plane) run(ctx context.Context, binary string, flags []string, ready func(context.Context) error) (*process, error) {
+	started, err := p.lab.startProcess(serverCommand(filepath.Join(p.binDir, binary), flags...), p.path(binary+".log"))
+	if err != nil {
+		return nil, err
+	}
+	return started, started.awaitReady(ctx, ready)
+}
+
+// Close frees the plane's processes and memory before the lab ends.
+func (p *Plane) Close() error {
+	p.controllerManager.kill()
+	p.apiServer.kill()
+	p.etcd.kill()
+	return os.RemoveAll(p.dataDir)
+}
+
+// URL is the API server's.
+func (p *Plane) URL() string { return "https://" + p.apiAddress.String() }
+
+// String is "host" or "tenant".
+func (p *Plane) String() string { return p.name }
+
+func (p *Plane) etcdURL() string { return "http://" + p.etcdAddress.String() }
+
+func (p *Plane) path(file string) string { return filepath.Join(p.dir, file) }

@@ -1,0 +1,147 @@
+// Package provisioner is the lab's storage driver. Its disks are directories, and it answers at once.
+package provisioner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/sig-storage-lib-external-provisioner/v13/controller"
+)
+
+// Name is the provisioner's in a class, and the CSI driver's in a volume.
+const Name = "disks.lab.volbridge.io"
+
+// Nodes on which provisioning fails. Any other name works, with no Node object.
+const (
+	// NodeWithoutPath fails with NoPathMessage, and is tried again.
+	NodeWithoutPath = "node-without-path"
+	// FullNode fails with FullMessage, and the selected node is withdrawn for the scheduler to pick again.
+	FullNode = "full-node"
+)
+
+// The provisioner's own words.
+const (
+	NoPathMessage = "no storage path is configured on node " + NodeWithoutPath
+	FullMessage   = "no space is left on node " + FullNode
+)
+
+// retryPeriod is the longest wait before failed work is tried again.
+const retryPeriod = 5 * time.Second
+
+// Start runs the provisioner and its resizer until ctx ends.
+func Start(ctx context.Context, client kubernetes.Interface, disks Disks) error {
+	claims := informers.NewSharedInformerFactory(client, retryPeriod).Core().V1().PersistentVolumeClaims().Informer()
+	if err := startResizer(ctx, client, claims); err != nil {
+		return err
+	}
+	provisioning := controller.NewProvisionController(ctx, client, Name, &driver{client: client, disks: disks},
+		controller.ClaimsInformer(claims),
+		controller.LeaderElection(false),
+		controller.AddFinalizer(true),
+		controller.FailedProvisionThreshold(0),
+		controller.FailedDeleteThreshold(0),
+		controller.RateLimiter(workqueue.NewTypedItemExponentialFailureRateLimiter[string](250*time.Millisecond, retryPeriod)),
+	)
+	go claims.RunWithContext(ctx)
+	go provisioning.Run(ctx)
+	return nil
+}
+
+type driver struct {
+	client kubernetes.Interface
+	disks  Disks
+}
+
+var _ controller.BlockProvisioner = (*driver)(nil)
+
+func (d *driver) SupportsBlock(context.Context) bool { return true }
+
+func (d *driver) Provision(ctx context.Context, options controller.ProvisionOptions) (*corev1.PersistentVolume, controller.ProvisioningState, error) {
+	switch {
+	case options.SelectedNodeName == NodeWithoutPath:
+		return nil, controller.ProvisioningFinished, errors.New(NoPathMessage)
+	case options.SelectedNodeName == FullNode:
+		return nil, controller.ProvisioningReschedule, errors.New(FullMessage)
+	case options.PVC.Spec.Selector != nil:
+		// As with every CSI driver.
+		return nil, controller.ProvisioningFinished, errors.New("a claim with a selector cannot be provisioned")
+	}
+	source, err := d.sourceVolume(ctx, options.PVC)
+	if err != nil {
+		return nil, controller.ProvisioningFinished, err
+	}
+	if err := d.disks.create(options.PVName, source); err != nil {
+		return nil, controller.ProvisioningFinished, err
+	}
+	return d.volumeFor(options), controller.ProvisioningFinished, nil
+}
+
+func (d *driver) Delete(_ context.Context, volume *corev1.PersistentVolume) error {
+	return d.disks.remove(volume.Name)
+}
+
+// sourceVolume names the volume to clone, or is empty for a blank disk.
+func (d *driver) sourceVolume(ctx context.Context, claim *corev1.PersistentVolumeClaim) (string, error) {
+	ref := claim.Spec.DataSource
+	if ref == nil {
+		return "", nil
+	}
+	if ref.Kind != "PersistentVolumeClaim" {
+		return "", fmt.Errorf("cannot fill a disk from a %s", ref.Kind)
+	}
+	source, err := d.client.CoreV1().PersistentVolumeClaims(claim.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	if err != nil {
+		return "", fmt.Errorf("read the claim to clone: %w", err)
+	}
+	if source.Status.Phase != corev1.ClaimBound {
+		return "", fmt.Errorf("the claim to clone, %s, is not Bound", ref.Name)
+	}
+	return source.Spec.VolumeName, nil
+}
+
+func (d *driver) volumeFor(options controller.ProvisionOptions) *corev1.PersistentVolume {
+	claim := options.PVC.Spec
+	volume := &corev1.PersistentVolume{
+		ObjectMeta: metav1.ObjectMeta{Name: options.PVName},
+		Spec: corev1.PersistentVolumeSpec{
+			Capacity:                      diskCapacity(claim.Resources.Requests.Storage()),
+			AccessModes:                   claim.AccessModes,
+			VolumeMode:                    claim.VolumeMode,
+			PersistentVolumeReclaimPolicy: *options.StorageClass.ReclaimPolicy,
+			MountOptions:                  options.StorageClass.MountOptions,
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: Name, VolumeHandle: d.disks.Path(options.PVName)},
+			},
+		},
+	}
+	if options.SelectedNodeName != "" {
+		volume.Spec.NodeAffinity = NodeAffinity(options.SelectedNodeName)
+	}
+	return volume
+}
+
+// NodeAffinity is what a volume provisioned for that node has.
+func NodeAffinity(node string) *corev1.VolumeNodeAffinity {
+	return &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{
+		NodeSelectorTerms: []corev1.NodeSelectorTerm{{
+			MatchExpressions: []corev1.NodeSelectorRequirement{
+				{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{node}},
+			},
+		}},
+	}}
+}
+
+// diskCapacity rounds up to whole GiB as cloud disks do, so that a real capacity can be told from a request.
+func diskCapacity(request *resource.Quantity) corev1.ResourceList {
+	const gibibyte = 1 << 30
+	size := (request.Value() + gibibyte - 1) / gibibyte * gibibyte
+	return corev1.ResourceList{corev1.ResourceStorage: *resource.NewQuantity(size, resource.BinarySI)}
+}

@@ -1,0 +1,168 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// SyncerOptions describes a `volbridge run`.
+type SyncerOptions struct {
+	// Binary is the path of volbridge.
+	Binary string
+	Host   *Host
+	Tenant *Plane
+	// Name is the virtual cluster's. It is unique on the host.
+	Name string
+	// HostNamespace is created if it is missing. The default is Name.
+	HostNamespace string
+	// Role, if set, is all that the syncer may do on the host, and only in HostNamespace.
+	Role []rbacv1.PolicyRule
+}
+
+// Syncer runs the volbridge binary between a tenant and a host, any number of times.
+// Calls that stop or start it must not overlap.
+type Syncer struct {
+	SyncerOptions
+	// HostIdentity and TenantIdentity are this syncer's alone, so the audit logs tell what it did.
+	HostIdentity, TenantIdentity Identity
+
+	lab           *Lab
+	dir           string
+	healthAddress netip.AddrPort
+	process       *process // Nil while it is meant to be down.
+}
+
+// ClaimsRole is the least that lets a syncer serve claims.
+func ClaimsRole() []rbacv1.PolicyRule {
+	return []rbacv1.PolicyRule{
+		{
+			APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"},
+			Verbs: []string{"get", "list", "watch", "create", "update", "patch", "delete"},
+		},
+		{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"get", "list", "watch"}},
+	}
+}
+
+// NewSyncer prepares a syncer's namespace and credentials, and does not start it.
+func (l *Lab) NewSyncer(ctx context.Context, options SyncerOptions) (*Syncer, error) {
+	options.HostNamespace = cmp.Or(options.HostNamespace, options.Name)
+	s := &Syncer{SyncerOptions: options, lab: l}
+	var err error
+	if s.dir, err = os.MkdirTemp(l.dir, "syncer-"); err != nil {
+		return nil, err
+	}
+	if s.healthAddress, err = l.reserveAddress(); err != nil {
+		return nil, err
+	}
+	if err := s.Host.Create(ctx, manifest.Namespace(s.HostNamespace)); client.IgnoreAlreadyExists(err) != nil {
+		return nil, err
+	}
+	user := "volbridge-" + s.Name
+	if s.TenantIdentity, err = s.Tenant.AddAdmin(user); err != nil {
+		return nil, err
+	}
+	if s.Role == nil {
+		s.HostIdentity, err = s.Host.AddAdmin(user)
+	} else {
+		s.HostIdentity, err = s.Host.AddServiceAccount(ctx, client.ObjectKey{Namespace: s.HostNamespace, Name: user}, s.Role)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Start runs the syncer and waits until it is ready. settings is a settings file's text, or empty for no file.
+func (s *Syncer) Start(ctx context.Context, settings string) error {
+	if s.process != nil {
+		return errors.New("the syncer is already running")
+	}
+	args := append([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags()...)
+	if settings != "" {
+		path := filepath.Join(s.dir, "settings.yaml")
+		if err := os.WriteFile(path, []byte(settings), 0o600); err != nil {
+			return err
+		}
+		args = append(args, "--config", path)
+	}
+	started, err := s.lab.startProcess(serverCommand(s.Binary, args...), s.logPath())
+	if err != nil {
+		return err
+	}
+	if err := started.awaitReady(ctx, answersOK(http.DefaultClient, "http://"+s.healthAddress.String()+"/readyz")); err != nil {
+		return err
+	}
+	s.process = started
+	return nil
+}
+
+// ClusterFlags points a volbridge command at this syncer's clusters.
+func (s *Syncer) ClusterFlags() []string {
+	return []string{
+		"--name", s.Name,
+		"--host-namespace", s.HostNamespace,
+		"--virtual-kubeconfig", s.TenantIdentity.Kubeconfig,
+		"--host-kubeconfig", s.HostIdentity.Kubeconfig,
+	}
+}
+
+// Stop sends SIGTERM, and fails unless the syncer exits with status 0 within a pod's default grace period.
+func (s *Syncer) Stop(ctx context.Context) error {
+	running := s.process
+	if running == nil {
+		return nil
+	}
+	s.process = nil
+	if err := running.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+		return running.failure(fmt.Errorf("cannot be stopped: %w", err))
+	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	return running.wait(ctx)
+}
+
+// Kill is kill -9. It returns what Check would have, so that a crash is not taken for the kill.
+func (s *Syncer) Kill() error {
+	err := s.Check()
+	s.process.kill()
+	s.process = nil
+	return err
+}
+
+// Check fails if the syncer has ended by itself, or if the race detector has reported in any of its runs.
+func (s *Syncer) Check() error {
+	if s.process != nil && s.process.hasExited() {
+		return s.process.failure(fmt.Errorf("ended by itself (%s)", s.process.cmd.ProcessState))
+	}
+	if _, report, found := strings.Cut(s.Log(), "WARNING: DATA RACE"); found {
+		report, _, _ = strings.Cut(report, "==================")
+		return fmt.Errorf("volbridge has a data race:%s", report)
+	}
+	return nil
+}
+
+// Log is the output of all its runs.
+func (s *Syncer) Log() string { return readLog(s.logPath()) }
+
+// Writes returns the writes of all its runs, to each plane.
+func (s *Syncer) Writes() (tenant, host []Request, err error) {
+	tenant, tenantErr := s.Tenant.Writes(s.TenantIdentity.User)
+	host, hostErr := s.Host.Writes(s.HostIdentity.User)
+	return tenant, host, errors.Join(tenantErr, hostErr)
+}
+
+func (s *Syncer) logPath() string { return filepath.Join(s.dir, "volbridge.log") }
