@@ -1,17 +1,25 @@
 // Package config holds the volbridge/v1 settings, and loads and checks them.
 package config
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"encoding/json"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // APIVersion names the settings format.
 const APIVersion = "volbridge/v1"
 
 // Settings is everything that a settings file can say.
+//
+// A field's tags are its whole definition: key checks, validation, its VOLBRIDGE_* variable,
+// the JSON Schema and docs/settings.md all follow from them.
 type Settings struct {
-	APIVersion string `json:"apiVersion"`
-	Naming     Naming `json:"naming"`
-	Sync       Sync   `json:"sync"`
-	Policy     Policy `json:"policy"`
+	APIVersion string `json:"apiVersion" validate:"oneof=volbridge/v1" doc:"The format of this file. A file without it is read as vCluster values."`
+	Naming     Naming `json:"naming" validate:"oneof=vcluster same" doc:"Where a claim goes on the host. vcluster: into the host namespace, under the name that vCluster's pod syncer expects. same: under the tenant's own namespace and name, which opens every host namespace to it, so use it only for trusted tenants."`
+	Sync       Sync   `json:"sync" doc:"What crosses in each direction."`
+	Policy     Policy `json:"policy" doc:"What the volumes and classes that the tenant makes may use."`
 }
 
 // Naming is the rule that gives a tenant's claim its place on the host.
@@ -34,23 +42,32 @@ const (
 	ModeOff  Mode = "false"
 )
 
+// UnmarshalJSON reads a boolean or a string.
+func (m *Mode) UnmarshalJSON(data []byte) error {
+	if on, err := strconv.ParseBool(string(data)); err == nil {
+		*m = Mode(strconv.FormatBool(on))
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(m))
+}
+
 // Sync says what crosses in each direction.
 type Sync struct {
-	ToHost   ToHost   `json:"toHost"`
-	FromHost FromHost `json:"fromHost"`
+	ToHost   ToHost   `json:"toHost" doc:"What the tenant may put on the host."`
+	FromHost FromHost `json:"fromHost" doc:"What the tenant is shown of the host."`
 }
 
 // ToHost lists what the tenant may put on the host.
 type ToHost struct {
-	PersistentVolumeClaims Claims `json:"persistentVolumeClaims"`
-	PersistentVolumes      Switch `json:"persistentVolumes"`
-	StorageClasses         Switch `json:"storageClasses"`
+	PersistentVolumeClaims Claims `json:"persistentVolumeClaims" doc:"Give each of the tenant's claims a claim on the host."`
+	PersistentVolumes      Switch `json:"persistentVolumes" doc:"Let the tenant make volumes, within the policy, and edit those that it is shown."`
+	StorageClasses         Switch `json:"storageClasses" doc:"Copy the tenant's classes to the host, under private names and never as a default. May be on together with fromHost.storageClasses."`
 }
 
 // FromHost lists what the tenant is shown of the host.
 type FromHost struct {
-	Events         Switch      `json:"events"`
-	StorageClasses HostClasses `json:"storageClasses"`
+	Events         Switch      `json:"events" doc:"Repeat the events of a host claim on the tenant's claim."`
+	StorageClasses HostClasses `json:"storageClasses" doc:"Offer the host's classes to the tenant. auto: on where the syncer's rights allow."`
 }
 
 // Switch turns one part on or off.
@@ -61,30 +78,30 @@ type Switch struct {
 // Claims says which of the tenant's claims are synced.
 type Claims struct {
 	Enabled  bool                 `json:"enabled"`
-	Selector metav1.LabelSelector `json:"selector"`
+	Selector metav1.LabelSelector `json:"selector" doc:"Sync only the claims with these labels. Empty selects all."`
 }
 
 // HostClasses is the catalogue of host classes that the tenant is offered.
 // With a selector or a mapping, only the classes that either one names are offered.
 type HostClasses struct {
-	Enabled  Mode                 `json:"enabled"`
-	Selector metav1.LabelSelector `json:"selector"`
-	Mappings Mappings             `json:"mappings"`
+	Enabled  Mode                 `json:"enabled" validate:"oneof=auto true false"`
+	Selector metav1.LabelSelector `json:"selector" doc:"Offer the host classes with these labels. With a selector or a mapping, only the classes that either one names are offered."`
+	Mappings Mappings             `json:"mappings" doc:"Offer host classes under other names."`
 	// Default is the tenant's name for its default class. Empty follows the host's.
-	Default string `json:"default"`
+	Default string `json:"default" validate:"omitempty,objectname" doc:"The tenant's name for its default class. Empty follows the host's default."`
 }
 
 // Mappings gives host objects other names in the tenant.
 type Mappings struct {
 	// ByName maps a host name to a tenant name.
-	ByName map[string]string `json:"byName"`
+	ByName map[string]string `json:"byName" validate:"unique,dive,keys,objectname,endkeys,objectname" doc:"From the name on the host to the name in the tenant."`
 }
 
 // Policy limits what tenant-made volumes and classes may use.
 type Policy struct {
-	AllowedHostPaths    []string `json:"allowedHostPaths"`
-	AllowedDrivers      []string `json:"allowedDrivers"`
-	AllowedProvisioners []string `json:"allowedProvisioners"`
+	AllowedHostPaths    []string `json:"allowedHostPaths" validate:"dive,hostdir,literal" doc:"Directories that hostPath and local volumes may use, matched by whole path segment. A pod can plant a symlink there, so use it only for trusted tenants."`
+	AllowedDrivers      []string `json:"allowedDrivers" validate:"dive,literal,driver" doc:"CSI drivers, or in-tree sources such as nfs, that volumes may use."`
+	AllowedProvisioners []string `json:"allowedProvisioners" validate:"dive,literal,driver" doc:"Provisioners that classes may use. Always allowed: kubernetes.io/no-provisioner, and that of an offered class when given no parameters."`
 }
 
 // Default returns the settings that an empty file gives.

@@ -1,0 +1,69 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/volbridge/volbridge/config/internal/bind"
+)
+
+// Hint names a setting that is valid, but can have no effect beside the others.
+type Hint = bind.Hint
+
+// Hints returns the settings in s that can have no effect.
+func (s Settings) Hints() []Hint {
+	const (
+		claims        = "sync.toHost.persistentVolumeClaims"
+		volumes       = "sync.toHost.persistentVolumes"
+		tenantClasses = "sync.toHost.storageClasses"
+		hostClasses   = "sync.fromHost.storageClasses"
+	)
+	toHost, classes := s.Sync.ToHost, s.Sync.FromHost.StorageClasses
+	var hints []Hint
+	for _, setting := range []struct {
+		path    string
+		isSet   bool
+		section string
+		isOn    bool
+	}{
+		{claims + ".selector", !selectsAll(toHost.PersistentVolumeClaims.Selector), claims, toHost.PersistentVolumeClaims.Enabled},
+		{hostClasses + ".selector", !selectsAll(classes.Selector), hostClasses, classes.Enabled != ModeOff},
+		{hostClasses + ".mappings", len(classes.Mappings.ByName) > 0, hostClasses, classes.Enabled != ModeOff},
+		{hostClasses + ".default", classes.Default != "", hostClasses, classes.Enabled != ModeOff},
+		{"policy.allowedHostPaths", len(s.Policy.AllowedHostPaths) > 0, volumes, toHost.PersistentVolumes.Enabled},
+		{"policy.allowedDrivers", len(s.Policy.AllowedDrivers) > 0, volumes, toHost.PersistentVolumes.Enabled},
+		{"policy.allowedProvisioners", len(s.Policy.AllowedProvisioners) > 0, tenantClasses, toHost.StorageClasses.Enabled},
+	} {
+		if setting.isSet && !setting.isOn {
+			hints = append(hints, Hint{
+				Path:    setting.path,
+				Message: fmt.Sprintf("%s has no effect while %s is off", setting.path, setting.section),
+				Remedy:  fmt.Sprintf("set %s.enabled to true, or remove it", setting.section),
+			})
+		}
+	}
+	if classes.Enabled != ModeOff && classes.Default != "" && !classes.mayOffer(classes.Default) {
+		hints = append(hints, Hint{
+			Path:    hostClasses + ".default",
+			Message: fmt.Sprintf("%s.default has no effect: no class is offered under the name %q", hostClasses, classes.Default),
+			Remedy:  "use the tenant's name for the class, which is the right-hand side in mappings.byName",
+		})
+	}
+	return hints
+}
+
+func (c HostClasses) mayOffer(tenantName string) bool {
+	byName := c.Mappings.ByName
+	if len(byName) == 0 || slices.Contains(slices.Collect(maps.Values(byName)), tenantName) {
+		return true
+	}
+	_, renamed := byName[tenantName]
+	return !renamed && !selectsAll(c.Selector)
+}
+
+func selectsAll(selector metav1.LabelSelector) bool {
+	return len(selector.MatchLabels) == 0 && len(selector.MatchExpressions) == 0
+}

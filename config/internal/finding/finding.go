@@ -1,0 +1,119 @@
+// Package finding describes one fault in a file.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// Severity says whether a finding fails the check.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is one fault, at its place in the file on disk.
+type Finding struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	// Path is dotted from the root of the values, with [0] for list items.
+	Path     string   `json:"path"`
+	Rule     Rule     `json:"rule"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Remedy   string   `json:"remedy"`
+	// SourceLine is the text of the line.
+	SourceLine string `json:"-"`
+}
+
+// New returns an error at pos.
+func New(pos yamltree.Pos, path yamltree.Path, rule Rule, message, remedy string) Finding {
+	pos = pos.OnDisk()
+	f := Finding{
+		Line: pos.Line, Column: pos.Column, SourceLine: pos.LineText(),
+		Path: path.String(), Rule: rule, Severity: Error, Message: message, Remedy: remedy,
+	}
+	if pos.Source != nil {
+		f.File = pos.Source.Name
+	}
+	return f
+}
+
+// Unreadable reports a source that could not be parsed.
+func Unreadable(err *yamltree.Error) Finding {
+	rule := Syntax
+	if err.OverLimit {
+		rule = OverLimit
+	}
+	return New(err.Pos, nil, rule, err.Message, err.Remedy)
+}
+
+// AsWarning returns f as a warning.
+func AsWarning(f Finding) Finding {
+	f.Severity = Warning
+	return f
+}
+
+// String returns the finding on one line that is safe to print.
+func (f Finding) String() string {
+	place := f.File
+	if f.Line > 0 {
+		place += fmt.Sprintf(":%d:%d", f.Line, f.Column)
+	}
+	return Printable(fmt.Sprintf("%s: %s: %s", place, f.Message, f.Remedy))
+}
+
+// HasError reports whether any of findings is an error.
+func HasError(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })
+}
+
+// Sorted returns findings by file and position, each once.
+func Sorted(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	return slices.Compact(findings)
+}
+
+// Printable escapes what could move a terminal's cursor, start a line or hide text.
+func Printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+// Quote quotes a user's value for a message, cut short if it is long.
+func Quote(text string) string {
+	const maxRunes = 60
+	if utf8.RuneCountInString(text) > maxRunes {
+		return fmt.Sprintf("%.*q...", maxRunes, text)
+	}
+	return strconv.Quote(text)
+}
+
+// Join lists words as a sentence does, such as "a, b or c".
+func Join(words []string, conjunction string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}

@@ -1,0 +1,23 @@
+package finding
+
+// Rule names a kind of fault. The names are part of lint's output, and never change.
+type Rule string
+
+// The rules; docs/lint.md describes each.
+const (
+	Syntax           Rule = "syntax"
+	OverLimit        Rule = "over-limit"
+	UnknownKey       Rule = "unknown-key"
+	WrongRelease     Rule = "wrong-release"
+	WrongType        Rule = "wrong-type"
+	WrongValue       Rule = "wrong-value"
+	DuplicateKey     Rule = "duplicate-key"
+	NoEffect         Rule = "no-effect"
+	UnreadValues     Rule = "unread-values"
+	UnknownRelease   Rule = "unknown-release"
+	ClassesBothWays  Rule = "classes-both-ways"
+	SchedulerNodes   Rule = "scheduler-needs-nodes"
+	SnapshotPair     Rule = "snapshot-pair"
+	SnapshotDeploy   Rule = "snapshot-controller"
+	EmbeddedReplicas Rule = "embedded-database-replicas"
+)

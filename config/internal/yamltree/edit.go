@@ -1,0 +1,154 @@
+package yamltree
+
+import "slices"
+
+// With returns n with value at path. Missing maps are made; a list index must exist.
+func (n *Node) With(path Path, value *Node) *Node {
+	return n.WithEntry(path, Entry{Value: value})
+}
+
+// WithEntry is With for a value that moves: the comments at entry.Pos go with it.
+func (n *Node) WithEntry(path Path, entry Entry) *Node {
+	if len(path) == 0 {
+		return entry.Value
+	}
+	step := path[0]
+	if step.IsItem {
+		items := slices.Clone(n.Items)
+		items[step.Index] = items[step.Index].WithEntry(path[1:], entry)
+		return n.WithItems(items)
+	}
+	entries := slices.Clone(n.Fields())
+	i := n.indexOf(step.Key)
+	if i < 0 {
+		i = len(entries)
+		entries = append(entries, Entry{Key: step.Key})
+	}
+	entries[i].Value = entries[i].Value.WithEntry(path[1:], entry)
+	if len(path) == 1 && entries[i].Pos.Source == nil {
+		entries[i].Pos = entry.Pos
+	}
+	return n.WithEntries(entries)
+}
+
+// WithEntries returns a map that takes the place of n.
+func (n *Node) WithEntries(entries []Entry) *Node {
+	if !n.Is(Map) {
+		return NewMap(entries...)
+	}
+	changed := *n
+	changed.Entries, changed.Shadowed = entries, nil
+	return &changed
+}
+
+// WithItems returns a list that takes the place of n.
+func (n *Node) WithItems(items []*Node) *Node {
+	if !n.Is(List) {
+		return NewList(items...)
+	}
+	changed := *n
+	changed.Items = items
+	return &changed
+}
+
+// WithText returns a string that takes the place of n, in the same kind of quotes.
+func (n *Node) WithText(text string) *Node {
+	if n == nil {
+		return NewString(text)
+	}
+	if n.Is(String) && n.Text == text {
+		return n
+	}
+	return &Node{Kind: String, Text: text, Pos: n.Pos, raw: n.raw}
+}
+
+// WithRemarks returns the map n with comments after its entries.
+func (n *Node) WithRemarks(remarks ...Remark) *Node {
+	if len(remarks) == 0 {
+		return n
+	}
+	changed := n.WithEntries(n.Fields())
+	changed.Remarks = slices.Concat(changed.Remarks, remarks)
+	return changed
+}
+
+// Without returns n without the values at paths, and without the maps and lists that this empties.
+func (n *Node) Without(paths ...Path) *Node {
+	if len(paths) == 0 || n == nil {
+		return n
+	}
+	below := map[Step][]Path{}
+	for _, path := range paths {
+		if len(path) > 0 {
+			below[path[0]] = append(below[path[0]], path[1:])
+		}
+	}
+	changed := false
+	prune := func(step Step, value *Node) (*Node, bool) {
+		rest := below[step]
+		if slices.ContainsFunc(rest, func(p Path) bool { return len(p) == 0 }) {
+			changed = true
+			return nil, false
+		}
+		pruned := value.Without(rest...)
+		changed = changed || pruned != value
+		return pruned, pruned == value || !pruned.IsEmpty()
+	}
+	var items []*Node
+	for i, item := range n.Items {
+		if pruned, keep := prune(Step{Index: i, IsItem: true}, item); keep {
+			items = append(items, pruned)
+		}
+	}
+	var entries []Entry
+	for _, e := range n.Entries {
+		if pruned, keep := prune(Step{Key: e.Key}, e.Value); keep {
+			entries = append(entries, Entry{Key: e.Key, Pos: e.Pos, Value: pruned})
+		}
+	}
+	switch {
+	case !changed:
+		return n
+	case n.Kind == List:
+		return n.WithItems(items)
+	default:
+		return n.WithEntries(entries)
+	}
+}
+
+// Merge merges layers as Helm merges the files of -f: maps key by key, while anything else,
+// null included, replaces what came before. An empty layer changes nothing.
+func Merge(layers ...*Node) *Node {
+	layers = slices.DeleteFunc(slices.Clone(layers), func(n *Node) bool { return n.Is(Null) })
+	if len(layers) == 0 {
+		return NewMap()
+	}
+	return merge(layers)
+}
+
+func merge(layers []*Node) *Node {
+	last := len(layers) - 1
+	first := last
+	for first > 0 && layers[first].Is(Map) && layers[first-1].Is(Map) {
+		first--
+	}
+	if first == last {
+		return layers[last]
+	}
+	var entries []Entry
+	values := map[string][]*Node{}
+	positions := map[string]Pos{}
+	for _, layer := range layers[first:] {
+		for _, e := range layer.Entries {
+			if values[e.Key] == nil {
+				entries = append(entries, e)
+			}
+			values[e.Key] = append(values[e.Key], e.Value)
+			positions[e.Key] = e.Pos
+		}
+	}
+	for i, e := range entries {
+		entries[i] = Entry{Key: e.Key, Pos: positions[e.Key], Value: merge(values[e.Key])}
+	}
+	return layers[first].WithEntries(entries)
+}

@@ -1,0 +1,146 @@
+package yamltree
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Limits on one file. vCluster's own values.yaml, with every default and comment, is about 60 KiB.
+const (
+	// MaxBytes is the largest file.
+	MaxBytes = 4 << 20
+	// MaxDepth is the deepest nesting of maps and lists.
+	MaxDepth = 100
+	// MaxAliasedBytes is how much all aliases together may add when they are expanded.
+	MaxAliasedBytes = 1 << 20
+)
+
+// Source is the text of a file, or of YAML that a string in a file holds.
+type Source struct {
+	// Name is what messages call the file.
+	Name string
+
+	lines    []string // in UTF-8, without line ends
+	encoding encoding.Encoding
+	newline  string
+	// outer holds, for embedded text, each character's place in the enclosing source.
+	outer [][]Pos
+	// holder is the position of the string that holds embedded text.
+	holder Pos
+}
+
+// Pos is a place in a source. Lines and columns start at 1, and columns count characters.
+type Pos struct {
+	Source       *Source
+	Line, Column int
+}
+
+// OnDisk returns the place in the file itself, which differs for embedded text.
+func (p Pos) OnDisk() Pos {
+	if p.Source == nil || p.Source.holder.Source == nil {
+		return p
+	}
+	if p.Line >= 1 && p.Line <= len(p.Source.outer) {
+		line := p.Source.outer[p.Line-1]
+		for _, outer := range line[min(max(p.Column-1, 0), len(line)):] {
+			if outer.Source != nil {
+				return outer.OnDisk()
+			}
+		}
+	}
+	return p.Source.holder.OnDisk()
+}
+
+// LineText returns the line that p is on.
+func (p Pos) LineText() string {
+	if p.Source == nil || p.Line < 1 || p.Line > len(p.Source.lines) {
+		return ""
+	}
+	return p.Source.lines[p.Line-1]
+}
+
+// ReadFile reads as much of a file as Parse needs to accept or refuse it.
+func ReadFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return ReadAll(file)
+}
+
+// ReadAll is ReadFile for a stream.
+func ReadAll(r io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(r, MaxBytes+1))
+}
+
+func decode(name string, data []byte) (*Source, *Error) {
+	source := &Source{Name: name, encoding: detectEncoding(data), newline: "\n"}
+	start := Pos{source, 1, 1}
+	if len(data) > MaxBytes {
+		return nil, limitError(start, fmt.Sprintf("the file is larger than %d MiB", MaxBytes>>20))
+	}
+	if source.encoding != nil {
+		decoded, err := source.encoding.NewDecoder().Bytes(data)
+		if err != nil {
+			return nil, &Error{Pos: start, Message: "the file cannot be decoded: " + err.Error(), Remedy: "save it as UTF-8"}
+		}
+		data = decoded
+	}
+	if bytes.Contains(data, []byte("\r\n")) {
+		source.newline = "\r\n"
+	}
+	source.setText(string(data))
+	// `helm get values` prints a title above the values.
+	if title := strings.TrimSpace(source.lines[0]); title == "USER-SUPPLIED VALUES:" || title == "COMPUTED VALUES:" {
+		source.lines[0] = "# " + title
+	}
+	return source, source.checkCharacters()
+}
+
+func (s *Source) setText(text string) {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	s.lines = strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
+}
+
+// detectEncoding returns nil for anything that must be plain UTF-8.
+func detectEncoding(data []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")) && utf8.Valid(data):
+		return unicode.UTF8BOM
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case len(data) >= 2 && data[0] != 0 && data[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case len(data) >= 2 && data[0] == 0 && data[1] != 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	return nil
+}
+
+// checkCharacters finds what the parser would refuse without saying where.
+func (s *Source) checkCharacters() *Error {
+	for i, line := range s.lines {
+		column := 0
+		for offset, r := range line {
+			column++
+			pos := Pos{s, i + 1, column}
+			switch {
+			case r == utf8.RuneError && !strings.HasPrefix(line[offset:], "\uFFFD"):
+				return &Error{Pos: pos, Message: fmt.Sprintf("byte 0x%02x is not UTF-8", line[offset]), Remedy: "save the file as UTF-8"}
+			case r < ' ' && r != '\t', r >= 0x7f && r < 0xa0 && r != 0x85, r == 0xfffe, r == 0xffff:
+				return &Error{Pos: pos, Message: fmt.Sprintf("YAML does not allow the control character %U", r), Remedy: "remove it"}
+			}
+		}
+	}
+	return nil
+}
