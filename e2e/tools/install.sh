@@ -1,0 +1,115 @@
+#!/bin/sh
+# Prints the folder that holds a tool, after installing it into the user's cache if need be.
+#
+#   install.sh kubernetes       etcd, kube-apiserver, kube-controller-manager and kubectl
+#   install.sh golangci-lint
+#
+# docs/lab.md lists the variables.
+set -eu
+
+kube_version=${KUBE_VERSION:-1.34.3}
+etcd_version=3.5.21 # For downloads; conda-forge gives its newest.
+lint_version=2.12.2
+kube_releases=${KUBE_RELEASES:-https://dl.k8s.io/release}
+etcd_releases=${ETCD_RELEASES:-https://github.com/etcd-io/etcd/releases/download}
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/volbridge
+
+fail() {
+	echo "install.sh: $*" >&2
+	exit 1
+}
+
+# conda_install PREFIX PACKAGE... fails if no installer is there, or none has the packages.
+conda_install() {
+	conda_prefix=$1
+	shift
+	for installer in micromamba mamba conda; do
+		command -v "$installer" >/dev/null || continue
+		"$installer" create --yes --quiet --prefix "$conda_prefix" --override-channels --channel conda-forge "$@" && return
+		rm -rf "$conda_prefix"
+	done
+	return 1
+}
+
+fetch() {
+	curl --fail --silent --show-error --location --retry 3 "$@"
+}
+
+# fetch_checked URL FILE SHA256
+fetch_checked() {
+	fetch --output "$2" "$1" || fail "cannot download $1"
+	actual=$(sha256sum <"$2")
+	[ "${actual%% *}" = "$3" ] || fail "$1 does not match its published SHA-256 sum"
+}
+
+download_kubernetes() {
+	[ "$(uname -s)" = Linux ] ||
+		fail "kube-apiserver is released for Linux only: install micromamba, or set KUBE_BIN"
+	case $(uname -m) in
+	x86_64) arch=amd64 ;;
+	aarch64) arch=arm64 ;;
+	*) arch=$(uname -m) ;;
+	esac
+	mkdir -p "$1"
+
+	for binary in kube-apiserver kube-controller-manager kubectl; do
+		url=$kube_releases/v$kube_version/bin/linux/$arch/$binary
+		sum=$(fetch "$url.sha256") || fail "cannot download $url.sha256"
+		fetch_checked "$url" "$1/$binary" "${sum%% *}"
+		chmod +x "$1/$binary"
+	done
+
+	release=etcd-v$etcd_version-linux-$arch
+	url=$etcd_releases/v$etcd_version
+	sums=$(fetch "$url/SHA256SUMS") || fail "cannot download $url/SHA256SUMS"
+	sum=$(echo "$sums" | awk -v archive="$release.tar.gz" '$2 == archive { print $1 }')
+	fetch_checked "$url/$release.tar.gz" "$1/etcd.tar.gz" "$sum"
+	tar -xzf "$1/etcd.tar.gz" -C "$1" --no-same-owner --strip-components=1 "$release/etcd"
+	rm "$1/etcd.tar.gz"
+}
+
+install_kubernetes() {
+	conda_install "$1" "kubernetes-server=$kube_version" "kubernetes-client=$kube_version" etcd ||
+		download_kubernetes "$1/bin"
+}
+
+install_linter() {
+	conda_install "$1" "golangci-lint=$lint_version" ||
+		GOBIN=$1/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
+}
+
+# cached NAME INSTALLER. A conda prefix cannot be moved into place, so a mark tells a whole one from an interrupted one.
+cached() {
+	prefix=$cache/$1
+	if [ ! -e "$prefix/.complete" ]; then
+		echo "Installing $1 into $cache" >&2
+		rm -rf "$prefix"
+		mkdir -p "$cache"
+		trap 'rm -rf "$prefix"' EXIT
+		"$2" "$prefix" >&2
+		trap - EXIT
+		: >"$prefix/.complete"
+	fi
+	echo "$prefix/bin"
+}
+
+given_kubernetes() {
+	for binary in etcd kube-apiserver kube-controller-manager; do
+		[ -x "$KUBE_BIN/$binary" ] || fail "KUBE_BIN is $KUBE_BIN, which has no $binary"
+	done
+	# Absolute, because each test runs in its own package's folder.
+	CDPATH='' cd "$KUBE_BIN"
+	pwd
+}
+
+case ${1:-} in
+kubernetes)
+	if [ -n "${KUBE_BIN:-}" ]; then
+		given_kubernetes
+	else
+		cached "kubernetes-$kube_version" install_kubernetes
+	fi
+	;;
+golangci-lint) cached "golangci-lint-$lint_version" install_linter ;;
+*) fail "usage: install.sh kubernetes | golangci-lint" ;;
+esac
