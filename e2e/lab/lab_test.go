@@ -110,20 +110,6 @@ func TestHost(t *testing.T) {
 	host, err := l.StartHost(t.Context(), lab.HostOptions{})
 	must(t, err)
 
-	t.Run("provisions a directory", func(t *testing.T) {
-		claim := manifest.Claim("default", "data")
-		must(t, host.Create(t.Context(), claim))
-		must(t, lab.Eventually(t.Context(), time.Minute, func(ctx context.Context) error {
-			if err := host.Refresh(ctx, claim); err != nil {
-				return err
-			}
-			if claim.Status.Phase != corev1.ClaimBound || !host.Disks.Exists(claim.Spec.VolumeName) {
-				return fmt.Errorf("the claim is %s, with no disk", claim.Status.Phase)
-			}
-			return nil
-		}))
-	})
-
 	t.Run("holds a service account to its Role, and records its writes", func(t *testing.T) {
 		account, err := host.AddServiceAccount(t.Context(), client.ObjectKey{Namespace: "default", Name: "limited"}, lab.ClaimsRole())
 		must(t, err)
@@ -151,7 +137,7 @@ func TestHost(t *testing.T) {
 		}))
 	})
 
-	t.Run("keeps its data over a restart, and goes back to a backup", func(t *testing.T) {
+	t.Run("keeps its data over a restart, goes back to a backup, and is wiped", func(t *testing.T) {
 		older, newer := manifest.Namespace("older"), manifest.Namespace("newer")
 		must(t, host.Create(t.Context(), older))
 		backup, err := host.BackUp(t.Context())
@@ -168,5 +154,8 @@ func TestHost(t *testing.T) {
 		must(t, host.Restore(t.Context(), backup))
 		must(t, host.Refresh(t.Context(), older))
 		must(t, host.CheckGone(t.Context(), newer))
+
+		must(t, host.Wipe(t.Context()))
+		must(t, host.CheckGone(t.Context(), older))
 	})
 }

@@ -6,12 +6,16 @@ import (
 	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 )
 
 // These are vCluster's naming rules. They are not imported from the product, so that a change there fails a test.
 
-// HostClaimKey is where a pod syncer looks for a tenant's claim, under `naming: vcluster`.
+// HostClaimKey is where a pod syncer looks for a tenant's claim.
 func (s *Syncer) HostClaimKey(claim client.ObjectKey) client.ObjectKey {
+	if s.sameNames {
+		return claim
+	}
 	return client.ObjectKey{Namespace: s.HostNamespace, Name: joinName(claim.Name, claim.Namespace, s.Name)}
 }
 
@@ -27,4 +31,10 @@ func joinName(parts ...string) string {
 	}
 	sum := sha256.Sum256([]byte(name))
 	return strings.ReplaceAll(fmt.Sprintf("%s-%x", name[:52], sum[:5]), ".-", "-")
+}
+
+func keepsNames(settings string) (bool, error) {
+	var parsed struct{ Naming string }
+	err := yaml.Unmarshal([]byte(settings), &parsed)
+	return parsed.Naming == "same", err
 }

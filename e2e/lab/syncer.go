@@ -44,6 +44,7 @@ type Syncer struct {
 	dir           string
 	healthAddress netip.AddrPort
 	process       *process // Nil while it is meant to be down.
+	sameNames     bool     // As the settings of the latest start say.
 }
 
 // ClaimsRole is the least that lets a syncer serve claims.
@@ -99,7 +100,7 @@ func (s *Syncer) Start(ctx context.Context, settings string) error {
 		}
 		args = append(args, "--config", path)
 	}
-	started, err := s.lab.startProcess(serverCommand(s.Binary, args...), s.logPath())
+	started, err := s.lab.startProcess(serverCommand(s.Binary, args...), s.LogPath())
 	if err != nil {
 		return err
 	}
@@ -107,7 +108,8 @@ func (s *Syncer) Start(ctx context.Context, settings string) error {
 		return err
 	}
 	s.process = started
-	return nil
+	s.sameNames, err = keepsNames(settings)
+	return err
 }
 
 // ClusterFlags points a volbridge command at this syncer's clusters.
@@ -156,7 +158,7 @@ func (s *Syncer) Check() error {
 }
 
 // Log is the output of all its runs.
-func (s *Syncer) Log() string { return readLog(s.logPath()) }
+func (s *Syncer) Log() string { return readLog(s.LogPath()) }
 
 // Writes returns the writes of all its runs, to each plane.
 func (s *Syncer) Writes() (tenant, host []Request, err error) {
@@ -165,4 +167,5 @@ func (s *Syncer) Writes() (tenant, host []Request, err error) {
 	return tenant, host, errors.Join(tenantErr, hostErr)
 }
 
-func (s *Syncer) logPath() string { return filepath.Join(s.dir, "volbridge.log") }
+// LogPath is the file that Log reads.
+func (s *Syncer) LogPath() string { return filepath.Join(s.dir, "volbridge.log") }

@@ -1,0 +1,46 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Run is the frame of a program that needs one host, one tenant and a syncer, which use has yet to start.
+// Ctrl-C ends the context. The lab is gone when Run returns.
+func Run(binary string, use func(context.Context, *Syncer) error) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	l, err := New()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.Close()) }()
+
+	options := SyncerOptions{Binary: binary, Name: "dev", HostNamespace: "team-a"}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		options.Host, err = l.StartHost(groupCtx, HostOptions{})
+		return err
+	})
+	group.Go(func() (err error) {
+		options.Tenant, err = l.StartTenant(groupCtx, TenantOptions{})
+		return err
+	})
+	var syncer *Syncer
+	if err = group.Wait(); err == nil {
+		syncer, err = l.NewSyncer(ctx, options)
+	}
+	if err == nil {
+		err = use(ctx, syncer)
+	}
+	if err != nil && ctx.Err() != nil {
+		// Whatever was under way did not fail by itself.
+		return errors.New("interrupted")
+	}
+	return err
+}

@@ -1,0 +1,16 @@
+package manifest
+
+// AllowedPath is where VolumeSyncSettings lets the tenant's volumes be.
+const AllowedPath = "/opt/data"
+
+// VolumeSyncSettings is a settings file that syncs the tenant's volumes, and classes in both directions.
+const VolumeSyncSettings = `apiVersion: volbridge/v1
+sync:
+  toHost:
+    persistentVolumes: {enabled: true}
+    storageClasses: {enabled: true}
+  fromHost:
+    storageClasses: {enabled: true}
+policy:
+  allowedHostPaths: [` + AllowedPath + `]
+`
