@@ -1,0 +1,53 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+)
+
+const (
+	// patience is spent only by a failing test, so it can allow for a crowded machine.
+	patience = time.Minute
+	// vigil is how long we watch for what must not happen: two rounds of the volume binders.
+	vigil = 2 * time.Second
+)
+
+// checker turns errors into test failures.
+type checker struct{ t *testing.T }
+
+func (c checker) must(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+// await waits until check passes.
+func (c checker) await(check func(context.Context) error) {
+	c.t.Helper()
+	c.must(lab.Eventually(c.t.Context(), patience, check))
+}
+
+// holds fails as soon as check does, during one vigil.
+func (c checker) holds(check func(context.Context) error) {
+	c.t.Helper()
+	for end := time.Now().Add(vigil); time.Now().Before(end); time.Sleep(vigil / 10) {
+		c.must(check(c.t.Context()))
+	}
+	c.must(check(c.t.Context()))
+}
+
+// same returns an error that shows the difference, if there is one.
+func same[T any](what string, got, want T) error {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		return fmt.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package e2e
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+func TestClaimBindsAndLeavesNothing(t *testing.T) {
+	inShared(t, core(sameNames, volumeSync), func(w *world) {
+		b := w.bind("data")
+		w.must(errors.Join(
+			same("the host claim's class", b.HostClaim.Spec.StorageClassName, new(lab.DefaultClass)),
+			same("the host claim's owners", b.HostClaim.OwnerReferences, nil),
+			same("the host claim has a record", metav1.HasAnnotation(b.HostClaim.ObjectMeta, recordAnnotation), true),
+			same("the claim has our finalizer", slices.Contains(b.Claim.Finalizers, syncFinalizer), true),
+			same("the claim's capacity", b.Claim.Status.Capacity, manifest.Storage("1Gi")),
+			same("the volume's name", b.Volume.Name, b.HostVolume.Name),
+			same("the disk exists", w.disks.Exists(b.HostVolume.Name), true),
+		))
+
+		w.tenant.remove(b.Claim)
+		w.awaitNothingLeft(b)
+	})
+}
+
+func TestEveryAccessModeCrosses(t *testing.T) {
+	inShared(t, core(), func(w *world) {
+		for i, modes := range [][]corev1.PersistentVolumeAccessMode{
+			{corev1.ReadWriteOnce},
+			{corev1.ReadOnlyMany},
+			{corev1.ReadWriteMany},
+			{corev1.ReadWriteOncePod},
+			{corev1.ReadWriteOnce, corev1.ReadOnlyMany},
+		} {
+			b := w.bind("data-"+strconv.Itoa(i), manifest.WithAccess(modes...))
+			w.must(errors.Join(
+				same("the host claim's modes", b.HostClaim.Spec.AccessModes, modes),
+				same("the volume's modes", b.Volume.Spec.AccessModes, modes),
+				same("the modes in the claim's status", b.Claim.Status.AccessModes, modes),
+			))
+		}
+	})
+}
+
+func TestBlockModeCrosses(t *testing.T) {
+	inShared(t, core(), func(w *world) {
+		block := new(corev1.PersistentVolumeBlock)
+		b := w.bind("raw", func(claim *corev1.PersistentVolumeClaim) { claim.Spec.VolumeMode = block })
+		w.must(errors.Join(
+			same("the host volume's mode", b.HostVolume.Spec.VolumeMode, block),
+			same("the volume's mode", b.Volume.Spec.VolumeMode, block),
+		))
+	})
+}
+
+func TestUsersMetadataCrossesFromTheStart(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		const label, note = "example.com/Tier", "example.com/iops"
+		const helm, argo, flux = "meta.helm.sh/release-name", "argocd.argoproj.io/tracking-id", "kustomize.toolkit.fluxcd.io/name"
+		history := w.host.recordClaims(w.syncer.HostNamespace)
+		b := w.bind("data", func(claim *corev1.PersistentVolumeClaim) {
+			claim.Labels = map[string]string{label: "gold", flux: "shop"}
+			claim.Annotations = map[string]string{note: "3000", helm: "shop", argo: "shop"}
+		})
+
+		versions := history.through(b.HostClaim)
+		created := versions[slices.IndexFunc(versions, func(v *corev1.PersistentVolumeClaim) bool { return v.UID == b.HostClaim.UID })]
+		w.must(errors.Join(
+			same("the label", created.Labels[label], "gold"),
+			same("the annotation", created.Annotations[note], "3000"),
+			same("GitOps marks", b.HostClaim.Labels[flux]+b.HostClaim.Annotations[helm]+b.HostClaim.Annotations[argo], ""),
+		))
+
+		w.tenant.edit(b.Claim, func() {
+			b.Claim.Labels[label] = "silver"
+			delete(b.Claim.Annotations, note)
+		})
+		w.host.awaitState(b.HostClaim, func() error {
+			return errors.Join(same("label", b.HostClaim.Labels[label], "silver"), same("annotation", b.HostClaim.Annotations[note], ""))
+		})
+	})
+}
+
+func TestRoleNeedsNoSettings(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, underRole, theSuite.host)
+	w.startWith("")
+	b := w.bind("data")
+	w.tenant.remove(b.Claim)
+	w.awaitNothingLeft(b)
+}

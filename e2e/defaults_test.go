@@ -1,0 +1,70 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+func TestDefaultClassIsTheTenantsElseTheHosts(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, volumeSync, privateHost(t))
+	w.start()
+	w.await(w.tenant.defaultsTo(lab.DefaultClass))
+
+	standard, retained := classNamed(lab.DefaultClass), classNamed(lab.RetainClass)
+	w.host.edit(standard, func() { standard.Annotations = nil })
+	w.host.edit(retained, func() { manifest.MarkDefault(retained) })
+	w.await(w.tenant.defaultsTo(lab.RetainClass))
+	w.must(same("the host claim's class", w.bind("by-host").HostClaim.Spec.StorageClassName, &retained.Name))
+
+	own := manifest.Class("own", provisioner.Name)
+	own.Annotations = map[string]string{manifest.DefaultClassAnnotation: "true", manifest.BetaDefaultClassAnnotation: "true"}
+	w.tenant.create(own)
+	w.await(w.tenant.defaultsTo(own.Name))
+	onHost := classNamed(w.syncer.PrivateName(own.Name))
+	w.must(same("the host claim's class", w.bind("by-tenant").HostClaim.Spec.StorageClassName, &onHost.Name))
+
+	w.host.awaitExists(onHost)
+	w.must(errors.Join(
+		same("the default mark on the host", onHost.Annotations[manifest.DefaultClassAnnotation], ""),
+		same("the beta default mark on the host", onHost.Annotations[manifest.BetaDefaultClassAnnotation], ""),
+		w.host.defaultsTo(lab.RetainClass)(t.Context()),
+	))
+}
+
+func TestEmptyClassMeansNone(t *testing.T) {
+	inShared(t, core(volumeSync), func(w *world) {
+		// The host's binder would give it to any claim that arrived with the empty class.
+		free := w.staticVolume("free", "")
+		w.host.create(free)
+		w.host.awaitPhase(free, corev1.VolumeAvailable)
+
+		claim := w.claim("data", manifest.Fitting(free))
+		w.stays(
+			w.pending(claim),
+			w.tenant.inState(claim, func() error { return same("class", claim.Spec.StorageClassName, new("")) }),
+			w.host.inState(free, func() error { return same("claimRef", free.Spec.ClaimRef, nil) }),
+		)
+		w.host.remove(free)
+	})
+}
+
+// defaultsTo checks which class admission gives a claim that names none.
+func (s side) defaultsTo(class string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		trial := manifest.Claim(metav1.NamespaceDefault, "trial")
+		if err := s.Client.Create(ctx, trial, client.DryRunAll); err != nil {
+			return err
+		}
+		return same("the "+s.String()+"'s default class", trial.Spec.StorageClassName, &class)
+	}
+}

@@ -1,0 +1,83 @@
+package e2e
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+)
+
+func TestMisspeltSettingStopsRun(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	err := w.syncer.Start(t.Context(), settingsFile(`
+sync:
+  toHost:
+    persistentvolumes: {enabled: true}`))
+
+	for _, phrase := range []string{"ended while starting", "settings.yaml:4:5", "persistentVolumes"} {
+		if err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("want a failure that says %q, got: %v", phrase, err)
+		}
+	}
+	w.must(same("writes", w.writes().since(writeLog{}), nil))
+}
+
+func TestMappedClassIsTheOnlyOneOffered(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	w.startWith(settingsFile(`
+sync:
+  fromHost:
+    storageClasses:
+      mappings: {byName: {retained: safe}}
+      default: safe`))
+	w.await(w.tenant.defaultsTo("safe"))
+
+	b := w.bind("data")
+	w.must(errors.Join(
+		same("the host claim's class", b.HostClaim.Spec.StorageClassName, new(lab.RetainClass)),
+		same("the volume's class", b.Volume.Spec.StorageClassName, "safe"),
+	))
+	w.holds(w.tenant.absent(classNamed(lab.DefaultClass), classNamed(lab.RetainClass), classNamed(lab.LocalClass)))
+}
+
+func TestSelectorLeavesOtherClaimsAlone(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	w.startWith(settingsFile(`
+sync:
+  toHost:
+    persistentVolumeClaims:
+      selector: {matchLabels: {example.com/Storage: host}}`))
+	selected := func(claim *corev1.PersistentVolumeClaim) {
+		claim.Labels = map[string]string{"example.com/Storage": "host"}
+	}
+
+	other := w.claim("other")
+	w.bind("selected", selected)
+	w.holds(w.host.absent(w.syncer.HostClaim(other)))
+
+	w.tenant.edit(other, func() { selected(other) })
+	w.awaitBound(other)
+}
+
+func TestHostClassesAndEventsCanBeTurnedOff(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	w.startWith(settingsFile(`
+sync:
+  fromHost:
+    events: {enabled: false}
+    storageClasses: {enabled: false}`))
+
+	b := w.bind("data")
+	w.must(same("the host claim's class", b.HostClaim.Spec.StorageClassName, new(lab.DefaultClass)))
+	w.host.warn(b.HostClaim, "the disk is failing")
+	w.bind("later") // The syncer has had its chance.
+	w.holds(w.tenant.noEvent(b.Claim, "the disk is failing"))
+	w.must(w.tenant.absent(classNamed(lab.DefaultClass))(t.Context()))
+}

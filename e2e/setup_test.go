@@ -1,0 +1,88 @@
+package e2e
+
+import (
+	"cmp"
+	"strings"
+	"testing"
+
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// setup is how a tenant and its syncer differ from the plain case: no binder in the tenant, as in vCluster,
+// an administrator's rights on the host, and no settings file.
+type setup uint8
+
+const plain setup = 0
+
+const (
+	// withBinder runs Kubernetes' volume binder in the tenant.
+	withBinder setup = 1 << iota
+	// underRole limits the syncer to claims and events in the host namespace.
+	underRole
+	// sameNames is `naming: same`.
+	sameNames
+	// volumeSync lets the tenant make classes, and volumes under manifest.AllowedPath.
+	volumeSync
+)
+
+// core is where everything about dynamic claims must hold.
+func core(more ...setup) []setup { return append([]setup{plain, withBinder, underRole}, more...) }
+
+// seeingVolumes is the part of core in which the syncer may read host volumes.
+func seeingVolumes() []setup { return []setup{plain, withBinder} }
+
+// makingVolumes is where everything about the tenant's own volumes and classes must hold.
+func makingVolumes() []setup { return []setup{volumeSync, volumeSync | withBinder} }
+
+func (s setup) has(trait setup) bool { return s&trait != 0 }
+
+func (s setup) String() string {
+	var traits []string
+	for bit, name := range []string{"binder", "role", "same-names", "volume-sync"} {
+		if s.has(1 << bit) {
+			traits = append(traits, name)
+		}
+	}
+	return cmp.Or(strings.Join(traits, ","), "plain")
+}
+
+func (s setup) settings() string {
+	var text string
+	switch {
+	case s.has(volumeSync):
+		text = manifest.VolumeSyncSettings
+	case s.has(underRole):
+		text = settingsFile(`
+sync:
+  fromHost:
+    storageClasses:
+      mappings:
+        byName: {standard: standard, retained: retained, local: local}`)
+	}
+	if s.has(sameNames) {
+		text = cmp.Or(text, settingsFile("")) + "naming: same\n"
+	}
+	return text
+}
+
+func settingsFile(text string) string { return "apiVersion: volbridge/v1" + text + "\n" }
+
+// inShared runs the test in parallel for each setup, in a new namespace of a tenant that other tests use too.
+func inShared(t *testing.T, setups []setup, test func(w *world)) {
+	inParallel(t, setups, sharedWorld, test)
+}
+
+// inPrivate is for a test that stops something, or whose changes reach past its namespace.
+func inPrivate(t *testing.T, setups []setup, test func(w *world)) {
+	inParallel(t, setups, privateWorld, test)
+}
+
+func inParallel(t *testing.T, setups []setup, newWorld func(*testing.T, setup) *world, test func(w *world)) {
+	t.Parallel()
+	for _, setup := range setups {
+		t.Run(setup.String(), func(t *testing.T) {
+			t.Parallel()
+			test(newWorld(t, setup))
+		})
+	}
+}

@@ -1,0 +1,114 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+)
+
+// side is a test's hand on one control plane.
+type side struct {
+	checker
+	*lab.Plane
+}
+
+func (s side) create(objects ...client.Object) {
+	s.t.Helper()
+	s.must(s.Create(s.t.Context(), objects...))
+}
+
+func (s side) edit(object client.Object, change func()) {
+	s.t.Helper()
+	s.must(s.Edit(s.t.Context(), object, change))
+}
+
+// remove asks for deletion, and does not wait for it.
+func (s side) remove(objects ...client.Object) {
+	s.t.Helper()
+	for _, object := range objects {
+		s.must(s.Client.Delete(s.t.Context(), object))
+	}
+}
+
+// awaitState refreshes the object until check, which looks at it, passes.
+func (s side) awaitState(object client.Object, check func() error) {
+	s.t.Helper()
+	s.await(s.inState(object, check))
+}
+
+func (s side) inState(object client.Object, check func() error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if err := s.Refresh(ctx, object); err != nil {
+			return err
+		}
+		if err := check(); err != nil {
+			return fmt.Errorf("%s: %w", s.Describe(object), err)
+		}
+		return nil
+	}
+}
+
+func (s side) awaitExists(object client.Object) {
+	s.t.Helper()
+	s.await(func(ctx context.Context) error { return s.Refresh(ctx, object) })
+}
+
+func (s side) awaitGone(objects ...client.Object) {
+	s.t.Helper()
+	s.await(s.absent(objects...))
+}
+
+func (s side) absent(objects ...client.Object) func(context.Context) error {
+	return func(ctx context.Context) error {
+		var errs []error
+		for _, object := range objects {
+			errs = append(errs, s.CheckGone(ctx, object))
+		}
+		return errors.Join(errs...)
+	}
+}
+
+// kept checks that the objects have been neither replaced nor marked for deletion.
+func (s side) kept(objects ...client.Object) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for _, object := range objects {
+			now := object.DeepCopyObject().(client.Object)
+			if err := s.Refresh(ctx, now); err != nil {
+				return err
+			}
+			if now.GetUID() != object.GetUID() || now.GetDeletionTimestamp() != nil {
+				return fmt.Errorf("%s has been deleted or replaced", s.Describe(object))
+			}
+		}
+		return nil
+	}
+}
+
+func (s side) awaitEvent(object client.Object, eventType string, phrases ...string) (event corev1.Event) {
+	s.t.Helper()
+	s.await(func(ctx context.Context) (err error) {
+		event, err = s.FindEvent(ctx, object, eventType, phrases...)
+		return err
+	})
+	return event
+}
+
+func (s side) awaitPhase(volume *corev1.PersistentVolume, phase corev1.PersistentVolumePhase) {
+	s.t.Helper()
+	s.awaitState(volume, func() error { return same("phase", volume.Status.Phase, phase) })
+}
+
+func classNamed(name string) *storagev1.StorageClass {
+	return &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: name}}
+}
+
+func volumeNamed(name string) *corev1.PersistentVolume {
+	return &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: name}}
+}

@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// The marks that users and other tools rely on.
+const (
+	syncFinalizer    = "volbridge.io/sync"
+	recordAnnotation = "volbridge.io/record"
+	standInLabel     = "volbridge.io/stand-in"
+	syncedCondition  = "volbridge.io/Synced"
+	provisionedBy    = "pv.kubernetes.io/provisioned-by"
+	copyProvisioner  = "volbridge.io/host"
+	eventSource      = "volbridge"
+)
+
+// claim creates a claim in the test's namespace.
+func (w *world) claim(name string, options ...manifest.ClaimOption) *corev1.PersistentVolumeClaim {
+	w.t.Helper()
+	claim := manifest.Claim(w.namespace, name, options...)
+	w.tenant.create(claim)
+	return claim
+}
+
+// bind creates a claim and waits until it is Bound.
+func (w *world) bind(name string, options ...manifest.ClaimOption) lab.Binding {
+	w.t.Helper()
+	return w.awaitBound(w.claim(name, options...))
+}
+
+// awaitBound waits until the claim is Bound and healthy on both sides, and fails if the tenant says so first.
+func (w *world) awaitBound(claim *corev1.PersistentVolumeClaim) (binding lab.Binding) {
+	w.t.Helper()
+	var volume *corev1.PersistentVolume
+	w.await(func(ctx context.Context) (err error) {
+		volume, err = w.tenant.BoundVolume(ctx, claim)
+		return err
+	})
+	// A tenant's binder does not ask the host before it binds a pair that the tenant made.
+	if mayBeEarly := w.setup.has(withBinder) && volume.Annotations[provisionedBy] != copyProvisioner; !mayBeEarly {
+		if _, err := w.syncer.ReadBinding(w.t.Context(), claim); err != nil {
+			w.t.Fatalf("the tenant says Bound too early: %v", err)
+		}
+	}
+	w.await(func(ctx context.Context) (err error) {
+		if binding, err = w.syncer.ReadBinding(ctx, claim); err != nil {
+			return err
+		}
+		return same("the Bound claim's problem", condition(binding.Claim, syncedCondition), nil)
+	})
+	return binding
+}
+
+// stillBound checks that the binding is as it was: the same host claim, on the same volume.
+func (w *world) stillBound(before lab.Binding) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := w.syncer.ReadBinding(ctx, before.Claim)
+		return errors.Join(err, w.host.kept(before.HostClaim)(ctx))
+	}
+}
+
+// awaitHostClaim waits until the claim has reached the host.
+func (w *world) awaitHostClaim(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
+	w.t.Helper()
+	hostClaim := w.syncer.HostClaim(claim)
+	w.host.awaitExists(hostClaim)
+	return hostClaim
+}
+
+func (w *world) awaitNothingLeft(binding lab.Binding) {
+	w.t.Helper()
+	w.await(func(ctx context.Context) error { return w.syncer.CheckNothingLeft(ctx, binding) })
+}
+
+// awaitProblem waits until the claim's condition says the phrase, and a Warning event says the same.
+func (w *world) awaitProblem(claim *corev1.PersistentVolumeClaim, phrase string) {
+	w.t.Helper()
+	w.await(func(ctx context.Context) error {
+		if err := w.tenant.Refresh(ctx, claim); err != nil {
+			return err
+		}
+		problem := condition(claim, syncedCondition)
+		if problem == nil || problem.Status != corev1.ConditionFalse || problem.Reason == "" || !strings.Contains(problem.Message, phrase) {
+			return fmt.Errorf("%s has no problem that says %q: %+v", w.tenant.Describe(claim), phrase, claim.Status)
+		}
+		event, err := w.tenant.FindEvent(ctx, claim, corev1.EventTypeWarning, problem.Message)
+		if err != nil {
+			return err
+		}
+		return same("the event's source", event.Source.Component, eventSource)
+	})
+}
+
+// pending checks that the tenant's claim is still waiting.
+func (w *world) pending(claim *corev1.PersistentVolumeClaim) func(context.Context) error {
+	return w.tenant.inState(claim, func() error { return same("phase", claim.Status.Phase, corev1.ClaimPending) })
+}
+
+// catchUp passes a claim through the syncer. What was done before has then been seen, however slow the machine.
+func (w *world) catchUp() {
+	w.t.Helper()
+	probe := w.bind(theSuite.uniqueName("probe"), manifest.OfClass(lab.DefaultClass))
+	w.tenant.remove(probe.Claim)
+	w.awaitNothingLeft(probe)
+}
+
+// stays is for what the syncer must leave alone: the checks pass after it has had its chance.
+func (w *world) stays(checks ...func(context.Context) error) {
+	w.t.Helper()
+	w.catchUp()
+	w.holds(func(ctx context.Context) error {
+		var errs []error
+		for _, check := range checks {
+			errs = append(errs, check(ctx))
+		}
+		return errors.Join(errs...)
+	})
+}
+
+const dataFile = "data.txt"
+
+// writeData puts a file on the disk that no other disk has.
+func (w *world) writeData(binding lab.Binding) {
+	w.t.Helper()
+	w.must(w.disks.WriteFile(binding.HostVolume.Name, dataFile, string(binding.Claim.UID)))
+}
+
+// hasData checks that the disk has the file that writeData wrote for origin.
+func (w *world) hasData(disk, origin lab.Binding) func(context.Context) error {
+	return func(context.Context) error {
+		text, err := w.disks.ReadFile(disk.HostVolume.Name, dataFile)
+		return errors.Join(err, same("the file on the disk", text, string(origin.Claim.UID)))
+	}
+}
+
+func condition(claim *corev1.PersistentVolumeClaim, name corev1.PersistentVolumeClaimConditionType) *corev1.PersistentVolumeClaimCondition {
+	for i, condition := range claim.Status.Conditions {
+		if condition.Type == name {
+			return &claim.Status.Conditions[i]
+		}
+	}
+	return nil
+}

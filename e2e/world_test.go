@@ -1,0 +1,124 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// world is one test's view of a tenant, a host and the syncer between them. Its methods fail the test on an error.
+type world struct {
+	checker
+	setup        setup
+	syncer       *lab.Syncer
+	tenant, host side
+	disks        provisioner.Disks
+	// namespace is the test's own, and its name is unique in the lab.
+	namespace string
+}
+
+// sharedWorld has a running syncer that the test must leave running.
+func sharedWorld(t *testing.T, setup setup) *world {
+	t.Helper()
+	syncer, err := theSuite.sharedSyncer(setup)
+	checker{t}.must(err)
+	w := newWorld(t, setup, syncer)
+	t.Cleanup(func() {
+		isAboutOthers := func(line string) bool { return !strings.Contains(line, w.namespace) }
+		lines := slices.DeleteFunc(slices.Collect(strings.Lines(syncer.Log())), isAboutOthers)
+		w.report(syncer.Check(), strings.Join(lines, ""))
+	})
+	w.awaitOffered(hostClasses()...)
+	return w
+}
+
+// privateWorld has a tenant and a running syncer of its own, on the shared host.
+func privateWorld(t *testing.T, setup setup) *world {
+	t.Helper()
+	w := idleWorld(t, setup, theSuite.host)
+	w.start()
+	w.awaitOffered(hostClasses()...)
+	return w
+}
+
+// idleWorld has a tenant of its own, and a syncer that has not yet been started.
+func idleWorld(t *testing.T, setup setup, host *lab.Host) *world {
+	t.Helper()
+	syncer, err := theSuite.newSyncer(t.Context(), host, setup)
+	checker{t}.must(err)
+	w := newWorld(t, setup, syncer)
+	t.Cleanup(func() {
+		w.report(errors.Join(syncer.Stop(context.Background()), syncer.Check(), syncer.Tenant.Close()), syncer.Log())
+	})
+	return w
+}
+
+// privateHost is for a test that changes what every tenant of a host sees, such as its classes.
+func privateHost(t *testing.T) *lab.Host {
+	t.Helper()
+	host, err := theSuite.lab.StartHost(t.Context(), lab.HostOptions{})
+	checker{t}.must(err)
+	t.Cleanup(func() { checker{t}.must(host.Close()) })
+	return host
+}
+
+func newWorld(t *testing.T, setup setup, syncer *lab.Syncer) *world {
+	t.Helper()
+	w := &world{
+		checker:   checker{t},
+		setup:     setup,
+		syncer:    syncer,
+		tenant:    side{checker{t}, syncer.Tenant},
+		host:      side{checker{t}, syncer.Host.Plane},
+		disks:     syncer.Host.Disks,
+		namespace: theSuite.uniqueName("shop"),
+	}
+	w.tenant.create(manifest.Namespace(w.namespace))
+	if setup.has(sameNames) {
+		w.host.create(manifest.Namespace(w.namespace))
+	}
+	return w
+}
+
+func (w *world) report(err error, log string) {
+	if err != nil {
+		w.t.Error(err)
+	}
+	if w.t.Failed() {
+		w.t.Logf("the syncer's log:\n%s", lab.LastLines(log, 40))
+	}
+}
+
+func hostClasses() []string { return []string{lab.DefaultClass, lab.RetainClass, lab.LocalClass} }
+
+// unique names a cluster-scoped object so that it meets no other test's.
+func (w *world) unique(name string) string { return name + "-" + w.namespace }
+
+func (w *world) start() {
+	w.t.Helper()
+	w.startWith(w.setup.settings())
+}
+
+func (w *world) startWith(settings string) {
+	w.t.Helper()
+	w.must(w.syncer.Start(w.t.Context(), settings))
+}
+
+func (w *world) stop() {
+	w.t.Helper()
+	w.must(w.syncer.Stop(w.t.Context()))
+}
+
+// awaitOffered waits until the tenant has the classes.
+func (w *world) awaitOffered(names ...string) {
+	w.t.Helper()
+	for _, name := range names {
+		w.tenant.awaitExists(classNamed(name))
+	}
+}
