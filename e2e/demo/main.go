@@ -1,0 +1,57 @@
+// Demo plays short stories on a real host and tenant, and exits 0 only if each held.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+const namespace = "shop"
+
+// story is played on what the stories before it have left.
+type story struct {
+	title string
+	steps func(*stage) []step
+}
+
+func stories() []story {
+	return []story{
+		{"A claim gets a disk from the host, and gives it back", dynamicClaim},
+		{"The tenant brings its own class and volume", staticVolume},
+		{"The host's provisioner fails, and the tenant reads why", failingNode},
+		{"A claim grows, and keeps its files", growingClaim},
+	}
+}
+
+func main() {
+	binary := flag.String("volbridge", "bin/volbridge", "the binary to run")
+	flag.Parse()
+	fmt.Println("Starting two real control planes, a host and a tenant, and volbridge between them...")
+	if err := lab.Run(*binary, play); err != nil {
+		fmt.Fprintln(os.Stderr, "\ndemo:", err)
+		os.Exit(1)
+	}
+	fmt.Printf("\nAll %d stories held.\n", len(stories()))
+}
+
+func play(ctx context.Context, syncer *lab.Syncer) error {
+	if err := errors.Join(syncer.Tenant.Create(ctx, manifest.Namespace(namespace)), syncer.Start(ctx, "")); err != nil {
+		return err
+	}
+	stage := &stage{Syncer: syncer, out: os.Stdout}
+	for i, story := range stories() {
+		fmt.Fprintf(stage.out, "\n%d. %s\n", i+1, story.title)
+		for _, step := range story.steps(stage) {
+			if err := step(ctx); err != nil {
+				return fmt.Errorf("story %d did not hold: %w\n\nThe syncer's log:\n%s", i+1, err, lab.LastLines(syncer.Log(), 20))
+			}
+		}
+	}
+	return errors.Join(syncer.Stop(ctx), syncer.Check())
+}

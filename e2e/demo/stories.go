@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+func dynamicClaim(s *stage) []step {
+	claim := manifest.Claim(namespace, "data")
+	var b lab.Binding
+	return []step{
+		s.say("The tenant creates a claim, and names no class."),
+		s.create(claim),
+		s.showBound(claim, &b, func() error { return want("the host's class", b.HostVolume.Spec.StorageClassName, lab.DefaultClass) }),
+		func(ctx context.Context) error { return s.Tenant.Client.Delete(ctx, claim) },
+		eventually(func(ctx context.Context) error { return s.CheckNothingLeft(ctx, b) }),
+		s.say("The tenant deletes it. No claim, volume or disk is left on either side."),
+	}
+}
+
+func staticVolume(s *stage) []step {
+	class := manifest.StaticClass("msr-sc")
+	volume := manifest.HostPathVolume("msr-volume", class.Name, manifest.AllowedPath)
+	claim := manifest.Claim(namespace, "msr-claim", manifest.Naming(volume))
+	hostVolume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: s.PrivateName(volume.Name)}}
+	var b lab.Binding
+	return []step{
+		s.say("The tenant applies class msr-sc, hostPath volume msr-volume and a claim. By default that is not allowed."),
+		s.create(class, volume, claim),
+		s.showWarning(claim, "sync.toHost.persistentVolumes"),
+		func(ctx context.Context) error { return s.Host.CheckGone(ctx, hostVolume) },
+		s.say("The admin turns volume and class sync on, and allows " + manifest.AllowedPath + "."),
+		s.restart(manifest.VolumeSyncSettings),
+		s.showBound(claim, &b, func() error { return want("the host's volume", b.HostVolume.Name, hostVolume.Name) }),
+	}
+}
+
+func failingNode(s *stage) []step {
+	const goodNode = "node-b"
+	claim := manifest.Claim(namespace, "cache", manifest.OfClass(lab.LocalClass))
+	var b lab.Binding
+	return []step{
+		s.say("A WaitForFirstConsumer claim is scheduled to " + provisioner.NodeWithoutPath + "."),
+		s.create(claim),
+		s.edit(claim, manifest.OnNode(provisioner.NodeWithoutPath)),
+		s.showWarning(claim, provisioner.NoPathMessage),
+		s.say("It is scheduled to " + goodNode + " instead."),
+		s.edit(claim, manifest.OnNode(goodNode)),
+		s.showBound(claim, &b, func() error { return want("the volume's node", nodeOf(b.Volume), goodNode) }),
+	}
+}
+
+func growingClaim(s *stage) []step {
+	const file, text = "orders.txt", "42 orders"
+	class := &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: lab.DefaultClass}}
+	claim := manifest.Claim(namespace, "db", manifest.OfClass(class.Name))
+	var before, after lab.Binding
+	return []step{
+		// The tenant allows a resize only on a class that it has.
+		eventually(func(ctx context.Context) error { return s.Tenant.Refresh(ctx, class) }),
+		s.say("A 1Gi claim is Bound, and " + file + " is written to its disk."),
+		s.create(claim),
+		s.showBound(claim, &before),
+		func(context.Context) error { return s.Host.Disks.WriteFile(before.HostVolume.Name, file, text) },
+		s.say("The tenant asks for 2Gi."),
+		s.edit(claim, manifest.OfSize("2Gi")),
+		s.showBound(claim, &after, func() error { return want("the capacity", after.Claim.Status.Capacity.Storage().String(), "2Gi") }),
+		func(context.Context) error {
+			found, err := s.Host.Disks.ReadFile(after.HostVolume.Name, file)
+			return errors.Join(err, want(file, found, text), want("the host claim's UID", after.HostClaim.UID, before.HostClaim.UID))
+		},
+		s.say(fmt.Sprintf("It is the same host claim, and %s still says %q.", file, text)),
+	}
+}
+
+func want[T comparable](what string, got, wanted T) error {
+	if got != wanted {
+		return fmt.Errorf("%s is %v, not %v", what, got, wanted)
+	}
+	return nil
+}
