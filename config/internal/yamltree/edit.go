@@ -31,13 +31,45 @@ func (n *Node) WithEntry(path Path, entry Entry) *Node {
 	return n.WithEntries(entries)
 }
 
+// WithValues is With for many paths at once, all of which must exist.
+func (n *Node) WithValues(values []Located) *Node {
+	if len(values) == 0 {
+		return n
+	}
+	below := map[Step][]Located{}
+	for _, v := range values {
+		if len(v.Path) == 0 {
+			return v.Entry.Value
+		}
+		below[v.Path[0]] = append(below[v.Path[0]], Located{v.Path[1:], v.Entry})
+	}
+	if n.Is(List) {
+		items := slices.Clone(n.Items)
+		for i, item := range items {
+			items[i] = item.WithValues(below[Step{Index: i, IsItem: true}])
+		}
+		return n.WithItems(items)
+	}
+	entries := slices.Clone(n.Entries)
+	for i, e := range entries {
+		entries[i].Value = e.Value.WithValues(below[Step{Key: e.Key}])
+	}
+	return n.WithEntries(entries)
+}
+
+// WithFirst returns the map n with a new entry that comes first, and that Arrange leaves there.
+func (n *Node) WithFirst(entry Entry) *Node {
+	entry.Pos = Pos{Line: -1}
+	return n.WithEntries(slices.Concat([]Entry{entry}, n.Fields()))
+}
+
 // WithEntries returns a map that takes the place of n.
 func (n *Node) WithEntries(entries []Entry) *Node {
 	if !n.Is(Map) {
 		return NewMap(entries...)
 	}
 	changed := *n
-	changed.Entries, changed.Shadowed = entries, nil
+	changed.Entries, changed.edited = entries, true
 	return &changed
 }
 
@@ -47,7 +79,7 @@ func (n *Node) WithItems(items []*Node) *Node {
 		return NewList(items...)
 	}
 	changed := *n
-	changed.Items = items
+	changed.Items, changed.edited = items, true
 	return &changed
 }
 
@@ -59,7 +91,7 @@ func (n *Node) WithText(text string) *Node {
 	if n.Is(String) && n.Text == text {
 		return n
 	}
-	return &Node{Kind: String, Text: text, Pos: n.Pos, raw: n.raw}
+	return &Node{Kind: String, Text: text, Pos: n.Pos, raw: n.raw, edited: true}
 }
 
 // WithRemarks returns the map n with comments after its entries.
@@ -151,4 +183,35 @@ func merge(layers []*Node) *Node {
 		entries[i] = Entry{Key: e.Key, Pos: positions[e.Key], Value: merge(values[e.Key])}
 	}
 	return layers[first].WithEntries(entries)
+}
+
+// Located is an entry with its path.
+type Located struct {
+	Path  Path
+	Entry Entry
+}
+
+// WithoutDuplicates returns n with each key once, and the entries that had no effect.
+func (n *Node) WithoutDuplicates() (*Node, []Located) {
+	var lost []Located
+	var clean func(n *Node, path Path) *Node
+	clean = func(n *Node, path Path) *Node {
+		before := len(lost)
+		for _, e := range n.Shadowed {
+			lost = append(lost, Located{path.Key(e.Key), e})
+		}
+		changed := *n
+		changed.Entries, changed.Items, changed.Shadowed, changed.edited = slices.Clone(n.Entries), slices.Clone(n.Items), nil, true
+		for i, e := range n.Entries {
+			changed.Entries[i].Value = clean(e.Value, path.Key(e.Key))
+		}
+		for i, item := range n.Items {
+			changed.Items[i] = clean(item, path.Item(i))
+		}
+		if len(lost) == before {
+			return n
+		}
+		return &changed
+	}
+	return clean(n, nil), lost
 }

@@ -39,7 +39,9 @@ type Node struct {
 	Remarks []Remark
 	Pos     Pos
 
-	raw *yaml.Node
+	// raw is what was parsed at Pos. Once edited, it gives only the style.
+	raw    *yaml.Node
+	edited bool
 }
 
 // Entry is one key of a map. Pos is the key's, and ties the entry to its comments.

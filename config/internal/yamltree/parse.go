@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -11,7 +12,7 @@ import (
 // File is a parsed source.
 type File struct {
 	Source *Source
-	// Documents holds the root of each document, empty ones included.
+	// Documents holds the root of each document that is not empty.
 	Documents []*Node
 }
 
@@ -49,7 +50,11 @@ func parseSource(source *Source) (*File, *Error) {
 	file := &File{Source: source}
 	r := resolver{source: source, anchored: map[*yaml.Node]resolved{}}
 	for _, document := range documents {
-		root, err := r.resolve(document.Content[0], 0)
+		raw := document.Content[0]
+		if raw.Kind == yaml.ScalarNode && raw.Value == "" {
+			continue
+		}
+		root, err := r.resolve(raw, 0)
 		if err != nil {
 			return nil, err
 		}
@@ -81,14 +86,12 @@ type lineReader struct {
 }
 
 func (r *lineReader) Read(p []byte) (int, error) {
-	for r.pending == "" {
+	if r.pending == "" {
 		if r.started == len(r.lines) {
 			return 0, io.EOF
 		}
-		r.pending = r.lines[r.started]
-		if r.started++; r.started < len(r.lines) {
-			r.pending += "\n"
-		}
+		r.pending = r.lines[r.started] + "\n"
+		r.started++
 	}
 	n := copy(p, r.pending)
 	r.pending = r.pending[n:]
@@ -194,10 +197,13 @@ func (r *resolver) resolveMap(raw *yaml.Node, depth int, out *resolved) *Error {
 		entry := Entry{Key: key.node.Text, Pos: r.pos(rawKey), Value: value.node}
 		if earlier, ok := written[entry.Key]; ok {
 			node.Shadowed = append(node.Shadowed, earlier)
+			node.Entries[index[entry.Key]].Value = nil
+			delete(index, entry.Key)
 		}
 		written[entry.Key] = entry
 		set(entry)
 	}
+	node.Entries = slices.DeleteFunc(node.Entries, func(e Entry) bool { return e.Value == nil })
 	return nil
 }
 

@@ -57,6 +57,6 @@ func resolvePlain(text string) (Kind, string) {
 		// Helm passes values through JSON, where 3.0 is an integer.
 		return Int, strconv.FormatInt(int64(f), 10)
 	default:
-		return Float, strconv.FormatFloat(f, 'e', -1, 64)
+		return Float, strconv.FormatFloat(f, 'g', -1, 64)
 	}
 }

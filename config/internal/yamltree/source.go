@@ -107,7 +107,7 @@ func decode(name string, data []byte) (*Source, *Error) {
 
 func (s *Source) setText(text string) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	s.lines = strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
+	s.lines = strings.Split(strings.TrimSuffix(strings.ReplaceAll(text, "\r", "\n"), "\n"), "\n")
 }
 
 // detectEncoding returns nil for anything that must be plain UTF-8.
@@ -137,7 +137,10 @@ func (s *Source) checkCharacters() *Error {
 			switch {
 			case r == utf8.RuneError && !strings.HasPrefix(line[offset:], "\uFFFD"):
 				return &Error{Pos: pos, Message: fmt.Sprintf("byte 0x%02x is not UTF-8", line[offset]), Remedy: "save the file as UTF-8"}
-			case r < ' ' && r != '\t', r >= 0x7f && r < 0xa0 && r != 0x85, r == 0xfffe, r == 0xffff:
+			case r == 0x85, r == '\u2028', r == '\u2029':
+				// The parser ends a line here and editors do not, so the file is not what it seems.
+				return &Error{Pos: pos, Message: fmt.Sprintf("%U is an invisible line break", r), Remedy: "remove it, or write it as an escape in double quotes"}
+			case r < ' ' && r != '\t', r >= 0x7f && r < 0xa0, r == 0xfffe, r == 0xffff:
 				return &Error{Pos: pos, Message: fmt.Sprintf("YAML does not allow the control character %U", r), Remedy: "remove it"}
 			}
 		}

@@ -49,7 +49,7 @@ func explainSyntax(source *Source, linesRead int, err error) *Error {
 // enclosing block instead, and has read a little past the fault.
 func firstFailingLine(lines []string, reported, linesRead int, err error) int {
 	failsBy := func(n int) bool {
-		_, _, prefixErr := parseLines(append(lines[:n:n], ""))
+		_, _, prefixErr := parseLines(lines[:n])
 		return prefixErr != nil && prefixErr.Error() == err.Error()
 	}
 	last := max(linesRead, 1)
@@ -115,3 +115,6 @@ func explainBadKey(pos Pos) *Error {
 	}
 	return &Error{Pos: pos, Message: "a key must be a string, not a map, a list or null", Remedy: "put the key in quotes"}
 }
+
+// IsTemplate reports whether the source failed because it is a template that was not rendered.
+func (e *Error) IsTemplate() bool { return e.Message == unrenderedMessage }
