@@ -2,15 +2,19 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/bind"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
 // Load reads the settings. From weakest to strongest they come from the defaults, the files in
 // order, the text in VOLBRIDGE_SETTINGS, and one VOLBRIDGE_* variable for each setting.
+// A file without apiVersion is read as vCluster values of either layout.
 //
 // The notes are for the start-up log. An error lists every fault, one a line, with its position.
 func Load(files ...string) (settings Settings, notes []string, err error) {
@@ -30,7 +34,7 @@ func Load(files ...string) (settings Settings, notes []string, err error) {
 	settings, findings := bind.Decode(APIVersion, Default(), append(layers, variables...)...)
 
 	var errs []string
-	for _, f := range finding.Sorted(append(append(l.findings, faults...), findings...)) {
+	for _, f := range finding.Sorted(slices.Concat(l.findings, faults, findings)) {
 		if f.Severity == finding.Error {
 			errs = append(errs, f.String())
 		} else {
@@ -62,4 +66,34 @@ func (l *loader) parse(name string, data []byte) {
 	}
 }
 
-func (l *loader) layers() []*yamltree.Node { return l.documents }
+// layers returns each document as volbridge/v1 settings.
+func (l *loader) layers() []*yamltree.Node {
+	format := shape.Of(Default())
+	hasSettings := slices.ContainsFunc(l.documents, func(d *yamltree.Node) bool { return d.Get("apiVersion") != nil })
+	var layers []*yamltree.Node
+	for _, document := range l.documents {
+		switch kind := document.Get("kind"); {
+		case kind != nil:
+			l.findings = append(l.findings, finding.New(kind.Pos, nil, finding.WrongValue,
+				"this is a manifest of kind "+finding.Quote(kind.Text)+", not settings or values",
+				"give the values alone; volbridge migrate FILE --to "+APIVersion+" prints those of a HelmRelease or an Application"))
+		case document.Get("apiVersion") != nil || !document.Is(yamltree.Map) || hasSettings && vcluster.IsOverlay(document, format):
+			layers = append(layers, document)
+		default:
+			layers = append(layers, l.readValues(document, format))
+		}
+	}
+	return layers
+}
+
+// readValues returns the storage settings in vCluster values, and notes how each was read.
+func (l *loader) readValues(values *yamltree.Node, format *shape.Key) *yamltree.Node {
+	storage := vcluster.ReadStorage(values, format)
+	l.findings = append(l.findings, storage.Findings...)
+	name := finding.Printable(values.Pos.Source.Name)
+	l.notes = append(l.notes, fmt.Sprintf("%s has no apiVersion, so it is read as vCluster values; storage settings in it: %d", name, len(storage.Readings)))
+	for _, reading := range storage.Readings {
+		l.notes = append(l.notes, fmt.Sprintf("%s:%d: %s", name, reading.Pos.Line, finding.Printable(reading.String())))
+	}
+	return storage.Settings
+}

@@ -117,3 +117,9 @@ func Join(words []string, conjunction string) string {
 	last := len(words) - 1
 	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
+
+// IsAtOrBelow reports whether f is about path, or something inside it.
+func (f Finding) IsAtOrBelow(path yamltree.Path) bool {
+	rest, ok := strings.CutPrefix(f.Path, path.String())
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}

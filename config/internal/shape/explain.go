@@ -95,11 +95,11 @@ func typeRemedy(m Misfit, form Form) string {
 }
 
 func (k *Key) keyRemedy(m Misfit) string {
-	if path, ok := k.Suggest(m.Path, m.Release); ok {
-		if strings.Contains(m.Entry.Key, ".") {
-			return "write " + path.String() + " as nested keys: dots work only with --set"
+	if paths := k.Suggest(m.Path, m.Release); len(paths) > 0 {
+		if len(paths[0]) > len(m.Path) && strings.Contains(m.Entry.Key, ".") {
+			return "write " + paths[0].String() + " as nested keys: dots work only with --set"
 		}
-		return "did you mean " + path.String() + "?"
+		return DidYouMean(paths)
 	}
 	const mostListed = 12
 	var names []string

@@ -6,60 +6,73 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// Suggest returns the key of release r that was most likely meant by the unknown one at path:
-// a sibling spelt nearly the same, or a key of the same name at another level of indentation.
-func (k *Key) Suggest(path yamltree.Path, r Release) (yamltree.Path, bool) {
+// Suggest returns the keys of release r that may have been meant by the unknown one at path:
+// a sibling spelt nearly the same, or keys of the same name at another level of indentation.
+func (k *Key) Suggest(path yamltree.Path, r Release) []yamltree.Path {
 	parentPath, name := path.Parent(), path[len(path)-1].Key
 	parent := k.At(parentPath)
 	if parent == nil {
-		return nil, false
+		return nil
 	}
 	if nested := yamltree.ParsePath(name); len(nested) > 1 && parent.At(nested).Releases().Has(r) {
-		return slices.Concat(parentPath, nested), true
+		return []yamltree.Path{slices.Concat(parentPath, nested)}
 	}
 	if nearest, ok := Nearest(name, keyNames(parent.Named(r))); ok {
-		return parentPath.Key(nearest), true
+		return []yamltree.Path{parentPath.Key(nearest)}
 	}
 	// Most sections have a switch, so finding one nearby says nothing.
 	if name == "enabled" {
-		return nil, false
+		return nil
 	}
-	if found, ok := parent.findBelow(parentPath, name, r, 2); ok {
-		return found, true
+	type area struct {
+		section yamltree.Path
+		depth   int
 	}
+	areas := []area{{parentPath, 1}, {parentPath, 2}}
 	for above := parentPath; len(above) > 0; {
 		above = above.Parent()
-		depth := 0
-		if len(above) > 0 && len(above) == len(parentPath)-1 {
-			depth = 1
-		}
-		if found, ok := k.At(above).findBelow(above, name, r, depth); ok {
-			return found, true
+		areas = append(areas, area{above, 0})
+	}
+	if len(parentPath) > 1 {
+		areas = append(areas, area{parentPath.Parent(), 1})
+	}
+	const mostUseful = 3
+	for _, a := range areas {
+		if found := k.At(a.section).find(a.section, name, r, a.depth); len(found) > mostUseful {
+			return nil
+		} else if len(found) > 0 {
+			return found
 		}
 	}
-	return nil, false
+	return nil
 }
 
-// findBelow looks for name among the children of k, and then up to depth levels further down.
-func (k *Key) findBelow(path yamltree.Path, name string, r Release, depth int) (yamltree.Path, bool) {
-	children := k.Named(r)
-	for _, child := range children {
-		if strings.EqualFold(child.Name, name) {
-			return path.Key(child.Name), true
+// find returns the keys called name that lie depth levels below the children of k, which is at path.
+func (k *Key) find(path yamltree.Path, name string, r Release, depth int) []yamltree.Path {
+	var found []yamltree.Path
+	for _, child := range k.Children {
+		switch {
+		case child.Name == AnyKey || child.Name == AnyItem || !child.Releases().Has(r):
+		case depth > 0:
+			found = append(found, child.find(path.Key(child.Name), name, r, depth-1)...)
+		case strings.EqualFold(child.Name, name):
+			found = append(found, path.Key(child.Name))
 		}
 	}
-	var best yamltree.Path
-	if depth > 0 {
-		for _, child := range children {
-			if found, ok := child.findBelow(path.Key(child.Name), name, r, depth-1); ok && (best == nil || len(found) < len(best)) {
-				best = found
-			}
-		}
+	return found
+}
+
+// DidYouMean words suggestions as a remedy.
+func DidYouMean(paths []yamltree.Path) string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = path.String()
 	}
-	return best, best != nil
+	return "did you mean " + finding.Join(names, "or") + "?"
 }
 
 // Nearest returns the candidate that word is a slip for, if there is one.

@@ -1,0 +1,299 @@
+package vcluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+const noEquivalent = "this release has no equivalent"
+
+// rank decides between two values for one key.
+type rank int
+
+const (
+	// derived values spell out what a key implied, and yield to any other.
+	derived rank = iota - 1
+	stated
+	// overriding values beat others in the release that they come from.
+	overriding
+)
+
+// placement is a value on its way to the key that the target release reads.
+type placement struct {
+	yamltree.Located
+	rank       rank
+	flag       string
+	isInverted bool
+	// isFragment marks text that is appended to what the key holds.
+	isFragment bool
+	caveat     string
+	comments   []string
+}
+
+func (p placement) at(path string, value *yamltree.Node) placement {
+	p.Path, p.Entry.Value = yamltree.ParsePath(path), value
+	return p
+}
+
+func (p placement) child(e yamltree.Entry) placement {
+	p.Located, p.comments = yamltree.Located{Path: p.Path.Key(e.Key), Entry: e}, nil
+	return p
+}
+
+func implied(path string, value *yamltree.Node) placement {
+	return placement{rank: derived}.at(path, value)
+}
+
+// Leftover is a value that the target release has no place for.
+type Leftover struct {
+	yamltree.Located
+	Reason string
+}
+
+// outcome is what becomes of one value of the file.
+type outcome struct {
+	yamltree.Located
+	placements []placement
+	leftovers  []Leftover
+}
+
+func (o outcome) hasOwnPlacement() bool {
+	return slices.ContainsFunc(o.placements, func(p placement) bool { return p.rank != derived })
+}
+
+func (o outcome) reason() string {
+	if len(o.leftovers) == 0 {
+		return noEquivalent
+	}
+	return o.leftovers[0].Reason
+}
+
+func (o *outcome) leave(p placement, reason string) {
+	if p.rank != derived {
+		o.leftovers = append(o.leftovers, Leftover{p.Located, reason})
+	}
+}
+
+// carrier takes values through the moves between their release and the chart's. Lint's advice and
+// migrate's edits both come from it, so they agree.
+type carrier struct {
+	target shape.Release
+	distro Distro
+	// values is the whole file, for the moves that depend on another key.
+	values *yamltree.Node
+}
+
+func (c Chart) carrier(values *yamltree.Node) carrier {
+	return carrier{target: c.Release, distro: cmp.Or(c.Distro, DistroOfValues(values), K3s), values: values}
+}
+
+// route is a direction, and the releases whose moves are still to come.
+type route struct {
+	isUp  bool
+	ahead shape.Releases
+}
+
+func (r route) index() moveIndex {
+	if r.isUp {
+		return parsedMoves().up
+	}
+	return parsedMoves().down
+}
+
+func (r route) past(since shape.Release) route {
+	if r.isUp {
+		r.ahead &^= shape.Span(0, since)
+	} else {
+		r.ahead &= shape.Span(0, since-1)
+	}
+	return r
+}
+
+// next returns the moves of a key in the first release ahead that has any.
+func (r route) next(path string) []move {
+	var releases shape.Releases
+	for _, m := range r.index().at[path] {
+		releases |= shape.Only(m.since) & r.ahead
+	}
+	first := releases.Newest()
+	if r.isUp {
+		first = releases.Oldest()
+	}
+	return slices.DeleteFunc(slices.Clone(r.index().at[path]), func(m move) bool { return m.since != first })
+}
+
+// opens reports whether a map goes key by key, and not as a whole.
+func (r route) opens(at yamltree.Located) bool {
+	path := at.Path.String()
+	movesWhole := slices.ContainsFunc(r.next(path), func(m move) bool { return m.to != "" && m.to != genericSync })
+	return len(at.Entry.Value.Fields()) > 0 && r.index().below[path]&r.ahead != 0 && !movesWhole
+}
+
+// carry returns an outcome for each leaf of a key that belongs to other releases.
+func (c carrier) carry(m shape.Misfit) []outcome {
+	r := route{isUp: true, ahead: shape.Span(0, c.target)}
+	if cmp.Or(releasesTaking(m.Key, m.Entry.Value), m.Key.Releases()).Oldest() > c.target {
+		r = route{ahead: ^r.ahead}
+	}
+	return c.split(yamltree.Located{Path: m.Path, Entry: m.Entry}, r)
+}
+
+func (c carrier) split(at yamltree.Located, r route) []outcome {
+	value := at.Entry.Value
+	if at.Path.String() == extraArgs && r.isUp && len(value.Elements()) > 0 {
+		return c.carryFlags(at, r)
+	}
+	if r.opens(at) {
+		var outcomes []outcome
+		for _, e := range value.Entries {
+			outcomes = append(outcomes, c.split(yamltree.Located{Path: at.Path.Key(e.Key), Entry: e}, r)...)
+		}
+		return outcomes
+	}
+	o := outcome{Located: at}
+	p := placement{Located: at}
+	if value.Is(yamltree.Bool) && Keys().At(at.Path).Child("enabled") != nil {
+		p.Path = at.Path.Key("enabled")
+	}
+	if gate, ok := c.closedGate(p.Path, r); ok {
+		o.leave(p, "it had no effect, because "+gate+" is not true")
+	} else {
+		c.follow(&o, p, r)
+	}
+	return []outcome{o}
+}
+
+// follow moves p until the target release reads it.
+func (c carrier) follow(o *outcome, p placement, r route) {
+	value, path := p.Entry.Value, p.Path.String()
+	moves := r.next(path)
+	isRead := c.isRead(p.Path)
+	switch {
+	case isRead && len(Keys().At(p.Path).CheckAt(p.Path, value, c.target)) == 0:
+		o.placements = append(o.placements, p)
+	case r.opens(p.Located):
+		for _, e := range value.Entries {
+			child := p.child(e)
+			child.comments, p.comments = p.comments, nil
+			c.follow(o, child, r)
+		}
+	case len(moves) > 0 && r.isUp:
+		c.moveUp(o, p, moves, r.past(moves[0].since))
+	case len(moves) > 0:
+		c.moveDown(o, p, moves, r.past(moves[0].since))
+	case isRead:
+		// The key is right and its value is not, which the check of the result reports.
+		o.placements = append(o.placements, p)
+	default:
+		c.followParent(o, p, r)
+	}
+}
+
+// followParent handles a key with no move of its own.
+func (c carrier) followParent(o *outcome, p placement, r route) {
+	parent := p.Path.Parent()
+	moves := r.next(parent.String())
+	if !r.isUp && len(moves) > 0 && (moves[0].says(imageShape) || moves[0].to == genericSync) {
+		whole := p.at(parent.String(), yamltree.NewMap(yamltree.Entry{Key: p.Path[len(parent)].Key, Value: p.Entry.Value}))
+		c.moveDown(o, whole, moves, r.past(moves[0].since))
+		return
+	}
+	reason := noEquivalent
+	if path := p.Path.String(); c.target < NewLayout && (strings.HasPrefix(path, "controlPlane.distro.") && strings.HasSuffix(path, ".enabled") ||
+		path == "controlPlane.backingStore.etcd.deploy.enabled" || path == "controlPlane.backingStore.database") {
+		reason = "before 0.20, the choice of chart sets the distro and its data store"
+	}
+	o.leave(p, reason)
+}
+
+// isRead reports whether the target release reads path, by name where any release has a name for it.
+func (c carrier) isRead(path yamltree.Path) bool {
+	key := Keys()
+	for i := range path {
+		if key.In(c.target).Type&shape.Any != 0 || key.In(c.target).Type&shape.Map != 0 && len(key.Children) == 0 {
+			return true
+		}
+		if key = key.At(path[i : i+1]); !key.Releases().Has(c.target) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c carrier) moveUp(o *outcome, p placement, moves []move, r route) {
+	before := len(o.placements) + len(o.leftovers)
+	for _, m := range moves {
+		switch {
+		case !m.holdsFor(c.distro):
+		case m.to == "" || m.says("had no effect"):
+			o.leave(p, removalReason(m))
+		default:
+			moved, reason := c.reshapeUp(m, p)
+			c.followAll(o, p, moved, reason, r)
+		}
+	}
+	if before == len(o.placements)+len(o.leftovers) {
+		o.leave(p, fmt.Sprintf("the %s distro did not read it", c.distro))
+	}
+}
+
+// moveDown takes the best of the keys that were merged into p's, among those that lead anywhere.
+func (c carrier) moveDown(o *outcome, p placement, moves []move, r route) {
+	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(c.detour(a), c.detour(b)) })
+	reason := ""
+	for _, m := range moves {
+		if !m.holdsFor(c.distro) {
+			continue
+		}
+		var attempt outcome
+		moved, why := c.reshapeDown(m, p)
+		c.followAll(&attempt, p, moved, why, r)
+		if len(attempt.placements) > 0 {
+			o.placements, o.leftovers = append(o.placements, attempt.placements...), append(o.leftovers, attempt.leftovers...)
+			return
+		}
+		reason = cmp.Or(reason, attempt.reason())
+	}
+	o.leave(p, cmp.Or(reason, noEquivalent))
+}
+
+// detour is higher for the old keys that stand less directly for a new one.
+func (c carrier) detour(m move) int {
+	// The k8s charts keep the pod's settings under syncer, and the others at the top.
+	isOtherCharts := strings.HasPrefix(m.from, "syncer.") != (c.distro == K8s || c.distro == EKS) && !strings.HasPrefix(m.from, "vcluster.")
+	cost := 0
+	for _, isWorse := range []bool{
+		m.isSecondary() || m.from == isolationSwitch, m.flag != "", m.says("no effect") || m.says("alias") || m.says("merge"),
+		m.says("shape") || m.says("inverted") || m.says("leave out"), strings.HasPrefix(m.from, "external.") || strings.HasPrefix(m.from, "vcluster."), isOtherCharts,
+	} {
+		if cost *= 2; isWorse {
+			cost++
+		}
+	}
+	return cost
+}
+
+func (c carrier) followAll(o *outcome, p placement, moved []placement, reason string, r route) {
+	if reason != "" {
+		o.leave(p, reason)
+	}
+	for _, next := range moved {
+		c.follow(o, next, r)
+	}
+}
+
+func removalReason(m move) string {
+	switch {
+	case m.says("without a row") || m.note == "removed":
+		return "it was removed in " + m.since.String()
+	case m.says("had no effect"):
+		return "it never had an effect"
+	default:
+		return fmt.Sprintf("it was removed in %s (%s)", m.since, strings.TrimPrefix(m.note, "manual: "))
+	}
+}

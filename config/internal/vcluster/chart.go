@@ -1,0 +1,156 @@
+package vcluster
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// Chart is the release of vCluster's chart that some values are for.
+type Chart struct {
+	Release shape.Release
+	// Label is what messages call it, such as "vcluster 0.19.5".
+	Label string
+	// Distro may be empty.
+	Distro Distro
+	// IsNewer is set when Release stands in for one that the tables do not cover.
+	IsNewer bool
+	// IsGuess is set when Release was chosen by Fit.
+	IsGuess bool
+	// HasOtherValues is set when it is also given values that we cannot read.
+	HasOtherValues bool
+	// ParentKeys are top-level keys that are there for a parent chart. Only a schema refuses them.
+	ParentKeys []string
+}
+
+func (c Chart) hasSchema() bool { return c.Release >= NewLayout }
+
+// misfit is an entry that the release does not read as its author meant.
+type misfit struct {
+	shape.Misfit
+	severity finding.Severity
+}
+
+// unset is the severity of a null under another release's key: it is moved, but not reported.
+const unset finding.Severity = "unset"
+
+func (c Chart) misfits(values *yamltree.Node) []misfit {
+	var misfits []misfit
+	for _, m := range Keys().Check(values, c.Release) {
+		if severity, ok := c.judge(m); ok {
+			misfits = append(misfits, misfit{m, severity})
+		}
+	}
+	// The old telemetry is free-form, so it takes the new switch and ignores it.
+	if path := yamltree.ParsePath("telemetry.enabled"); !c.hasSchema() && values.Get(path.String()) != nil {
+		entry, _ := values.Find(path)
+		m := shape.Misfit{Rule: finding.WrongRelease, Path: path, Entry: entry, Release: c.Release, Key: Keys().At(path)}
+		misfits = append(misfits, misfit{m, finding.Warning})
+	}
+	return misfits
+}
+
+// judge spares what Helm and the chart are known to put up with: a false alarm costs more than a miss.
+func (c Chart) judge(m shape.Misfit) (severity finding.Severity, isFault bool) {
+	value := m.Entry.Value
+	isBadKey := m.Rule == finding.UnknownKey || m.Rule == finding.WrongRelease
+	switch {
+	case isBadKey && !c.hasSchema() && len(m.Path) == 1 && slices.Contains(c.ParentKeys, m.Entry.Key):
+		return "", false
+	case m.Rule == finding.UnknownKey && !c.hasSchema() && len(m.Path) == 1 && holdsOnlyAnchors(value):
+		return "", false
+	case m.Rule == finding.WrongRelease && countLeaves(value) == 0 && !c.refusesEvenUnset(m.Path):
+		return unset, true
+	case m.Rule == finding.UnknownKey && value.Is(yamltree.Null),
+		c.IsNewer && (m.Rule == finding.UnknownKey || m.Rule == finding.WrongValue),
+		!isBadKey && isPlaceholder(value),
+		m.Rule == finding.WrongType && !c.hasSchema() && rendersTheSame(value, m.Key.In(c.Release).Type):
+		return finding.Warning, true
+	}
+	return finding.Error, true
+}
+
+func (c Chart) refusesEvenUnset(path yamltree.Path) bool {
+	return slices.ContainsFunc(parsedMoves().up.at[path.Key("enabled").String()], func(m move) bool {
+		return m.since <= c.Release && m.says("chart refuses")
+	})
+}
+
+func holdsOnlyAnchors(value *yamltree.Node) bool {
+	return value.IsAnchored() || len(value.Fields()) > 0 &&
+		!slices.ContainsFunc(value.Entries, func(e yamltree.Entry) bool { return !e.Value.IsAnchored() })
+}
+
+// isPlaceholder recognises a value that Flux or envsubst fills in later.
+func isPlaceholder(value *yamltree.Node) bool {
+	return strings.HasPrefix(value.Text, "${") && strings.HasSuffix(value.Text, "}")
+}
+
+// rendersTheSame reports whether a template treats value as it would one of the wanted type.
+// The string "false" does not: a template takes it for true.
+func rendersTheSame(value *yamltree.Node, want shape.Type) bool {
+	converted, ok := Coerce(value, want)
+	return ok && (!converted.Is(yamltree.Bool) || converted.IsTrue())
+}
+
+// Coerce returns a scalar as the wanted type, if only quotes stand between the two.
+func Coerce(value *yamltree.Node, want shape.Type) (*yamltree.Node, bool) {
+	switch {
+	case value.Text == "":
+		return nil, false
+	case value.Is(yamltree.String):
+		plain := yamltree.ParseScalar(value.Text)
+		return plain, !plain.Is(yamltree.Null) && want.Accepts(plain.Kind)
+	default:
+		return value.WithText(value.Text), want&shape.String != 0
+	}
+}
+
+// Fit returns the releases that accept the most of values, and whether they accept all of it.
+func (c Chart) Fit(values *yamltree.Node) (closest shape.Releases, fits bool) {
+	// Costs in order of weight: values in another release's keys, other errors, ignored keys.
+	var least [3]int
+	for c.Release = range Known().All() {
+		var cost [3]int
+		for _, m := range c.misfits(values) {
+			switch {
+			case m.severity == unset:
+			case m.Rule == finding.WrongRelease && m.severity == finding.Error:
+				cost[0] += max(countLeaves(m.Entry.Value), 1)
+			case m.severity == finding.Error:
+				cost[1]++
+			case m.Rule == finding.WrongRelease:
+				cost[2]++
+			}
+		}
+		if cost[0] == 0 {
+			for _, p := range c.checkMeaning(values) {
+				if p.Severity == finding.Error {
+					cost[1]++
+				}
+			}
+		}
+		switch order := slices.Compare(cost[:], least[:]); {
+		case closest == 0 || order < 0:
+			closest, least = shape.Only(c.Release), cost
+		case order == 0:
+			closest |= shape.Only(c.Release)
+		}
+	}
+	return closest, least[0]+least[1] == 0
+}
+
+// countLeaves counts the values in n that are not null.
+func countLeaves(n *yamltree.Node) int {
+	if !n.Is(yamltree.Null) && len(n.Entries) == 0 {
+		return 1
+	}
+	count := 0
+	for _, e := range n.Fields() {
+		count += countLeaves(e.Value)
+	}
+	return count
+}

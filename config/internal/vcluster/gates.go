@@ -1,0 +1,62 @@
+package vcluster
+
+import (
+	"strings"
+
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+const isolationSwitch = "isolation.enabled"
+
+// gate is a section that did nothing unless its switch was on, until a release dropped the switch.
+// Moving its keys past that release would turn on what was off.
+type gate struct {
+	section string
+	dropped shape.Release
+}
+
+func gateOf(path string) (gate, bool) {
+	for _, g := range []gate{
+		{"isolation", NewLayout}, {"experimental.sleepMode", 32}, {"sleepMode", 32}, {"external.platform.autoSnapshot", 32},
+	} {
+		if strings.HasPrefix(path, g.section+".") {
+			return g, true
+		}
+	}
+	return gate{}, false
+}
+
+func (g gate) switchPath() string { return g.section + ".enabled" }
+
+func (c carrier) closedGate(path yamltree.Path, r route) (string, bool) {
+	g, ok := gateOf(path.String())
+	isClosed := ok && r.isUp && r.ahead.Has(g.dropped) && !c.values.Get(g.switchPath()).IsTrue()
+	return g.switchPath(), isClosed
+}
+
+// openGate returns the switches that a key needs once m has moved it down.
+func (c carrier) openGate(m move) []placement {
+	g, ok := gateOf(m.from)
+	if !ok || m.since != g.dropped {
+		return nil
+	}
+	open := implied(g.switchPath(), yamltree.NewBool(true))
+	if g.switchPath() != isolationSwitch {
+		return []placement{open}
+	}
+	isOn := func(policy string) bool { return c.values.Get("policies." + policy + ".enabled").IsTrue() }
+	// By default, each of these two follows the other.
+	hasLimits := isOn("resourceQuota") || isOn("limitRange")
+	if !hasLimits && !isOn("networkPolicy") && c.values.Get("policies.podSecurityStandard").IsEmpty() {
+		return nil
+	}
+	// The one switch turns on every policy, so those that were off must say so.
+	return []placement{
+		open,
+		implied("isolation.networkPolicy.enabled", yamltree.NewBool(false)),
+		implied("isolation.resourceQuota.enabled", yamltree.NewBool(hasLimits)),
+		implied("isolation.limitRange.enabled", yamltree.NewBool(hasLimits)),
+		implied("isolation.podSecurityStandard", yamltree.NewString("privileged")),
+	}
+}

@@ -1,0 +1,107 @@
+// Package vcluster knows the values of vCluster's Helm charts: which release reads which key,
+// where each key moved, and which combinations stop the syncer.
+//
+// README.md describes the two tables and credits their source.
+package vcluster
+
+import (
+	_ "embed"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/volbridge/volbridge/config/internal/shape"
+)
+
+// The releases that the tables cover, and the one that rearranged nearly every key.
+const (
+	Oldest    shape.Release = 15
+	Newest    shape.Release = 36
+	NewLayout shape.Release = 20
+)
+
+//go:embed keys.tsv
+var keysTable string
+
+var parsedKeys = sync.OnceValue(parseKeys)
+
+// Keys returns the root of the values. The table is parsed on first use.
+func Keys() *shape.Key { return parsedKeys() }
+
+// Known returns the releases that the tables cover.
+func Known() shape.Releases { return shape.Span(Oldest, Newest) }
+
+// LastPatch returns the newest patch number of a known release.
+func LastPatch(r shape.Release) int {
+	return map[shape.Release]int{
+		15: 7, 16: 4, 17: 1, 18: 1, 19: 10, 20: 6, 21: 6, 22: 6, 23: 3, 24: 2, 25: 2,
+		26: 5, 27: 3, 28: 2, 29: 3, 30: 5, 31: 3, 32: 3, 33: 4, 34: 7, 35: 3, 36: 1,
+	}[r]
+}
+
+func parseKeys() *shape.Key {
+	types := map[string]shape.Type{
+		"bool": shape.Bool, "int": shape.Int, "number": shape.Number, "string": shape.String,
+		"list": shape.List, "object": shape.Object, "map": shape.Map, "any": shape.Any,
+	}
+	root := &shape.Key{Forms: []shape.Form{{Releases: Known(), Type: shape.Object}}}
+	byPath := make(map[string]*shape.Key, strings.Count(keysTable, "\n"))
+	byPath[""] = root
+	for row := range rows(keysTable) {
+		path, until := row[0], Newest
+		if row[3] != "" {
+			until = parseRelease(row[3])
+		}
+		form := shape.Form{Releases: shape.Span(parseRelease(row[2]), until)}
+		for name := range strings.SplitSeq(row[1], "|") {
+			form.Type |= types[name]
+		}
+		if row[4] != "" {
+			form.Allowed = strings.Split(row[4], "|")
+		}
+		key := byPath[path]
+		if key == nil {
+			parent, name := splitLast(path)
+			key = &shape.Key{Name: name}
+			byPath[path] = key
+			byPath[parent].Children = append(byPath[parent].Children, key)
+		}
+		key.Forms = append(key.Forms, form)
+	}
+	return root
+}
+
+func splitLast(path string) (parent, name string) {
+	if parent, ok := strings.CutSuffix(path, shape.AnyItem); ok {
+		return parent, shape.AnyItem
+	}
+	dot := strings.LastIndexByte(path, '.')
+	return path[:max(dot, 0)], path[dot+1:]
+}
+
+// rows yields the cells of each line after the header.
+func rows(table string) iter.Seq[[5]string] {
+	return func(yield func([5]string) bool) {
+		_, body, _ := strings.Cut(table, "\n")
+		for line := range strings.Lines(body) {
+			var row [5]string
+			line = strings.TrimRight(line, "\r\n")
+			for i := range row {
+				row[i], line, _ = strings.Cut(line, "\t")
+			}
+			if !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+func parseRelease(cell string) shape.Release {
+	minor, err := strconv.Atoi(strings.TrimPrefix(cell, "0."))
+	if err != nil {
+		panic(fmt.Sprintf("bad release %q in an embedded table", cell))
+	}
+	return shape.Release(minor)
+}

@@ -1,0 +1,99 @@
+package vcluster
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/volbridge/volbridge/config/internal/shape"
+)
+
+// Version is a version of vCluster's chart, which the tables need not cover.
+type Version struct{ semver *semver.Version }
+
+// ParseVersion reads a version such as 0.19.5, v0.19 or 0.20.0-beta.1.
+func ParseVersion(text string) (Version, error) {
+	v, err := semver.NewVersion(text)
+	return Version{v}, err
+}
+
+// ResolveVersion reads what Helm takes for a version. Of a range it returns the newest known
+// release, or else the nearest that is not known.
+func ResolveVersion(text string) (Version, bool) {
+	if exact, err := semver.StrictNewVersion(trimV(text)); err == nil {
+		return Version{exact}, true
+	}
+	constraint, err := semver.NewConstraint(cmp.Or(text, "*"))
+	if err != nil {
+		return Version{}, false
+	}
+	const patchesAhead, minorsAhead = 30, 100
+	var candidates []*semver.Version
+	for r := Newest; r >= Oldest; r-- {
+		for patch := LastPatch(r); patch >= 0; patch-- {
+			candidates = append(candidates, semver.New(0, uint64(r), uint64(patch), "", ""))
+		}
+	}
+	for _, v := range candidates {
+		if constraint.Check(v) {
+			return Version{v}, true
+		}
+	}
+	for minor := range uint64(minorsAhead) {
+		for patch := range uint64(patchesAhead) {
+			for _, v := range []*semver.Version{semver.New(0, minor, patch, "", ""), semver.New(1, minor, patch, "", "")} {
+				if constraint.Check(v) {
+					return Version{v}, true
+				}
+			}
+		}
+	}
+	return Version{}, false
+}
+
+func trimV(text string) string {
+	if text != "" && text[0] == 'v' {
+		return text[1:]
+	}
+	return text
+}
+
+// IsZero reports whether v is no version at all.
+func (v Version) IsZero() bool { return v.semver == nil }
+
+// IsOlder reports whether v came before the tables begin.
+func (v Version) IsOlder() bool { return v.semver.Major() == 0 && v.semver.Minor() < uint64(Oldest) }
+
+// IsNewer reports whether v came after the tables end.
+func (v Version) IsNewer() bool { return v.semver.Major() > 0 || v.semver.Minor() > uint64(Newest) }
+
+// Release returns the known release that is nearest to v.
+func (v Version) Release() shape.Release {
+	if v.IsNewer() {
+		return Newest
+	}
+	return max(shape.Release(v.semver.Minor()), Oldest)
+}
+
+// String returns v as it was written, without a leading v.
+func (v Version) String() string { return trimV(cmp.Or(v.semver.Original(), v.semver.String())) }
+
+// HasPatch reports whether v names one release, and not a minor version as a whole.
+func (v Version) HasPatch() bool {
+	_, err := semver.StrictNewVersion(v.String())
+	return err == nil
+}
+
+// Exact returns a version that a wrapper can pin: v, or its newest known patch.
+func (v Version) Exact() string {
+	if v.HasPatch() {
+		return v.String()
+	}
+	return fmt.Sprintf("%s.%d", v.Release(), LastPatch(v.Release()))
+}
+
+// Chart returns the chart of this version.
+func (v Version) Chart() Chart {
+	return Chart{Release: v.Release(), Label: "vcluster " + v.String(), IsNewer: v.IsNewer()}
+}

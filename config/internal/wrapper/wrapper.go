@@ -1,0 +1,201 @@
+// Package wrapper finds the values in a file: bare, under a parent chart's key, or inside a Flux
+// HelmRelease or an Argo CD Application. It also puts changed values back.
+package wrapper
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// Kind says what holds some values.
+type Kind int
+
+// The kinds. Settings are volbridge's own; all others are vCluster's values.
+const (
+	Settings Kind = iota
+	Bare
+	Subchart
+	Manifest
+)
+
+// Values is what one installation is given by one file.
+type Values struct {
+	Kind Kind
+	// Layers has a tree for each document that holds the values; Helm merges them. It is never empty.
+	Layers []*yamltree.Node
+	// Findings are about the wrapper.
+	Findings []finding.Finding
+	// Notes say what had to be assumed.
+	Notes []string
+
+	// Version is the release that the wrapper names. It may be zero.
+	Version vcluster.Version
+	// ChartDistro is the distro that the chart's name stands for before 0.20. It may be empty.
+	ChartDistro    vcluster.Distro
+	HasOtherValues bool
+	ParentKeys     []string
+
+	// slots says where each layer is, or where the text is that embedded was read from.
+	slots                  []slot
+	embedded               *yamltree.File
+	versionSlot, chartSlot *slot
+}
+
+// slot is a place in a file.
+type slot struct {
+	document int
+	path     yamltree.Path
+}
+
+// Chart returns the chart of the given version, with what the wrapper knows about it.
+func (v Values) Chart(version vcluster.Version) vcluster.Chart {
+	var chart vcluster.Chart
+	if !version.IsZero() {
+		chart = version.Chart()
+	}
+	chart.HasOtherValues, chart.ParentKeys = v.HasOtherValues, v.ParentKeys
+	// From 0.20 there is one chart, and its name says nothing.
+	if v.ChartDistro != vcluster.K3s || !v.Version.IsZero() && v.Version.Release() < vcluster.NewLayout {
+		chart.Distro = v.ChartDistro
+	}
+	return chart
+}
+
+// Find returns the values in a file. Documents that are neither values nor a wrapper of vCluster's
+// chart are left out. The parent may be nil, and format is that of volbridge's settings.
+func Find(file *yamltree.File, parent *ParentChart, format *shape.Key) []Values {
+	var found []Values
+	settings, bare := Values{Kind: Settings}, Values{Kind: Bare}
+	hasSettings := slices.ContainsFunc(file.Documents, isSettings)
+	for i, document := range file.Documents {
+		switch {
+		case isSettings(document):
+			settings.add(document, slot{document: i})
+		case document.Get("apiVersion") != nil || document.Get("kind") != nil:
+			found = append(found, findInManifest(file, slot{document: i})...)
+		case hasSettings && vcluster.IsOverlay(document, format):
+			settings.add(document, slot{document: i})
+		default:
+			bare.add(document, slot{document: i})
+		}
+	}
+	if len(file.Documents) == 0 {
+		bare.add(nil, slot{})
+	}
+	if len(settings.Layers) > 0 {
+		found = append(found, settings)
+	}
+	if len(bare.Layers) > 0 {
+		found = append(found, findInBare(bare, parent)...)
+	}
+	return found
+}
+
+func (v *Values) add(layer *yamltree.Node, at slot) {
+	if layer.Is(yamltree.Null) {
+		layer = yamltree.NewMap()
+	}
+	v.Layers, v.slots = append(v.Layers, layer), append(v.slots, at)
+}
+
+// isSettings also takes a file whose apiVersion is misspelt, so that the slip is reported.
+func isSettings(document *yamltree.Node) bool {
+	version := document.Get("apiVersion")
+	if version == nil || document.Get("kind") != nil {
+		return false
+	}
+	_, isNear := shape.Nearest(version.Text, []string{"volbridge/v1"})
+	return isNear || strings.HasPrefix(version.Text, "volbridge") || document.Get("sync.toHost") != nil || document.Get("sync.fromHost") != nil
+}
+
+// pin records the version that a wrapper asks for.
+func (v *Values) pin(version *yamltree.Node) {
+	resolved, ok := vcluster.ResolveVersion(version.Scalar())
+	if ok {
+		v.Version = resolved
+	} else {
+		v.Notes = append(v.Notes, fmt.Sprintf("the chart version %s names no release", finding.Quote(version.Scalar())))
+	}
+}
+
+// Change is new content for values that Find returned.
+type Change struct {
+	Of     Values
+	Layers []*yamltree.Node
+	// Version and ChartName replace the wrapper's own, unless they are empty.
+	Version, ChartName string
+}
+
+// CanPin reports whether the version and the chart's name are in the same file as the values.
+func (v Values) CanPin() (version, chartName bool) { return v.versionSlot != nil, v.chartSlot != nil }
+
+// Apply returns the file's bytes with the changes made, or nil if they change nothing.
+func Apply(file *yamltree.File, changes ...Change) ([]byte, error) {
+	documents := slices.Clone(file.Documents)
+	put := func(at slot, value func(old *yamltree.Node) *yamltree.Node) {
+		if at.document == len(documents) {
+			documents = append(documents, nil)
+		}
+		old, _ := documents[at.document].Find(at.path)
+		if changed := value(old.Value); changed != old.Value {
+			documents[at.document] = documents[at.document].With(at.path, changed)
+		}
+	}
+	putText := func(at *slot, text string) {
+		if at != nil && text != "" {
+			put(*at, func(old *yamltree.Node) *yamltree.Node { return old.WithText(text) })
+		}
+	}
+	for _, change := range changes {
+		v := change.Of
+		putText(v.versionSlot, change.Version)
+		putText(v.chartSlot, change.ChartName)
+		switch {
+		case slices.Equal(change.Layers, v.Layers):
+		case v.embedded != nil:
+			text, err := v.embedded.Text(change.Layers)
+			if err != nil {
+				return nil, err
+			}
+			putText(&v.slots[0], strings.TrimRight(text, "\n")+"\n")
+		default:
+			for i, layer := range change.Layers {
+				if layer != v.Layers[i] {
+					put(v.slots[i], func(*yamltree.Node) *yamltree.Node { return layer })
+				}
+			}
+		}
+	}
+	if slices.Equal(documents, file.Documents) {
+		return nil, nil
+	}
+	return file.Print(documents)
+}
+
+// Extract returns the changed values without their wrapper.
+func Extract(file *yamltree.File, change Change) ([]byte, error) {
+	v := change.Of
+	if v.embedded != nil {
+		text, err := v.embedded.Text(change.Layers)
+		return []byte(text), err
+	}
+	var documents []string
+	for i, layer := range change.Layers {
+		holder, _ := file.Documents[v.slots[i].document].Find(v.slots[i].path)
+		if holder.Value == nil {
+			holder.Pos = yamltree.Pos{}
+		}
+		text, err := file.Extract(holder.Pos, layer)
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, text)
+	}
+	return []byte(strings.Join(documents, "---\n")), nil
+}
