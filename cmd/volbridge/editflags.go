@@ -1,0 +1,93 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spf13/cobra"
+
+	"github.com/volbridge/volbridge/config/migrate"
+)
+
+// editFlags are the flags of every command that changes a user's file.
+type editFlags struct {
+	write, diff bool
+}
+
+func addEditFlags(cmd *cobra.Command) *editFlags {
+	f := &editFlags{}
+	cmd.Flags().BoolVarP(&f.write, "write", "w", false, "replace the file, atomically, instead of printing the result")
+	cmd.Flags().BoolVar(&f.diff, "diff", false, "print the change instead of the result")
+	return f
+}
+
+// apply passes the named file, or standard input for "-", through edit.
+func (f *editFlags) apply(cmd *cobra.Command, name string, edit func([]byte) ([]byte, error)) error {
+	if f.write && name == "-" {
+		return usageErrorf("--write needs a file, not standard input")
+	}
+	before, err := readToEdit(name, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	after, err := edit(before)
+	if err != nil {
+		return err
+	}
+	if f.write && !bytes.Equal(before, after) {
+		if err := replaceFile(name, after); err != nil {
+			return fmt.Errorf("%s is unchanged: %w", name, err)
+		}
+	}
+	switch {
+	case f.diff:
+		_, err = io.WriteString(cmd.OutOrStdout(), udiff.Unified(name, name, string(before), string(after)))
+	case !f.write:
+		_, err = cmd.OutOrStdout().Write(after)
+	}
+	return err
+}
+
+// readToEdit stops one byte past the limit, which is enough for the parser to refuse the file.
+func readToEdit(name string, stdin io.Reader) ([]byte, error) {
+	source := stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
+	}
+	return io.ReadAll(io.LimitReader(source, migrate.MaxBytes+1))
+}
+
+// replaceFile writes all of data or nothing. It keeps the file's permissions, and a link to it.
+func replaceFile(name string, data []byte) error {
+	target, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(target)
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	temp, err := os.CreateTemp(filepath.Dir(target), ".volbridge-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(data)
+	if err := errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), target)
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/volbridge/volbridge/config/catalog"
+	"github.com/volbridge/volbridge/config/lint"
+)
+
+func newLintCommand() *cobra.Command {
+	var (
+		options lint.Options
+		output  string
+		strict  bool
+	)
+	formats := []string{"text", "json", "github", "sarif"}
+	cmd := &cobra.Command{
+		Use:   "lint [FILE|DIR|-]...",
+		Short: "Check settings and vCluster values against their release",
+		Long: `Check volbridge settings, and values for vCluster ` + catalog.KnownReleases() + `, without a cluster.
+
+A Flux HelmRelease, an Argo CD Application and a parent chart's values name their own release.
+With no release known, lint says which ones the file fits. A directory, by default the current
+one, is searched for the files that are recognisably settings or values.`,
+		Example: `  volbridge lint values.yaml --for vcluster@0.19.5
+  volbridge lint --merge base.yaml prod.yaml --for vcluster@0.30
+  helm get values my-vcluster | volbridge lint -
+  volbridge lint clusters/ -o github`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if !slices.Contains(formats, output) {
+				return usageErrorf("unknown output format %q: want text, json, github or sarif", output)
+			}
+			if len(paths) == 0 {
+				paths = []string{"."}
+			}
+			options.Stdin = cmd.InOrStdin()
+			report, readErr := lint.Check(paths, options)
+			if err := printReport(cmd, report, output); err != nil {
+				return err
+			}
+			if errs, warnings := report.Count(); readErr == nil && (errs > 0 || strict && warnings > 0) {
+				return errSilent
+			}
+			return readErr
+		},
+	}
+	flags := cmd.Flags()
+	flags.Var(targetFlag{&options.For}, "for", "the release to check for, such as vcluster@0.19.5; beats the one that a file names")
+	flags.BoolVar(&options.Merge, "merge", false, "check the files as one, merged as Helm merges -f")
+	flags.BoolVar(&options.SkipOthers, "skip-others", false, "skip named files that are not recognisably settings or values, as in a directory")
+	flags.BoolVar(&strict, "strict", false, "exit 1 on warnings too")
+	flags.StringVarP(&output, "output", "o", "text", "output `format`: text, json, github or sarif")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+func printReport(cmd *cobra.Command, report lint.Report, format string) error {
+	out := cmd.OutOrStdout()
+	if format == "text" {
+		return report.WriteText(out, wantsColor(out))
+	}
+	for _, note := range report.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+	}
+	switch format {
+	case "json":
+		return report.WriteJSON(out)
+	case "github":
+		return report.WriteGitHub(out)
+	default:
+		return report.WriteSARIF(out, buildVersion())
+	}
+}
+
+func wantsColor(out io.Writer) bool {
+	file, isFile := out.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}

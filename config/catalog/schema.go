@@ -1,0 +1,91 @@
+package catalog
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/target"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
+)
+
+// draft7 is the newest draft that every Helm 3 and the common editors understand.
+const draft7 = "http://json-schema.org/draft-07/schema#"
+
+// Schema returns the JSON Schema of a target, and that of volbridge/v1 for the zero Target.
+// Every key also takes null, which means unset.
+func Schema(t Target) ([]byte, error) {
+	var schema *jsonschema.Schema
+	switch version := target.Version(t); {
+	case version.IsZero():
+		schema = schemaOf(shape.Of(config.Default()), 0)
+		schema.Title, schema.Required = config.APIVersion+" settings", []string{"apiVersion"}
+	case version.IsNewer():
+		return nil, fmt.Errorf("%s is newer than the known releases, %s", t, KnownReleases())
+	default:
+		schema = schemaOf(vcluster.Keys(), version.Release())
+		schema.Title = fmt.Sprintf("vCluster %s values", version.Release())
+	}
+	schema.Version = draft7
+	data, err := json.MarshalIndent(schema, "", "  ")
+	return append(data, '\n'), err
+}
+
+func schemaOf(key *shape.Key, r shape.Release) *jsonschema.Schema {
+	form := key.In(r)
+	if form.Type == 0 || form.Type&shape.Any != 0 {
+		return jsonschema.TrueSchema
+	}
+	schema := &jsonschema.Schema{Description: key.Doc, Default: key.Default, Extras: map[string]any{"type": typeNames(form.Type)}}
+	if len(form.Allowed) > 0 {
+		schema.Enum = enumOf(form, key.Default == nil)
+	}
+	if form.Type&shape.List != 0 {
+		schema.Items = schemaOf(key.Child(shape.AnyItem), r)
+	}
+	if named := key.Named(r); len(named) > 0 {
+		schema.Properties = jsonschema.NewProperties()
+		for _, child := range named {
+			schema.Properties.Set(child.Name, schemaOf(child, r))
+		}
+	}
+	switch {
+	case form.Type&shape.Map != 0:
+		schema.AdditionalProperties = schemaOf(key.Child(shape.AnyKey), r)
+	case form.Type&shape.Object != 0:
+		schema.AdditionalProperties = jsonschema.FalseSchema
+	}
+	return schema
+}
+
+func typeNames(t shape.Type) []string {
+	var names []string
+	for bit, name := range map[shape.Type]string{
+		shape.Bool: "boolean", shape.Int: "integer", shape.Number: "number",
+		shape.String: "string", shape.List: "array", shape.Object | shape.Map: "object",
+	} {
+		if t&bit != 0 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return append(names, "null")
+}
+
+func enumOf(form shape.Form, mayBeEmpty bool) []any {
+	var values []any
+	for _, value := range form.Allowed {
+		values = append(values, value)
+	}
+	if form.Type&shape.Bool != 0 {
+		values = append(values, true, false)
+	}
+	if mayBeEmpty {
+		values = append(values, "")
+	}
+	return append(values, nil)
+}

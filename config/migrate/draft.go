@@ -1,0 +1,76 @@
+package migrate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// draft is the values of one installation while they are converted.
+type draft struct {
+	*migration
+	layers  []*yamltree.Node
+	remarks []yamltree.Remark
+}
+
+func (d *draft) merged() *yamltree.Node { return yamltree.Merge(d.layers...) }
+
+// keepAsComment records a value that is no longer in the layers.
+func (d *draft) keepAsComment(at yamltree.Located, reason string) {
+	d.note(at.Entry.Pos, "%s is left as a comment: %s", at.Path, reason)
+	at.Entry.Key = at.Path.String()
+	d.remarks = append(d.remarks, yamltree.Remark{Text: "Not carried to " + d.To.String() + ": " + reason, Entry: at.Entry})
+}
+
+type removal struct {
+	path   yamltree.Path
+	reason string
+}
+
+// commentOut takes values out of every layer, and reports whether it found any.
+func (d *draft) commentOut(removals []removal) bool {
+	found := false
+	for i, layer := range d.layers {
+		index := yamltree.NewIndex(layer)
+		var paths []yamltree.Path
+		for _, r := range removals {
+			if entry, ok := index.Find(r.path); ok && len(r.path) > 0 {
+				d.keepAsComment(yamltree.Located{Path: r.path, Entry: entry}, r.reason)
+				paths, found = append(paths, r.path), true
+			}
+		}
+		d.layers[i] = layer.Without(paths...)
+	}
+	return found
+}
+
+func (d *draft) dropDuplicates() {
+	for i, layer := range d.layers {
+		var lost []yamltree.Located
+		d.layers[i], lost = layer.WithoutDuplicates()
+		for _, at := range lost {
+			d.keepAsComment(at, "the key is given twice, and only the later one counted")
+		}
+	}
+}
+
+func (d *draft) finish(originals []*yamltree.Node) []*yamltree.Node {
+	slices.SortStableFunc(d.remarks, func(a, b yamltree.Remark) int { return cmp.Compare(a.Entry.Pos.Line, b.Entry.Pos.Line) })
+	// A remark goes to the last layer that starts above it, where its comments are.
+	remarks := make([][]yamltree.Remark, len(d.layers))
+	for _, remark := range d.remarks {
+		after, _ := slices.BinarySearchFunc(originals, remark.Entry.Pos.Line+1, func(layer *yamltree.Node, line int) int {
+			return cmp.Compare(layer.Pos.Line, line)
+		})
+		i := max(after-1, 0)
+		remarks[i] = append(remarks[i], remark)
+	}
+	for i, layer := range d.layers {
+		if layer != originals[i] {
+			layer = yamltree.Arrange(originals[i], layer)
+		}
+		d.layers[i] = layer.WithRemarks(remarks[i]...)
+	}
+	return d.layers
+}

@@ -1,0 +1,197 @@
+package migrate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/target"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/wrapper"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// journey is what a conversion knows about the release that the values come from.
+type journey struct {
+	// goesUp and goesDown are set when it crosses 0.20.
+	goesUp, goesDown bool
+	// isGuess is set when only the keys tell where it starts.
+	isGuess bool
+}
+
+// toRelease converts to a release of vCluster, and returns what the wrapper must now name.
+func (d *draft) toRelease(values wrapper.Values) (version, chartName string) {
+	to := target.Version(d.To)
+	chart := values.Chart(to)
+	var way journey
+	if values.Kind == wrapper.Settings {
+		d.fromSettings()
+	} else {
+		way = d.journey(values, chart)
+	}
+	before := d.merged()
+	chart.Distro = cmp.Or(vcluster.Distro(d.Distro), chart.Distro, vcluster.DistroOfValues(before))
+	// Values that did run on the new chart ran its default distro.
+	if way.goesDown && (!way.isGuess || before.Get("controlPlane.backingStore.etcd.deploy.enabled").IsTrue()) {
+		chart.Distro = cmp.Or(chart.Distro, vcluster.K8s)
+	}
+	isAssumed := chart.Distro == ""
+	chart.Distro = cmp.Or(chart.Distro, vcluster.K3s)
+
+	hasControlPlane := before.Get("controlPlane") != nil
+	hasMoves := !slices.Equal(chart.Rewrite(d.layers).Layers, d.layers)
+	if hasMoves {
+		d.rewrite(chart)
+	}
+	// Values that say nothing in the old layout, and something in the new, were converted before.
+	if way.goesUp && (hasMoves || !hasControlPlane) {
+		d.writeOutOldDefaults(chart, isAssumed)
+	}
+	d.pairSnapshots(chart)
+	d.removeErrors(chart)
+
+	if way.goesUp && chart.Distro != vcluster.K3s {
+		chartName = vcluster.K3s.ChartName()
+	} else if way.goesDown && (hasControlPlane || !way.isGuess) {
+		chartName = chart.Distro.ChartName()
+	}
+	return d.pin(values, to, chartName), chartName
+}
+
+func (d *draft) journey(values wrapper.Values, chart vcluster.Chart) journey {
+	from, version := chart.Release, cmp.Or(target.Version(d.From), values.Version)
+	if !version.IsZero() {
+		from = version.Release()
+	} else if closest, _ := chart.Fit(d.merged()); !closest.Has(chart.Release) {
+		from = closest.Newest()
+	}
+	wasOld, isOld := from < vcluster.NewLayout, chart.Release < vcluster.NewLayout
+	return journey{goesUp: wasOld && !isOld, goesDown: !wasOld && isOld, isGuess: version.IsZero()}
+}
+
+func (d *draft) rewrite(chart vcluster.Chart) {
+	d.dropDuplicates()
+	rewritten := chart.Rewrite(d.layers)
+	d.layers = rewritten.Layers
+	for _, left := range rewritten.Leftovers {
+		d.keepAsComment(left.Located, left.Reason)
+	}
+	for _, moved := range rewritten.Moved {
+		if moved.Caveat != "" {
+			d.note(moved.From.Entry.Pos, "%s is now %s: %s", moved.From.Path, moved.To, moved.Caveat)
+		}
+	}
+	for _, comment := range rewritten.Comments {
+		d.remarks = append(d.remarks, yamltree.Remark{Text: comment})
+	}
+}
+
+func at(path string, value *yamltree.Node) yamltree.Located {
+	return yamltree.Located{Path: yamltree.ParsePath(path), Entry: yamltree.Entry{Value: value}}
+}
+
+func (d *draft) setDefault(path string, value *yamltree.Node, why string) {
+	var isSet bool
+	if d.layers, isSet = vcluster.SetDefault(d.layers, at(path, value)); isSet {
+		d.note(yamltree.Pos{}, "added %s: %s, because %s", path, value.Text, why)
+	}
+}
+
+// writeOutOldDefaults keeps a cluster as it was where 0.20 changed a default.
+func (d *draft) writeOutOldDefaults(chart vcluster.Chart, isAssumed bool) {
+	on, distro := yamltree.NewBool(true), chart.Distro
+	if distro == vcluster.EKS {
+		distro = vcluster.K8s
+	}
+	why := "0.20 changed the default distro from k3s to k8s"
+	if isAssumed {
+		why += " (if the chart was not " + distro.ChartName() + ", say which with --distro)"
+	}
+	path := "controlPlane.distro." + string(distro) + ".enabled"
+	isNamed := slices.ContainsFunc(d.merged().Get("controlPlane.distro").Fields(), func(e yamltree.Entry) bool { return e.Value.Get("enabled").IsTrue() })
+	switch readers := vcluster.Keys().At(yamltree.ParsePath(path)).Releases(); {
+	case isNamed:
+	case readers.Has(chart.Release):
+		d.setDefault(path, on, why)
+	default:
+		d.keepAsComment(at(path, on),
+			"the "+string(distro)+" distro ended with "+readers.Newest().String()+", and this release runs k8s; a running cluster must change distro first")
+		d.setDefault("controlPlane.distro.k8s.enabled", on, why)
+	}
+	const store = "controlPlane.backingStore."
+	if distro == vcluster.K8s && !d.merged().Get(store+"etcd.embedded.enabled").IsTrue() && d.merged().Get(store+"database") == nil {
+		d.setDefault(store+"etcd.deploy.enabled", on, "the old chart kept its data in etcd, and the new default is an embedded database")
+	}
+	d.setDefault("controlPlane.statefulSet.scheduling.podManagementPolicy", yamltree.NewString("OrderedReady"),
+		"0.20 changed that default, and a StatefulSet's cannot change")
+}
+
+// pairSnapshots spells out the one switch that covered all three kinds of snapshot object until 0.21.
+func (d *draft) pairSnapshots(chart vcluster.Chart) {
+	const contents = "sync.toHost.volumeSnapshotContents.enabled"
+	values := d.merged()
+	if values.Get("sync.toHost.volumeSnapshots.enabled").IsTrue() && values.Get(contents) == nil &&
+		vcluster.Keys().At(yamltree.ParsePath(contents)).Releases().Has(chart.Release) {
+		for _, path := range []string{contents, "sync.fromHost.volumeSnapshotClasses.enabled"} {
+			d.setDefault(path, yamltree.NewBool(true), "from 0.21 snapshots, their contents and their classes each have a switch")
+		}
+	}
+}
+
+// removeErrors leaves the values so that lint passes them. Taking one out can uncover another.
+func (d *draft) removeErrors(chart vcluster.Chart) {
+	for {
+		if chart.Release >= vcluster.NewLayout {
+			d.fixQuotes(vcluster.Keys(), chart.Release)
+		}
+		var removals []removal
+		for _, p := range chart.Check(d.merged()) {
+			if p.Severity == finding.Error {
+				removals = append(removals, removal{p.At, p.Message + " (" + p.Remedy + ")"})
+			}
+		}
+		if !d.commentOut(removals) {
+			return
+		}
+	}
+}
+
+// fixQuotes mends the values that only quotes keep from their type: old charts took both forms.
+func (d *draft) fixQuotes(keys *shape.Key, r shape.Release) {
+	for i, layer := range d.layers {
+		var fixed []yamltree.Located
+		for _, m := range keys.Check(layer, r) {
+			if value, ok := vcluster.Coerce(m.Entry.Value, m.Key.In(r).Type); ok && m.Rule == finding.WrongType {
+				d.note(m.Entry.Pos, "%s is now written as %s", m.Path, m.Key.In(r).Describe())
+				fixed = append(fixed, yamltree.Located{Path: m.Path, Entry: yamltree.Entry{Value: value}})
+			}
+		}
+		d.layers[i] = layer.WithValues(fixed)
+	}
+}
+
+// pin returns the version that the wrapper must now name, or "" if its own will do. It notes what
+// has to change outside the file.
+func (d *draft) pin(values wrapper.Values, to vcluster.Version, chartName string) (version string) {
+	was := values.Version
+	if was.IsZero() || was.IsNewer() || was.IsOlder() || was.Release() != to.Release() || to.HasPatch() && was.String() != to.String() {
+		version = to.Exact()
+	}
+	canPinVersion, canPinChart := values.CanPin()
+	switch {
+	case version == "" || canPinVersion || values.Kind == wrapper.Bare || values.Kind == wrapper.Settings:
+	case values.Kind == wrapper.Subchart:
+		d.note(yamltree.Pos{}, "set the dependency's version in Chart.yaml to %s", version)
+	default:
+		d.note(yamltree.Pos{}, "point the chart's source at version %s", version)
+	}
+	switch {
+	case chartName == "" || canPinChart:
+	case to.Release() >= vcluster.NewLayout:
+		d.note(yamltree.Pos{}, "install it with the chart %s: from 0.20 that is the only one", chartName)
+	default:
+		d.note(yamltree.Pos{}, "install it with the chart %s: before 0.20 each distro has its own, and --distro chooses another", chartName)
+	}
+	return version
+}
