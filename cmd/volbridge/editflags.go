@@ -10,6 +10,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/volbridge/volbridge/config/migrate"
 )
@@ -46,11 +47,21 @@ func (f *editFlags) apply(cmd *cobra.Command, name string, edit func([]byte) ([]
 	}
 	switch {
 	case f.diff:
-		_, err = io.WriteString(cmd.OutOrStdout(), udiff.Unified(name, name, string(before), string(after)))
+		_, err = io.WriteString(cmd.OutOrStdout(), udiff.Unified(name, name, asText(before), asText(after)))
 	case !f.write:
 		_, err = cmd.OutOrStdout().Write(after)
 	}
 	return err
+}
+
+// asText decodes UTF-16, so that its diff can be read.
+func asText(data []byte) string {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		if text, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
+			return string(text)
+		}
+	}
+	return string(data)
 }
 
 // readToEdit stops one byte past the limit, which is enough for the parser to refuse the file.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/catalog"
@@ -18,7 +19,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// maxFindings bounds the output for one set of values.
+// maxFindings bounds the output for one file.
 const maxFindings = 1000
 
 // Finding is one fault, at its place in the file on disk.
@@ -79,7 +80,7 @@ func Check(paths []string, options Options) (Report, error) {
 	for _, s := range merged {
 		l.check(s)
 	}
-	l.report.Findings = finding.Sorted(l.report.Findings)
+	l.report.Findings = finding.Sorted(l.limit(finding.Sorted(l.report.Findings)))
 	return l.report, errors.Join(append(errs, err)...)
 }
 
@@ -115,10 +116,11 @@ func (l *linter) merge(subjects []subject) ([]subject, error) {
 			}
 			into.Version, into.ChartDistro = s.Version, s.ChartDistro
 		}
-		if into.name != "" {
-			into.name += " + "
+		if into.name == "" {
+			into.name = s.name
+		} else if !strings.HasSuffix(into.name, s.name) {
+			into.name += " + " + s.name
 		}
-		into.name += s.name
 		into.Layers, into.Findings = append(into.Layers, s.Layers...), append(into.Findings, s.Findings...)
 		into.Notes, into.ParentKeys = append(into.Notes, s.Notes...), append(into.ParentKeys, s.ParentKeys...)
 		into.HasOtherValues = into.HasOtherValues || s.HasOtherValues
@@ -136,18 +138,31 @@ func (l *linter) check(s subject) {
 	} else {
 		findings = append(findings, l.checkValues(s)...)
 	}
-	if len(findings) > maxFindings {
-		l.note(s.name, "only %d of its %d findings are shown", maxFindings, len(findings))
-		isWarning := func(f Finding) bool { return f.Severity == finding.Warning }
-		errs := slices.DeleteFunc(slices.Clone(findings), isWarning)
-		findings = append(errs, slices.DeleteFunc(findings, func(f Finding) bool { return !isWarning(f) })...)[:maxFindings]
-	}
 	for _, f := range findings {
 		if f.File == "" {
 			f.File, f.Line, f.Column = s.name, 1, 1
 		}
 		l.report.Findings = append(l.report.Findings, f)
 	}
+}
+
+// limit keeps maxFindings for each file, errors first.
+func (l *linter) limit(findings []Finding) []Finding {
+	var kept []Finding
+	counts := map[string]int{}
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
+		for _, f := range findings {
+			if f.Severity != severity {
+				continue
+			}
+			if counts[f.File]++; counts[f.File] <= maxFindings {
+				kept = append(kept, f)
+			} else if counts[f.File] == maxFindings+1 {
+				l.note(f.File, "only %d of its findings are shown", maxFindings)
+			}
+		}
+	}
+	return kept
 }
 
 func checkSettings(s subject) []Finding {

@@ -30,21 +30,24 @@ type removal struct {
 
 // commentOut takes values out of every layer, and reports whether it found any.
 func (d *draft) commentOut(removals []removal) bool {
-	found := false
-	for i, layer := range d.layers {
-		index := yamltree.NewIndex(layer)
-		var paths []yamltree.Path
-		for _, r := range removals {
-			if entry, ok := index.Find(r.path); ok && len(r.path) > 0 {
-				d.keepAsComment(yamltree.Located{Path: r.path, Entry: entry}, r.reason)
-				paths, found = append(paths, r.path), true
-			}
-		}
-		d.layers[i] = layer.Without(paths...)
+	if len(removals) == 0 {
+		return false
 	}
-	return found
+	d.dropDuplicates()
+	paths := make([]yamltree.Path, len(removals))
+	for i, r := range removals {
+		paths[i] = r.path
+	}
+	set, before := yamltree.NewPathSet(paths), len(d.remarks)
+	for i, layer := range d.layers {
+		d.layers[i] = set.Cut(layer, func(index int, entry yamltree.Entry) {
+			d.keepAsComment(yamltree.Located{Path: paths[index], Entry: entry}, removals[index].reason)
+		})
+	}
+	return len(d.remarks) > before
 }
 
+// dropDuplicates comes before any key moves or goes, which would take its earlier twin along unseen.
 func (d *draft) dropDuplicates() {
 	for i, layer := range d.layers {
 		var lost []yamltree.Located

@@ -78,7 +78,11 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 
 	var changes []wrapper.Change
 	for _, values := range found {
-		changes = append(changes, m.convert(values))
+		change := m.convert(values)
+		if values.IsGuess && !options.To.IsSettings() && !vcluster.HoldsWholeValues(yamltree.Merge(change.Layers...)) {
+			return Result{}, fmt.Errorf("%s seems to hold a parent chart's values, but the result would not: convert it with its Chart.yaml beside it", name)
+		}
+		changes = append(changes, change)
 	}
 	result := Result{IsExtract: options.To.IsSettings() && found[0].Kind != wrapper.Settings && found[0].Kind != wrapper.Bare}
 	if result.IsExtract {

@@ -92,6 +92,7 @@ func (d *draft) settingsErrors() []removal {
 
 // fromSettings makes settings into vCluster values of the new layout, whose spelling they share.
 func (d *draft) fromSettings() {
+	d.dropDuplicates()
 	for i, layer := range d.layers {
 		d.layers[i] = layer.Without(yamltree.ParsePath("apiVersion"))
 	}

@@ -211,18 +211,21 @@ func (c carrier) followParent(o *outcome, p placement, r route) {
 	o.leave(p, reason)
 }
 
-// isRead reports whether the target release reads path, by name where any release has a name for it.
+// isRead reports whether the target release reads path.
 func (c carrier) isRead(path yamltree.Path) bool {
 	key := Keys()
 	for i := range path {
-		if key.In(c.target).Type&shape.Any != 0 || key.In(c.target).Type&shape.Map != 0 && len(key.Children) == 0 {
-			return true
-		}
-		if key = key.At(path[i : i+1]); !key.Releases().Has(c.target) {
-			return false
+		form, child := key.In(c.target), key.At(path[i:i+1])
+		switch {
+		case child.Releases().Has(c.target):
+			key = child
+		case form.Type&shape.Map != 0 && key.Child(shape.AnyKey).Releases().Has(c.target):
+			key = key.Child(shape.AnyKey)
+		default:
+			return form.Type&(shape.Any|shape.Map) != 0
 		}
 	}
-	return true
+	return c.target >= NewLayout || path.String() != telemetrySwitch
 }
 
 func (c carrier) moveUp(o *outcome, p placement, moves []move, r route) {

@@ -34,6 +34,9 @@ type misfit struct {
 	severity finding.Severity
 }
 
+// telemetrySwitch is accepted and ignored before 0.20, where telemetry is free-form.
+const telemetrySwitch = "telemetry.enabled"
+
 // unset is the severity of a null under another release's key: it is moved, but not reported.
 const unset finding.Severity = "unset"
 
@@ -44,8 +47,8 @@ func (c Chart) misfits(values *yamltree.Node) []misfit {
 			misfits = append(misfits, misfit{m, severity})
 		}
 	}
-	// The old telemetry is free-form, so it takes the new switch and ignores it.
-	if path := yamltree.ParsePath("telemetry.enabled"); !c.hasSchema() && values.Get(path.String()) != nil {
+	if !c.hasSchema() && values.Get(telemetrySwitch) != nil {
+		path := yamltree.ParsePath(telemetrySwitch)
 		entry, _ := values.Find(path)
 		m := shape.Misfit{Rule: finding.WrongRelease, Path: path, Entry: entry, Release: c.Release, Key: Keys().At(path)}
 		misfits = append(misfits, misfit{m, finding.Warning})

@@ -49,8 +49,12 @@ func (c Chart) Rewrite(layers []*yamltree.Node) Rewritten {
 		}
 		result.Layers = append(result.Layers, w.write())
 	}
+	tried := map[string]bool{}
 	for _, p := range defaults {
-		result.Layers, _ = SetDefault(result.Layers, p.Located)
+		if path := p.Path.String(); !tried[path] {
+			tried[path] = true
+			result.Layers, _ = SetDefault(result.Layers, p.Located)
+		}
 	}
 	return result
 }

@@ -48,8 +48,8 @@ func (r Reading) String() string {
 // ReadStorage picks out of values, in either layout, each setting that format spells as vCluster does.
 func ReadStorage(values *yamltree.Node, format *shape.Key) Storage {
 	var root yamltree.Path
-	if nested := values.Get("vcluster"); LooksLikeSubchart(nested) {
-		root, values = yamltree.ParsePath("vcluster"), nested
+	if LooksLikeParent(values) {
+		root, values = yamltree.ParsePath("vcluster"), values.Get("vcluster")
 	}
 	var s Storage
 	refused := s.findFaults(values, format)
@@ -108,7 +108,7 @@ func (s *Storage) findFaults(values *yamltree.Node, format *shape.Key) (refused 
 }
 
 func mayMeanStorage(p Problem) bool {
-	if touchesStorage(p.At.String()) {
+	if touchesStorage(strings.TrimPrefix(p.At.String(), "vcluster.")) {
 		return true
 	}
 	return p.Rule == finding.UnknownKey && slices.ContainsFunc([]shape.Release{NewLayout - 1, lastWithAllStorage}, func(r shape.Release) bool {

@@ -28,28 +28,29 @@ func ResolveVersion(text string) (Version, bool) {
 	if err != nil {
 		return Version{}, false
 	}
-	const patchesAhead, minorsAhead = 30, 100
-	var candidates []*semver.Version
-	for r := Newest; r >= Oldest; r-- {
-		for patch := LastPatch(r); patch >= 0; patch-- {
-			candidates = append(candidates, semver.New(0, uint64(r), uint64(patch), "", ""))
-		}
-	}
-	for _, v := range candidates {
+	for v := range candidateVersions {
 		if constraint.Check(v) {
 			return Version{v}, true
 		}
 	}
-	for minor := range uint64(minorsAhead) {
-		for patch := range uint64(patchesAhead) {
-			for _, v := range []*semver.Version{semver.New(0, minor, patch, "", ""), semver.New(1, minor, patch, "", "")} {
-				if constraint.Check(v) {
-					return Version{v}, true
-				}
+	return Version{}, false
+}
+
+// candidateVersions yields the known releases, newest first, and then plausible others, oldest first.
+func candidateVersions(yield func(*semver.Version) bool) {
+	for r := Newest; r >= Oldest; r-- {
+		for patch := LastPatch(r); patch >= 0; patch-- {
+			if !yield(semver.New(0, uint64(r), uint64(patch), "", "")) {
+				return
 			}
 		}
 	}
-	return Version{}, false
+	const majors, minors, patches = 2, 100, 20
+	for n := range uint64(majors * minors * patches) {
+		if !yield(semver.New(n/patches/minors, n/patches%minors, n%patches, "", "")) {
+			return
+		}
+	}
 }
 
 func trimV(text string) string {

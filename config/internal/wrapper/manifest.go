@@ -1,7 +1,6 @@
 package wrapper
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -41,37 +40,47 @@ func (p place) is(group, kind string) bool {
 	return strings.HasPrefix(p.get("apiVersion").Scalar(), group+"/") && p.get("kind").Scalar() == kind
 }
 
-func findInManifest(file *yamltree.File, at slot) []Values {
-	var found []Values
-	findInApplication := func(spec place) {
-		// Argo CD ignores source when sources has any.
-		sources := spec.below("sources").items()
-		if len(sources) == 0 {
-			sources = []place{spec.below("source")}
-		}
-		for _, source := range sources {
-			found = append(found, findInArgoSource(source)...)
+// chartSources holds a file's Flux sources by kind and name.
+type chartSources map[[2]string]place
+
+func findChartSources(file *yamltree.File) chartSources {
+	sources := chartSources{}
+	for i := range file.Documents {
+		object := place{file, slot{document: i}}
+		if kind := object.get("kind").Scalar(); object.is("source.toolkit.fluxcd.io", kind) {
+			sources[[2]string{kind, object.get("metadata.name").Scalar()}] = object
 		}
 	}
-	switch object := (place{file, at}); {
+	return sources
+}
+
+func findInManifest(object place, sources chartSources) []Values {
+	var found []Values
+	switch spec := object.below("spec"); {
 	case object.is("helm.toolkit.fluxcd.io", "HelmRelease"):
-		return findInHelmRelease(object.below("spec"))
+		return findInHelmRelease(spec, sources)
 	case object.is("argoproj.io", "Application"):
-		findInApplication(object.below("spec"))
+		// Argo CD ignores source when sources has any.
+		if len(spec.get("sources").Elements()) == 0 {
+			return findInArgoSource(spec.below("source"))
+		}
+		for _, source := range spec.below("sources").items() {
+			found = append(found, findInArgoSource(source)...)
+		}
 	case object.get("kind").Scalar() == "List":
 		for _, item := range object.below("items").items() {
-			found = append(found, findInManifest(file, item.slot)...)
+			found = append(found, findInManifest(item, sources)...)
 		}
 	}
 	return found
 }
 
-func findInHelmRelease(spec place) []Values {
+func findInHelmRelease(spec place, sources chartSources) []Values {
 	v := Values{Kind: Manifest}
 	values := spec.below("values")
 	switch source := spec.get("chart.spec.sourceRef.kind").Scalar(); {
 	case spec.get("chartRef") != nil:
-		if !v.followChartRef(spec) {
+		if !v.followChartRef(spec, sources) {
 			return nil
 		}
 	case source == "GitRepository" || source == "Bucket":
@@ -88,22 +97,19 @@ func findInHelmRelease(spec place) []Values {
 }
 
 // followChartRef reports whether a HelmRelease's chartRef leads to vCluster's chart.
-func (v *Values) followChartRef(spec place) bool {
+func (v *Values) followChartRef(spec place, sources chartSources) bool {
 	name := spec.get("chartRef.name").Scalar()
-	for i := range spec.file.Documents {
-		object := place{spec.file, slot{document: i}}
-		switch {
-		case object.get("metadata.name").Scalar() != name || !object.is("source.toolkit.fluxcd.io", spec.get("chartRef.kind").Scalar()):
-		case object.get("spec.chart") != nil:
-			return v.name(object.below("spec.chart"), object.below("spec.version"))
-		case object.get("spec.ref.semver") != nil:
-			return v.name(object.below("spec.url"), object.below("spec.ref.semver"))
-		default:
-			return v.name(object.below("spec.url"), object.below("spec.ref.tag"))
-		}
+	switch source, ok := sources[[2]string{spec.get("chartRef.kind").Scalar(), name}]; {
+	case !ok:
+		_, isVCluster := vcluster.DistroOfChart(name)
+		return isVCluster
+	case source.get("spec.chart") != nil:
+		return v.name(source.below("spec.chart"), source.below("spec.version"))
+	case source.get("spec.ref.semver") != nil:
+		return v.name(source.below("spec.url"), source.below("spec.ref.semver"))
+	default:
+		return v.name(source.below("spec.url"), source.below("spec.ref.tag"))
 	}
-	_, isVCluster := vcluster.DistroOfChart(name)
-	return isVCluster
 }
 
 // name reports whether a chart's name or address is vCluster's, and if so records it and the version.
@@ -173,11 +179,11 @@ func (v *Values) warnOfUnread(section place, keys ...string) {
 			continue
 		}
 		v.HasOtherValues = true
-		remedy := map[string]string{
-			"parameters": "move them into the values, where they are checked",
-		}[key]
+		remedy := "lint them on their own, with --for and this release"
+		if key == "parameters" {
+			remedy = "move them into the values, where they are checked"
+		}
 		v.Findings = append(v.Findings, finding.AsWarning(finding.New(entry.Pos, nil, finding.UnreadValues,
-			"the values from "+key+" are not checked",
-			cmp.Or(remedy, "lint them on their own, with --for and this release"))))
+			"the values from "+key+" are not checked", remedy)))
 	}
 }

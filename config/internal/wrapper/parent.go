@@ -63,9 +63,9 @@ func findInBare(bare Values, parent *ParentChart) []Values {
 	switch {
 	case len(found) > 0, isParent && !vcluster.Recognises(merged):
 		return found
-	case vcluster.LooksLikeSubchart(merged.Get("vcluster")):
+	case vcluster.LooksLikeParent(merged):
 		v := bare.under("vcluster")
-		v.ParentKeys = append(v.ParentKeys, "enabled")
+		v.IsGuess, v.ParentKeys = true, append(v.ParentKeys, "enabled")
 		v.Notes = append(v.Notes, `taken for a parent chart's values, with vCluster's under the key "vcluster"; no Chart.yaml beside it says so`)
 		return []Values{v}
 	}

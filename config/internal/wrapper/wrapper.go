@@ -33,6 +33,8 @@ type Values struct {
 	Findings []finding.Finding
 	// Notes say what had to be assumed.
 	Notes []string
+	// IsGuess is set when only their keys show the values to be a parent chart's.
+	IsGuess bool
 
 	// Version is the release that the wrapper names. It may be zero.
 	Version vcluster.Version
@@ -72,13 +74,13 @@ func (v Values) Chart(version vcluster.Version) vcluster.Chart {
 func Find(file *yamltree.File, parent *ParentChart, format *shape.Key) []Values {
 	var found []Values
 	settings, bare := Values{Kind: Settings}, Values{Kind: Bare}
-	hasSettings := slices.ContainsFunc(file.Documents, isSettings)
+	hasSettings, sources := slices.ContainsFunc(file.Documents, isSettings), findChartSources(file)
 	for i, document := range file.Documents {
 		switch {
 		case isSettings(document):
 			settings.add(document, slot{document: i})
 		case document.Get("apiVersion") != nil || document.Get("kind") != nil:
-			found = append(found, findInManifest(file, slot{document: i})...)
+			found = append(found, findInManifest(place{file, slot{document: i}}, sources)...)
 		case hasSettings && vcluster.IsOverlay(document, format):
 			settings.add(document, slot{document: i})
 		default:

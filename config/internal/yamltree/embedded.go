@@ -58,7 +58,7 @@ func (c *cursor) next() (rune, Pos) {
 		return 0, Pos{}
 	}
 	if c.runes == nil {
-		c.runes = []rune(c.source.lines[c.line-1])
+		c.runes = c.source.runesOf(c.line)
 	}
 	pos := Pos{c.source, c.line, c.column}
 	if c.column > len(c.runes) {
@@ -67,6 +67,17 @@ func (c *cursor) next() (rune, Pos) {
 	}
 	c.column++
 	return c.runes[pos.Column-1], pos
+}
+
+// runesOf splits a line only once: in JSON, every embedded text may be on the same one.
+func (s *Source) runesOf(line int) []rune {
+	if s.runes == nil {
+		s.runes = map[int][]rune{}
+	}
+	if s.runes[line] == nil {
+		s.runes[line] = []rune(s.lines[line-1])
+	}
+	return s.runes[line]
 }
 
 func (c *cursor) nextVisible(style yaml.Style) Pos {

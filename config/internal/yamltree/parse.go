@@ -51,7 +51,7 @@ func parseSource(source *Source) (*File, *Error) {
 	r := resolver{source: source, anchored: map[*yaml.Node]resolved{}}
 	for _, document := range documents {
 		raw := document.Content[0]
-		if raw.Kind == yaml.ScalarNode && raw.Value == "" {
+		if raw.Kind == yaml.ScalarNode && raw.Value == "" && raw.Style == 0 {
 			continue
 		}
 		root, err := r.resolve(raw, 0)
@@ -113,6 +113,7 @@ type resolver struct {
 	source       *Source
 	anchored     map[*yaml.Node]resolved
 	aliasedBytes int
+	pathBytes    int
 }
 
 func (r *resolver) pos(raw *yaml.Node) Pos { return Pos{r.source, raw.Line, raw.Column} }
@@ -182,7 +183,11 @@ func (r *resolver) resolveMap(raw *yaml.Node, depth int, out *resolved) *Error {
 		if key.node.Is(Map) || key.node.Is(List) || key.node.Is(Null) {
 			return explainBadKey(r.pos(rawKey))
 		}
+		if r.pathBytes += len(key.node.Text); r.pathBytes > MaxPathBytes {
+			return limitError(r.pos(rawKey), fmt.Sprintf("the keys that lead here are longer than %d bytes together", MaxPathBytes))
+		}
 		value, err := r.resolve(raw.Content[i+1], depth+1)
+		r.pathBytes -= len(key.node.Text)
 		if err != nil {
 			return err
 		}

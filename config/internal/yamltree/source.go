@@ -18,6 +18,8 @@ const (
 	MaxBytes = 4 << 20
 	// MaxDepth is the deepest nesting of maps and lists.
 	MaxDepth = 100
+	// MaxPathBytes is the longest that the keys on the way to a value may be together.
+	MaxPathBytes = 2048
 	// MaxAliasedBytes is how much all aliases together may add when they are expanded.
 	MaxAliasedBytes = 1 << 20
 )
@@ -34,6 +36,8 @@ type Source struct {
 	outer [][]Pos
 	// holder is the position of the string that holds embedded text.
 	holder Pos
+	// runes holds the lines that have been split into characters.
+	runes map[int][]rune
 }
 
 // Pos is a place in a source. Lines and columns start at 1, and columns count characters.

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -37,10 +38,8 @@ func explainSyntax(source *Source, linesRead int, err error) *Error {
 		return &Error{Pos: Pos{source, number, tab + 1}, Message: "a tab indents this line, and YAML allows only spaces", Remedy: "replace the tab with spaces"}
 	}
 	// A template on a line of its own fails only at the line after it.
-	for n := number; n >= max(number-1, 1); n-- {
-		if err := explainTemplate(source, n); err != nil {
-			return err
-		}
+	if err := cmp.Or(explainTemplate(source, number), explainTemplate(source, previousCode(source.lines, number))); err != nil {
+		return err
 	}
 	return &Error{Pos: Pos{source, number, len(indent) + 1}, Message: "broken YAML: " + problem, Remedy: syntaxRemedy(problem, line)}
 }
@@ -58,17 +57,24 @@ func firstFailingLine(lines []string, reported, linesRead int, err error) int {
 			return n
 		}
 	}
-	for n, tries := last-1, 0; n >= 1 && tries < maxLookBack; n-- {
-		if text := strings.TrimSpace(lines[n-1]); text == "" || text[0] == '#' {
-			continue
-		}
-		if !failsBy(n) {
+	for range maxLookBack {
+		n := previousCode(lines, last)
+		if n == 0 || !failsBy(n) {
 			break
 		}
 		last = n
-		tries++
 	}
 	return last
+}
+
+// previousCode returns the nearest line above that is neither blank nor a comment, or 0.
+func previousCode(lines []string, number int) int {
+	for number--; number > 0; number-- {
+		if text := strings.TrimSpace(lines[number-1]); text != "" && text[0] != '#' {
+			break
+		}
+	}
+	return number
 }
 
 func syntaxRemedy(problem, line string) string {

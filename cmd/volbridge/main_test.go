@@ -1,0 +1,88 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+// runCommand runs a command line as main does.
+func runCommand(t *testing.T, line, stdin string) (code int, stdout, stderr string) {
+	t.Helper()
+	var out, errOut strings.Builder
+	code = execute(t.Context(), strings.Fields(line), strings.NewReader(stdin), &out, &errOut)
+	return code, out.String(), errOut.String()
+}
+
+const newLayoutValues = "sync:\n  toHost:\n    persistentVolumes:\n      enabled: true\n"
+
+func TestExitCodesAndStreams(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, test := range []struct {
+		line, stdin    string
+		code           int
+		stdout, stderr string
+	}{
+		{"", "", exitOK, "Available Commands", ""},
+		{"version", "", exitOK, "volbridge ", ""},
+		{"completion bash", "", exitOK, "bash completion", ""},
+		{"completion csh", "", exitUsage, "", "unknown command"},
+		{"lnit", "", exitUsage, "", "lint"},
+		{"version extra", "", exitUsage, "", "volbridge version --help"},
+		{"lint --nope", "", exitUsage, "", "unknown flag"},
+		{"lint - -o xml", "", exitUsage, "", "unknown output format"},
+		{"lint - --for vcluster@0.9", "", exitUsage, "", "oldest known release"},
+		{"lint missing.yaml", "", exitFailure, "", "missing.yaml"},
+		{"lint - --for vcluster@0.20", newLayoutValues, exitOK, "", ""},
+		{"lint - --for vcluster@0.19.5", newLayoutValues, exitFailure, "sync.persistentvolumes.enabled", ""},
+		{"lint - -o json", newLayoutValues, exitOK, `"findings": []`, "fits vcluster 0.20 to 0.36"},
+		{"lint - --for vcluster@0.20 -o github", "pro: true\npro: true", exitOK, "::warning ", ""},
+		{"lint - --for vcluster@0.20 -o sarif --strict", "pro: true\npro: true", exitFailure, `"ruleId": "duplicate-key"`, ""},
+		{"migrate -", "", exitUsage, "", `"to" not set`},
+		{"migrate - --to vcluster@0.50", "", exitUsage, "", "newer than the known"},
+		{"migrate - --to vcluster@0.20 --distro k9s", "", exitUsage, "", "unknown distro"},
+		{"migrate - --to vcluster@0.20 --write", "", exitUsage, "", "needs a file"},
+		{"migrate - --to vcluster@0.20", "a: [", exitFailure, "", "<stdin>:1:1: broken YAML"},
+		{"migrate - --to vcluster@0.19 --diff", newLayoutValues, exitOK, "+  persistentvolumes:", ""},
+		{"migrate - --to vcluster@0.19", "logging: {}", exitOK, "# logging: {}", "logging is left as a comment"},
+		{"schema", "", exitOK, "volbridge/v1 settings", ""},
+		{"schema --for vcluster@0.50", "", exitUsage, "", "newer than the known"},
+	} {
+		code, stdout, stderr := runCommand(t, test.line, test.stdin)
+		holds := func(got, want string) bool { return strings.Contains(got, want) && (want != "" || got == "") }
+		if code != test.code || !holds(stdout, test.stdout) || !holds(stderr, test.stderr) {
+			t.Errorf("volbridge %s: exit %d\nstdout: %s\nstderr: %s", test.line, code, stdout, stderr)
+		}
+	}
+}
+
+func TestWriteKeepsTheLinkAndTheMode(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("real.yaml", []byte(newLayoutValues), 0o400); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink("real.yaml", "link.yaml"); err != nil {
+		t.Fatal(err)
+	}
+	if code, stdout, stderr := runCommand(t, "migrate link.yaml --to vcluster@0.19.5 --write", ""); code != exitOK || stdout+stderr != "" {
+		t.Fatalf("exit %d: %s%s", code, stdout, stderr)
+	}
+	data, _ := os.ReadFile("real.yaml")
+	info, _ := os.Stat("real.yaml")
+	entries, _ := os.ReadDir(".")
+	if string(data) != "sync:\n  persistentvolumes:\n    enabled: true\n" || info.Mode().Perm() != 0o400 || len(entries) != 2 {
+		t.Errorf("got mode %v, the files %v and\n%s", info.Mode(), entries, data)
+	}
+}
+
+func TestWriteNeverReplacesAWrapperWithSettings(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nspec: {chart: {spec: {chart: vcluster}}}\n"
+	if err := os.WriteFile("a.yaml", []byte(release), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	code, _, stderr := runCommand(t, "migrate a.yaml --to volbridge/v1 --write", "")
+	if data, _ := os.ReadFile("a.yaml"); code != exitFailure || string(data) != release {
+		t.Errorf("exit %d: %s\n%s", code, stderr, data)
+	}
+}
