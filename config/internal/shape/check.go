@@ -16,6 +16,8 @@ type Misfit struct {
 	Release Release
 	// Key is nil for an unknown key.
 	Key *Key
+	// IsOneOfMany is set past the first misfits of a tree, where a suggestion is not worth its search.
+	IsOneOfMany bool
 }
 
 // Check returns the outermost entries of root that release r does not accept.
@@ -49,7 +51,10 @@ type checker struct {
 }
 
 func (c *checker) report(rule finding.Rule, key *Key, entry yamltree.Entry) {
-	c.misfits = append(c.misfits, Misfit{Rule: rule, Path: slices.Clone(c.path), Entry: entry, Release: c.release, Key: key})
+	const many = 1000
+	c.misfits = append(c.misfits, Misfit{
+		Rule: rule, Path: slices.Clone(c.path), Entry: entry, Release: c.release, Key: key, IsOneOfMany: len(c.misfits) >= many,
+	})
 }
 
 func (c *checker) value(key *Key, entry yamltree.Entry) {

@@ -95,6 +95,10 @@ func typeRemedy(m Misfit, form Form) string {
 }
 
 func (k *Key) keyRemedy(m Misfit) string {
+	const fallback = "remove it, or check its indentation"
+	if m.IsOneOfMany {
+		return fallback
+	}
 	if paths := k.Suggest(m.Path, m.Release); len(paths) > 0 {
 		if len(paths[0]) > len(m.Path) && strings.Contains(m.Entry.Key, ".") {
 			return "write " + paths[0].String() + " as nested keys: dots work only with --set"
@@ -107,7 +111,7 @@ func (k *Key) keyRemedy(m Misfit) string {
 		names = keyNames(parent.Named(m.Release))
 	}
 	if len(names) == 0 || len(names) > mostListed {
-		return "remove it, or check its indentation"
+		return fallback
 	}
 	return "remove it; the keys here are " + finding.Join(names, "and")
 }

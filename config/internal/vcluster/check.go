@@ -44,13 +44,13 @@ func (c Chart) Check(values *yamltree.Node) []Problem {
 func (c Chart) explain(m misfit) Problem {
 	f := Keys().Explain(m.Misfit, c.Label)
 	f.Severity = m.severity
-	if m.Rule == finding.UnknownKey && len(Keys().Suggest(m.Path, c.Release)) == 0 {
+	if m.Rule == finding.UnknownKey && !m.IsOneOfMany && len(Keys().Suggest(m.Path, c.Release)) == 0 {
 		f.Remedy = cmp.Or(c.remedyFromOtherLayout(m.Path), f.Remedy)
 	}
 	switch {
 	case m.Rule == finding.UnknownKey && !c.hasSchema() && len(m.Path) == 2 && m.Path[0].Key == "sync" && m.Entry.Value.Get("enabled").IsTrue():
 		f.Message += ", and its syncer refuses to start when told to sync something that it does not know"
-	case m.Rule == finding.UnknownKey && len(m.Path) == 1 && slices.Contains(c.ParentKeys, m.Entry.Key):
+	case m.Rule == finding.UnknownKey && !m.IsOneOfMany && len(m.Path) == 1 && slices.Contains(c.ParentKeys, m.Entry.Key):
 		f.Remedy = "point the dependency's condition in Chart.yaml at a key outside vCluster's values: its schema refuses this one"
 	case m.Rule != finding.UnknownKey && isPlaceholder(m.Entry.Value):
 		f.Remedy = "make sure that the variable is filled in before Helm reads the file"
@@ -137,5 +137,5 @@ func (o outcome) remedy() string {
 	if len(targets) > 0 {
 		return "this release reads " + finding.Join(targets[:min(len(targets), 4)], "and")
 	}
-	return "remove it: " + strings.TrimPrefix(o.reason(), "manual: ")
+	return "remove it: " + o.reason()
 }

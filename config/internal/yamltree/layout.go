@@ -145,7 +145,7 @@ func (l *layout) blockIndent(block *yaml.Node, header int) int {
 
 func (l *layout) blockEnd(block *yaml.Node, header int) int {
 	indent := l.blockIndent(block, header)
-	keepsBlankLines := strings.HasSuffix(block.Value, "\n\n")
+	keepsBlankLines := strings.HasSuffix("\n"+block.Value, "\n\n")
 	last := header
 	for number := header + 1; number < len(l.lines); number++ {
 		text := l.lines[number].text

@@ -45,6 +45,11 @@ func TestPrint(t *testing.T) {
 			"a: &x\n  k: v\nb: *x\n", set("a.k", "w"),
 			"a:\n  k: w\nb:\n  k: v\n",
 		},
+		"an anchor outlives one that it used": {
+			"a: &x 1\nb: &y {k: *x}\nc: *y\n", set("a", "z"),
+			"a: z\nb: &y\n  k: 1\nc: *y\n",
+		},
+		"blank lines that are text": {"a: |+\n\nb: 1\n", set("b", "x"), "a: |+\n\nb: x\n"},
 		"a key given twice stays twice": {
 			"a: 1\nb: 2\na: 3\n", set("b", "x"),
 			"a: 1\nb: x\na: 3\n",

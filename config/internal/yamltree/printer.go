@@ -205,7 +205,12 @@ func (p *printer) entryBody(e Entry, number, indent int) {
 	if !sameValue {
 		s.step = -1
 	}
-	p.value(key+":", e.Value, number, indent, s.step)
+	key += ":"
+	if sameValue && e.Value.IsAnchored() && e.Value.raw == s.value && !p.inRemark {
+		key += " &" + s.value.Anchor
+		p.anchors[s.value.Anchor] = s.value
+	}
+	p.value(key, e.Value, number, indent, s.step)
 }
 
 // canCopy reports whether a span's text can be reused: none of it is printed yet, and each of its
