@@ -32,7 +32,7 @@ func (f *editFlags) apply(cmd *cobra.Command, name string, edit func([]byte) ([]
 	if f.write && name == "-" {
 		return usageErrorf("--write needs a file, not standard input")
 	}
-	before, err := readToEdit(name, cmd.InOrStdin())
+	before, err := untilInterrupted(cmd.Context(), func() ([]byte, error) { return readToEdit(name, cmd.InOrStdin()) })
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -40,7 +41,10 @@ one, is searched for the files that are recognisably settings or values.`,
 				paths = []string{"."}
 			}
 			options.Stdin = cmd.InOrStdin()
-			report, readErr := lint.Check(paths, options)
+			report, readErr := untilInterrupted(cmd.Context(), func() (lint.Report, error) { return lint.Check(paths, options) })
+			if errors.Is(readErr, errInterrupted) {
+				return readErr
+			}
 			if err := printReport(cmd, report, output); err != nil {
 				return err
 			}

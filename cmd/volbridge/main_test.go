@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -84,5 +86,18 @@ func TestWriteNeverReplacesAWrapperWithSettings(t *testing.T) {
 	code, _, stderr := runCommand(t, "migrate a.yaml --to volbridge/v1 --write", "")
 	if data, _ := os.ReadFile("a.yaml"); code != exitFailure || string(data) != release {
 		t.Errorf("exit %d: %s\n%s", code, stderr, data)
+	}
+}
+
+func TestASignalEndsAWaitForInput(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	stdin, typing := io.Pipe()
+	defer typing.Close()
+	for _, line := range []string{"lint -", "migrate - --to vcluster@0.30"} {
+		var stderr strings.Builder
+		if code := execute(ctx, strings.Fields(line), stdin, io.Discard, &stderr); code != exitFailure || !strings.Contains(stderr.String(), "interrupted") {
+			t.Errorf("volbridge %s: exit %d: %s", line, code, stderr.String())
+		}
 	}
 }

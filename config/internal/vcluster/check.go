@@ -54,6 +54,10 @@ func (c Chart) explain(m misfit) Problem {
 		f.Remedy = "point the dependency's condition in Chart.yaml at a key outside vCluster's values: its schema refuses this one"
 	case m.Rule != finding.UnknownKey && isPlaceholder(m.Entry.Value):
 		f.Remedy = "make sure that the variable is filled in before Helm reads the file"
+	case m.Rule != finding.UnknownKey && strings.Contains(m.Entry.Value.Text, "{{"):
+		f.Remedy = "render the template first: Helm does not fill in {{ }} here"
+	case m.Rule == finding.UnknownKey && c.IsNewer:
+		f.Message = fmt.Sprintf("%s, the newest known release, has no key %s; %s may", Newest, m.Path, c.Label)
 	case m.changedForm():
 		f.Remedy = fmt.Sprintf("this form is that of %s; volbridge migrate converts it", releasesTaking(m.Key, m.Entry.Value))
 	}

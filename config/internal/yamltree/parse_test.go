@@ -66,6 +66,7 @@ func TestParseExplainsFaults(t *testing.T) {
 		"template in a value":  {"a: 1\nb: {{ .Values.b }}-x\n", "f:2:4: {{ }} is a template"},
 		"template line":        {"a: 1\n{{- if .Values.b }}\nb: 2\n{{- end }}\n", "f:2:1: {{ }} is a template"},
 		"template first":       {"{{ if .Values.b }}\n\n# note\nb: 2\n{{ end }}\n", "f:1:1: {{ }} is a template"},
+		"no-break space":       {"a:\u00a01\nb: 2\n", "f:1:3: this is a no-break space"},
 		"not UTF-8":            {"a: 1\nb: caf\xe9\n", "f:2:7: byte 0xe9 is not UTF-8"},
 		"control character":    {"a: 1\nb: \x1b[0m\n", "f:2:4: YAML does not allow the control character U+001B"},
 		"invisible line break": {"a: 1 # x\u2028b: 2\n", "f:1:9: U+2028 is an invisible line break"},

@@ -37,8 +37,10 @@ func explainSyntax(source *Source, linesRead int, err error) *Error {
 	if tab := strings.IndexByte(indent, '\t'); tab >= 0 {
 		return &Error{Pos: Pos{source, number, tab + 1}, Message: "a tab indents this line, and YAML allows only spaces", Remedy: "replace the tab with spaces"}
 	}
-	// A template on a line of its own fails only at the line after it.
-	if err := cmp.Or(explainTemplate(source, number), explainTemplate(source, previousCode(source.lines, number))); err != nil {
+	// Both of these may fail only at the line after them.
+	previous := previousCode(source.lines, number)
+	if err := cmp.Or(explainTemplate(source, number), explainTemplate(source, previous),
+		explainNoBreakSpace(source, number), explainNoBreakSpace(source, previous)); err != nil {
 		return err
 	}
 	return &Error{Pos: Pos{source, number, len(indent) + 1}, Message: "broken YAML: " + problem, Remedy: syntaxRemedy(problem, line)}
@@ -81,8 +83,8 @@ func syntaxRemedy(problem, line string) string {
 	switch {
 	case strings.HasPrefix(line, "<<<<<<<"):
 		return "resolve the merge conflict"
-	case strings.Contains(line, "\u00a0"):
-		return "replace the no-break spaces on this line with plain ones"
+	case strings.HasPrefix(line, "```"):
+		return "remove the Markdown fence"
 	case strings.Contains(problem, "unexpected end of stream"), strings.Contains(problem, "unexpected document indicator"):
 		return "close the quote that opens here"
 	case strings.Contains(problem, "expected ',' or"):
@@ -110,6 +112,18 @@ func explainTemplate(source *Source, number int) *Error {
 		Pos:     Pos{source, number, utf8.RuneCountInString(line[:match[2]]) + 1},
 		Message: unrenderedMessage,
 		Remedy:  unrenderedRemedy,
+	}
+}
+
+func explainNoBreakSpace(source *Source, number int) *Error {
+	before, _, found := strings.Cut(Pos{Source: source, Line: number}.LineText(), "\u00a0")
+	if !found || strings.ContainsAny(before, `#"'`) {
+		return nil
+	}
+	return &Error{
+		Pos:     Pos{source, number, utf8.RuneCountInString(before) + 1},
+		Message: "this is a no-break space, which YAML takes for a letter",
+		Remedy:  "replace it with a plain space",
 	}
 }
 
