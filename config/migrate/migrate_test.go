@@ -21,7 +21,7 @@ func plain(t *testing.T, text string) any {
 	return yamltree.Merge(file.Documents...).Plain()
 }
 
-// TestValues gives --from where it would otherwise add the changed defaults to every row.
+// Rows that are not about changed defaults start from 0.20 or later, so that none are added.
 func TestValues(t *testing.T) {
 	const ordered = "statefulSet: {scheduling: {podManagementPolicy: OrderedReady}}"
 	for name, test := range map[string]struct{ from, to, input, want, note string }{
@@ -40,7 +40,8 @@ func TestValues(t *testing.T) {
 		"the target's wins":  {"0.20", "0.20", "sync: {pods: {enabled: true}, toHost: {pods: {enabled: false}}}", "sync: {toHost: {pods: {enabled: false}}}", "already has another value"},
 		"lists are appended": {"0.20", "0.20", "volumes: [{a: 1}]\nsyncer: {volumes: [{b: 2}]}", "controlPlane: {statefulSet: {persistence: {addVolumes: [{a: 1}, {b: 2}]}}}", ""},
 		"a policy that never deleted does not start to": {"0.20", "0.20", "etcd: {autoDeletePersistentVolumeClaims: true}", "{}", "never had an effect"},
-		"retention": {"0.20", "0.20", "autoDeletePersistentVolumeClaims: true", "controlPlane: {statefulSet: {persistence: {volumeClaim: {retentionPolicy: Delete}}}}", ""},
+		"an empty value stays out of a spec":            {"0.20", "0.20", `service: {type: ClusterIP, loadBalancerClass: ""}`, "controlPlane: {service: {spec: {type: ClusterIP}}}", "asks for nothing"},
+		"retention":                                     {"0.20", "0.20", "autoDeletePersistentVolumeClaims: true", "controlPlane: {statefulSet: {persistence: {volumeClaim: {retentionPolicy: Delete}}}}", ""},
 		"flags": {
 			"0.20", "0.20", "syncer: {extraArgs: [--tls-san, 'a,b', --node-selector=k=v, --disable-fake-kubelets, --lease-duration=30, --what]}",
 			"controlPlane: {proxy: {extraSANs: [a, b]}, statefulSet: {highAvailability: {leaseDuration: 30}}}\n" +

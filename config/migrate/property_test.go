@@ -53,7 +53,7 @@ func drawValues(t *rapid.T, key *shape.Key, r shape.Release) *yamltree.Node {
 		return yamltree.ParseScalar(fmt.Sprint(rapid.IntRange(1, 3).Draw(t, "number")))
 	case form.Type&shape.List != 0:
 		return yamltree.NewList(rapid.SliceOfN(rapid.Custom(func(t *rapid.T) *yamltree.Node {
-			rapid.Bool().Draw(t, "item")
+			rapid.Bool().Draw(t, "item") // Custom must draw something, and an empty map does not.
 			return drawValues(t, key.Child(shape.AnyItem), r)
 		}), 0, 2).Draw(t, "items")...)
 	case form.Type&(shape.Object|shape.Map) != 0:

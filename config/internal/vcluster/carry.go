@@ -10,7 +10,12 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-const noEquivalent = "this release has no equivalent"
+// Reasons why a value stays behind.
+const (
+	noEquivalent   = "this release has no equivalent"
+	asksForNothing = "it asks for nothing"
+	cannotConvert  = "its value cannot be converted"
+)
 
 // rank decides between two values for one key.
 type rank int
@@ -67,7 +72,10 @@ func (o outcome) hasOwnPlacement() bool {
 }
 
 func (o outcome) reason() string {
-	if len(o.leftovers) == 0 {
+	switch {
+	case o.Entry.Value != nil && o.Entry.Value.IsEmpty():
+		return asksForNothing
+	case len(o.leftovers) == 0:
 		return noEquivalent
 	}
 	return o.leftovers[0].Reason

@@ -123,7 +123,7 @@ func formatFlags(m move, p placement) ([]placement, string) {
 		flags = append(flags, flag)
 	}
 	if len(flags) == 0 {
-		return nil, "it asks for nothing"
+		return nil, asksForNothing
 	}
 	p.flag, p.Entry.Pos = m.flag, yamltree.Pos{}
 	return []placement{p.at(extraArgs, yamltree.NewList(flags...))}, ""

@@ -16,8 +16,6 @@ const (
 	metricsServer = "integrations.metricsServer"
 	imageShape    = "shape: image string"
 	sharedImage   = "controlPlane.distro.k8s.image.tag"
-
-	cannotConvert = "its value cannot be converted"
 )
 
 // conversion changes the form of a value. It returns nil for a value that it cannot express.
@@ -73,6 +71,11 @@ func (c carrier) reshapeUp(m move, p placement) (moved []placement, reason strin
 		return []placement{implied(m.to, value), implied(metricsServer+".nodes", off), implied(metricsServer+".pods", off)}, ""
 	case m.says("also: "):
 		return []placement{implied(m.to, value)}, ""
+	case m.says("true to a rule") && !value.IsTrue():
+		return nil, asksForNothing
+	case strings.Contains(m.to, ".spec.") && value.IsEmpty():
+		// The old charts left an empty value out. The new one copies spec as it is, and the API refuses some.
+		return nil, asksForNothing
 	case m.from == "proLicenseSecret":
 		return splitSecretName(m, p), ""
 	case m.to == genericSync:
@@ -128,9 +131,6 @@ func (c carrier) reshapeDown(m move, p placement) (moved []placement, reason str
 func convertTo(path string, m move, p placement, convert func(*yamltree.Node) *yamltree.Node) ([]placement, string) {
 	value := convert(p.Entry.Value)
 	if value == nil {
-		if p.Entry.Value.IsEmpty() || p.Entry.Value.Text == "false" {
-			return nil, "it asks for nothing"
-		}
 		return nil, cannotConvert
 	}
 	p.isInverted = p.isInverted != m.says("inverted")
@@ -257,7 +257,10 @@ func parseGenericSync(p placement) ([]placement, string) {
 		return nil, "its text is not YAML: " + err.Message
 	}
 	config := yamltree.Merge(file.Documents...)
-	if config.IsEmpty() || !config.Is(yamltree.Map) {
+	if config.IsEmpty() {
+		return nil, asksForNothing
+	}
+	if !config.Is(yamltree.Map) {
 		return nil, cannotConvert
 	}
 	p.comments = file.Comments()

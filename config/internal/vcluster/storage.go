@@ -137,8 +137,8 @@ func (s *Storage) findUnsupported(current *yamltree.Node, format *shape.Key) {
 	for _, section := range storageSections() {
 		for _, e := range current.Get(section).Fields() {
 			path := yamltree.ParsePath(section).Key(e.Key)
-			asksForNothing := e.Value.IsEmpty() || e.Value.Text == "false" || e.Value.Text == "auto"
-			if format.At(path) == nil && !asksForNothing {
+			isIdle := e.Value.IsEmpty() || e.Value.Text == "false" || e.Value.Text == "auto"
+			if format.At(path) == nil && !isIdle {
 				s.Findings = append(s.Findings, finding.AsWarning(finding.New(e.Pos, path, finding.NoEffect,
 					"volbridge has no setting for "+path.String()+", and ignores it", "docs/settings.md lists what it can sync")))
 			}
