@@ -54,6 +54,7 @@ func parseSource(source *Source) (*File, *Error) {
 		if raw.Kind == yaml.ScalarNode && raw.Value == "" && raw.Style == 0 {
 			continue
 		}
+		r.documentLine = document.Line
 		root, err := r.resolve(raw, 0)
 		if err != nil {
 			return nil, err
@@ -112,6 +113,7 @@ func (r *resolved) include(child resolved) {
 type resolver struct {
 	source       *Source
 	anchored     map[*yaml.Node]resolved
+	documentLine int
 	aliasedBytes int
 	pathBytes    int
 }
@@ -151,6 +153,10 @@ func (r *resolver) resolve(raw *yaml.Node, depth int) (resolved, *Error) {
 
 func (r *resolver) expand(alias *yaml.Node) (resolved, *Error) {
 	target, done := r.anchored[alias.Alias]
+	// The parser allows this, but Helm and Kubernetes read each document on its own.
+	if alias.Alias.Line < r.documentLine {
+		return target, &Error{Pos: r.pos(alias), Message: fmt.Sprintf("anchor %q is in another document", alias.Value), Remedy: "write the value out"}
+	}
 	if !done {
 		return target, &Error{Pos: r.pos(alias), Message: fmt.Sprintf("anchor %q contains itself", alias.Value), Remedy: "write the value out"}
 	}

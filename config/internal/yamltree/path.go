@@ -37,11 +37,6 @@ func (p Path) Item(index int) Path { return append(slices.Clip(p), Step{Index: i
 // Parent returns p without its last step.
 func (p Path) Parent() Path { return p[:max(len(p)-1, 0)] }
 
-// HasPrefix reports whether p is prefix or lies below it.
-func (p Path) HasPrefix(prefix Path) bool {
-	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
-}
-
 // String returns the path dotted, with [0] for list items.
 func (p Path) String() string {
 	var b strings.Builder
