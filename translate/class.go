@@ -1,0 +1,143 @@
+package translate
+
+import (
+	"encoding/json"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	defaultClassAnnotation     = "storageclass.kubernetes.io/is-default-class"
+	betaDefaultClassAnnotation = "storageclass.beta.kubernetes.io/is-default-class"
+)
+
+// ClassSource is the part of a class that cannot be changed.
+type ClassSource struct {
+	Provisioner   string                                `json:"provisioner"`
+	Parameters    map[string]string                     `json:"parameters,omitempty"`
+	ReclaimPolicy *corev1.PersistentVolumeReclaimPolicy `json:"reclaimPolicy,omitempty"`
+	BindingMode   *storagev1.VolumeBindingMode          `json:"volumeBindingMode,omitempty"`
+}
+
+// SourceOf returns the part of a class that cannot be changed.
+func SourceOf(class *storagev1.StorageClass) *ClassSource {
+	return &ClassSource{
+		Provisioner:   class.Provisioner,
+		Parameters:    maps.Clone(class.Parameters),
+		ReclaimPolicy: class.ReclaimPolicy,
+		BindingMode:   class.VolumeBindingMode,
+	}
+}
+
+// NewClass returns a class of this source, with the changeable settings of like.
+func (s *ClassSource) NewClass(meta metav1.ObjectMeta, like *storagev1.StorageClass) *storagev1.StorageClass {
+	class := &storagev1.StorageClass{
+		ObjectMeta:        meta,
+		Provisioner:       s.Provisioner,
+		Parameters:        maps.Clone(s.Parameters),
+		ReclaimPolicy:     s.ReclaimPolicy,
+		VolumeBindingMode: s.BindingMode,
+	}
+	copyClassSettings(class, like)
+	return class
+}
+
+func copyClassSettings(to, from *storagev1.StorageClass) {
+	to.AllowVolumeExpansion = from.AllowVolumeExpansion
+	to.MountOptions = from.MountOptions
+	to.AllowedTopologies = from.AllowedTopologies
+}
+
+// IsDefaultClass reports whether a class is marked as its cluster's default.
+func IsDefaultClass(class *storagev1.StorageClass) bool {
+	return class.Annotations[defaultClassAnnotation] == "true" || class.Annotations[betaDefaultClassAnnotation] == "true"
+}
+
+// HostClass returns the host class to create for one that the tenant made. It is never a default.
+// The caller checks the class against the policy.
+func (t Tenant) HostClass(class *storagev1.StorageClass) (*storagev1.StorageClass, error) {
+	host := SourceOf(class).NewClass(metav1.ObjectMeta{Name: t.PrivateName(class.Name)}, class)
+	if _, err := t.translateClassSecrets(host.Parameters); err != nil {
+		return nil, err
+	}
+	var record Record
+	FollowClass(host, &record, class)
+	t.Store(host, record)
+	return host, nil
+}
+
+// FollowClass brings a private host class up to date with the tenant's, and its record with it.
+func FollowClass(host *storagev1.StorageClass, record *Record, class *storagev1.StorageClass) {
+	record.Follow(host, class)
+	record.Class = SourceOf(class)
+	copyClassSettings(host, class)
+}
+
+// offerMark is the annotation on a class that we show the tenant.
+type offerMark struct {
+	Version int `json:"v"`
+	// Name keeps a user's renamed copy of the manifest from passing for ours.
+	Name   string `json:"name"`
+	Copied Keys   `json:"copied,omitzero"`
+	// Digest covers what was last offered. If it stands while the class differs, the tenant edited the class.
+	Digest string `json:"digest"`
+}
+
+func offerMarkOn(class *storagev1.StorageClass) (offerMark, bool) {
+	var mark offerMark
+	err := json.Unmarshal([]byte(class.Annotations[offerAnnotation]), &mark)
+	return mark, err == nil && mark.Version == recordVersion && mark.Name == class.Name
+}
+
+// IsOffer reports whether a class in the tenant is one that we made to show a host class.
+func IsOffer(class *storagev1.StorageClass) bool {
+	_, marked := offerMarkOn(class)
+	return marked
+}
+
+// SameOffer reports whether two offered classes were made from the same state of the host's.
+func SameOffer(a, b *storagev1.StorageClass) bool {
+	return a.Annotations[offerAnnotation] == b.Annotations[offerAnnotation]
+}
+
+// Offer returns the class that shows host to the tenant as name, without the parameters that name credentials.
+// Given the one that the tenant has now, it keeps the metadata that others put there.
+func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *storagev1.StorageClass) *storagev1.StorageClass {
+	source := SourceOf(host)
+	maps.DeleteFunc(source.Parameters, namesCredentials)
+	metadata := shown(host)
+	if standIn, marked := host.Labels[StandInLabel]; marked {
+		metadata.Labels = with(metadata.Labels, StandInLabel, standIn)
+	}
+	if isDefault {
+		metadata.Annotations = with(metadata.Annotations, defaultClassAnnotation, "true")
+	}
+
+	offer := source.NewClass(metav1.ObjectMeta{Name: name}, host)
+	mark := offerMark{Version: recordVersion, Name: name, Digest: digest(encode(offer) + encode(metadata))[:16]}
+	if present != nil {
+		earlier, _ := offerMarkOn(present)
+		mark.Copied = earlier.Copied
+		offer.TypeMeta, offer.ObjectMeta = present.TypeMeta, *present.ObjectMeta.DeepCopy()
+		delete(offer.Annotations, defaultClassAnnotation)
+		delete(offer.Annotations, betaDefaultClassAnnotation)
+	}
+	mark.Copied = metadata.overlay(offer, mark.Copied)
+	metav1.SetMetaDataAnnotation(&offer.ObjectMeta, offerAnnotation, encode(mark))
+	return offer
+}
+
+// StandInClass stands for a host class that we may not read. It allows expansion, because the tenant would refuse
+// a resize otherwise, and waits for a consumer, which works whichever binding mode the real class has.
+func StandInClass() *storagev1.StorageClass {
+	return &storagev1.StorageClass{
+		ObjectMeta:           metav1.ObjectMeta{Labels: map[string]string{StandInLabel: "true"}},
+		Provisioner:          hostProvisioner,
+		ReclaimPolicy:        new(corev1.PersistentVolumeReclaimDelete),
+		VolumeBindingMode:    new(storagev1.VolumeBindingWaitForFirstConsumer),
+		AllowVolumeExpansion: new(true),
+	}
+}

@@ -1,0 +1,180 @@
+package translate
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+const recordVersion = 1
+
+// Record is the annotation on each host object of ours. It says whose the object is, and holds
+// what the host object itself does not, so that the tenant's object can be made again from it.
+type Record struct {
+	Version int    `json:"v"`
+	Tenant  string `json:"tenant"`
+	Identity
+	Copied   Keys     `json:"copied,omitzero"`
+	Withheld Metadata `json:"withheld,omitzero"`
+
+	// The tenant's own spec. A volume that the host made, and the tenant is only shown, has none.
+	Claim  *corev1.PersistentVolumeClaimSpec `json:"claim,omitempty"`
+	Volume *corev1.PersistentVolumeSpec      `json:"volume,omitempty"`
+	Class  *ClassSource                      `json:"class,omitempty"`
+
+	// Revision counts the reclaim policies that the tenant has asked for. It tells an edit from a restored backup.
+	Revision int `json:"revision,omitempty"`
+	// Inherited is set on what vCluster put on the host: it keeps working whatever the policy says.
+	Inherited bool `json:"inherited,omitempty"`
+
+	// SelectedNode is the node on which both sides of a claim last agreed.
+	SelectedNode string `json:"selectedNode,omitempty"`
+	// Ephemeral is set on a claim that belongs to a pod.
+	Ephemeral bool `json:"ephemeral,omitempty"`
+	// Retain is set on a claim whose tenant asked for Retain where we could not set it on the volume.
+	Retain bool `json:"retain,omitempty"`
+	// Kept is set on a claim that outlived its tenant's claim on purpose. Only recover gives it back.
+	Kept bool `json:"kept,omitempty"`
+
+	// HeldBy is the tenant's claim that a volume was last given to.
+	HeldBy Identity `json:"heldBy,omitzero"`
+	// Moving is set on a volume that says Retain only until it has passed to another claim.
+	Moving bool `json:"moving,omitempty"`
+
+	// FromVCluster is set when the record was read from vCluster's marks, and is not stored yet.
+	FromVCluster bool `json:"-"`
+}
+
+// Identity names one object in the tenant.
+type Identity struct {
+	Namespace string    `json:"namespace,omitempty"`
+	Name      string    `json:"name,omitempty"`
+	UID       types.UID `json:"uid,omitempty"`
+}
+
+// IdentityOf returns an object's identity.
+func IdentityOf(obj metav1.Object) Identity {
+	return Identity{Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID()}
+}
+
+// Referent returns the identity that a claimRef names, or the zero one for none.
+func Referent(ref *corev1.ObjectReference) Identity {
+	if ref == nil {
+		return Identity{}
+	}
+	return Identity{Namespace: ref.Namespace, Name: ref.Name, UID: ref.UID}
+}
+
+// Key returns the identity without its UID.
+func (id Identity) Key() types.NamespacedName {
+	return types.NamespacedName{Namespace: id.Namespace, Name: id.Name}
+}
+
+// ClaimRef returns a reference to the claim with this identity.
+func (id Identity) ClaimRef() *corev1.ObjectReference {
+	return &corev1.ObjectReference{Kind: "PersistentVolumeClaim", APIVersion: "v1", Namespace: id.Namespace, Name: id.Name, UID: id.UID}
+}
+
+// RecordOf says whose a host object is, from that object alone. It returns nil for one that is not this tenant's.
+// An object with a record is paired if the tenant has an object of that identity, and an orphan otherwise.
+func (t Tenant) RecordOf(host metav1.Object) *Record {
+	record := t.storedRecord(host)
+	// vCluster copies a tenant's annotations to the host, so a record beside its label may be a neighbour's text.
+	if _, marked := host.GetLabels()[vclusterManagedBy]; marked {
+		record = t.vclusterRecord(host)
+	}
+	if record == nil || !t.describes(record, host) {
+		return nil
+	}
+	return record
+}
+
+func (t Tenant) storedRecord(host metav1.Object) *Record {
+	text, found := host.GetAnnotations()[recordAnnotation]
+	if !found {
+		return nil
+	}
+	var record Record
+	// A later format is left alone, like anything else that we do not understand.
+	if json.Unmarshal([]byte(text), &record) != nil || record.Version != recordVersion || record.Tenant != t.id() {
+		return nil
+	}
+	return &record
+}
+
+// describes tells a record on its own object from one that was copied to another along with a manifest.
+func (t Tenant) describes(record *Record, host metav1.Object) bool {
+	switch host.(type) {
+	case *corev1.PersistentVolumeClaim:
+		return record.Claim != nil && t.HostKey(record.Key()) == IdentityOf(host).Key()
+	case *corev1.PersistentVolume:
+		if record.Volume == nil {
+			return record.Name == host.GetName()
+		}
+		return t.PrivateName(record.Name) == host.GetName()
+	case *storagev1.StorageClass:
+		return record.Class != nil && t.PrivateName(record.Name) == host.GetName()
+	}
+	return false
+}
+
+// IsPrivate reports whether some tenant, ours or another, made this host volume or class.
+func IsPrivate(host metav1.Object) bool {
+	_, recorded := host.GetAnnotations()[recordAnnotation]
+	_, marked := host.GetLabels()[vclusterManagedBy]
+	return LooksPrivate(host.GetName()) && (recorded || marked)
+}
+
+// Store writes a record onto a host object. Whatever tied the object to vCluster goes in the same write.
+func (t Tenant) Store(host metav1.Object, record Record) {
+	if record.FromVCluster {
+		t.removeVClusterMarks(host)
+	}
+	// Left by a release to vCluster, to shield an orphan from it.
+	if host.GetLabels()[vclusterControlledBy] == controllerName {
+		delete(host.GetLabels(), vclusterControlledBy)
+	}
+	record.Version, record.Tenant = recordVersion, t.id()
+	host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
+	host.SetLabels(with(host.GetLabels(), TenantLabel, t.label()))
+}
+
+// Follow makes a host object the pair of a tenant's object: it takes on its identity and its metadata.
+// The record still has to be stored.
+func (r *Record) Follow(host, tenant metav1.Object) {
+	crossing, withheld := split(tenant)
+	r.Identity = IdentityOf(tenant)
+	r.Copied, r.Withheld = crossing.overlay(host, r.Copied), withheld
+}
+
+// TenantMeta returns the name, labels and annotations that the tenant's object had.
+func (r *Record) TenantMeta(host metav1.Object) metav1.ObjectMeta {
+	pick := func(withheld, onHost map[string]string, copied []string) map[string]string {
+		all := maps.Clone(withheld)
+		for _, key := range copied {
+			if value, found := onHost[key]; found {
+				all = with(all, key, value)
+			}
+		}
+		return all
+	}
+	return metav1.ObjectMeta{
+		Namespace:   r.Namespace,
+		Name:        r.Name,
+		Labels:      pick(r.Withheld.Labels, host.GetLabels(), r.Copied.Labels),
+		Annotations: pick(r.Withheld.Annotations, host.GetAnnotations(), r.Copied.Annotations),
+	}
+}
+
+func encode[T any](value T) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("encoding %T, which is plain data: %v", value, err))
+	}
+	return string(text)
+}
