@@ -1,0 +1,126 @@
+package claim
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Decide returns the next step for a claim.
+func Decide(in Input) plan.Plan {
+	switch {
+	case in.Claim == nil:
+		return in.orphan()
+	case in.Claim.DeletionTimestamp != nil:
+		return in.deletion()
+	case !in.SyncsClaims() || !in.paired() && !in.Selects(in.Claim) && !translate.WasBound(in.Claim):
+		return plan.Say(in.leftOut())
+	case in.paired():
+		return in.follow()
+	case in.lostItsHostClaim():
+		return in.lose(in.lostVerdict())
+	case in.Record != nil:
+		return in.adopt()
+	case in.Host != nil:
+		return plan.Say(in.nameTaken())
+	}
+	return in.place()
+}
+
+func (in Input) off() plan.Verdict {
+	return plan.Off(in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled, "sync.toHost.persistentVolumeClaims", "persistentvolumeclaims")
+}
+
+// leftOut speaks up for a claim that we do not sync, unless something else in the tenant serves it.
+func (in Input) leftOut() plan.Verdict {
+	switch {
+	case in.Claim.Status.Phase == corev1.ClaimBound && !plan.IsHeld(in.Claim):
+		return plan.Verdict{}
+	case !in.SyncsClaims():
+		return in.off()
+	}
+	return plan.Working.Because(plan.NotSelected, "The claim is not synced to the host, because its labels do not match the selector.").
+		Mend("Label it to match sync.toHost.persistentVolumeClaims.selector, unless storage inside the tenant is meant to serve it.")
+}
+
+func (in Input) nameTaken() plan.Verdict {
+	host := translate.IdentityOf(in.Host).Key()
+	if in.Rival.Name != "" {
+		return plan.Stuck.Because(plan.NameTaken, "Its name on the host, %s, is taken by claim %s: the two names come to the same one.", host, in.Rival).
+			Mend("Give the claim another name. Until then, pods that name it will use the other claim's disk.")
+	}
+	return plan.Stuck.Because(plan.NameTaken, "The host already has a claim %s, which is not the tenant's, and pods that name this claim will use that other disk.", host).
+		Mend("Give the claim another name.")
+}
+
+// orphan keeps a host claim whose tenant claim has gone: absence is no evidence that anyone wanted it deleted.
+func (in Input) orphan() plan.Plan {
+	if in.Record == nil || in.Host.DeletionTimestamp != nil {
+		return plan.Plan{}
+	}
+	return in.secure().Saying(plan.Orphaned.Because(plan.Orphan, "The tenant's claim is gone, and host claim %s is kept.", translate.IdentityOf(in.Host).Key()).
+		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`."))
+}
+
+// secure takes an orphan over from vCluster, whose owner reference would have an uninstall delete it.
+func (in Input) secure() plan.Plan {
+	if in.Record == nil || !in.Record.FromVCluster || !in.SyncsClaims() {
+		return plan.Plan{}
+	}
+	host := in.Host.DeepCopy()
+	in.Names.Store(host, *in.Record)
+	return plan.Plan{}.Patch(world.Host, in.Host, host, "take the orphan over from vCluster")
+}
+
+// onDisk reports whether the claim names the very volume that the host claim does.
+func (in Input) onDisk() bool {
+	return in.Disk != nil && in.Named == in.Disk && in.Disk.HostName == in.Host.Spec.VolumeName
+}
+
+// crossed reports whether the claim and the host claim name different volumes. Neither name can be changed.
+func (in Input) crossed() bool {
+	return in.Disk != nil && in.Named != nil && !in.onDisk()
+}
+
+// lostItsHostClaim reports whether an unpaired claim has had a disk that the host no longer has for it.
+func (in Input) lostItsHostClaim() bool {
+	if translate.WasBound(in.Claim) {
+		return !in.onDisk() || in.Host.DeletionTimestamp != nil
+	}
+	// A binder in the tenant, or vCluster, can have bound it to a copy before we marked it.
+	named := in.Named
+	return in.Record == nil && named != nil && !named.Made && named.HeldBy(in.Claim) && !named.IsReservedFor(in.Claim) &&
+		metav1.HasAnnotation(in.Claim.ObjectMeta, storagevolume.AnnBindCompleted) && named.Obstacle(in.Claim).State == plan.Stuck
+}
+
+func (in Input) lostVerdict() plan.Verdict {
+	host := in.Names.HostKey(in.Key)
+	if in.Record != nil {
+		return plan.Stuck.Because(plan.Lost, "The claim's disk is gone from the host. Host claim %s is now an orphan from a later claim of this name, and pods mount that orphan.", host).
+			Mend("It is safe to delete this claim, which leaves the orphan alone, and then run `volbridge recover`.")
+	}
+	verdict := plan.Stuck.Because(plan.Lost, "Host claim %s is gone, and the claim is not given an empty disk in its place.", host)
+	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
+		return verdict.Mend("The host has retained volume %q. Delete this claim, have the volume freed or reserved for it, and make it again with that volumeName.", named.Name)
+	}
+	return verdict.Mend("Delete the claim and make it again, then restore its data from a backup.")
+}
+
+// lose marks a claim Lost. The volume comes first: a binder would set the phase back for as long as it names the claim.
+func (in Input) lose(verdict plan.Verdict) plan.Plan {
+	p := in.secure()
+	if in.Named != nil && !p.Busy() {
+		p = in.Named.TakeFrom(in.Claim)
+	}
+	marked := in.Claim.DeepCopy()
+	translate.MarkBound(marked)
+	lost := marked.DeepCopy()
+	lost.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimLost, Conditions: ownConditions(in.Claim)}
+	p.Confirm = true
+	return p.Patch(world.Tenant, in.Claim, marked, "note that the claim has had a disk").
+		PatchStatus(marked, lost, "the claim is Lost").Saying(verdict)
+}

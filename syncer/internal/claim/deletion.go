@@ -1,0 +1,75 @@
+package claim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+const protectionFinalizer = "kubernetes.io/pvc-protection"
+
+// deletion is the only place that deletes a host claim, and all of it rests on an uncached read.
+// Our finalizer stays until the host claim has gone, so that a new claim of the same name finds the name free.
+func (in Input) deletion() plan.Plan {
+	p := plan.Confirmed()
+	switch {
+	case !in.paired() && !plan.IsHeld(in.Claim):
+		return plan.Plan{}
+	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
+		return p.LetGo(in.Claim, "claim sync is off, so the host's claim stays").Noting(in.kept("Claim sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
+	case !in.SyncsClaims():
+		return plan.Say(in.off())
+	case !in.paired():
+		return p.LetGo(in.Claim, "nothing on the host is its own")
+	case in.crossed():
+		return p.LetGo(in.Claim, "the host's claim holds another disk, so it stays").Noting(in.kept("It holds another volume than this claim named."))
+	case in.Record.Kept:
+		return p.LetGo(in.Claim, "the host's claim stays, to retain the disk").
+			Noting(in.kept("Retain could not be set on the host's volume (sync.toHost.persistentVolumes), so this is the way to keep the disk."))
+	}
+
+	if verdict := in.heldBack(); !verdict.OK() {
+		// Kubernetes' finalizer wakes us when the pods go. Without it, nothing would.
+		p.Recheck = len(in.Pods) > 0 && !slices.Contains(in.Claim.Finalizers, protectionFinalizer)
+		return p.Saying(verdict)
+	}
+	first, keep := plan.Plan{}, in.Record.Retain
+	if in.Disk != nil && in.Disk.HostClaim != nil && in.Disk.HostClaim.UID == in.Host.UID {
+		first, keep = in.Disk.BeforeRelease()
+	}
+	switch {
+	case first.Busy():
+		p.Writes = first.Writes
+		return p
+	case keep && in.Host.DeletionTimestamp == nil:
+		host, record := in.Host.DeepCopy(), *in.Record
+		record.Kept = true
+		in.Names.Store(host, record)
+		return p.Patch(world.Host, in.Host, host, "keep the claim as an orphan, to retain the disk")
+	}
+	return p.Delete(world.Host, in.Host, "the tenant deleted its claim").
+		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
+			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
+}
+
+// heldBack keeps the disk for as long as a real cluster would: until the pods and every other finalizer have gone.
+func (in Input) heldBack() plan.Verdict {
+	if len(in.Pods) > 0 {
+		return plan.Working.Because(plan.InUse, "The claim is not deleted while pods use it: %s.", strings.Join(in.Pods[:min(len(in.Pods), 5)], ", ")).
+			Mend("Delete those pods, finished ones too.")
+	}
+	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), func(name string) bool { return name == translate.Finalizer })
+	if len(others) > 0 {
+		return plan.Working.Because(plan.InUse, "The claim and its disk are kept until its other finalizers have gone: %s.", strings.Join(others, ", ")).
+			Mend("Look at the controllers that own them.")
+	}
+	return plan.Verdict{}
+}
+
+func (in Input) kept(why string) plan.Verdict {
+	return plan.Stuck.Because(plan.KeptOnHost, "Host claim %s stays as an orphan. %s", in.Names.HostKey(in.Key), why).
+		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")
+}

@@ -1,0 +1,147 @@
+package claim
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// follow keeps a pair in step. The tenant is told the truth before the host is asked for anything,
+// so that a refusal by the host does not hold the truth back.
+func (in Input) follow() plan.Plan {
+	key := translate.IdentityOf(in.Host).Key()
+	if in.Host.Status.Phase == corev1.ClaimLost {
+		return in.lose(plan.Stuck.Because(plan.Lost, "Host claim %s has lost its volume.", key).
+			Mend("Ask the host's administrator to bring volume %q back, or delete the claim.", in.Host.Spec.VolumeName))
+	}
+
+	claim := in.held()
+	in.setClass(claim, in.HostClass)
+	host, record := in.Host.DeepCopy(), *in.Record
+	record.Follow(host, in.Claim)
+	record.Kept = false // The very claim is back, from a backup.
+	if record.FromVCluster {
+		record.Claim, record.Ephemeral = &in.Claim.Spec, translate.IsEphemeral(in.Claim)
+	}
+
+	var p plan.Plan
+	if in.bound() {
+		in.Names.Store(host, record)
+		p = in.followBound(claim, host)
+	} else {
+		if in.Host.Status.Phase != corev1.ClaimBound {
+			record.SelectedNode = in.agreedNode()
+			translate.SetSelectedNode(claim, record.SelectedNode)
+			translate.SetSelectedNode(host, record.SelectedNode)
+		}
+		in.Names.Store(host, record)
+		p = in.followUnbound(claim, host)
+	}
+	if in.Host.DeletionTimestamp != nil {
+		p.Verdict = plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted on the host. When it goes, this claim will be Lost.", key).
+			Mend("Copy the data while a pod still holds it, and ask the host's administrator.")
+	}
+	return p
+}
+
+// bound reports whether the host has bound the claim, and the tenant has the volume that says so.
+func (in Input) bound() bool {
+	disk := in.Disk
+	return disk != nil && !in.crossed() && disk.Bound() && disk.HostClaim.UID == in.Host.UID &&
+		disk.HeldBy(in.Claim) && disk.Tenant.Status.Phase == corev1.VolumeBound
+}
+
+// agreedNode carries the selected node over from whichever side changed it. The scheduler that sets it may be on
+// either side, and a provisioner on the host withdraws it to ask for another.
+func (in Input) agreedNode() string {
+	tenant, host := in.Claim.Annotations[storagevolume.AnnSelectedNode], in.Host.Annotations[storagevolume.AnnSelectedNode]
+	switch last := in.Record.SelectedNode; {
+	case tenant == last:
+		return host
+	case host == last:
+		return tenant
+	}
+	return cmp.Or(host, tenant)
+}
+
+func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
+	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && !translate.WasBound(claim) {
+		translate.SetSelectedNode(claim, node)
+	}
+	nameVolume(claim, in.Disk.Name)
+	translate.MarkBound(claim)
+	resized := in.resized(claim, host)
+	status := claim.DeepCopy()
+	status.Status = in.status()
+	return plan.Say(cmp.Or(in.unsupported(), in.resizeVerdict())).
+		Patch(world.Tenant, in.Claim, claim, "bind the claim to its volume").
+		PatchStatus(claim, status, "follow the host claim's status").
+		Patch(world.Host, in.Host, host, "follow the tenant's claim").
+		Patch(world.Host, host, resized, "resize the claim")
+}
+
+func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
+	verdict := in.unboundVerdict()
+	// A volume was found, or named by a binder in the tenant, after the host claim was made.
+	if wanted := cmp.Or(in.Named, in.Match.Volume); in.Disk == nil && wanted != nil {
+		at, p := in.placeOn(wanted, claim)
+		if p.Verdict.OK() {
+			host.Spec.VolumeName = at.Volume
+			return p.Patch(world.Host, in.Host, host, "follow the tenant's claim").Saying(verdict)
+		}
+		verdict = p.Verdict
+	}
+	return plan.Say(verdict).
+		Patch(world.Tenant, in.Claim, claim, "follow the host's claim").
+		Patch(world.Host, in.Host, host, "follow the tenant's claim")
+}
+
+func (in Input) unboundVerdict() plan.Verdict {
+	switch {
+	case in.crossed():
+		return plan.Stuck.Because(plan.Crossed, "The claim names volume %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Disk.Name).
+			Mend("Delete the claim, which touches nothing on the host, then run `volbridge recover`.")
+	case in.Disk != nil && in.Disk.HostName != in.Host.Spec.VolumeName:
+		return plan.Stuck.Because(plan.NameTaken, "The host has bound the claim to volume %q, but the tenant has a volume of its own by that name.", in.Disk.Name).
+			Mend("Delete the tenant's volume.")
+	case in.Disk != nil && in.Host.Status.Phase == corev1.ClaimBound:
+		return cmp.Or(in.Disk.RejoinObstacle(in.Claim),
+			plan.Working.Because(plan.Syncing, "The claim is Bound on the host, and waits for volume %q to say so here.", in.Disk.Name).
+				Mend("See the events of the volume, and the syncer's log."))
+	}
+	if warning := in.lastWarning(func(string) bool { return true }); warning != "" {
+		return plan.Stuck.Because(plan.HostProvisionerFailed, "The host cannot give the claim a disk: %s", warning).
+			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator.")
+	}
+
+	target, _ := in.Class.Target(in.Claim)
+	provisioner := cmp.Or(in.Host.Annotations[storagevolume.AnnStorageProvisioner], in.Host.Annotations[storagevolume.AnnBetaStorageProvisioner])
+	hostClass := storagevolume.GetPersistentVolumeClaimClass(in.Host)
+	// Of a class that we cannot read, the sign is that the host has not called on its provisioner.
+	waitsForPod := hostClass != "" && target.Class == nil && provisioner == "" ||
+		target.Class != nil && ptr.Deref(target.Class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+	switch {
+	case in.Disk != nil:
+		return plan.Working.Because(plan.Syncing, "The host has not bound the claim to volume %q yet.", in.Disk.Name).
+			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
+	case in.Named != nil:
+		return in.noSuchVolume(plan.Working)
+	case waitsForPod && in.agreedNode() == "":
+		return plan.Idle.Because(plan.WaitForFirstConsumer, "The claim's class makes a disk only once a pod that uses the claim is scheduled.").
+			Mend("This is normal. A tool that waits for Bound before it makes the pod will time out; in Terraform, set wait_until_bound = false.")
+	case !in.hostProvisions():
+		return in.noVolumeFits(plan.Working)
+	case provisioner == "":
+		return plan.Working.Because(plan.Provisioning, "The host has not taken up the claim yet.").
+			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
+	}
+	return plan.Working.Because(plan.Provisioning, "The host's provisioner %q has not answered yet.", provisioner).
+		Mend("If this lasts, ask the host's administrator whether it runs.")
+}

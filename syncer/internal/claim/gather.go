@@ -1,0 +1,173 @@
+// Package claim gives each of the tenant's claims a claim on the host.
+//
+// A tenant's claim and a host claim are a pair if the host claim's record holds the tenant claim's UID. A host claim
+// is deleted only while its pair is being deleted, and a claim that has had a disk is never given another.
+package claim
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/volume"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Input is everything that bears on one claim name in the tenant. Absent objects are nil.
+type Input struct {
+	*world.Env
+	Key   types.NamespacedName
+	Claim *corev1.PersistentVolumeClaim
+
+	// Host is whatever claim has this one's name on the host. Record is its record, if it is for this name.
+	Host   *corev1.PersistentVolumeClaim
+	Record *translate.Record
+	// Rival is the other claim of the tenant's that Host belongs to, where two names come to one.
+	Rival types.NamespacedName
+	// HostClass is the tenant's name for Host's class.
+	HostClass string
+	// Events are the host's events about Host.
+	Events []*corev1.Event
+
+	// Disk is the volume that Host names, and Named the one that Claim names.
+	Disk, Named *volume.Input
+
+	// The rest is gathered only for a claim that has no volume on the host yet.
+	Class        class.Input
+	DefaultError error
+	Match        Match
+	Source       Source
+
+	// Pods are the pods that use a claim that is being deleted.
+	Pods []string
+}
+
+// Source is the claim that a clone is to copy.
+type Source struct {
+	Claim *corev1.PersistentVolumeClaim
+	// Host is the host claim that is paired with Claim.
+	Host *corev1.PersistentVolumeClaim
+}
+
+// Gather reads what Decide needs. The claim is read first: what the tenant did before deleting it is then seen too.
+func Gather(v world.View, key types.NamespacedName) Input {
+	in := Input{Env: v.Env, Key: key, Claim: v.Claim(world.Tenant, key), Host: v.Claim(world.Host, v.Names.HostKey(key))}
+	if in.Host != nil {
+		if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
+			in.Record = record
+		} else if record != nil {
+			in.Rival = record.Key()
+		}
+	}
+	if in.Claim == nil {
+		return in
+	}
+	if in.Record != nil {
+		in.Events = v.HostEvents(in.Host)
+		if !in.paired() || !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
+			in.HostClass = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host))
+		}
+	}
+	in.gatherVolumes(v)
+	switch {
+	case in.Claim.DeletionTimestamp != nil:
+		if in.paired() {
+			in.Pods = podsUsing(v.Pods(key.Namespace), in.Claim)
+		}
+	case v.SyncsClaims() && (in.paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.paired()):
+		in.gatherPlacement(v)
+	}
+	return in
+}
+
+func (in *Input) gatherVolumes(v world.View) {
+	if in.Record != nil && in.Host.Spec.VolumeName != "" {
+		in.Disk = new(volume.Gather(v, volume.NameFor(v, in.Claim, in.Host)))
+	}
+	switch name := in.Claim.Spec.VolumeName; {
+	case in.Disk != nil && in.Disk.Name == name:
+		in.Named = in.Disk
+	case name != "":
+		in.Named = new(volume.Gather(v, name))
+	}
+}
+
+func (in *Input) gatherPlacement(v world.View) {
+	name := storagevolume.GetPersistentVolumeClaimClass(in.Claim)
+	mayMatch := in.Named == nil && in.Host == nil
+	if !storagevolume.PersistentVolumeClaimHasClass(in.Claim) && in.Named == nil {
+		// As in Kubernetes, a volume with no class comes before the default class.
+		if mayMatch {
+			if in.Match = match(v, in.Claim, ""); in.Match.Volume != nil {
+				in.Class = class.Gather(v, "")
+				return
+			}
+		}
+		name = in.defaultClass(v)
+	}
+	in.Class = class.Gather(v, name)
+	// Once a provisioner may be at work, a match here could cross with the disk that it makes.
+	if mayMatch || in.Named == nil && in.paired() && !in.hostProvisions() {
+		in.Match = match(v, in.Claim, name)
+	}
+
+	if source := translate.DataSource(&in.Claim.Spec); source != nil && isClaim(source) && in.Host == nil {
+		key := types.NamespacedName{Namespace: in.Key.Namespace, Name: source.Name}
+		in.Source.Claim = v.Claim(world.Tenant, key)
+		if host := v.Claim(world.Host, v.Names.HostKey(key)); host != nil && in.Source.Claim != nil {
+			if record := v.Names.RecordOf(host); record != nil && record.UID == in.Source.Claim.UID {
+				in.Source.Host = host
+			}
+		}
+	}
+}
+
+func (in *Input) defaultClass(v world.View) string {
+	if in.paired() {
+		return in.HostClass
+	}
+	if name := class.Default(v); name != "" || v.Rights.ReadClasses || in.Host != nil {
+		return name
+	}
+	hostName, err := v.HostDefaultFor(v.Names.HostClaim(in.Claim, translate.Placement{}))
+	if in.DefaultError = err; !class.IsOffered(v, hostName) {
+		return ""
+	}
+	return v.MappedClass(hostName)
+}
+
+func (in Input) paired() bool {
+	return in.Claim != nil && in.Record != nil && in.Record.UID == in.Claim.UID
+}
+
+// hostProvisions reports whether a provisioner may make a disk for the host claim.
+func (in Input) hostProvisions() bool {
+	target, _ := in.Class.Target(in.Claim)
+	return in.Host.Spec.Selector == nil && storagevolume.GetPersistentVolumeClaimClass(in.Host) != "" && target.Provisions()
+}
+
+func isClaim(source *corev1.TypedObjectReference) bool {
+	return source.APIGroup == nil && source.Kind == "PersistentVolumeClaim"
+}
+
+// podsUsing applies the rule of Kubernetes' own protection: any scheduled pod counts, finished or not,
+// except that an ephemeral claim does not wait for a pod that has shut down.
+func podsUsing(pods []corev1.Pod, claim *corev1.PersistentVolumeClaim) []string {
+	var names []string
+	for _, pod := range pods {
+		grace := pod.DeletionGracePeriodSeconds
+		shutDown := pod.DeletionTimestamp != nil && grace != nil && *grace == 0
+		uses := func(v corev1.Volume) bool {
+			return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name ||
+				v.Ephemeral != nil && !shutDown && pod.Name+"-"+v.Name == claim.Name && translate.IsEphemeral(claim)
+		}
+		if pod.Spec.NodeName != "" && slices.ContainsFunc(pod.Spec.Volumes, uses) {
+			names = append(names, pod.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,198 @@
+package claim
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/volume"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// firstMinorToSetClassLater is the first Kubernetes release that lets a claim with no class be given one.
+const firstMinorToSetClassLater = 26
+
+// place makes the host claim, once it is known where that may find a disk.
+func (in Input) place() plan.Plan {
+	if verdict := in.unsupported(); !verdict.OK() {
+		return plan.Say(verdict)
+	}
+	claim := in.held()
+	in.setClass(claim, in.Class.Name)
+	if wanted := cmp.Or(in.Named, in.Match.Volume); wanted != nil {
+		at, p := in.placeOn(wanted, claim)
+		if !p.Verdict.OK() {
+			return p
+		}
+		return in.create(p, claim, at)
+	}
+	at, verdict := in.placeByClass()
+	if !verdict.OK() {
+		p := plan.Say(verdict)
+		p.Recheck = !in.Rights.ReadClasses && !storagevolume.PersistentVolumeClaimHasClass(in.Claim)
+		return p
+	}
+	return in.create(plan.Plan{}.Patch(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host"), claim, at)
+}
+
+func (in Input) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at translate.Placement) plan.Plan {
+	// A write to the claim proves that it is current. Without one, a cache might hide that it has had a disk already.
+	p.Confirm = plan.IsHeld(in.Claim)
+	return p.Create(world.Host, in.Names.HostClaim(claim, at), "claim a disk on the host")
+}
+
+// held returns a copy of the claim with our finalizer.
+func (in Input) held() *corev1.PersistentVolumeClaim {
+	claim := in.Claim.DeepCopy()
+	controllerutil.AddFinalizer(claim, translate.Finalizer)
+	return claim
+}
+
+// setClass writes a default into a claim that names no class. The tenant allows a resize only for a claim with one.
+func (in Input) setClass(claim *corev1.PersistentVolumeClaim, name string) {
+	if name != "" && !storagevolume.PersistentVolumeClaimHasClass(claim) && in.TenantMinor >= firstMinorToSetClassLater {
+		claim.Spec.StorageClassName = &name
+	}
+}
+
+func (in Input) unsupported() plan.Verdict {
+	if name := ptr.Deref(in.Claim.Spec.VolumeAttributesClassName, ""); name != "" && (in.Host == nil || ptr.Deref(in.Host.Spec.VolumeAttributesClassName, "") != name) {
+		return plan.Stuck.Because(plan.NotSupported, "Volume attributes classes are not synced, so %q cannot be applied.", name).
+			Mend("Do without spec.volumeAttributesClassName.")
+	}
+	return plan.Verdict{}
+}
+
+// placeOn sends a claim to one volume. It returns the writes that come before the host claim names the volume,
+// among them the one that turns in.Claim into claim; or, as the plan's verdict, why the claim may not have it.
+func (in Input) placeOn(wanted *volume.Input, claim *corev1.PersistentVolumeClaim) (translate.Placement, plan.Plan) {
+	if verdict := in.obstacleTo(wanted); !verdict.OK() {
+		return translate.Placement{}, plan.Say(verdict)
+	}
+	var p plan.Plan
+	if wanted.Tenant != nil {
+		p = wanted.GiveTo(in.Claim)
+		nameVolume(claim, wanted.Name)
+	}
+	p = p.Patch(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
+	if wanted.Host == nil {
+		return translate.OnlyReserved(), p
+	}
+	p.Writes = append(p.Writes, wanted.ReserveFor(in.Claim).Writes...)
+	return translate.Placement{Class: new(storagevolume.GetPersistentVolumeClass(wanted.Host)), Volume: wanted.HostName}, p
+}
+
+func nameVolume(claim *corev1.PersistentVolumeClaim, name string) {
+	if claim.Spec.VolumeName == "" {
+		claim.Spec.VolumeName = name
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, storagevolume.AnnBoundByController, "yes")
+	}
+}
+
+// obstacleTo is the fence for volumes. A claim may have one that is ours, one that the host reserved for it,
+// or one that is free and of an offered class.
+func (in Input) obstacleTo(wanted *volume.Input) plan.Verdict {
+	var obstacle plan.Verdict
+	misfit := ""
+	switch target, _ := in.Class.Target(in.Claim); {
+	case !wanted.Made && wanted.IsReservedFor(in.Claim):
+		misfit = volume.Misfit(wanted.Host, in.Claim, "", true)
+	case wanted.Tenant != nil:
+		if obstacle = wanted.Obstacle(in.Claim); obstacle.State == plan.Stuck {
+			return obstacle
+		}
+		ref := wanted.Tenant.Spec.ClaimRef
+		if ref != nil && !storagevolume.IsVolumeBoundToClaim(wanted.Tenant, in.Claim) {
+			return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is %s, and its claimRef names %s.", wanted.Name, wanted.Tenant.Status.Phase, translate.Referent(ref).Key()).
+				Mend("Use another volume, or clear its claimRef once that claim has gone.")
+		}
+		if !wanted.HeldBy(in.Claim) {
+			misfit = volume.Misfit(wanted.Tenant, in.Claim, in.Class.Name, ref != nil)
+		}
+	case !in.Rights.ReadVolumes:
+		// The host decides: the claim is sent in a form that binds only what is reserved for it.
+	case wanted.Ours():
+		obstacle, misfit = wanted.Obstacle(in.Claim), volume.Misfit(wanted.Host, in.Claim, "", true)
+	case wanted.IsFree() && target.HostName != "" && target.HostName == storagevolume.GetPersistentVolumeClass(wanted.Host):
+		misfit = volume.Misfit(wanted.Host, in.Claim, target.HostName, false)
+	default:
+		return in.noSuchVolume(plan.Stuck)
+	}
+	if misfit != "" {
+		return plan.Stuck.Because(plan.NoVolumeFits, "Volume %q does not fit the claim: %s.", wanted.Name, misfit).Mend("Make the claim again so that it fits.")
+	}
+	return obstacle
+}
+
+// noSuchVolume gives a neighbour's volume the same answer as one that does not exist.
+func (in Input) noSuchVolume(state plan.State) plan.Verdict {
+	return state.Because(plan.VolumeUnavailable, "Volume %q does not exist, or is not one that the claim may have.", in.Claim.Spec.VolumeName).
+		Mend("%s", in.howToGetAVolume())
+}
+
+func (in Input) howToGetAVolume() string {
+	own := "Make the volume in the tenant"
+	if !in.SyncsVolumes() {
+		own += ", with sync.toHost.persistentVolumes on"
+	}
+	return own + "; or have the host's administrator reserve one with a claimRef to " + in.Names.HostKey(in.Key).String() + "."
+}
+
+// placeByClass sends a claim to a host class.
+func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
+	source := translate.DataSource(&in.Claim.Spec)
+	target, verdict := in.Class.Target(in.Claim)
+	switch {
+	case in.DefaultError != nil:
+		verdict = plan.Failure(world.Host, "create the claim", in.DefaultError)
+		verdict.Message = in.InTenantNames(verdict.Message)
+		return translate.Placement{}, verdict
+	case in.Class.Name == "" && !storagevolume.PersistentVolumeClaimHasClass(in.Claim):
+		return translate.Placement{}, cmp.Or(in.Match.Blocked, plan.Stuck.Because(plan.NoDefaultClass, "The claim names no class, and the tenant is offered no default.").
+			Mend("Set spec.storageClassName, or choose a default with sync.fromHost.storageClasses.default."))
+	case in.Class.Name == "" && !in.Rights.ReadVolumes && in.Match.Blocked.OK() && source == nil:
+		return translate.OnlyReserved(), plan.Verdict{}
+	case in.Class.Name == "", in.Class.StaticOnly(), !verdict.OK() && (len(in.Match.Misfits) > 0 || !in.Match.Blocked.OK()):
+		return translate.Placement{}, in.noVolumeFits(plan.Stuck)
+	case !verdict.OK():
+		return translate.Placement{}, verdict
+	}
+	at := translate.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations}
+	if source != nil {
+		at.CloneOf = source.Name
+		return at, in.sourceObstacle(source)
+	}
+	return at, plan.Verdict{}
+}
+
+func (in Input) noVolumeFits(state plan.State) plan.Verdict {
+	message := "No free volume fits the claim, and its class provisions none."
+	if len(in.Match.Misfits) > 0 {
+		message += " Passed over: " + strings.Join(in.Match.Misfits, ", ") + "."
+	}
+	return cmp.Or(in.Match.Blocked, state.Because(plan.NoVolumeFits, "%s", message).Mend("%s", in.howToGetAVolume()))
+}
+
+// sourceObstacle holds back a claim whose data cannot be had: a host that does not know a source makes an empty disk.
+func (in Input) sourceObstacle(source *corev1.TypedObjectReference) plan.Verdict {
+	switch host := in.Source.Host; {
+	case !isClaim(source):
+		return plan.Stuck.Because(plan.NotSupported, "Only claims are synced as data sources, so the claim cannot be filled from %s %q.", source.Kind, source.Name).
+			Mend("Clone a claim instead, or make the claim with no data source.")
+	case ptr.Deref(source.Namespace, in.Key.Namespace) != in.Key.Namespace:
+		return plan.Stuck.Because(plan.NotSupported, "A claim cannot be cloned from another namespace.").Mend("Make the clone in namespace %q.", *source.Namespace)
+	case in.Source.Claim == nil || in.Source.Claim.DeletionTimestamp != nil:
+		return plan.Stuck.Because(plan.SourceNotReady, "The claim to clone, %q, does not exist or is being deleted.", source.Name).
+			Mend("Make that claim, or make this one again with another source.")
+	case host == nil || host.Status.Phase != corev1.ClaimBound:
+		return plan.Working.Because(plan.SourceNotReady, "The claim to clone, %q, is not Bound on the host.", source.Name).Mend("See the events of that claim.")
+	}
+	return plan.Verdict{}
+}

@@ -1,0 +1,88 @@
+package class
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// export puts a class that the tenant made on the host.
+func (in Input) export() plan.Plan {
+	if in.Tenant.DeletionTimestamp != nil {
+		return in.deletion()
+	}
+	if !in.SyncsClasses() {
+		if in.Offer != nil && !in.Settings.Sync.ToHost.StorageClasses.Enabled {
+			return plan.Plan{} // Its claims use the host's class of the same name.
+		}
+		return plan.Say(in.off())
+	}
+	verdict := in.refusal()
+	if !verdict.OK() && !in.paired() {
+		return plan.Say(verdict)
+	}
+
+	p := plan.Say(verdict).Hold(in.Tenant)
+	if in.Private == nil {
+		host, err := in.Names.HostClass(in.Tenant)
+		if err != nil {
+			return plan.Say(plan.Refusal(err))
+		}
+		return p.Create(world.Host, host, "give the tenant's class a private name")
+	}
+	host, record := in.Private.DeepCopy(), *in.Record
+	translate.FollowClass(host, &record, in.Tenant)
+	in.Names.Store(host, record)
+	p = p.Patch(world.Host, in.Private, host, "follow the tenant's class")
+	if !in.paired() {
+		p.Confirm = true
+		p = p.Noting(plan.Settled.Because(plan.Adopted, "The host still had this class, and it is in use again."))
+	}
+	return p
+}
+
+func (in Input) off() plan.Verdict {
+	return plan.Off(in.Settings.Sync.ToHost.StorageClasses.Enabled, "sync.toHost.storageClasses", "storageclasses")
+}
+
+// refusal says why a class that the tenant made may not be used on the host.
+func (in Input) refusal() plan.Verdict {
+	switch {
+	case in.Private != nil && in.Record == nil:
+		return plan.Stuck.Because(plan.NameTaken, "The host already has a class %q, which is not this one's.", in.Private.Name).
+			Mend("Give the class another name.")
+	case in.Record != nil && !in.paired() && !equality.Semantic.DeepEqual(in.Record.Class, translate.SourceOf(in.Tenant)):
+		return plan.Stuck.Because(plan.OrphanDiffers, "The host has an orphaned class of this name with another provisioner, parameters or policy.").
+			Mend("Make the class as it was, or delete the orphan with `volbridge prune sc/%s`.", in.Name)
+	case in.Record != nil && in.Record.Inherited:
+		return plan.Verdict{}
+	}
+	return plan.Refusal(translate.CheckClass(in.Settings.Policy, in.Tenant, in.ProvisionerOffered))
+}
+
+func (in Input) deletion() plan.Plan {
+	p := plan.Confirmed()
+	switch {
+	case !in.paired():
+	case !in.SyncsClasses():
+		return p.LetGo(in.Tenant, "class sync is off, so the host's class stays").
+			Noting(plan.Stuck.Because(plan.KeptOnHost, "The class stays on the host as an orphan. %s", in.off().Message).
+				Mend("Delete it with `volbridge prune sc/%s`.", in.Name))
+	default:
+		p = p.Delete(world.Host, in.Private, "the tenant deleted its class")
+	}
+	return p.LetGo(in.Tenant, "nothing of it is left on the host")
+}
+
+func (in Input) orphan() plan.Plan {
+	p := plan.Say(plan.Orphaned.Because(plan.Orphan, "The tenant's class is gone, and host class %q is kept.", in.Private.Name).
+		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`."))
+	if in.Record.FromVCluster && in.SyncsClasses() {
+		host := in.Private.DeepCopy()
+		in.Names.Store(host, *in.Record)
+		p = p.Patch(world.Host, in.Private, host, "take the orphan over from vCluster")
+	}
+	return p
+}

@@ -1,0 +1,21 @@
+package plan
+
+import (
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// Failure is the verdict on a request that failed. what completes "The host refused to".
+func Failure(side world.Side, what string, err error) Verdict {
+	refused := apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
+		apierrors.IsNotFound(err) || apierrors.IsRequestEntityTooLargeError(err)
+	switch {
+	case !refused:
+		return Working.Because(Unreachable, "The %s failed to %s: %v.", side, what, err).Mend("It is tried again until it works.")
+	case side == world.Tenant:
+		return Stuck.Because(TenantRefused, "The tenant's API refused to %s: %v.", what, err).Mend("It is tried again until the cause is gone.")
+	}
+	return Stuck.Because(HostRefused, "The host refused to %s: %v.", what, err).
+		Mend("Ask the host's administrator. It is tried again until the cause is gone.")
+}

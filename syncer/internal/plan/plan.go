@@ -1,0 +1,154 @@
+// Package plan is what a decision returns: ordered writes, and a verdict on where the pair stands.
+package plan
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Plan is the next step for one pair. Any prefix of its writes leaves a state from which deciding again resumes.
+// A pair is decided again after its writes, until a plan has none.
+type Plan struct {
+	Writes  []Write
+	Verdict Verdict
+	// Confirm says that the plan rests on something that a cache can get wrong, such as an absence.
+	// A precondition guards only the target of a write, so the pair must be gathered again, uncached.
+	Confirm bool
+	// Exclusive says that no other exclusive plan may be gathered or applied at the same time.
+	Exclusive bool
+	// Recheck says that the verdict rests on something that we do not watch.
+	Recheck bool
+}
+
+// Verb is what a write does.
+type Verb string
+
+// The verbs.
+const (
+	Create      Verb = "create"
+	Patch       Verb = "patch"
+	PatchStatus Verb = "patch status"
+	Delete      Verb = "delete"
+)
+
+// Write is one change to one object. It holds only if the object is still as Before shows it,
+// or as an earlier write of the same plan left it.
+type Write struct {
+	Verb          Verb
+	Side          world.Side
+	Before, After client.Object
+	// Why is a short phrase for logs and for people.
+	Why string
+	// Notice is told to the tenant once, after the write.
+	Notice Verdict
+}
+
+// Object returns the object that is written.
+func (w Write) Object() client.Object {
+	if w.After != nil {
+		return w.After
+	}
+	return w.Before
+}
+
+// Ref names the object that is written.
+func (w Write) Ref() world.Ref {
+	return world.RefTo(w.Side, w.Object())
+}
+
+// Action describes the write in words that complete "The host refused to".
+func (w Write) Action() string {
+	verb := map[Verb]string{Create: "create", Patch: "change", PatchStatus: "change the status of", Delete: "delete"}[w.Verb]
+	return verb + " the " + world.KindOf(w.Object()).String()
+}
+
+// Say returns a plan that writes nothing.
+func Say(verdict Verdict) Plan {
+	return Plan{Verdict: verdict}
+}
+
+// Confirmed returns an empty plan for writes that must not rest on a cache.
+func Confirmed() Plan {
+	return Plan{Confirm: true}
+}
+
+// Busy reports whether the plan has writes.
+func (p Plan) Busy() bool {
+	return len(p.Writes) > 0
+}
+
+// Create adds the creation of an object.
+func (p Plan) Create(side world.Side, obj client.Object, why string) Plan {
+	return p.add(Write{Verb: Create, Side: side, After: obj, Why: why})
+}
+
+// Patch adds a change to an object, unless before and after are equal.
+func (p Plan) Patch(side world.Side, before, after client.Object, why string) Plan {
+	return p.change(Write{Verb: Patch, Side: side, Before: before, After: after, Why: why})
+}
+
+// PatchStatus adds a change to a tenant object's status, unless before and after are equal.
+func (p Plan) PatchStatus(before, after client.Object, why string) Plan {
+	return p.change(Write{Verb: PatchStatus, Side: world.Tenant, Before: before, After: after, Why: why})
+}
+
+// Delete adds the deletion of an object, unless it is being deleted already.
+func (p Plan) Delete(side world.Side, obj client.Object, why string) Plan {
+	if obj.GetDeletionTimestamp() != nil {
+		return p
+	}
+	return p.add(Write{Verb: Delete, Side: side, Before: obj, Why: why})
+}
+
+// Hold adds our finalizer to a tenant's object. It must come before anything is made for the object:
+// one that is being deleted accepts no new finalizer.
+func (p Plan) Hold(obj client.Object) Plan {
+	if IsHeld(obj) {
+		return p
+	}
+	held := obj.DeepCopyObject().(client.Object)
+	controllerutil.AddFinalizer(held, translate.Finalizer)
+	return p.Patch(world.Tenant, obj, held, "hold it until its deletion reaches the host")
+}
+
+// LetGo removes our finalizer from a tenant's object.
+func (p Plan) LetGo(obj client.Object, why string) Plan {
+	free := obj.DeepCopyObject().(client.Object)
+	controllerutil.RemoveFinalizer(free, translate.Finalizer)
+	return p.Patch(world.Tenant, obj, free, why)
+}
+
+// IsHeld reports whether an object has our finalizer.
+func IsHeld(obj client.Object) bool {
+	return controllerutil.ContainsFinalizer(obj, translate.Finalizer)
+}
+
+// Noting has the plan's last write, if there is one, tell the tenant something.
+func (p Plan) Noting(notice Verdict) Plan {
+	if p.Busy() {
+		p.Writes[len(p.Writes)-1].Notice = notice
+	}
+	return p
+}
+
+// Saying sets the plan's verdict.
+func (p Plan) Saying(verdict Verdict) Plan {
+	p.Verdict = verdict
+	return p
+}
+
+func (p Plan) change(w Write) Plan {
+	if equality.Semantic.DeepEqual(w.Before, w.After) {
+		return p
+	}
+	return p.add(w)
+}
+
+func (p Plan) add(w Write) Plan {
+	p.Writes = append(p.Writes, w)
+	return p
+}

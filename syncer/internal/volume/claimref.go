@@ -1,0 +1,163 @@
+package volume
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// moveAsked reports whether the tenant has pointed a bound volume away from its claim. That waits for the claim to go.
+// A claimRef that was only cleared is put back while the claim lives, as a binder would.
+func (in Input) moveAsked() bool {
+	ref := in.Tenant.Spec.ClaimRef
+	if !in.Bound() || !in.servesClaim() || in.HeldBy(in.Claim) || translate.IsReservation(ref) {
+		return false
+	}
+	return in.Claim.DeletionTimestamp != nil && in.Claim.Spec.VolumeName == in.Name ||
+		ref != nil && in.Agreed != nil && in.Agreed.Claim == translate.IdentityOf(in.Claim)
+}
+
+// reuseAsked reports whether the tenant has cleared or changed the claimRef of a volume that the host has Released.
+func (in Input) reuseAsked() bool {
+	switch {
+	case in.Tenant == nil || !in.released() || translate.IsReservation(in.Tenant.Spec.ClaimRef):
+		return false
+	case in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder)):
+		return false // It is Released here too, or its claim is Lost.
+	}
+	return in.Agreed == nil || in.Agreed.Claim != in.tenantRef()
+}
+
+// reclaiming reports whether the host may be deleting the disk at this moment.
+func (in Input) reclaiming() bool {
+	return in.released() && in.hostPolicy() != retain && in.Host.Status.Phase != corev1.VolumeFailed
+}
+
+// forwardClaimRef makes the host volume free for the tenant, and for no one else, where the tenant has it free.
+func (in Input) forwardClaimRef() plan.Plan {
+	if !in.editable() || in.HostClaim != nil {
+		return plan.Plan{}
+	}
+	host, record := in.edit()
+	switch ref := host.Spec.ClaimRef; {
+	case translate.IsReservation(ref):
+		return plan.Plan{}
+	case in.released() && (!in.reuseAsked() || in.reclaiming()):
+		if !record.Moving {
+			return plan.Plan{}
+		}
+		record.Moving = false // The move was called off. Retain stays: no one asked for the disk to go.
+		in.Names.Store(host, record)
+		return plan.Confirmed().Patch(world.Host, in.Host, host, "keep the disk")
+	case !in.released() && ref != nil && in.awaitsHostClaim():
+		return plan.Plan{}
+	}
+	host.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
+	delete(host.Annotations, storagevolume.AnnBoundByController)
+	if record.Moving {
+		host.Spec.PersistentVolumeReclaimPolicy, record.Moving = deletion, false
+	}
+	in.Names.Store(host, record)
+	return plan.Confirmed().Patch(world.Host, in.Host, host, "reserve the volume for the tenant")
+}
+
+// awaitsHostClaim reports whether the host volume is reserved for the host claim that is about to be made for it.
+func (in Input) awaitsHostClaim() bool {
+	if in.Tenant == nil {
+		return !in.Made // A claim may name a volume of ours whose copy is not there.
+	}
+	return in.held() && in.Holder.DeletionTimestamp == nil && in.reservedFor(in.Holder)
+}
+
+func (in Input) reservedFor(claim *corev1.PersistentVolumeClaim) bool {
+	ref := translate.Referent(in.Host.Spec.ClaimRef)
+	return ref.UID == "" && ref.Key() == in.Names.HostKey(translate.IdentityOf(claim).Key())
+}
+
+// wantedClaimRef returns the claimRef that the tenant's volume should have. The host's pairing beats the tenant's.
+func (in Input) wantedClaimRef() *corev1.ObjectReference {
+	ref := in.Tenant.Spec.ClaimRef
+	unusable := translate.Reservation(in.Names.HostNamespace)
+	takenOut := ref != nil && (ref.UID != "" || translate.IsReservation(ref))
+	switch {
+	case in.Bound():
+		if !in.servesClaim() || in.HeldBy(in.Claim) || in.moveAsked() || in.crossed() {
+			return ref
+		}
+		return translate.IdentityOf(in.Claim).ClaimRef()
+	case in.Claim != nil, in.held() && in.HostClaim != nil:
+		return ref // The host has yet to bind, or the claim's own verdict tells of the difference.
+	case in.HostClaim != nil && in.Made && in.ClaimRecord != nil:
+		return translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
+	case in.released() && in.reuseAsked() && in.editable():
+		return ref
+	case in.released() && in.reuseAsked() && in.Agreed != nil && in.Agreed.Claim.UID != "":
+		return in.Agreed.Claim.ClaimRef()
+	case in.HostClaim != nil, in.released():
+		if takenOut {
+			return ref
+		}
+		return unusable
+	case in.Holder != nil && in.tenantRef().UID != "" && !in.held():
+		// The claim was bound elsewhere. As a binder does, keep a reservation that the user made.
+		if metav1.HasAnnotation(in.Tenant.ObjectMeta, storagevolume.AnnBoundByController) {
+			return nil
+		}
+		return translate.Identity{Namespace: ref.Namespace, Name: ref.Name}.ClaimRef()
+	}
+	return ref
+}
+
+// crossed reports whether a binder in the tenant gave the volume to another claim than the host did.
+func (in Input) crossed() bool {
+	return in.HostClaim != nil && in.held() && in.Holder.Spec.VolumeName == in.Name &&
+		(in.ClaimRecord == nil || in.ClaimRecord.Key() != in.tenantRef().Key())
+}
+
+// claimRefVerdict says why the tenant's claimRef and the host's differ.
+func (in Input) claimRefVerdict() plan.Verdict {
+	switch {
+	case in.moveAsked():
+		return plan.Stuck.Because(plan.MovePending, "The volume's claimRef was changed, but the host still has it bound to claim %s.", in.ClaimRecord.Key()).
+			Mend("Delete that claim, and the volume passes on with its data; or put the claimRef back.")
+	case in.crossed():
+		return in.heldOnHost()
+	case in.reuseAsked() && in.reclaiming():
+		return in.releasedVerdict()
+	case in.released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
+		return in.releasedVerdict()
+	case in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
+		return plan.Stuck.Because(plan.ReclaimFailed, "The host failed to reclaim the volume: %s", in.Host.Status.Message).
+			Mend("Remove the data by hand, then delete the volume.")
+	}
+	return plan.Verdict{}
+}
+
+func (in Input) heldOnHost() plan.Verdict {
+	if in.ClaimRecord == nil {
+		return plan.Stuck.Because(plan.VolumeUnavailable, "The host has given volume %q to a claim that is not the tenant's.", in.Name).
+			Mend("Ask the host's administrator, or use another volume.")
+	}
+	verdict := plan.Stuck.Because(plan.Crossed, "On the host, volume %q holds the data of claim %s.", in.Name, in.ClaimRecord.Key())
+	if in.Claim != nil {
+		return verdict.Mend("Use another volume, or delete that claim first.")
+	}
+	return verdict.Mend("Delete the claim that is paired with it here, which touches nothing on the host, then run `volbridge recover`.")
+}
+
+func (in Input) releasedVerdict() plan.Verdict {
+	verdict := plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is Released on the host: it holds the data of an earlier claim.", in.Name)
+	switch {
+	case in.reclaiming():
+		return verdict.Mend("The host is deleting it, as its reclaim policy is not Retain. Use another volume.")
+	case in.Tenant == nil:
+		return verdict.Mend("Bring the volume back with `volbridge recover pv/%s`, then clear its claimRef.", in.Name)
+	case !in.editable():
+		return verdict.Mend("To use it again, the host's administrator must reserve it for the claim; with sync.toHost.persistentVolumes on, the tenant can do so for volumes released since.")
+	}
+	return verdict.Mend("To use it again, clear its claimRef.")
+}

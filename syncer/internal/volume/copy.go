@@ -1,0 +1,71 @@
+package volume
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// source is the host volume, or what we can tell of it.
+func (in Input) source() *corev1.PersistentVolume {
+	if in.Host != nil {
+		return in.Host
+	}
+	return translate.StandIn(in.HostClaim)
+}
+
+// NewCopy returns the tenant's copy of the host volume, with a class and a claimRef.
+func (in Input) NewCopy(class string, ref *corev1.ObjectReference) *corev1.PersistentVolume {
+	volume := translate.NewCopy(in.source(), class)
+	copied := translate.ShowVolume(volume, in.source(), translate.Keys{})
+	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
+	volume.Spec.ClaimRef = ref
+	in.agreement(volume, copied).Store(volume)
+	translate.Shield(volume)
+	return volume
+}
+
+// createCopy makes the volume before the claim names it: the other way round, a binder would call the claim Lost,
+// and vCluster would make a stand-in of its own.
+func (in Input) createCopy() plan.Plan {
+	volume := in.NewCopy(in.Class, translate.IdentityOf(in.Claim).ClaimRef())
+	bound := volume.DeepCopy()
+	bound.Status.Phase = corev1.VolumeBound
+	return plan.Plan{}.Create(world.Tenant, volume, "show the host's volume").PatchStatus(volume, bound, "the volume is Bound")
+}
+
+// show keeps a copy true. Deleting a copy never deletes a host volume: after a crash we could not tell
+// our own deletion from the tenant's.
+func (in Input) show() plan.Plan {
+	// A retained volume that we had no right to mark is no longer ours to edit, but it is still there.
+	leftover := in.released() && in.Agreed != nil && in.Agreed.Host == in.Host.UID
+	switch {
+	case !in.Rights.ReadClaims:
+		return plan.Plan{}
+	case !in.Ours() && !leftover:
+		return in.retire()
+	}
+	var earlier translate.Keys
+	if in.Agreed != nil {
+		earlier = in.Agreed.Copied
+	}
+	volume := in.Tenant.DeepCopy()
+	return in.agree(volume, translate.ShowVolume(volume, in.source(), earlier))
+}
+
+// retire removes a copy whose host volume has gone, or is no longer the tenant's.
+func (in Input) retire() plan.Plan {
+	switch {
+	case in.held():
+		return plan.Plan{} // The claim comes first: it goes, or is marked Lost and lets go of the volume.
+	case in.Agreed == nil:
+		return plan.Say(plan.Working.Because(plan.VolumeMissing, "This volume stands for a host volume that the tenant does not have.").
+			Mend("Delete it."))
+	}
+	// Kubernetes protects a volume for as long as it says Bound.
+	p := in.followPhase()
+	p.Confirm = true
+	return p.Delete(world.Tenant, in.Tenant, "the host's volume has gone")
+}

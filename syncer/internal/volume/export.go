@@ -1,0 +1,166 @@
+package volume
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// export puts a volume that the tenant made on the host.
+func (in Input) export() plan.Plan {
+	switch {
+	case in.Tenant.DeletionTimestamp != nil && !in.held():
+		return in.deletion()
+	case in.Holder != nil && !in.Selects(in.Holder) && in.Record == nil:
+		return plan.Plan{} // It serves a claim that is left out, as those of a driver inside the tenant are.
+	case in.Ours() && (in.paired() || in.Host == nil):
+		return in.follow()
+	case in.hostVolumeGone():
+		return in.followPhase().Saying(in.refusal())
+	}
+	if verdict := in.refusal(); !verdict.OK() {
+		return plan.Say(verdict)
+	}
+	if in.Tenant.DeletionTimestamp != nil {
+		return plan.Say(in.terminatingVerdict())
+	}
+
+	held := in.Tenant.DeepCopy()
+	controllerutil.AddFinalizer(held, translate.Finalizer)
+	translate.Shield(held)
+	p := plan.Plan{}.Patch(world.Tenant, in.Tenant, held, "hold it until its deletion reaches the host")
+	if in.Host != nil {
+		p.Confirm = true
+		return p.Patch(world.Host, in.Host, in.followed(), "adopt the orphan").
+			Noting(plan.Settled.Because(plan.Adopted, "The host still had this volume, and it is in use again."))
+	}
+	host, err := in.Names.HostVolume(in.Tenant, in.Class)
+	if err != nil {
+		return plan.Say(plan.Refusal(err))
+	}
+	p.Exclusive = true // Two volumes that name one disk must not both find it free.
+	p.Confirm = in.Agreed != nil || !p.Busy()
+	return p.Create(world.Host, host, "put the tenant's volume on the host")
+}
+
+// follow keeps a volume that is on both sides in step.
+func (in Input) follow() plan.Plan {
+	volume := in.Tenant.DeepCopy()
+	if in.Host != nil {
+		if in.editable() {
+			if p := (plan.Plan{}).Patch(world.Host, in.Host, in.followed(), "follow the tenant's volume"); p.Busy() {
+				return p
+			}
+		}
+		volume.Spec.Capacity = in.Host.Spec.Capacity
+	}
+	if volume.DeletionTimestamp == nil && in.SyncsVolumes() {
+		controllerutil.AddFinalizer(volume, translate.Finalizer)
+	}
+	p := in.agree(volume, translate.Keys{})
+	if !in.Bound() {
+		p.Verdict = cmp.Or(p.Verdict, in.refusal())
+	}
+	return p
+}
+
+func (in Input) followed() *corev1.PersistentVolume {
+	host, record := in.edit()
+	translate.FollowVolume(host, &record, in.Tenant)
+	in.Names.Store(host, record)
+	return host
+}
+
+// hostVolumeGone reports whether the host had the volume, and a claim's data on it, and has it no longer.
+// To put it there again would hand that claim what may be an empty disk.
+func (in Input) hostVolumeGone() bool {
+	if in.Host != nil || in.Agreed == nil || !in.Rights.ReadVolumes {
+		return false
+	}
+	return translate.IsReservation(in.Tenant.Spec.ClaimRef) ||
+		in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder))
+}
+
+// refusal says why a tenant-made volume may not be put on the host, or given to a new claim there.
+func (in Input) refusal() plan.Verdict {
+	switch {
+	case !in.SyncsVolumes():
+		return in.off()
+	case !in.Rights.ReadClaims:
+		return plan.Off(true, "sync.toHost.persistentVolumes", "persistentvolumeclaims")
+	case in.hostVolumeGone():
+		return plan.Stuck.Because(plan.VolumeMissing, "The host no longer has this volume: it was reclaimed or deleted there.").
+			Mend("Delete it, or clear its claimRef to put it on the host again.")
+	case in.Host != nil && in.Record == nil:
+		return plan.Stuck.Because(plan.NameTaken, "The host already has a volume %q, which is not this one's.", in.HostName).
+			Mend("Give the volume another name.")
+	case in.Host != nil && !in.Ours():
+		return plan.Stuck.Because(plan.VolumeUnavailable, "The host has given this volume to a claim that is not the tenant's.").
+			Mend("Ask the host's administrator.")
+	case in.Host != nil && !in.paired() && !sameSource(in.Record.Volume, &in.Tenant.Spec):
+		return plan.Stuck.Because(plan.OrphanDiffers, "The host has an orphaned volume of this name with another source.").
+			Mend("Delete this one, which leaves the orphan alone, and run `volbridge recover`; or delete the orphan with `volbridge prune pv/%s`.", in.Name)
+	case in.Record != nil && in.Record.Inherited, in.HostClaim != nil:
+		return plan.Verdict{} // What is already in use keeps working.
+	case in.Tenant.Spec.VolumeAttributesClassName != nil:
+		return plan.Stuck.Because(plan.NotSupported, "Volume attributes classes are not synced.").Mend("Remove spec.volumeAttributesClassName.")
+	}
+	if err := translate.CheckVolume(in.Settings.Policy, in.Tenant); err != nil || in.Host != nil {
+		return plan.Refusal(err)
+	}
+	if in.DiskTaken {
+		return plan.Stuck.Because(plan.DiskInUse, "Another volume on the host holds this disk, or a directory above or below it.").
+			Mend("Name a disk of its own, within policy.allowedHostPaths or policy.allowedDrivers, or delete the other volume.")
+	}
+	_, err := in.Names.HostVolume(in.Tenant, in.Class)
+	return plan.Refusal(err)
+}
+
+func sameSource(a, b *corev1.PersistentVolumeSpec) bool {
+	return equality.Semantic.DeepEqual(a.PersistentVolumeSource, b.PersistentVolumeSource) &&
+		equality.Semantic.DeepEqual(a.VolumeMode, b.VolumeMode) &&
+		(a.NodeAffinity == nil || equality.Semantic.DeepEqual(a.NodeAffinity, b.NodeAffinity))
+}
+
+// deletion handles a tenant-made volume that is being deleted, and that no claim in the tenant holds.
+func (in Input) deletion() plan.Plan {
+	if !plan.IsHeld(in.Tenant) && in.Agreed == nil {
+		return plan.Plan{}
+	}
+	if in.Bound() && in.servesClaim() {
+		return in.follow() // Its claimRef was edited, but its claim is still there.
+	}
+	if in.paired() {
+		if p := in.forwardPolicy(); p.Busy() {
+			return p
+		}
+	}
+	p := in.followPhase()
+	p.Confirm = true
+	kept := plan.Stuck.Because(plan.KeptOnHost, "The volume stays on the host as an orphan.").
+		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")
+	switch {
+	case p.Busy():
+		return p
+	case in.Settings.Sync.ToHost.PersistentVolumes.Enabled && !(in.SyncsVolumes() && in.Rights.ReadClaims):
+		return p.Saying(in.refusal())
+	case !in.paired() || !in.Ours():
+		return p.LetGo(in.Tenant, "nothing on the host is its own")
+	case !in.SyncsVolumes():
+		return p.LetGo(in.Tenant, "volume sync is off, so the host's volume stays").Noting(kept)
+	case in.HostClaim != nil:
+		return p.LetGo(in.Tenant, "the host's volume holds another claim's data, so it stays").Noting(kept)
+	case in.reclaiming():
+		// Deleting the object now could keep the provisioner from deleting the disk, and it deletes both anyway.
+		return p.LetGo(in.Tenant, "the host is reclaiming its volume")
+	}
+	return p.Delete(world.Host, in.Host, "the tenant deleted its volume").
+		Saying(plan.Working.Because(plan.HostTerminating, "The host's volume is being deleted, and waits for its finalizers %v.", in.Host.Finalizers).
+			Mend("Ask the host's administrator to look at volume %q.", in.HostName))
+}

@@ -1,0 +1,143 @@
+package volume
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+const (
+	retain   = corev1.PersistentVolumeReclaimRetain
+	deletion = corev1.PersistentVolumeReclaimDelete
+)
+
+// hostPolicy is what the host will do with the disk once its claim is gone: Delete, unless we know better.
+func (in Input) hostPolicy() corev1.PersistentVolumeReclaimPolicy {
+	switch {
+	case in.Host != nil:
+		return in.Host.Spec.PersistentVolumeReclaimPolicy
+	case in.ClassPolicy != "":
+		return in.ClassPolicy
+	}
+	return deletion
+}
+
+// Policy is what deleting the tenant's claim does to the disk, and so what the tenant is shown.
+func (in Input) Policy() corev1.PersistentVolumeReclaimPolicy {
+	switch {
+	case in.retainNoted():
+		return retain
+	case in.Record != nil && in.Record.Moving, in.hostPolicy() != retain:
+		return deletion // Recycle, too, destroys the data, and a binder in the tenant must not act on it.
+	}
+	return retain
+}
+
+// retainNoted reports whether the tenant's Retain is kept on the host claim, for want of a way to set it on the volume.
+func (in Input) retainNoted() bool {
+	return in.ClaimRecord != nil && in.ClaimRecord.Retain
+}
+
+// revision changes whenever a request for a policy is served.
+func (in Input) revision() int {
+	revision := 0
+	for _, record := range []*translate.Record{in.Record, in.ClaimRecord} {
+		if record != nil {
+			revision += record.Revision
+		}
+	}
+	return revision
+}
+
+// askedPolicy returns the policy that the tenant has asked for and not yet got, or "".
+//
+// Delete is a request only if it differs from an agreement that is still current: a restored backup and vCluster's
+// stand-in both say Delete without anyone having asked. Retain needs no such proof, as it destroys nothing.
+func (in Input) askedPolicy() corev1.PersistentVolumeReclaimPolicy {
+	if in.Tenant == nil {
+		return ""
+	}
+	policy := in.Tenant.Spec.PersistentVolumeReclaimPolicy
+	current := in.Agreed != nil && in.Agreed.Revision == in.revision() &&
+		(in.Host == nil || in.Agreed.Host == "" || in.Agreed.Host == in.Host.UID)
+	switch {
+	case policy == in.Policy():
+	case policy == retain && (!current || in.Agreed.Policy != retain):
+		return retain
+	case policy == deletion && current && in.Agreed.Policy != deletion:
+		return deletion
+	}
+	return ""
+}
+
+// forwardPolicy takes the tenant's request for a policy to the host: to the volume where we may, else to its claim's record.
+func (in Input) forwardPolicy() plan.Plan {
+	asked := in.askedPolicy()
+	p := plan.Plan{Confirm: asked == deletion}
+	if asked == "" && in.retainNoted() && in.editable() {
+		asked = retain // We have gained the means since it was asked for.
+	}
+	switch {
+	case asked == "":
+	case in.editable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
+		host, record := in.edit()
+		host.Spec.PersistentVolumeReclaimPolicy = asked
+		record.Moving = false
+		record.Revision++
+		in.Names.Store(host, record)
+		return p.Patch(world.Host, in.Host, host, "the tenant asked for "+string(asked))
+	case in.editable() && in.retainNoted():
+		return in.noteRetain(p, false)
+	case in.ClaimRecord != nil && in.SyncsClaims() && in.retainNoted() != (asked == retain):
+		return in.noteRetain(p, asked == retain)
+	}
+	return plan.Plan{}
+}
+
+func (in Input) noteRetain(p plan.Plan, noted bool) plan.Plan {
+	hostClaim, record := in.HostClaim.DeepCopy(), *in.ClaimRecord
+	record.Retain = noted
+	record.Revision++
+	in.Names.Store(hostClaim, record)
+	return p.Patch(world.Host, in.HostClaim, hostClaim, "note whether the tenant wants the disk retained")
+}
+
+// policyVerdict warns for as long as only we, and not the host, know that the disk is to be retained.
+func (in Input) policyVerdict() plan.Verdict {
+	if !in.retainNoted() || in.hostPolicy() == retain {
+		return plan.Verdict{}
+	}
+	off := in.off()
+	return plan.Stuck.Because(plan.RetainNotApplied,
+		"Retain could not be set on the host's volume. To keep the disk, its host claim stays as an orphan when the claim is deleted, and `volbridge recover` brings it back. %s",
+		off.Message).Mend("%s", off.Remedy)
+}
+
+// BeforeRelease returns what must reach the host before HostClaim is deleted. If that cannot be done,
+// and the disk would be lost against the tenant's wish, it reports that the host claim must be kept instead.
+func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
+	if p := in.forwardPolicy(); p.Busy() {
+		return p, false
+	}
+	// In a real cluster, a volume that no longer names its claim is not reclaimed when that claim goes.
+	moving := in.Tenant != nil && in.Claim != nil && in.Claim.Spec.VolumeName == in.Name && in.Bound() &&
+		!in.HeldBy(in.Claim) && !translate.IsReservation(in.Tenant.Spec.ClaimRef)
+	if in.Policy() != retain && !moving {
+		return p, false
+	}
+	if in.hostPolicy() != retain && !in.editable() {
+		return p, true
+	}
+	if in.Host == nil || !in.Rights.PatchVolumes || !in.Ours() {
+		return p, false
+	}
+	host, record := in.edit()
+	if in.hostPolicy() != retain {
+		host.Spec.PersistentVolumeReclaimPolicy = retain
+		record.Moving = true
+	}
+	in.Names.Store(host, record)
+	return p.Patch(world.Host, in.Host, host, "mark the disk as the tenant's, to be kept when its claim goes"), false
+}

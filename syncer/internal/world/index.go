@@ -1,0 +1,114 @@
+package world
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/types"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Query asks for the objects of a collection that Terms files under one term.
+type Query struct {
+	Collection
+	Term string
+}
+
+const defaultTerm = "default"
+
+func reservedTerm(claim types.NamespacedName) string { return "reserved " + claim.String() }
+func freeTerm(class string) string                   { return "free " + class }
+func diskTerm(place string) string                   { return "disk " + place }
+func volumeTerm(name string) string                  { return "volume " + name }
+func provisionerTerm(name string) string             { return "provisioner " + name }
+func aboutTerm(uid types.UID) string                 { return "about " + string(uid) }
+
+// Terms returns the terms under which an object is found, so that no decision has to scan a collection.
+func (e *Env) Terms(side Side, obj client.Object) []string {
+	var terms []string
+	switch obj := obj.(type) {
+	case *storagev1.StorageClass:
+		if translate.IsDefaultClass(obj) {
+			terms = append(terms, defaultTerm)
+		}
+		if side == Host && !translate.IsPrivate(obj) {
+			terms = append(terms, provisionerTerm(obj.Provisioner))
+		}
+	case *corev1.PersistentVolume:
+		switch ref := obj.Spec.ClaimRef; {
+		case ref == nil && side == Tenant:
+			terms = append(terms, freeTerm(storagevolume.GetPersistentVolumeClass(obj)))
+		case ref != nil && (side == Tenant || ref.UID == ""):
+			terms = append(terms, reservedTerm(translate.Referent(ref).Key()))
+		}
+		if side == Host && e.SyncsVolumes() {
+			terms = append(terms, diskTerm(translate.DiskOf(obj).Place))
+		}
+	case *corev1.PersistentVolumeClaim:
+		if side == Host && !e.Rights.ReadVolumes && obj.Spec.VolumeName != "" {
+			terms = append(terms, volumeTerm(obj.Spec.VolumeName))
+		}
+	case *corev1.Event:
+		terms = append(terms, aboutTerm(obj.InvolvedObject.UID))
+	}
+	return terms
+}
+
+// Watches reports whether we read a collection at all. One that we do not read looks empty.
+func (e *Env) Watches(c Collection) bool {
+	if c.Side == Tenant {
+		return c.Kind != Event
+	}
+	switch c.Kind {
+	case Class:
+		return e.Rights.ReadClasses
+	case Volume:
+		return e.Rights.ReadVolumes
+	case Claim:
+		return e.Rights.ReadClaims
+	default:
+		return e.Rights.ReadEvents && e.Settings.Sync.FromHost.Events.Enabled
+	}
+}
+
+// PairsOf returns the pairs that an object belongs to.
+func (e *Env) PairsOf(side Side, obj client.Object) []Pair {
+	kind := KindOf(obj)
+	if side == Tenant {
+		return []Pair{{kind, client.ObjectKeyFromObject(obj)}}
+	}
+	if kind == Event {
+		return nil
+	}
+	record := e.Names.RecordOf(obj)
+	if record == nil {
+		if kind != Class || translate.IsPrivate(obj) {
+			return nil
+		}
+		return []Pair{{Class, types.NamespacedName{Name: e.MappedClass(obj.GetName())}}}
+	}
+	pairs := []Pair{{kind, record.Key()}}
+	if claim, isClaim := obj.(*corev1.PersistentVolumeClaim); isClaim && claim.Spec.VolumeName != "" {
+		pairs = append(pairs, Pair{Volume, types.NamespacedName{Name: claim.Spec.VolumeName}})
+	}
+	return pairs
+}
+
+// StandingPairs returns the pairs that the settings call for, whatever objects there are.
+func (e *Env) StandingPairs() []Pair {
+	var pairs []Pair
+	for _, name := range e.Settings.Sync.FromHost.StorageClasses.Mappings.ByName {
+		pairs = append(pairs, Pair{Class, types.NamespacedName{Name: name}})
+	}
+	return pairs
+}
+
+// MappedClass returns the name under which a host class would be offered.
+func (e *Env) MappedClass(hostName string) string {
+	if name, mapped := e.Settings.Sync.FromHost.StorageClasses.Mappings.ByName[hostName]; mapped {
+		return name
+	}
+	return hostName
+}
