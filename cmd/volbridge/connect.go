@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/volbridge/volbridge/syncer"
+)
+
+// syncerOptions turns a command's flags into the way to both clusters. needsTenant makes its kubeconfig required.
+func (f *clusterFlags) syncerOptions(cmd *cobra.Command, needsTenant bool) (syncer.Options, []string, error) {
+	loaded, err := f.load(cmd)
+	if err != nil {
+		return syncer.Options{}, nil, err
+	}
+	switch {
+	case loaded.Name == "":
+		err = usageErrorf("--name is required: the name of the virtual cluster")
+	case loaded.HostNamespace == "":
+		err = usageErrorf("--host-namespace is required: the virtual cluster's namespace on the host")
+	case needsTenant && loaded.VirtualKubeconfig == "" && loaded.VirtualContext == "":
+		err = usageErrorf("--virtual-kubeconfig or --virtual-context is required")
+	}
+	if err != nil {
+		return syncer.Options{}, nil, err
+	}
+	options := syncer.Options{Name: loaded.Name, HostNamespace: loaded.HostNamespace, Settings: loaded.Settings, Host: loaded.hostConfig}
+	if loaded.VirtualKubeconfig != "" || loaded.VirtualContext != "" {
+		options.Tenant = func() (*rest.Config, error) { return loadKubeconfig(loaded.VirtualKubeconfig, loaded.VirtualContext) }
+	}
+	if err := options.Validate(); err != nil {
+		return syncer.Options{}, nil, usageErrorf("%w", err)
+	}
+	return options, loaded.Notes, nil
+}
+
+func (o clusterOptions) hostConfig() (*rest.Config, error) {
+	if o.HostKubeconfig == "" && o.HostContext == "" {
+		if config, err := rest.InClusterConfig(); !errors.Is(err, rest.ErrNotInCluster) {
+			return config, err
+		}
+	}
+	return loadKubeconfig(o.HostKubeconfig, o.HostContext)
+}
+
+// loadKubeconfig never falls back to the cluster that we run in: a tenant's kubeconfig that is still empty
+// would otherwise make the host its own tenant.
+func loadKubeconfig(file, context string) (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = file, nil
+	kubeconfig, err := rules.Load()
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, context, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, fmt.Errorf("no cluster is configured in %v", rules.GetLoadingPrecedence())
+	}
+	return config, err
+}
+
+// newLogger returns the program's logger, and sends the Kubernetes libraries' lines to it too.
+func newLogger(w io.Writer, level slog.Level) *slog.Logger {
+	log := slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
+	klog.SetSlogLogger(log)
+	ctrllog.SetLogger(logr.FromSlogHandler(log.Handler()))
+	return log
+}

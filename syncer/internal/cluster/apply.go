@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// ErrStale says that a write found its object changed, made or gone since it was read. Deciding again mends it.
+var ErrStale = errors.New("the object has changed since it was read")
+
+// WriteError is a write that failed.
+type WriteError struct {
+	Write plan.Write
+	Err   error
+}
+
+func (e *WriteError) Error() string {
+	return fmt.Sprintf("%s %s: %v", e.Write.Verb, e.Write.Ref(), e.Err)
+}
+
+func (e *WriteError) Unwrap() error {
+	return e.Err
+}
+
+// Applied is a write that the server took.
+type Applied struct {
+	plan.Write
+	// Result is the object as the server now has it, or nil after a Delete.
+	Result client.Object
+	// Effective is false for a patch that changed nothing, as when a server drops a field that it does not know.
+	Effective bool
+	// Change is set if the mirror learnt of the write from its answer, and so will pass over the watch's echo.
+	Change *Change
+}
+
+// Apply makes writes in order, each on condition that its object is still the one that was read, at the same version.
+// It calls done after each, and stops at the first failure, which is a *WriteError.
+func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(Applied)) error {
+	latest := map[world.Ref]client.Object{}
+	for _, write := range writes {
+		ref := write.Ref()
+		m := c.mirrors[ref.Collection]
+		base, epoch := write.Before, m.currentEpoch()
+		if written := latest[ref]; written != nil {
+			base = written
+		}
+		result, err := m.api.write(ctx, write, base)
+		if err != nil {
+			return &WriteError{Write: write, Err: err}
+		}
+		applied := Applied{Write: write, Effective: true}
+		if result != nil {
+			applied.Result = trim(c.Env, ref.Side, result)
+			// The patch that removes the last finalizer deletes the object, and is answered with its old version.
+			applied.Effective = base == nil || result.GetResourceVersion() != base.GetResourceVersion() || result.GetDeletionTimestamp() != nil
+			latest[ref] = applied.Result
+			if change, changed := m.wrote(applied.Result, epoch); changed {
+				applied.Change = &change
+			}
+		}
+		done(applied)
+	}
+	return nil
+}
+
+// write sends one write. base supplies the UID and the version that it is conditional on.
+func (a *API) write(ctx context.Context, write plan.Write, base client.Object) (result client.Object, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	switch write.Verb {
+	case plan.Create:
+		result = write.After.DeepCopyObject().(client.Object)
+		err = a.Create(ctx, result)
+	case plan.Delete:
+		err = a.Delete(ctx, base, client.Preconditions{UID: new(base.GetUID()), ResourceVersion: new(base.GetResourceVersion())})
+	default:
+		result, err = a.patch(ctx, write, base)
+	}
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) && write.Verb != plan.Create {
+		return nil, fmt.Errorf("%w: %w", ErrStale, err)
+	}
+	return result, err
+}
+
+// patch sends only what differs, so that fields of a later Kubernetes than ours survive.
+func (a *API) patch(ctx context.Context, write plan.Write, base client.Object) (client.Object, error) {
+	before, after := write.Before.DeepCopyObject().(client.Object), write.After.DeepCopyObject().(client.Object)
+	before.SetUID("")
+	before.SetResourceVersion("")
+	after.SetUID(base.GetUID())
+	after.SetResourceVersion(base.GetResourceVersion())
+	data, err := client.MergeFrom(before).Data(after)
+	if err != nil {
+		return nil, err
+	}
+	result, _ := world.KindOf(after).New()
+	result.SetNamespace(after.GetNamespace())
+	result.SetName(after.GetName())
+	patch := client.RawPatch(types.MergePatchType, data)
+	if write.Verb == plan.PatchStatus {
+		return result, a.Status().Patch(ctx, result, patch)
+	}
+	return result, a.Patch(ctx, result, patch)
+}

@@ -1,0 +1,150 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+const (
+	minRelistDelay = 200 * time.Millisecond
+	maxRelistDelay = 3 * time.Second
+	// maxDenial outlasts the moment in which a server that has just started denies everyone.
+	maxDenial = 10 * time.Second
+)
+
+// Clusters is the tenant and the host, with a mirror of each collection that we read.
+type Clusters struct {
+	*world.Env
+	// Tenant is nil when only the host is at hand. The tenant then looks empty.
+	Tenant, Host *API
+
+	mirrors     map[world.Collection]*mirror
+	hostDefault defaultProbe
+}
+
+// New returns empty mirrors. Load fills them once; Follow keeps them current.
+func New(env *world.Env, tenant, host *API) *Clusters {
+	c := &Clusters{Env: env, Tenant: tenant, Host: host, mirrors: map[world.Collection]*mirror{}}
+	for _, api := range []*API{tenant, host} {
+		for kind := world.Class; api != nil && kind <= world.Event; kind++ {
+			if collection := (world.Collection{Side: api.Side, Kind: kind}); env.Watches(collection) {
+				c.mirrors[collection] = &mirror{store: newStore(collection, env), api: api}
+			}
+		}
+	}
+	return c
+}
+
+// API returns the connection to a side.
+func (c *Clusters) API(side world.Side) *API {
+	if side == world.Host {
+		return c.Host
+	}
+	return c.Tenant
+}
+
+// Load lists every collection once.
+func (c *Clusters) Load(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, m := range c.mirrors {
+		group.Go(func() error {
+			_, err := m.list(ctx, func(Change) {})
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// Listener hears of changes. Its methods are called from several goroutines, and must not block.
+type Listener interface {
+	// Listed is called for each object that a list found, or found gone.
+	Listed(Change)
+	// Changed is called for each change that a watch brings.
+	Changed(Change)
+	// Flipped is called when the answer of Current may have changed.
+	Flipped()
+}
+
+// Follow keeps the mirrors current until ctx ends, or until a server keeps denying us what it allowed before.
+func (c *Clusters) Follow(ctx context.Context, log *slog.Logger, listener Listener) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, m := range c.mirrors {
+		group.Go(func() error { return m.follow(ctx, log, listener) })
+	}
+	return group.Wait()
+}
+
+func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener) error {
+	delay, lastLogged, allowedAt := minRelistDelay, "", time.Now()
+	for {
+		version, err := m.list(ctx, listener.Listed)
+		if err == nil {
+			listedAt := time.Now()
+			m.current.Store(true)
+			listener.Flipped()
+			err = m.watch(ctx, version, listener.Changed)
+			m.current.Store(false)
+			listener.Flipped()
+			if time.Since(listedAt) > maxRelistDelay {
+				delay, lastLogged, allowedAt = minRelistDelay, "", time.Now()
+			}
+		}
+		switch denied := apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err); {
+		case ctx.Err() != nil:
+			return nil
+		case !denied:
+			allowedAt = time.Now()
+		case time.Since(allowedAt) > maxDenial:
+			return err
+		}
+		if err.Error() != lastLogged && !errors.Is(err, errWatchCutShort) {
+			lastLogged = err.Error()
+			log.Warn("lost touch with a cluster; listing again", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(wait.Jitter(delay, 0.2)):
+			delay = min(2*delay, maxRelistDelay)
+		}
+	}
+}
+
+// Current reports whether every mirror of a side is listed and watching.
+func (c *Clusters) Current(side world.Side) bool {
+	for _, m := range c.mirrors {
+		if m.Side == side && !m.current.Load() {
+			return false
+		}
+	}
+	return true
+}
+
+// All returns a collection's objects, in order of name.
+func (c *Clusters) All(collection world.Collection) []client.Object {
+	if m := c.mirrors[collection]; m != nil {
+		return m.all()
+	}
+	return nil
+}
+
+// Pairs returns every pair that has an object on either side: classes, then volumes, then claims.
+func (c *Clusters) Pairs() []world.Pair {
+	pairs := sets.New(c.StandingPairs()...)
+	for _, m := range c.mirrors {
+		for _, obj := range m.all() {
+			pairs.Insert(c.PairsOf(m.Side, obj)...)
+		}
+	}
+	return world.SortedPairs(pairs.UnsortedList())
+}

@@ -1,0 +1,118 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+const (
+	pageSize     = 250
+	minWatchTime = 5 * time.Minute
+)
+
+var errWatchCutShort = errors.New("the watch was cut short")
+
+// mirror keeps a store current.
+//
+// It is not an informer, because an informer resumes after a lost connection. A tenant can come back on an empty
+// or older datastore, where versions have gone backwards; an informer then keeps the objects that vanished and
+// misses the new ones, without a word. A mirror resumes only a watch that ran its full time.
+type mirror struct {
+	*store
+	api *API
+	// current says that the store was listed, and that its watch has not broken since.
+	current atomic.Bool
+}
+
+func (m *mirror) options() *client.ListOptions {
+	options := &client.ListOptions{Raw: &metav1.ListOptions{}}
+	if m.Side == world.Host && (m.Kind == world.Claim || m.Kind == world.Event) {
+		options.Namespace = m.env.ClaimNamespace()
+	}
+	if m.Kind == world.Event {
+		options.FieldSelector = fields.OneTermEqualSelector("involvedObject.kind", "PersistentVolumeClaim")
+	}
+	return options
+}
+
+// list fills the store, page by page so that only trimmed objects pile up. It returns the version to watch from.
+func (m *mirror) list(ctx context.Context, report func(Change)) (string, error) {
+	var objects []client.Object
+	for next := ""; ; {
+		options := m.options()
+		options.Limit, options.Continue = pageSize, next
+		_, page := m.Kind.New()
+		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
+		err := m.api.List(pageCtx, page, options)
+		cancel()
+		if err == nil {
+			err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+				objects = append(objects, trim(m.env, m.Side, item.(client.Object)))
+				return nil
+			})
+		}
+		if err != nil {
+			return "", fmt.Errorf("listing each %s in the %s: %w", m.Kind, m.Side, err)
+		}
+		if next = page.GetContinue(); next == "" {
+			m.replace(objects, page.GetResourceVersion(), report)
+			return page.GetResourceVersion(), nil
+		}
+	}
+}
+
+// watch follows the collection from a version until the connection is lost.
+func (m *mirror) watch(ctx context.Context, version string, report func(Change)) error {
+	for {
+		duration := (minWatchTime + rand.N(minWatchTime)).Truncate(time.Second)
+		started := time.Now()
+		var err error
+		if version, err = m.watchFor(ctx, duration, version, report); err != nil {
+			return fmt.Errorf("watching each %s in the %s: %w", m.Kind, m.Side, err)
+		}
+		// The server ends a watch with a last bookmark up to two seconds before its time.
+		if time.Since(started) < duration-3*time.Second {
+			return errWatchCutShort
+		}
+	}
+}
+
+func (m *mirror) watchFor(ctx context.Context, duration time.Duration, version string, report func(Change)) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, duration+requestTimeout)
+	defer cancel()
+	options := m.options()
+	options.Raw = &metav1.ListOptions{ResourceVersion: version, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(duration.Seconds()))}
+	_, list := m.Kind.New()
+	watcher, err := m.api.Watch(ctx, list, options)
+	if err != nil {
+		return "", err
+	}
+	defer watcher.Stop()
+	for event := range watcher.ResultChan() {
+		if event.Type == watch.Error {
+			return "", apierrors.FromObject(event.Object)
+		}
+		obj := event.Object.(client.Object)
+		if version = obj.GetResourceVersion(); event.Type == watch.Bookmark {
+			continue
+		}
+		if change, changed := m.observe(trim(m.env, m.Side, obj), event.Type == watch.Deleted); changed {
+			report(change)
+		}
+	}
+	return version, ctx.Err()
+}

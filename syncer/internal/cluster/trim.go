@@ -1,0 +1,58 @@
+package cluster
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// trim drops what no decision reads. We only ever patch, so nothing that is dropped here is lost on a server.
+func trim(env *world.Env, side world.Side, obj client.Object) client.Object {
+	obj.SetManagedFields(nil)
+	obj.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+	switch obj := obj.(type) {
+	case *corev1.PersistentVolume:
+		if ref := obj.Spec.ClaimRef; side == world.Host && ref != nil && !env.CanHoldClaims(ref.Namespace) && env.Names.RecordOf(obj) == nil {
+			return neighboursVolume(env, obj)
+		}
+	case *corev1.Event:
+		return eventDigest(obj)
+	}
+	return obj
+}
+
+// neighboursVolume keeps enough to know that a volume is not ours, and which disk it holds.
+func neighboursVolume(env *world.Env, volume *corev1.PersistentVolume) *corev1.PersistentVolume {
+	ref := volume.Spec.ClaimRef
+	digest := &corev1.PersistentVolume{
+		ObjectMeta: metav1.ObjectMeta{Name: volume.Name, ResourceVersion: volume.ResourceVersion},
+		Spec:       corev1.PersistentVolumeSpec{ClaimRef: &corev1.ObjectReference{Namespace: ref.Namespace, UID: ref.UID}},
+	}
+	if env.SyncsVolumes() {
+		digest.Spec.PersistentVolumeSource, digest.Spec.NodeAffinity = volume.Spec.PersistentVolumeSource, volume.Spec.NodeAffinity
+	}
+	return digest
+}
+
+// eventDigest also folds the two generations of event fields into the older.
+func eventDigest(event *corev1.Event) *corev1.Event {
+	digest := &corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Namespace: event.Namespace, Name: event.Name, UID: event.UID, ResourceVersion: event.ResourceVersion},
+		InvolvedObject: corev1.ObjectReference{UID: event.InvolvedObject.UID},
+		Type:           event.Type,
+		Reason:         event.Reason,
+		Message:        event.Message,
+		Count:          max(event.Count, 1),
+		LastTimestamp:  event.LastTimestamp,
+	}
+	switch {
+	case event.Series != nil:
+		digest.Count, digest.LastTimestamp = event.Series.Count, metav1.NewTime(event.Series.LastObservedTime.Time)
+	case event.LastTimestamp.IsZero():
+		digest.LastTimestamp = event.CreationTimestamp
+	}
+	return digest
+}

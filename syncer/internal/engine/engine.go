@@ -1,0 +1,145 @@
+// Package engine runs the loop: it wakes a pair when something that it read has changed, applies its plan,
+// and reports its verdict.
+package engine
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/report"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+const (
+	workers = 8
+
+	// A refused write is tried again within seconds, however long it has been refused,
+	// but all such retries together stay within a rate that a host can bear.
+	minRetry         = 50 * time.Millisecond
+	maxRetry         = 4 * time.Second
+	retriesPerSecond = 20
+
+	// Retries and the first pass over every pair give way to fresh changes.
+	background = -100
+)
+
+// Engine syncs one tenant.
+type Engine struct {
+	clusters *cluster.Clusters
+	log      *slog.Logger
+	reporter *report.Reporter
+	readers  *readers
+	queue    priorityqueue.PriorityQueue[world.Pair]
+
+	backoff   workqueue.TypedRateLimiter[world.Pair]
+	retryRate *rate.Limiter
+	// exclusive is held while an exclusive plan is gathered and applied.
+	exclusive sync.Mutex
+
+	// flipped is signalled when a mirror falls behind or catches up.
+	flipped *sync.Cond
+}
+
+// New returns an Engine that is ready to run, once.
+func New(clusters *cluster.Clusters, log *slog.Logger) *Engine {
+	e := &Engine{
+		clusters:  clusters,
+		log:       log,
+		readers:   newReaders(),
+		queue:     priorityqueue.New[world.Pair](""),
+		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[world.Pair](minRetry, maxRetry),
+		retryRate: rate.NewLimiter(retriesPerSecond, 2*retriesPerSecond),
+		flipped:   sync.NewCond(new(sync.Mutex)),
+	}
+	e.reporter = report.New(clusters.Tenant, e.applyQuietly, log)
+	return e
+}
+
+// Run syncs until ctx ends, or until a cluster keeps denying us. It calls ready once both clusters have been read.
+func (e *Engine) Run(ctx context.Context, ready func()) error {
+	group, ctx := errgroup.WithContext(ctx)
+	context.AfterFunc(ctx, func() {
+		e.queue.ShutDown()
+		e.Flipped()
+	})
+	group.Go(func() error { return e.clusters.Follow(ctx, e.log, e) })
+	if e.await(ctx, world.Tenant, world.Host) {
+		ready()
+		e.wake(background, e.clusters.StandingPairs())
+		for range workers {
+			group.Go(func() error {
+				e.work(ctx)
+				return nil
+			})
+		}
+	}
+	return group.Wait()
+}
+
+func (e *Engine) work(ctx context.Context) {
+	for {
+		pair, shutDown := e.queue.Get()
+		// A tenant that we lost touch with may be back on another datastore, and no mirror of the old one may be
+		// mixed with one of the new. Without the host we go on, because its absence has to be told to the tenant.
+		if shutDown || !e.await(ctx, world.Tenant) {
+			return
+		}
+		e.reconcile(ctx, pair)
+		e.queue.Done(pair)
+	}
+}
+
+// await blocks until the mirrors of these sides are current. It returns false if ctx ends first.
+func (e *Engine) await(ctx context.Context, sides ...world.Side) bool {
+	e.flipped.L.Lock()
+	defer e.flipped.L.Unlock()
+	for ctx.Err() == nil && slices.ContainsFunc(sides, func(side world.Side) bool { return !e.clusters.Current(side) }) {
+		e.flipped.Wait()
+	}
+	return ctx.Err() == nil
+}
+
+// Flipped implements cluster.Listener.
+func (e *Engine) Flipped() {
+	e.flipped.L.Lock()
+	defer e.flipped.L.Unlock()
+	e.flipped.Broadcast()
+}
+
+// Listed implements cluster.Listener.
+func (e *Engine) Listed(change cluster.Change) {
+	e.wake(background, e.affectedBy(change))
+}
+
+// Changed implements cluster.Listener.
+func (e *Engine) Changed(change cluster.Change) {
+	e.wake(0, e.affectedBy(change))
+}
+
+// affectedBy returns the pairs that read an object, and those that it belongs to, which may not have been decided yet.
+func (e *Engine) affectedBy(change cluster.Change) []world.Pair {
+	pairs := e.readers.of(change)
+	if change.New != nil {
+		pairs = append(pairs, e.clusters.PairsOf(change.Ref.Side, change.New)...)
+	}
+	return pairs
+}
+
+func (e *Engine) wake(priority int, pairs []world.Pair) {
+	if len(pairs) > 0 {
+		e.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, pairs...)
+	}
+}
+
+func (e *Engine) wakeAfter(delay time.Duration, pair world.Pair) {
+	e.queue.AddWithOpts(priorityqueue.AddOpts{After: delay, Priority: new(background)}, pair)
+}

@@ -1,0 +1,45 @@
+package report
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// setCondition shows a verdict on a claim. A settled claim has no condition, which saves a write for each.
+func (r *Reporter) setCondition(ctx context.Context, pair world.Pair, subject client.Object, verdict plan.Verdict) error {
+	claim, isClaim := subject.(*corev1.PersistentVolumeClaim)
+	if !isClaim {
+		return nil
+	}
+	isOurs := func(condition corev1.PersistentVolumeClaimCondition) bool {
+		return condition.Type == translate.SyncedCondition
+	}
+	want := corev1.PersistentVolumeClaimCondition{
+		Type: translate.SyncedCondition, Status: corev1.ConditionFalse,
+		Reason: string(verdict.Reason), Message: clip(verdict.Text()), LastTransitionTime: metav1.Now(),
+	}
+	if i := slices.IndexFunc(claim.Status.Conditions, isOurs); i >= 0 {
+		have := claim.Status.Conditions[i]
+		if want.LastTransitionTime = have.LastTransitionTime; have == want {
+			return nil
+		}
+	} else if verdict.OK() {
+		return nil
+	}
+
+	changed := claim.DeepCopy()
+	changed.Status.Conditions = slices.DeleteFunc(changed.Status.Conditions, isOurs)
+	why := "the claim is synced"
+	if !verdict.OK() {
+		changed.Status.Conditions, why = append(changed.Status.Conditions, want), "say why the claim waits"
+	}
+	return r.apply(ctx, pair, plan.Plan{}.PatchStatus(claim, changed, why).Writes)
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/decide"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+const (
+	component    = "volbridge"
+	maxMessage   = 2048
+	eventTimeout = 30 * time.Second
+)
+
+func verdictEvent(verdict plan.Verdict) corev1.Event {
+	event := corev1.Event{Type: corev1.EventTypeWarning, Reason: string(verdict.Reason), Message: verdict.Text(), Count: 1}
+	if verdict.State == plan.Settled || verdict.State == plan.Idle {
+		event.Type = corev1.EventTypeNormal
+	}
+	return event
+}
+
+func hasWarning(events []*corev1.Event) bool {
+	return slices.ContainsFunc(events, func(event *corev1.Event) bool { return event.Type == corev1.EventTypeWarning })
+}
+
+// forward copies the host's Warning events to the tenant's claim, and its Normal ones too if the claim is overdue.
+func (r *Reporter) forward(ctx context.Context, m *memory, out decide.Outcome, overdue bool) error {
+	var errs []error
+	for _, host := range out.HostEvents {
+		switch {
+		case m.forwarded[host.UID] >= host.Count:
+			continue
+		case host.Type != corev1.EventTypeWarning && (!overdue || out.Subject.GetDeletionTimestamp() != nil):
+			continue
+		case m.verdict.OK() && host.LastTimestamp.Time.Before(r.started.Truncate(time.Second)):
+			continue // It is from before our start, and the claim has got over it.
+		}
+		event := corev1.Event{Type: host.Type, Reason: host.Reason, Message: out.InTenantNames(host.Message), Count: host.Count}
+		_, err := r.emit(ctx, out.Subject, event, func(present *corev1.Event) bool { return present.Count < host.Count })
+		if errs = append(errs, err); err == nil {
+			if m.forwarded == nil {
+				m.forwarded = map[types.UID]int32{}
+			}
+			m.forwarded[host.UID] = host.Count
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// emit makes an event, or counts it up if it is there and due says so. It returns the event's time.
+//
+// client-go's recorder would merge and drop our messages, and start afresh at each restart. An event named after
+// what it says can be found again, so that a restart writes nothing.
+func (r *Reporter) emit(ctx context.Context, subject client.Object, event corev1.Event, due func(*corev1.Event) bool) (time.Time, error) {
+	ctx, cancel := context.WithTimeout(ctx, eventTimeout)
+	defer cancel()
+	now := metav1.Now()
+	event.Message = clip(event.Message)
+	event.Name, event.Namespace = eventName(subject, event), subject.GetNamespace()
+	if event.Namespace == "" {
+		event.Namespace = metav1.NamespaceDefault
+	}
+
+	var present corev1.Event
+	err := r.tenant.Get(ctx, client.ObjectKeyFromObject(&event), &present)
+	switch {
+	case err == nil && !due(&present):
+		return present.LastTimestamp.Time, nil
+	case err == nil:
+		repeated := present.DeepCopy()
+		repeated.Count, repeated.LastTimestamp = max(present.Count+1, event.Count), now
+		err = r.tenant.Patch(ctx, repeated, client.MergeFrom(&present))
+	case apierrors.IsNotFound(err):
+		kind, apiVersion := world.KindOf(subject).APIKind()
+		event.InvolvedObject = corev1.ObjectReference{
+			Kind: kind, APIVersion: apiVersion, Namespace: subject.GetNamespace(), Name: subject.GetName(), UID: subject.GetUID(),
+		}
+		event.Source.Component, event.ReportingController = component, component
+		event.FirstTimestamp, event.LastTimestamp = now, now
+		err = r.tenant.Create(ctx, &event)
+	}
+	if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		err = nil // Such a namespace takes no events, which is why claims have the condition.
+	}
+	return now.Time, err
+}
+
+func eventName(subject client.Object, event corev1.Event) string {
+	sum := sha256.Sum256([]byte(strings.Join([]string{string(subject.GetUID()), event.Type, event.Reason, event.Message}, "\n")))
+	name := subject.GetName()
+	return strings.TrimRight(name[:min(len(name), 200)], ".-") + "." + hex.EncodeToString(sum[:8])
+}
+
+// clip shortens the middle of a long message, because the remedy is at its end.
+func clip(message string) string {
+	if len(message) > maxMessage {
+		message = message[:maxMessage*3/4] + " … " + message[len(message)-maxMessage/4:]
+	}
+	return strings.ToValidUTF8(message, "")
+}

@@ -1,0 +1,87 @@
+// Package syncer gives a tenant cluster storage from a host cluster.
+package syncer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// Options names a tenant and its host.
+type Options struct {
+	// Name is the virtual cluster's name, and HostNamespace its namespace on the host. Together they are its identity.
+	Name, HostNamespace string
+	Settings            config.Settings
+	// Tenant and Host return the way to each cluster. They are called for each new connection,
+	// so that a kubeconfig may appear late, or change.
+	Tenant, Host func() (*rest.Config, error)
+	// Log gets one line for each change made. With nil, nothing is logged.
+	Log *slog.Logger
+}
+
+// Validate reports a name or host namespace that no host object could be named after.
+func (o Options) Validate() error {
+	var errs []error
+	if faults := validation.IsDNS1123Label(o.Name); len(faults) > 0 {
+		errs = append(errs, fmt.Errorf("the name %q is not valid: %s", o.Name, strings.Join(faults, "; ")))
+	}
+	if faults := validation.IsDNS1123Label(o.HostNamespace); len(faults) > 0 {
+		errs = append(errs, fmt.Errorf("the host namespace %q is not valid: %s", o.HostNamespace, strings.Join(faults, "; ")))
+	}
+	return errors.Join(errs...)
+}
+
+func (o Options) logger() *slog.Logger {
+	if o.Log == nil {
+		return slog.New(slog.DiscardHandler)
+	}
+	return o.Log
+}
+
+// dial reaches one cluster, and returns its minor version.
+func dial(ctx context.Context, side world.Side, load func() (*rest.Config, error)) (*cluster.API, int, error) {
+	restConfig, err := load()
+	if err != nil {
+		return nil, 0, fmt.Errorf("the %s's kubeconfig: %w", side, err)
+	}
+	api, err := cluster.Connect(side, restConfig)
+	if err != nil {
+		return nil, 0, err
+	}
+	minor, err := api.Minor(ctx)
+	return api, minor, err
+}
+
+// connect reaches both clusters and finds out our rights. The mirrors that it returns are still empty.
+func (o Options) connect(ctx context.Context) (*cluster.Clusters, error) {
+	tenant, tenantMinor, err := dial(ctx, world.Tenant, o.Tenant)
+	if err != nil {
+		return nil, err
+	}
+	return o.connectHost(ctx, tenant, tenantMinor)
+}
+
+// connectHost is connect for a tenant that has been reached already or, with nil, is done without.
+func (o Options) connectHost(ctx context.Context, tenant *cluster.API, tenantMinor int) (*cluster.Clusters, error) {
+	env, err := world.NewEnv(o.Name, o.HostNamespace, o.Settings, world.Rights{}, tenantMinor)
+	if err != nil {
+		return nil, err
+	}
+	host, _, err := dial(ctx, world.Host, o.Host)
+	if err != nil {
+		return nil, err
+	}
+	if env.Rights, err = host.Rights(ctx, env.ClaimNamespace()); err != nil {
+		return nil, err
+	}
+	return cluster.New(env, tenant, host), nil
+}
