@@ -88,11 +88,13 @@ func (l *Lab) NewSyncer(ctx context.Context, options SyncerOptions) (*Syncer, er
 }
 
 // Start runs the syncer and waits until it is ready. settings is a settings file's text, or empty for no file.
-func (s *Syncer) Start(ctx context.Context, settings string) error {
+// flags are added to its command line.
+func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) error {
 	if s.process != nil {
 		return errors.New("the syncer is already running")
 	}
 	args := append([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags()...)
+	args = append(args, flags...)
 	if settings != "" {
 		path := filepath.Join(s.dir, "settings.yaml")
 		if err := os.WriteFile(path, []byte(settings), 0o600); err != nil {
