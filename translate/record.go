@@ -135,10 +135,7 @@ func (t Tenant) Store(host metav1.Object, record Record) {
 	if record.FromVCluster {
 		t.removeVClusterMarks(host)
 	}
-	// Left by a release to vCluster, to shield an orphan from it.
-	if host.GetLabels()[vclusterControlledBy] == controllerName {
-		delete(host.GetLabels(), vclusterControlledBy)
-	}
+	unshield(host) // An orphan is shielded when its tenant is released to vCluster.
 	record.Version, record.Tenant = recordVersion, t.id()
 	host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
 	host.SetLabels(with(host.GetLabels(), TenantLabel, t.label()))

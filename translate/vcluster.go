@@ -41,8 +41,16 @@ func Shield(obj metav1.Object) {
 	}
 }
 
-// Unshield takes off the label that Shield put on.
-func Unshield(obj metav1.Object) {
+// UnshieldForVCluster takes Shield's label off a tenant's volume. A copy is marked as one of vCluster's,
+// which would otherwise export it to the host.
+func UnshieldForVCluster(volume *corev1.PersistentVolume) {
+	unshield(volume)
+	if IsCopy(volume) {
+		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, vclusterHostVolume, volume.Name)
+	}
+}
+
+func unshield(obj metav1.Object) {
 	if obj.GetLabels()[vclusterControlledBy] == controllerName {
 		delete(obj.GetLabels(), vclusterControlledBy)
 	}

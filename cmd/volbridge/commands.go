@@ -8,6 +8,10 @@ func commands() []*cobra.Command {
 		newLintCommand(),
 		newMigrateCommand(),
 		newSchemaCommand(),
+		newRecoverCommand(),
+		newPruneCommand(),
+		newAdoptCommand(),
+		newReleaseCommand(),
 		newVersionCommand(),
 	}
 }

@@ -17,9 +17,9 @@ func Decide(in Input) plan.Plan {
 		return in.orphan()
 	case in.Claim.DeletionTimestamp != nil:
 		return in.deletion()
-	case !in.SyncsClaims() || !in.paired() && !in.Selects(in.Claim) && !translate.WasBound(in.Claim):
+	case !in.SyncsClaims() || !in.Paired() && !in.Selects(in.Claim) && !translate.WasBound(in.Claim):
 		return plan.Say(in.leftOut())
-	case in.paired():
+	case in.Paired():
 		return in.follow()
 	case in.lostItsHostClaim():
 		return in.lose(in.lostVerdict())

@@ -16,13 +16,13 @@ const protectionFinalizer = "kubernetes.io/pvc-protection"
 func (in Input) deletion() plan.Plan {
 	p := plan.Confirmed()
 	switch {
-	case !in.paired() && !plan.IsHeld(in.Claim):
+	case !in.Paired() && !plan.IsHeld(in.Claim):
 		return plan.Plan{}
 	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
 		return p.LetGo(in.Claim, "claim sync is off, so the host's claim stays").Noting(in.kept("Claim sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
 	case !in.SyncsClaims():
 		return plan.Say(in.off())
-	case !in.paired():
+	case !in.Paired():
 		return p.LetGo(in.Claim, "nothing on the host is its own")
 	case in.crossed():
 		return p.LetGo(in.Claim, "the host's claim holds another disk, so it stays").Noting(in.kept("It holds another volume than this claim named."))

@@ -68,17 +68,17 @@ func Gather(v world.View, key types.NamespacedName) Input {
 	}
 	if in.Record != nil {
 		in.Events = v.HostEvents(in.Host)
-		if !in.paired() || !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
+		if !in.Paired() || !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
 			in.HostClass = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host))
 		}
 	}
 	in.gatherVolumes(v)
 	switch {
 	case in.Claim.DeletionTimestamp != nil:
-		if in.paired() {
+		if in.Paired() {
 			in.Pods = podsUsing(v.Pods(key.Namespace), in.Claim)
 		}
-	case v.SyncsClaims() && (in.paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.paired()):
+	case v.SyncsClaims() && (in.Paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.Paired()):
 		in.gatherPlacement(v)
 	}
 	return in
@@ -111,7 +111,7 @@ func (in *Input) gatherPlacement(v world.View) {
 	}
 	in.Class = class.Gather(v, name)
 	// Once a provisioner may be at work, a match here could cross with the disk that it makes.
-	if mayMatch || in.Named == nil && in.paired() && !in.hostProvisions() {
+	if mayMatch || in.Named == nil && in.Paired() && !in.hostProvisions() {
 		in.Match = match(v, in.Claim, name)
 	}
 
@@ -127,7 +127,7 @@ func (in *Input) gatherPlacement(v world.View) {
 }
 
 func (in *Input) defaultClass(v world.View) string {
-	if in.paired() {
+	if in.Paired() {
 		return in.HostClass
 	}
 	if name := class.Default(v); name != "" || v.Rights.ReadClasses || in.Host != nil {
@@ -140,7 +140,8 @@ func (in *Input) defaultClass(v world.View) string {
 	return v.MappedClass(hostName)
 }
 
-func (in Input) paired() bool {
+// Paired reports whether the host claim is this very claim's.
+func (in Input) Paired() bool {
 	return in.Claim != nil && in.Record != nil && in.Record.UID == in.Claim.UID
 }
 

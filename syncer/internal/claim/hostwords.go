@@ -13,7 +13,7 @@ import (
 
 // HostEvents returns the host's events about the claim's pair, in the host's names.
 func (in Input) HostEvents() []*corev1.Event {
-	if !in.paired() {
+	if !in.Paired() {
 		return nil
 	}
 	return in.Events

@@ -20,7 +20,7 @@ func (in Input) export() plan.Plan {
 		return plan.Say(in.off())
 	}
 	verdict := in.refusal()
-	if !verdict.OK() && !in.paired() {
+	if !verdict.OK() && !in.Paired() {
 		return plan.Say(verdict)
 	}
 
@@ -36,7 +36,7 @@ func (in Input) export() plan.Plan {
 	translate.FollowClass(host, &record, in.Tenant)
 	in.Names.Store(host, record)
 	p = p.Patch(world.Host, in.Private, host, "follow the tenant's class")
-	if !in.paired() {
+	if !in.Paired() {
 		p.Confirm = true
 		p = p.Noting(plan.Settled.Because(plan.Adopted, "The host still had this class, and it is in use again."))
 	}
@@ -53,7 +53,7 @@ func (in Input) refusal() plan.Verdict {
 	case in.Private != nil && in.Record == nil:
 		return plan.Stuck.Because(plan.NameTaken, "The host already has a class %q, which is not this one's.", in.Private.Name).
 			Mend("Give the class another name.")
-	case in.Record != nil && !in.paired() && !equality.Semantic.DeepEqual(in.Record.Class, translate.SourceOf(in.Tenant)):
+	case in.Record != nil && !in.Paired() && !equality.Semantic.DeepEqual(in.Record.Class, translate.SourceOf(in.Tenant)):
 		return plan.Stuck.Because(plan.OrphanDiffers, "The host has an orphaned class of this name with another provisioner, parameters or policy.").
 			Mend("Make the class as it was, or delete the orphan with `volbridge prune sc/%s`.", in.Name)
 	case in.Record != nil && in.Record.Inherited:
@@ -65,7 +65,7 @@ func (in Input) refusal() plan.Verdict {
 func (in Input) deletion() plan.Plan {
 	p := plan.Confirmed()
 	switch {
-	case !in.paired():
+	case !in.Paired():
 	case !in.SyncsClasses():
 		return p.LetGo(in.Tenant, "class sync is off, so the host's class stays").
 			Noting(plan.Stuck.Because(plan.KeptOnHost, "The class stays on the host as an orphan. %s", in.off().Message).

@@ -47,6 +47,7 @@ func (in Input) tenantMade() bool {
 	return in.Tenant != nil && !translate.IsOffer(in.Tenant)
 }
 
-func (in Input) paired() bool {
+// Paired reports whether the private host class is this very class's.
+func (in Input) Paired() bool {
 	return in.tenantMade() && in.Record != nil && in.Record.UID == in.Tenant.UID
 }

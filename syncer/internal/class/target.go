@@ -56,7 +56,7 @@ func (in Input) privateTarget(claim *corev1.PersistentVolumeClaim) (Target, plan
 			return Target{}, plan.Refusal(err).About("Class", in.Name)
 		}
 	}
-	if !in.paired() || in.Tenant.DeletionTimestamp != nil {
+	if !in.Paired() || in.Tenant.DeletionTimestamp != nil {
 		return Target{}, plan.Working.Because(plan.Syncing, "Class %q has not reached the host.", in.Name).Mend("See the events of the class.")
 	}
 	return target, plan.Verdict{}

@@ -27,9 +27,9 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 	switch {
 	case in.HostClaim != nil && (in.Claim == nil || in.Claim.UID != claim.UID):
 		return in.heldOnHost()
-	case in.Made && !in.paired():
+	case in.Made && !in.Paired():
 		return syncing
-	case in.released() && (!in.reuseAsked() || !in.editable() || in.reclaiming()):
+	case in.Released() && (!in.reuseAsked() || !in.editable() || in.reclaiming()):
 		return in.releasedVerdict()
 	case !in.Ours():
 		return plan.Stuck.Because(plan.VolumeMissing, "Volume %q stands for a host volume that the tenant does not have.", in.Name).
@@ -61,7 +61,7 @@ func (in Input) RejoinObstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict
 	case in.held() && in.Holder.UID != claim.UID:
 		return plan.Stuck.Because(plan.Crossed, "On the host this claim's data is on volume %q, but here that volume is paired with claim %s.", in.Name, in.tenantRef().Key()).
 			Mend("Delete that claim, which touches nothing on the host, then run `volbridge recover`.")
-	case in.Made && !in.paired() && in.Rights.ReadVolumes:
+	case in.Made && !in.Paired() && in.Rights.ReadVolumes:
 		if verdict := in.refusal(); !verdict.OK() {
 			return verdict.About("Volume", in.Name)
 		}

@@ -24,7 +24,7 @@ func (in Input) moveAsked() bool {
 // reuseAsked reports whether the tenant has cleared or changed the claimRef of a volume that the host has Released.
 func (in Input) reuseAsked() bool {
 	switch {
-	case in.Tenant == nil || !in.released() || translate.IsReservation(in.Tenant.Spec.ClaimRef):
+	case in.Tenant == nil || !in.Released() || translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return false
 	case in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder)):
 		return false // It is Released here too, or its claim is Lost.
@@ -34,7 +34,7 @@ func (in Input) reuseAsked() bool {
 
 // reclaiming reports whether the host may be deleting the disk at this moment.
 func (in Input) reclaiming() bool {
-	return in.released() && in.hostPolicy() != retain && in.Host.Status.Phase != corev1.VolumeFailed
+	return in.Released() && in.hostPolicy() != retain && in.Host.Status.Phase != corev1.VolumeFailed
 }
 
 // forwardClaimRef makes the host volume free for the tenant, and for no one else, where the tenant has it free.
@@ -46,14 +46,14 @@ func (in Input) forwardClaimRef() plan.Plan {
 	switch ref := host.Spec.ClaimRef; {
 	case translate.IsReservation(ref):
 		return plan.Plan{}
-	case in.released() && (!in.reuseAsked() || in.reclaiming()):
+	case in.Released() && (!in.reuseAsked() || in.reclaiming()):
 		if !record.Moving {
 			return plan.Plan{}
 		}
 		record.Moving = false // The move was called off. Retain stays: no one asked for the disk to go.
 		in.Names.Store(host, record)
 		return plan.Confirmed().Patch(world.Host, in.Host, host, "keep the disk")
-	case !in.released() && ref != nil && in.awaitsHostClaim():
+	case !in.Released() && ref != nil && in.awaitsHostClaim():
 		return plan.Plan{}
 	}
 	host.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
@@ -93,11 +93,11 @@ func (in Input) wantedClaimRef() *corev1.ObjectReference {
 		return ref // The host has yet to bind, or the claim's own verdict tells of the difference.
 	case in.HostClaim != nil && in.Made && in.ClaimRecord != nil:
 		return translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
-	case in.released() && in.reuseAsked() && in.editable():
+	case in.Released() && in.reuseAsked() && in.editable():
 		return ref
-	case in.released() && in.reuseAsked() && in.Agreed != nil && in.Agreed.Claim.UID != "":
+	case in.Released() && in.reuseAsked() && in.Agreed != nil && in.Agreed.Claim.UID != "":
 		return in.Agreed.Claim.ClaimRef()
-	case in.HostClaim != nil, in.released():
+	case in.HostClaim != nil, in.Released():
 		if takenOut {
 			return ref
 		}
@@ -128,7 +128,7 @@ func (in Input) claimRefVerdict() plan.Verdict {
 		return in.heldOnHost()
 	case in.reuseAsked() && in.reclaiming():
 		return in.releasedVerdict()
-	case in.released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
+	case in.Released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return in.releasedVerdict()
 	case in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
 		return plan.Stuck.Because(plan.ReclaimFailed, "The host failed to reclaim the volume: %s", in.Host.Status.Message).

@@ -40,7 +40,7 @@ func (in Input) createCopy() plan.Plan {
 // our own deletion from the tenant's.
 func (in Input) show() plan.Plan {
 	// A retained volume that we had no right to mark is no longer ours to edit, but it is still there.
-	leftover := in.released() && in.Agreed != nil && in.Agreed.Host == in.Host.UID
+	leftover := in.Released() && in.Agreed != nil && in.Agreed.Host == in.Host.UID
 	switch {
 	case !in.Rights.ReadClaims:
 		return plan.Plan{}

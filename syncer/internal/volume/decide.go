@@ -27,8 +27,8 @@ func (in Input) absent() plan.Plan {
 	switch {
 	case !in.Made && in.Bound() && in.servesClaim() && in.Claim.DeletionTimestamp == nil:
 		return in.createCopy()
-	case in.Record == nil || !in.Ours() || !in.Made && in.HostClaim != nil:
-		return plan.Plan{} // A copy that an orphaned claim holds goes with that claim.
+	case !in.Orphaned():
+		return plan.Plan{}
 	}
 	verdict := plan.Orphaned.Because(plan.Orphan, "The tenant has no volume of this name, and host volume %q is kept.", in.HostName).
 		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")

@@ -19,7 +19,7 @@ func (in Input) export() plan.Plan {
 		return in.deletion()
 	case in.Holder != nil && !in.Selects(in.Holder) && in.Record == nil:
 		return plan.Plan{} // It serves a claim that is left out, as those of a driver inside the tenant are.
-	case in.Ours() && (in.paired() || in.Host == nil):
+	case in.Ours() && (in.Paired() || in.Host == nil):
 		return in.follow()
 	case in.hostVolumeGone():
 		return in.followPhase().Saying(in.refusal())
@@ -103,7 +103,7 @@ func (in Input) refusal() plan.Verdict {
 	case in.Host != nil && !in.Ours():
 		return plan.Stuck.Because(plan.VolumeUnavailable, "The host has given this volume to a claim that is not the tenant's.").
 			Mend("Ask the host's administrator.")
-	case in.Host != nil && !in.paired() && !sameSource(in.Record.Volume, &in.Tenant.Spec):
+	case in.Host != nil && !in.Paired() && !sameSource(in.Record.Volume, &in.Tenant.Spec):
 		return plan.Stuck.Because(plan.OrphanDiffers, "The host has an orphaned volume of this name with another source.").
 			Mend("Delete this one, which leaves the orphan alone, and run `volbridge recover`; or delete the orphan with `volbridge prune pv/%s`.", in.Name)
 	case in.Record != nil && in.Record.Inherited, in.HostClaim != nil:
@@ -136,7 +136,7 @@ func (in Input) deletion() plan.Plan {
 	if in.Bound() && in.servesClaim() {
 		return in.follow() // Its claimRef was edited, but its claim is still there.
 	}
-	if in.paired() {
+	if in.Paired() {
 		if p := in.forwardPolicy(); p.Busy() {
 			return p
 		}
@@ -150,7 +150,7 @@ func (in Input) deletion() plan.Plan {
 		return p
 	case in.Settings.Sync.ToHost.PersistentVolumes.Enabled && !(in.SyncsVolumes() && in.Rights.ReadClaims):
 		return p.Saying(in.refusal())
-	case !in.paired() || !in.Ours():
+	case !in.Paired() || !in.Ours():
 		return p.LetGo(in.Tenant, "nothing on the host is its own")
 	case !in.SyncsVolumes():
 		return p.LetGo(in.Tenant, "volume sync is off, so the host's volume stays").Noting(kept)

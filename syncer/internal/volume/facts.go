@@ -30,9 +30,21 @@ func (in Input) Ours() bool {
 	return in.Names.HostKey(in.Record.HeldBy.Key()) == translate.Referent(ref).Key()
 }
 
-// paired reports whether a tenant-made volume is the very one in the host's record.
-func (in Input) paired() bool {
+// Paired reports whether a tenant-made volume is the very one in the host's record.
+func (in Input) Paired() bool {
 	return in.Made && in.Tenant != nil && in.Record != nil && in.Record.UID == in.Tenant.UID
+}
+
+// Orphaned reports whether the host keeps a volume of ours that has no pair in the tenant.
+// A copy that an orphaned claim holds is not counted: it goes with that claim.
+func (in Input) Orphaned() bool {
+	if in.Record == nil || !in.Ours() || in.Host.DeletionTimestamp != nil || in.reclaiming() {
+		return false
+	}
+	if in.Made {
+		return !in.Paired()
+	}
+	return in.Tenant == nil && in.HostClaim == nil
 }
 
 // editable reports whether the tenant's requests can be written to the host volume.
@@ -51,8 +63,8 @@ func (in Input) servesClaim() bool {
 	return in.Claim != nil && (in.Claim.Spec.VolumeName == "" || in.Claim.Spec.VolumeName == in.Name)
 }
 
-// released reports whether the host claim that the volume was bound to has gone.
-func (in Input) released() bool {
+// Released reports whether the host claim that the volume was bound to has gone.
+func (in Input) Released() bool {
 	return in.Host != nil && in.HostClaim == nil && translate.Referent(in.Host.Spec.ClaimRef).UID != ""
 }
 

@@ -130,8 +130,14 @@ func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
 	if in.hostPolicy() != retain && !in.editable() {
 		return p, true
 	}
+	return in.MarkRetained(), false
+}
+
+// MarkRetained returns the write that lets a volume outlive HostClaim as the tenant's: once that claim is gone,
+// nothing else says whose it is. A volume that does not say Retain is made to, until it has passed to another claim.
+func (in Input) MarkRetained() plan.Plan {
 	if in.Host == nil || !in.Rights.PatchVolumes || !in.Ours() {
-		return p, false
+		return plan.Plan{}
 	}
 	host, record := in.edit()
 	if in.hostPolicy() != retain {
@@ -139,5 +145,5 @@ func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
 		record.Moving = true
 	}
 	in.Names.Store(host, record)
-	return p.Patch(world.Host, in.Host, host, "mark the disk as the tenant's, to be kept when its claim goes"), false
+	return plan.Plan{}.Patch(world.Host, in.Host, host, "mark the disk as the tenant's, to be kept when its claim goes")
 }

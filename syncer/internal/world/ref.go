@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -124,4 +125,27 @@ func SortedPairs(pairs []Pair) []Pair {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Key.Namespace, b.Key.Namespace), cmp.Compare(a.Key.Name, b.Key.Name))
 	})
 	return pairs
+}
+
+// ParsePair reads KIND/NAME as kubectl does. A claim's namespace may stand before its name.
+func ParsePair(text string) (Pair, error) {
+	kind, name, _ := strings.Cut(text, "/")
+	pair := Pair{Key: types.NamespacedName{Name: name}}
+	switch strings.TrimSuffix(strings.ToLower(kind), ".storage.k8s.io") {
+	case "pvc", "claim", "persistentvolumeclaim", "persistentvolumeclaims":
+		pair.Kind = Claim
+		if namespace, name, found := strings.Cut(name, "/"); found {
+			pair.Key = types.NamespacedName{Namespace: namespace, Name: name}
+		}
+	case "pv", "volume", "persistentvolume", "persistentvolumes":
+		pair.Kind = Volume
+	case "sc", "class", "storageclass", "storageclasses":
+		pair.Kind = Class
+	default:
+		pair.Key.Name = ""
+	}
+	if pair.Key.Name == "" || strings.Contains(pair.Key.Name, "/") {
+		return Pair{}, fmt.Errorf("%q names no object: write pvc/NAME, pv/NAME or sc/NAME", text)
+	}
+	return pair, nil
 }

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/volbridge/volbridge/syncer"
+)
+
+func newPruneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prune [pvc/NAME | pv/NAME | sc/NAME]...",
+		Short: "List the tenant's orphans on the host, and delete those that are named",
+		Long: `List the tenant's orphans on the host, with what deleting each would do to its disk.
+
+It deletes only what is named, or everything listed with --all, and only with --yes.`,
+	}
+	flags, selected := addRepairFlags(cmd), addSelectionFlags(cmd)
+	all := cmd.Flags().Bool("all", false, "delete every orphan that is listed")
+	tenantGone := cmd.Flags().Bool("tenant-gone", false, "the tenant is gone for good: count all that it had on the host as orphaned")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		chosen := *all || len(args) > 0
+		switch {
+		case *all && len(args) > 0:
+			return usageErrorf("give names or --all, not both")
+		case flags.yes && !chosen:
+			return usageErrorf("name the orphans to delete, or give --all")
+		}
+		options, err := flags.options(cmd, false)
+		if err != nil {
+			return err
+		}
+		selection, err := selected(args)
+		if err != nil {
+			return err
+		}
+		repair, err := syncer.Prune(cmd.Context(), options, selection, *tenantGone)
+		if err != nil {
+			return err
+		}
+		if len(repair.Items) < len(args) {
+			return errors.New("not all of those are orphans, so nothing was deleted; run it with no name to list the orphans")
+		}
+		words := repairWords{nothing: "There are no orphans.", done: "Pruned."}
+		if !chosen {
+			words.hint = "To delete orphans, name them or give --all, and add --yes."
+		}
+		return flags.carryOut(cmd, repair, words)
+	}
+	return cmd
+}

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/volbridge/volbridge/syncer"
+)
+
+func newReleaseCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "release",
+		Short: "Remove our finalizers from the tenant, once the syncer has stopped",
+		Long: `Remove our finalizers from the tenant, so that nothing hangs in Terminating. No data is deleted.
+
+Stop the syncer first: it would put them back.`,
+		Args: cobra.NoArgs,
+	}
+	flags := addRepairFlags(cmd)
+	to := cmd.Flags().String("to", "", "with `vcluster`, also hand every pair to vCluster's own syncers, and shield orphans from them")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		options, err := flags.options(cmd, true)
+		if err != nil {
+			return err
+		}
+		if *to != "" && *to != "vcluster" {
+			return usageErrorf("--to %q: the only choice is vcluster", *to)
+		}
+		repair, err := syncer.Release(cmd.Context(), options, *to != "")
+		if err != nil {
+			return err
+		}
+		return flags.carryOut(cmd, repair, repairWords{nothing: "There is nothing to release.", done: "Released."})
+	}
+	return cmd
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"log/slog"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/volbridge/volbridge/syncer"
+)
+
+// repairFlags are the flags of the commands that print what they would do, and act with --yes.
+type repairFlags struct {
+	cluster *clusterFlags
+	yes     bool
+}
+
+func addRepairFlags(cmd *cobra.Command) *repairFlags {
+	f := &repairFlags{cluster: addClusterFlags(cmd)}
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do it, instead of printing what would be done")
+	return f
+}
+
+func (f *repairFlags) options(cmd *cobra.Command, needsTenant bool) (syncer.Options, error) {
+	options, notes, err := f.cluster.syncerOptions(cmd, needsTenant)
+	newLogger(cmd.ErrOrStderr(), slog.LevelError)
+	for _, note := range notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+	}
+	return options, err
+}
+
+// repairWords is what a command says around its table.
+type repairWords struct {
+	nothing, done string
+	// hint follows a table that was only printed.
+	hint string
+}
+
+// carryOut prints a repair and, with --yes, applies it. One item that fails does not stop the others.
+func (f *repairFlags) carryOut(cmd *cobra.Command, repair *syncer.Repair, words repairWords) error {
+	out := cmd.OutOrStdout()
+	for _, note := range repair.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+	}
+	if len(repair.Items) == 0 {
+		fmt.Fprintln(out, words.nothing)
+		return nil
+	}
+	if err := printRepair(out, repair.Items); err != nil {
+		return err
+	}
+	if !f.yes {
+		fmt.Fprintln(out, "\nNothing was changed.", cmp.Or(words.hint, "Run it again with --yes to do this."))
+		return nil
+	}
+	failed := 0
+	for _, item := range repair.Items {
+		if cmd.Context().Err() != nil {
+			return fmt.Errorf("interrupted at %s %s; it is safe to run this again", item.Kind, item.Name)
+		}
+		if err := item.Apply(cmd.Context()); err != nil {
+			failed++
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s %s: %v\n", item.Kind, item.Name, err)
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d could not be done; it is safe to run this again", failed, len(repair.Items))
+	}
+	fmt.Fprintln(out, "\n"+words.done)
+	return nil
+}
+
+func printRepair(w io.Writer, items []syncer.RepairItem) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "KIND\tNAME\tHOST NAME\tSIZE\tAGE\tEFFECT")
+	for _, item := range items {
+		age, effect := "-", item.Effect
+		if !item.Created.IsZero() {
+			age = duration.HumanDuration(time.Since(item.Created))
+		}
+		if item.Blocked {
+			effect = "BLOCKED: " + effect
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", item.Kind, item.Name, cmp.Or(item.HostName, "-"), cmp.Or(item.Size, "-"), age, effect)
+	}
+	return table.Flush()
+}
+
+func addSelectionFlags(cmd *cobra.Command) func(args []string) (syncer.Selection, error) {
+	namespace := cmd.Flags().StringP("namespace", "n", "", "only the claims of this `namespace` in the tenant")
+	return func(args []string) (syncer.Selection, error) {
+		selection := syncer.Selection{Namespace: *namespace, Objects: args}
+		if err := selection.Validate(); err != nil {
+			return selection, usageErrorf("%w", err)
+		}
+		return selection, nil
+	}
+}

@@ -1,0 +1,83 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// Item is a pair with the step that a repair would take for it.
+type Item struct {
+	world.Pair
+	Step
+}
+
+// Selection narrows a repair to a namespace or to named objects. The zero Selection is everything.
+type Selection struct {
+	Namespace string
+	// Named may leave a claim's namespace empty, if the name alone is clear.
+	Named []world.Pair
+}
+
+// Items returns the pairs among all that a repair has something to do or say about, in the order of all.
+// With pullNeeds, the pairs that a selected one needs are selected too. Without, it is blocked unless they are.
+func Items(v world.View, all []world.Pair, repair Repair, selection Selection, pullNeeds bool) ([]Item, error) {
+	steps := map[world.Pair]Step{}
+	for _, pair := range all {
+		if step := repair(v, pair); step.Effect != "" {
+			steps[pair] = step
+		}
+	}
+	chosen, err := selection.choose(all, steps)
+	if err != nil {
+		return nil, err
+	}
+	// What a pair needs is of an earlier kind, so one pass from the end reaches the needs of needs.
+	for _, pair := range slices.Backward(all) {
+		for _, need := range steps[pair].Needs {
+			switch {
+			case !chosen[pair] || chosen[need]:
+			case pullNeeds:
+				chosen[need] = true
+			default:
+				steps[pair] = blocked(steps[pair].Host, fmt.Sprintf("%s holds it, and is not among those to go", need))
+			}
+		}
+	}
+	var items []Item
+	for _, pair := range all {
+		if step, found := steps[pair]; found && chosen[pair] {
+			items = append(items, Item{pair, step})
+		}
+	}
+	return items, nil
+}
+
+func (s Selection) choose(all []world.Pair, steps map[world.Pair]Step) (map[world.Pair]bool, error) {
+	chosen := map[world.Pair]bool{}
+	if len(s.Named) == 0 {
+		for pair, step := range steps {
+			chosen[pair] = !step.OnlyByName && (s.Namespace == "" || pair.Key.Namespace == s.Namespace)
+		}
+	}
+	for _, want := range s.Named {
+		if want.Kind == world.Claim && want.Key.Namespace == "" {
+			want.Key.Namespace = s.Namespace
+		}
+		var names []string
+		for _, pair := range all {
+			if pair.Kind == want.Kind && pair.Key.Name == want.Key.Name && (want.Key.Namespace == "" || pair.Key == want.Key) {
+				chosen[pair], names = true, append(names, pair.Name())
+			}
+		}
+		switch {
+		case len(names) == 0:
+			return nil, fmt.Errorf("there is no %s, in the tenant or among its orphans", want)
+		case len(names) > 1:
+			return nil, fmt.Errorf("%s could be %s: give its namespace with -n", want, strings.Join(names, " or "))
+		}
+	}
+	return chosen, nil
+}

@@ -1,0 +1,49 @@
+package syncer
+
+import (
+	"context"
+	"errors"
+
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/repair"
+)
+
+// Release returns what lets go of the tenant once the syncer has stopped, so that nothing hangs in Terminating.
+// With toVCluster, it also hands each pair to vCluster's own syncers.
+func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
+	if toVCluster && o.Settings.Naming != config.NamingVCluster {
+		return nil, errors.New("vCluster cannot take over claims that are synced under `naming: same`: it would look for them under other names")
+	}
+	clusters, err := o.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	decide := repair.Release
+	var notes []string
+	if toVCluster {
+		decide = repair.ReleaseToVCluster
+		if notes, err = unseen(clusters.Env); err != nil {
+			return nil, err
+		}
+	}
+	items, err := repairItems(ctx, clusters, decide, Selection{}, false)
+	if err != nil {
+		return nil, err
+	}
+	r := newRepair(clusters, decide, items)
+	r.Notes = notes
+	return r, nil
+}
+
+// Adopt returns what makes a running vCluster's volumes ready for us. It comes before vCluster's values change.
+func Adopt(ctx context.Context, o Options) (*Repair, error) {
+	clusters, err := o.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	items, err := repairItems(ctx, clusters, repair.Adopt, Selection{}, false)
+	if err != nil {
+		return nil, err
+	}
+	return newRepair(clusters, repair.Adopt, items), nil
+}

@@ -1,0 +1,120 @@
+package syncer
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/repair"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// answerTimeout is how long a command waits for a cluster to show that it is there.
+const answerTimeout = 10 * time.Second
+
+// Repair is what recover, prune, release or adopt would do. Nothing is written until Apply.
+type Repair struct {
+	Items []RepairItem
+	// Notes tell of what could not be seen.
+	Notes []string
+}
+
+// RepairItem is a repair's part for one object.
+type RepairItem struct {
+	// Kind and Name are the tenant's. A claim's Name is "namespace/name".
+	Kind, Name string
+	// HostName, Size and Created describe the host object, where one is concerned.
+	HostName, Size string
+	Created        time.Time
+	// Effect says what is done or, if the item is Blocked, why nothing can be.
+	Effect  string
+	Blocked bool
+
+	apply func(context.Context) error
+}
+
+// Apply carries out an item, after checking with the clusters that it still holds. Items must be applied in order.
+func (i RepairItem) Apply(ctx context.Context) error {
+	if i.Blocked {
+		return errors.New(i.Effect)
+	}
+	return i.apply(ctx)
+}
+
+// Selection narrows a repair. The zero Selection is everything.
+type Selection struct {
+	// Namespace keeps only the claims of one namespace in the tenant.
+	Namespace string
+	// Objects are named as for kubectl, by the tenant's names: pvc/NAME, pv/NAME or sc/NAME.
+	Objects []string
+}
+
+// Validate reports an object that is not named as it must be.
+func (s Selection) Validate() error {
+	_, err := s.parse()
+	return err
+}
+
+func (s Selection) parse() (repair.Selection, error) {
+	parsed := repair.Selection{Namespace: s.Namespace}
+	for _, text := range s.Objects {
+		pair, err := world.ParsePair(text)
+		if err != nil {
+			return repair.Selection{}, err
+		}
+		parsed.Named = append(parsed.Named, pair)
+	}
+	return parsed, nil
+}
+
+// load reaches both clusters and reads them once.
+func (o Options) load(ctx context.Context) (*cluster.Clusters, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	dialCtx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	clusters, err := o.connect(dialCtx)
+	if err != nil {
+		return nil, err
+	}
+	return clusters, clusters.Load(ctx)
+}
+
+func repairItems(ctx context.Context, clusters *cluster.Clusters, decide repair.Repair, selection Selection, pullNeeds bool) ([]repair.Item, error) {
+	parsed, err := selection.parse()
+	if err != nil {
+		return nil, err
+	}
+	return repair.Items(clusters.Cached(ctx).View(), clusters.Pairs(), decide, parsed, pullNeeds)
+}
+
+func newRepair(clusters *cluster.Clusters, decide repair.Repair, items []repair.Item) *Repair {
+	r := &Repair{}
+	for _, item := range items {
+		out := RepairItem{Kind: item.Kind.String(), Name: item.Name(), Effect: item.Effect, Blocked: item.Blocked}
+		if item.Host != nil {
+			out.HostName = world.Pair{Key: client.ObjectKeyFromObject(item.Host)}.Name()
+			out.Size, out.Created = sizeOf(item.Host), item.Host.GetCreationTimestamp().Time
+		}
+		out.apply = func(ctx context.Context) error { return repair.Apply(ctx, clusters, decide, item.Pair) }
+		r.Items = append(r.Items, out)
+	}
+	return r
+}
+
+func sizeOf(host client.Object) string {
+	switch host := host.(type) {
+	case *corev1.PersistentVolume:
+		return host.Spec.Capacity.Storage().String()
+	case *corev1.PersistentVolumeClaim:
+		if host.Status.Phase == corev1.ClaimBound {
+			return host.Status.Capacity.Storage().String()
+		}
+	}
+	return ""
+}
