@@ -9,12 +9,16 @@ import (
 
 // BuildSyncer builds volbridge into the lab's folder, and returns its path. The working directory is in the module.
 func (l *Lab) BuildSyncer(ctx context.Context, buildFlags ...string) (string, error) {
+	return l.build(ctx, "cmd/volbridge", buildFlags...)
+}
+
+func (l *Lab) build(ctx context.Context, command string, buildFlags ...string) (string, error) {
 	dir, err := os.MkdirTemp(l.dir, "build-")
 	if err != nil {
 		return "", err
 	}
-	binary := filepath.Join(dir, "volbridge")
-	args := append(append([]string{"build", "-o", binary}, buildFlags...), "github.com/volbridge/volbridge/cmd/volbridge")
+	binary := filepath.Join(dir, filepath.Base(command))
+	args := append(append([]string{"build", "-o", binary}, buildFlags...), "github.com/volbridge/volbridge/"+command)
 	cmd := exec.Command("go", args...)
 	// A killed build cannot remove its work folder.
 	cmd.Env = append(os.Environ(), "GOTMPDIR="+dir)

@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/client-go/kubernetes"
 
 	"github.com/volbridge/volbridge/e2e/lab/provisioner"
 	"github.com/volbridge/volbridge/e2e/manifest"
@@ -44,7 +43,7 @@ func (l *Lab) StartHost(ctx context.Context, options HostOptions) (*Host, error)
 	}
 	lifetime, stop := context.WithCancel(l.lifetime)
 	host := &Host{Plane: plane, Disks: provisioner.Disks{Dir: plane.path("disks")}, stopProvisioner: stop}
-	if err := errors.Join(host.createClasses(ctx), host.startProvisioner(lifetime)); err != nil {
+	if err := errors.Join(host.createClasses(ctx), l.startProvisioner(lifetime, host)); err != nil {
 		return nil, errors.Join(err, host.Close())
 	}
 	return host, nil
@@ -60,17 +59,17 @@ func (h *Host) createClasses(ctx context.Context) error {
 	return h.Create(ctx, standard, retained, local)
 }
 
-func (h *Host) startProvisioner(lifetime context.Context) error {
-	config, err := h.Admin.RESTConfig()
+func (l *Lab) startProvisioner(lifetime context.Context, h *Host) error {
+	binary, err := l.provisionerBinary()
 	if err != nil {
 		return err
 	}
-	config.ContentType = "application/vnd.kubernetes.protobuf"
-	clientset, err := kubernetes.NewForConfig(config)
+	running, err := l.startProcess(serverCommand(binary, "-kubeconfig", h.Admin.Kubeconfig, "-disks", h.Disks.Dir), h.path("provisioner.log"))
 	if err != nil {
 		return err
 	}
-	return provisioner.Start(lifetime, clientset, h.Disks)
+	context.AfterFunc(lifetime, running.kill)
+	return nil
 }
 
 // Close frees the host's processes and memory before the lab ends.

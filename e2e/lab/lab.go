@@ -31,6 +31,9 @@ type Lab struct {
 	lifetime context.Context
 	end      context.CancelFunc
 
+	// provisionerBinary builds the provisioner when the first host needs it.
+	provisionerBinary func() (string, error)
+
 	mu   sync.Mutex
 	held []io.Closer
 }
@@ -46,6 +49,7 @@ func New() (*Lab, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	l.lifetime, l.end = context.WithCancel(context.Background())
+	l.provisionerBinary = sync.OnceValues(func() (string, error) { return l.build(l.lifetime, "e2e/lab/provisioner/serve") })
 	if err := errors.Join(os.Mkdir(l.memoryDir, 0o700), l.captureLibraryLogs()); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
