@@ -30,9 +30,6 @@ func (s Settings) Hints() []Hint {
 		isOn    bool
 	}{
 		{claims + ".selector", !selectsAll(toHost.PersistentVolumeClaims.Selector), claims, toHost.PersistentVolumeClaims.Enabled},
-		{hostClasses + ".selector", !selectsAll(classes.Selector), hostClasses, classes.Enabled != ModeOff},
-		{hostClasses + ".mappings", len(classes.Mappings.ByName) > 0, hostClasses, classes.Enabled != ModeOff},
-		{hostClasses + ".default", classes.Default != "", hostClasses, classes.Enabled != ModeOff},
 		{"policy.allowedHostPaths", len(s.Policy.AllowedHostPaths) > 0, volumes, toHost.PersistentVolumes.Enabled},
 		{"policy.allowedDrivers", len(s.Policy.AllowedDrivers) > 0, volumes, toHost.PersistentVolumes.Enabled},
 		{"policy.allowedProvisioners", len(s.Policy.AllowedProvisioners) > 0, tenantClasses, toHost.StorageClasses.Enabled},
@@ -42,6 +39,19 @@ func (s Settings) Hints() []Hint {
 				Path:    setting.path,
 				Message: fmt.Sprintf("%s has no effect while %s is off", setting.path, setting.section),
 				Remedy:  fmt.Sprintf("set %s.enabled to true, or remove it", setting.section),
+			})
+		}
+	}
+	for _, setting := range []struct {
+		key   string
+		isSet bool
+	}{{"selector", !selectsAll(classes.Selector)}, {"mappings", len(classes.Mappings.ByName) > 0}, {"default", classes.Default != ""}} {
+		// The catalogue is a fence, so it holds even when the tenant is not shown it.
+		if path := hostClasses + "." + setting.key; setting.isSet && classes.Enabled == ModeOff {
+			hints = append(hints, Hint{
+				Path:    path,
+				Message: fmt.Sprintf("%s has no effect on what the tenant is shown while %s is off, though its claims still go by it", path, hostClasses),
+				Remedy:  fmt.Sprintf("set %s.enabled to true, or remove it", hostClasses),
 			})
 		}
 	}

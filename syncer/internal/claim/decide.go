@@ -103,7 +103,7 @@ func (in Input) lostVerdict() plan.Verdict {
 		return plan.Stuck.Because(plan.Lost, "The claim's disk is gone from the host. Host claim %s is now an orphan from a later claim of this name, and pods mount that orphan.", host).
 			Mend("It is safe to delete this claim, which leaves the orphan alone, and then run `volbridge recover`.")
 	}
-	verdict := plan.Stuck.Because(plan.Lost, "Host claim %s is gone, and the claim is not given an empty disk in its place.", host)
+	verdict := plan.Stuck.Because(plan.Lost, "Its host claim, %s, is gone, and it is not given an empty disk in its place.", host)
 	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
 		return verdict.Mend("The host has retained volume %q. Delete this claim, have the volume freed or reserved for it, and make it again with that volumeName.", named.Name)
 	}
