@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/volbridge/volbridge/e2e/lab"
 	"github.com/volbridge/volbridge/e2e/manifest"
 )
 
@@ -23,6 +24,8 @@ const (
 	sameNames
 	// volumeSync lets the tenant make classes, and volumes under manifest.AllowedPath.
 	volumeSync
+	// oldTenant runs the oldest supported Kubernetes release in the tenant.
+	oldTenant
 )
 
 // core is where everything about dynamic claims must hold.
@@ -38,12 +41,20 @@ func (s setup) has(trait setup) bool { return s&trait != 0 }
 
 func (s setup) String() string {
 	var traits []string
-	for bit, name := range []string{"binder", "role", "same-names", "volume-sync"} {
+	for bit, name := range []string{"binder", "role", "same-names", "volume-sync", "old-tenant"} {
 		if s.has(1 << bit) {
 			traits = append(traits, name)
 		}
 	}
 	return cmp.Or(strings.Join(traits, ","), "plain")
+}
+
+func (s setup) tenantOptions() (options lab.TenantOptions, err error) {
+	options.Binder = s.has(withBinder)
+	if s.has(oldTenant) {
+		options.BinDir, err = lab.OldBinDir()
+	}
+	return options, err
 }
 
 func (s setup) settings() string {

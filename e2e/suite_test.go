@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,18 +72,22 @@ func (s *suite) uniqueName(prefix string) string {
 	return fmt.Sprintf("%s%04d", prefix, s.lastID.Add(1))
 }
 
-// newSyncer starts a tenant, and prepares a syncer for it.
-func (s *suite) newSyncer(ctx context.Context, host *lab.Host, setup setup) (*lab.Syncer, error) {
+// newSyncer starts a tenant, and prepares a syncer for it. An empty hostNamespace means one of its own.
+func (s *suite) newSyncer(ctx context.Context, host *lab.Host, hostNamespace string, setup setup) (*lab.Syncer, error) {
 	if err := s.starting.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer s.starting.Release(1)
-	tenant, err := s.lab.StartTenant(ctx, lab.TenantOptions{Binder: setup.has(withBinder)})
+	tenantOptions, err := setup.tenantOptions()
+	if err != nil {
+		return nil, err
+	}
+	tenant, err := s.lab.StartTenant(ctx, tenantOptions)
 	if err != nil {
 		return nil, err
 	}
 	name := s.uniqueName("vc")
-	options := lab.SyncerOptions{Binary: s.binary, Host: host, Tenant: tenant, Name: name, HostNamespace: "home-" + name}
+	options := lab.SyncerOptions{Binary: s.binary, Host: host, Tenant: tenant, Name: name, HostNamespace: cmp.Or(hostNamespace, "home-"+name)}
 	if setup.has(underRole) {
 		options.Role = lab.ClaimsRole()
 	}
@@ -96,7 +101,7 @@ func (s *suite) sharedSyncer(setup setup) (*lab.Syncer, error) {
 	if !found {
 		start = sync.OnceValues(func() (*lab.Syncer, error) {
 			ctx := context.Background()
-			syncer, err := s.newSyncer(ctx, s.host, setup)
+			syncer, err := s.newSyncer(ctx, s.host, "", setup)
 			if err != nil {
 				return nil, err
 			}

@@ -50,7 +50,13 @@ func privateWorld(t *testing.T, setup setup) *world {
 // idleWorld has a tenant of its own, and a syncer that has not yet been started.
 func idleWorld(t *testing.T, setup setup, host *lab.Host) *world {
 	t.Helper()
-	syncer, err := theSuite.newSyncer(t.Context(), host, setup)
+	return idleWorldIn(t, setup, host, "")
+}
+
+// idleWorldIn is idleWorld in a given host namespace, which another tenant may use too.
+func idleWorldIn(t *testing.T, setup setup, host *lab.Host, hostNamespace string) *world {
+	t.Helper()
+	syncer, err := theSuite.newSyncer(t.Context(), host, hostNamespace, setup)
 	checker{t}.must(err)
 	w := newWorld(t, setup, syncer)
 	t.Cleanup(func() {
@@ -62,7 +68,12 @@ func idleWorld(t *testing.T, setup setup, host *lab.Host) *world {
 // privateHost is for a test that changes what every tenant of a host sees, such as its classes.
 func privateHost(t *testing.T) *lab.Host {
 	t.Helper()
-	host, err := theSuite.lab.StartHost(t.Context(), lab.HostOptions{})
+	return privateHostWith(t, lab.HostOptions{})
+}
+
+func privateHostWith(t *testing.T, options lab.HostOptions) *lab.Host {
+	t.Helper()
+	host, err := theSuite.lab.StartHost(t.Context(), options)
 	checker{t}.must(err)
 	t.Cleanup(func() { checker{t}.must(host.Close()) })
 	return host

@@ -93,10 +93,14 @@ func (p *Plane) grants(user, namespace string, rule rbacv1.PolicyRule) func(cont
 
 func (p *Plane) writeKubeconfig(user string, credentials *clientcmdapi.AuthInfo) (Identity, error) {
 	identity := Identity{User: user, Kubeconfig: p.path(strings.ReplaceAll(user, ":", "-") + ".kubeconfig")}
-	return identity, clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{p.name: {Server: p.URL(), CertificateAuthorityData: p.authority.certPEM()}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{user: credentials},
-		Contexts:       map[string]*clientcmdapi.Context{p.name: {Cluster: p.name, AuthInfo: user}},
+	return identity, p.writeKubeconfigFor(identity, p.URL(), credentials)
+}
+
+func (p *Plane) writeKubeconfigFor(identity Identity, server string, credentials *clientcmdapi.AuthInfo) error {
+	return clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{p.name: {Server: server, CertificateAuthorityData: p.authority.certPEM()}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{identity.User: credentials},
+		Contexts:       map[string]*clientcmdapi.Context{p.name: {Cluster: p.name, AuthInfo: identity.User}},
 		CurrentContext: p.name,
 	}, identity.Kubeconfig)
 }

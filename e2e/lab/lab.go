@@ -21,6 +21,17 @@ import (
 // BinDirVariable names the folder that holds etcd, kube-apiserver and kube-controller-manager.
 const BinDirVariable = "KUBE_BIN"
 
+// OldBinDirVariable names a folder like that of [BinDirVariable], with the oldest Kubernetes release that we support.
+const OldBinDirVariable = "OLD_KUBE_BIN"
+
+// OldBinDir returns the folder that [OldBinDirVariable] names.
+func OldBinDir() (string, error) {
+	if dir := os.Getenv(OldBinDirVariable); dir != "" {
+		return dir, nil
+	}
+	return "", fmt.Errorf("%s is not set: go through make, or see docs/lab.md", OldBinDirVariable)
+}
+
 // Lab owns control planes and syncers. Its methods may be called concurrently.
 type Lab struct {
 	dir       string

@@ -12,7 +12,12 @@ import (
 
 // Run is the frame of a program that needs one host, one tenant and a syncer, which use has yet to start.
 // Ctrl-C ends the context. The lab is gone when Run returns.
-func Run(binary string, use func(context.Context, *Syncer) error) (err error) {
+func Run(binary string, use func(context.Context, *Syncer) error) error {
+	return RunWith(binary, TenantOptions{}, use)
+}
+
+// RunWith is Run with another kind of tenant.
+func RunWith(binary string, tenant TenantOptions, use func(context.Context, *Syncer) error) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	l, err := New()
@@ -28,7 +33,7 @@ func Run(binary string, use func(context.Context, *Syncer) error) (err error) {
 		return err
 	})
 	group.Go(func() (err error) {
-		options.Tenant, err = l.StartTenant(groupCtx, TenantOptions{})
+		options.Tenant, err = l.StartTenant(groupCtx, tenant)
 		return err
 	})
 	var syncer *Syncer

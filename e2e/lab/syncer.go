@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -44,7 +45,8 @@ type Syncer struct {
 	dir           string
 	healthAddress netip.AddrPort
 	process       *process // Nil while it is meant to be down.
-	sameNames     bool     // As the settings of the latest start say.
+	settingsFlags []string // For the latest settings.
+	sameNames     bool     // As the latest settings say.
 }
 
 // ClaimsRole is the least that lets a syncer serve claims.
@@ -93,15 +95,10 @@ func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) er
 	if s.process != nil {
 		return errors.New("the syncer is already running")
 	}
-	args := append([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags()...)
-	args = append(args, flags...)
-	if settings != "" {
-		path := filepath.Join(s.dir, "settings.yaml")
-		if err := os.WriteFile(path, []byte(settings), 0o600); err != nil {
-			return err
-		}
-		args = append(args, "--config", path)
+	if err := s.Configure(settings); err != nil {
+		return err
 	}
+	args := slices.Concat([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags(), s.settingsFlags)
 	started, err := s.lab.startProcess(serverCommand(s.Binary, args...), s.LogPath())
 	if err != nil {
 		return err
@@ -110,8 +107,36 @@ func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) er
 		return err
 	}
 	s.process = started
-	s.sameNames, err = keepsNames(settings)
-	return err
+	return nil
+}
+
+// Configure sets the settings that Command passes on, as Start does.
+func (s *Syncer) Configure(settings string) (err error) {
+	s.settingsFlags = nil
+	if s.sameNames, err = keepsNames(settings); err != nil || settings == "" {
+		return err
+	}
+	path := filepath.Join(s.dir, "settings.yaml")
+	s.settingsFlags = []string{"--config", path}
+	return os.WriteFile(path, []byte(settings), 0o600)
+}
+
+// Command runs a volbridge command with this syncer's clusters and settings, and returns all that it printed.
+// If it fails, the error wraps an [os/exec.ExitError].
+func (s *Syncer) Command(ctx context.Context, args ...string) (string, error) {
+	dir, err := os.MkdirTemp(s.dir, "command-")
+	if err != nil {
+		return "", err
+	}
+	output := filepath.Join(dir, "output")
+	started, err := s.lab.startProcess(serverCommand(s.Binary, slices.Concat(args, s.ClusterFlags(), s.settingsFlags)...), output)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	err = started.wait(ctx)
+	return readLog(output), err
 }
 
 // ClusterFlags points a volbridge command at this syncer's clusters.

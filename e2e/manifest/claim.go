@@ -62,3 +62,20 @@ func OnNode(node string) ClaimOption {
 		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, SelectedNodeAnnotation, node)
 	}
 }
+
+// CloneOf fills the claim from another in its namespace.
+func CloneOf(source string) ClaimOption {
+	return func(claim *corev1.PersistentVolumeClaim) {
+		claim.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "PersistentVolumeClaim", Name: source}
+	}
+}
+
+// Annotated sets an annotation.
+func Annotated(key, value string) ClaimOption {
+	return func(claim *corev1.PersistentVolumeClaim) { metav1.SetMetaDataAnnotation(&claim.ObjectMeta, key, value) }
+}
+
+// Labelled sets a label.
+func Labelled(key, value string) ClaimOption {
+	return func(claim *corev1.PersistentVolumeClaim) { metav1.SetMetaDataLabel(&claim.ObjectMeta, key, value) }
+}

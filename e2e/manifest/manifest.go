@@ -63,6 +63,13 @@ func HostPathVolume(name, class, path string) *corev1.PersistentVolume {
 	}
 }
 
+// CSIVolume is HostPathVolume with a CSI source.
+func CSIVolume(name, class, driver, handle string) *corev1.PersistentVolume {
+	volume := HostPathVolume(name, class, "")
+	volume.Spec.PersistentVolumeSource = corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: handle}}
+	return volume
+}
+
 // Pod returns a pod that is already scheduled. Nothing runs it.
 func Pod(namespace, name string, source corev1.VolumeSource) *corev1.Pod {
 	return &corev1.Pod{
