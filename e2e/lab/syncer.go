@@ -172,12 +172,18 @@ func (s *Syncer) Kill() error {
 	return err
 }
 
-// Check fails if the syncer has ended by itself, or if the race detector has reported in any of its runs.
+// Check fails if the syncer has ended by itself, or if any of its runs has had a data race or recovered from a panic.
 func (s *Syncer) Check() error {
 	if s.process != nil && s.process.hasExited() {
 		return s.process.failure(fmt.Errorf("ended by itself (%s)", s.process.cmd.ProcessState))
 	}
-	if _, report, found := strings.Cut(s.Log(), "WARNING: DATA RACE"); found {
+	log := s.Log()
+	for line := range strings.Lines(log) {
+		if strings.Contains(line, "internal error") {
+			return fmt.Errorf("volbridge has had a panic: %s", line)
+		}
+	}
+	if _, report, found := strings.Cut(log, "WARNING: DATA RACE"); found {
 		report, _, _ = strings.Cut(report, "==================")
 		return fmt.Errorf("volbridge has a data race:%s", report)
 	}

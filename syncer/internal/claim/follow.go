@@ -120,6 +120,10 @@ func (in Input) unboundVerdict() plan.Verdict {
 		return plan.Stuck.Because(plan.HostProvisionerFailed, "The host cannot give the claim a disk: %s", warning).
 			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator.")
 	}
+	if in.Disk != nil {
+		return plan.Working.Because(plan.Syncing, "The host has not bound the claim to volume %q yet.", in.Disk.Name).
+			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
+	}
 
 	target, _ := in.Class.Target(in.Claim)
 	provisioner := cmp.Or(in.Host.Annotations[storagevolume.AnnStorageProvisioner], in.Host.Annotations[storagevolume.AnnBetaStorageProvisioner])
@@ -128,9 +132,6 @@ func (in Input) unboundVerdict() plan.Verdict {
 	waitsForPod := hostClass != "" && target.Class == nil && provisioner == "" ||
 		target.Class != nil && ptr.Deref(target.Class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
 	switch {
-	case in.Disk != nil:
-		return plan.Working.Because(plan.Syncing, "The host has not bound the claim to volume %q yet.", in.Disk.Name).
-			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
 	case in.Named != nil:
 		return in.noSuchVolume(plan.Working)
 	case waitsForPod && in.agreedNode() == "":
