@@ -39,8 +39,11 @@ func (in Input) reclaiming() bool {
 
 // forwardClaimRef makes the host volume free for the tenant, and for no one else, where the tenant has it free.
 func (in Input) forwardClaimRef() plan.Plan {
-	if !in.editable() || in.HostClaim != nil {
+	if !in.editable() {
 		return plan.Plan{}
+	}
+	if in.HostClaim != nil {
+		return in.finishMove()
 	}
 	host, record := in.edit()
 	switch ref := host.Spec.ClaimRef; {
@@ -58,11 +61,21 @@ func (in Input) forwardClaimRef() plan.Plan {
 	}
 	host.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
 	delete(host.Annotations, storagevolume.AnnBoundByController)
-	if record.Moving {
-		host.Spec.PersistentVolumeReclaimPolicy, record.Moving = deletion, false
-	}
 	in.Names.Store(host, record)
 	return plan.Confirmed().Patch(world.Host, in.Host, host, "reserve the volume for the tenant")
+}
+
+// finishMove gives a moved volume its Delete back once the next claim holds it. A provisioner deletes whatever says
+// Released and Delete, whoever its claimRef names, and the phase lags behind the claimRef.
+func (in Input) finishMove() plan.Plan {
+	arrived := in.Bound() && in.HeldBy(in.Claim) && in.Claim.DeletionTimestamp == nil && in.Host.Status.Phase == corev1.VolumeBound
+	if in.Record == nil || !in.Record.Moving || !arrived {
+		return plan.Plan{}
+	}
+	host, record := in.edit()
+	host.Spec.PersistentVolumeReclaimPolicy, record.Moving = deletion, false
+	in.Names.Store(host, record)
+	return plan.Confirmed().Patch(world.Host, in.Host, host, "the volume has passed to its next claim")
 }
 
 // awaitsHostClaim reports whether the host volume is reserved for the host claim that is about to be made for it.
