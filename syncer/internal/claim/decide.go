@@ -93,7 +93,7 @@ func (in Input) lostItsHostClaim() bool {
 	}
 	// A binder in the tenant, or vCluster, can have bound it to a copy before we marked it.
 	named := in.Named
-	return in.Record == nil && named != nil && !named.Made && named.HeldBy(in.Claim) && !named.IsReservedFor(in.Claim) &&
+	return in.Record == nil && named != nil && !named.Made && named.HeldBy(in.Claim) && !named.IsReservedFor(in.Claim) && !named.MoveAsked() &&
 		metav1.HasAnnotation(in.Claim.ObjectMeta, storagevolume.AnnBindCompleted) && named.Obstacle(in.Claim).State == plan.Stuck
 }
 

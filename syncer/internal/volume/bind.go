@@ -56,7 +56,7 @@ func (in Input) RejoinObstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict
 	case in.Made && in.Tenant == nil:
 		return in.Missing()
 	case in.Tenant == nil:
-	case in.moveAsked():
+	case in.MoveAsked():
 		return in.claimRefVerdict()
 	case in.held() && in.Holder.UID != claim.UID:
 		return plan.Stuck.Because(plan.Crossed, "On the host this claim's data is on volume %q, but here that volume is paired with claim %s.", in.Name, in.tenantRef().Key()).

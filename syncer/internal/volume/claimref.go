@@ -10,9 +10,9 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// moveAsked reports whether the tenant has pointed a bound volume away from its claim. That waits for the claim to go.
+// MoveAsked reports whether the tenant has pointed a bound volume away from its claim. That waits for the claim to go.
 // A claimRef that was only cleared is put back while the claim lives, as a binder would.
-func (in Input) moveAsked() bool {
+func (in Input) MoveAsked() bool {
 	ref := in.Tenant.Spec.ClaimRef
 	if !in.Bound() || !in.servesClaim() || in.HeldBy(in.Claim) || translate.IsReservation(ref) {
 		return false
@@ -98,7 +98,7 @@ func (in Input) wantedClaimRef() *corev1.ObjectReference {
 	takenOut := ref != nil && (ref.UID != "" || translate.IsReservation(ref))
 	switch {
 	case in.Bound():
-		if !in.servesClaim() || in.HeldBy(in.Claim) || in.moveAsked() || in.crossed() {
+		if !in.servesClaim() || in.HeldBy(in.Claim) || in.MoveAsked() || in.crossed() {
 			return ref
 		}
 		return translate.IdentityOf(in.Claim).ClaimRef()
@@ -134,7 +134,7 @@ func (in Input) crossed() bool {
 // claimRefVerdict says why the tenant's claimRef and the host's differ.
 func (in Input) claimRefVerdict() plan.Verdict {
 	switch {
-	case in.moveAsked():
+	case in.MoveAsked():
 		return plan.Stuck.Because(plan.MovePending, "The volume's claimRef was changed, but the host still has it bound to claim %s.", in.ClaimRecord.Key()).
 			Mend("Delete that claim, and the volume passes on with its data; or put the claimRef back.")
 	case in.crossed():

@@ -54,7 +54,7 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 		delete(volume.Annotations, storagevolume.AnnBoundByController)
 	}
 	agreed := in.agreement(volume, copied)
-	if in.Agreed != nil && (in.moveAsked() || in.reuseAsked() && in.editable()) {
+	if in.Agreed != nil && (in.MoveAsked() || in.reuseAsked() && in.editable()) {
 		agreed.Claim = in.Agreed.Claim // The request stands until it can be served.
 	}
 	agreed.Store(volume)
