@@ -4,7 +4,9 @@ package cluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
@@ -69,7 +71,7 @@ func staticMapper() meta.RESTMapper {
 	for _, kind := range []string{"PersistentVolumeClaim", "Event", "Pod"} {
 		mapper.Add(corev1.SchemeGroupVersion.WithKind(kind), meta.RESTScopeNamespace)
 	}
-	for _, kind := range []string{"PersistentVolume", "Namespace"} {
+	for _, kind := range []string{"PersistentVolume", "Namespace", "Node"} {
 		mapper.Add(corev1.SchemeGroupVersion.WithKind(kind), meta.RESTScopeRoot)
 	}
 	mapper.Add(storagev1.SchemeGroupVersion.WithKind("StorageClass"), meta.RESTScopeRoot)
@@ -84,7 +86,12 @@ func (a *API) Minor(ctx context.Context) (int, error) {
 	get := func(path string) ([]byte, error) {
 		return a.raw.Get().AbsPath(path).SetHeader("Accept", runtime.ContentTypeJSON).MaxRetries(0).DoRaw(ctx)
 	}
-	if _, err := get("/readyz"); err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+	switch _, err := get("/readyz"); {
+	case errors.As(err, new(*url.Error)):
+		return 0, fmt.Errorf("the %s's API cannot be reached: %w", a.Side, err)
+	case apierrors.IsUnauthorized(err):
+		return 0, fmt.Errorf("the %s's API does not accept the credentials in its kubeconfig", a.Side)
+	case err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err):
 		// An unready server answers with a page of checks.
 		firstLine, _, _ := strings.Cut(err.Error(), ` ("[`)
 		return 0, fmt.Errorf("the %s's API is not ready: %s", a.Side, firstLine)
