@@ -26,6 +26,7 @@ func stories() []story {
 		{"The tenant brings its own class and volume", staticVolume},
 		{"The host's provisioner fails, and the tenant reads why", failingNode},
 		{"A claim grows, and keeps its files", growingClaim},
+		{"Values for the wrong vCluster release are caught, converted and used", wrongLayout},
 	}
 }
 
@@ -44,7 +45,12 @@ func play(ctx context.Context, syncer *lab.Syncer) error {
 	if err := errors.Join(syncer.Tenant.Create(ctx, manifest.Namespace(namespace)), syncer.Start(ctx, "")); err != nil {
 		return err
 	}
-	stage := &stage{Syncer: syncer, out: os.Stdout}
+	dir, err := os.MkdirTemp("", "volbridge-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	stage := &stage{Syncer: syncer, out: os.Stdout, dir: dir}
 	for i, story := range stories() {
 		fmt.Fprintf(stage.out, "\n%d. %s\n", i+1, story.title)
 		for _, step := range story.steps(stage) {

@@ -13,6 +13,12 @@ import (
 
 const indent = "     "
 
+func printIndented(out io.Writer, text string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(out, strings.TrimRight(indent+line, " \n"))
+	}
+}
+
 func printBinding(out io.Writer, b lab.Binding) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, bindingRow("tenant", b.Claim, b.Volume))

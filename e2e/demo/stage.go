@@ -22,6 +22,10 @@ type step func(context.Context) error
 type stage struct {
 	*lab.Syncer
 	out io.Writer
+	// dir holds the files that stories write.
+	dir string
+	// settings are those that the syncer was last started with.
+	settings string
 }
 
 func eventually(check step) step {
@@ -43,12 +47,13 @@ func (s *stage) edit(claim *corev1.PersistentVolumeClaim, change manifest.ClaimO
 	return func(ctx context.Context) error { return s.Tenant.Edit(ctx, claim, func() { change(claim) }) }
 }
 
-func (s *stage) restart(settings string) step {
+func (s *stage) restart(settings string, flags ...string) step {
 	return func(ctx context.Context) error {
 		if err := s.Stop(ctx); err != nil {
 			return err
 		}
-		return s.Start(ctx, settings)
+		s.settings = settings
+		return s.Start(ctx, settings, flags...)
 	}
 }
 

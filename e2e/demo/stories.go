@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -79,6 +80,29 @@ func growingClaim(s *stage) []step {
 			return errors.Join(err, want(file, found, text), want("the host claim's UID", after.HostClaim.UID, before.HostClaim.UID))
 		},
 		s.say(fmt.Sprintf("It is the same host claim, and %s still says %q.", file, text)),
+	}
+}
+
+func wrongLayout(s *stage) []step {
+	const (
+		file   = "values.yaml"
+		values = "sync:\n  toHost:\n    persistentVolumes:\n      enabled: true\n"
+		policy = "apiVersion: volbridge/v1\npolicy: {allowedHostPaths: [" + manifest.AllowedPath + "]}\n"
+		lint   = "lint " + file + " --for vcluster@0.19.5"
+	)
+	volume := manifest.HostPathVolume("reports", "manual", manifest.AllowedPath+"/reports")
+	claim := manifest.Claim(namespace, "reports", manifest.Fitting(volume))
+	var b lab.Binding
+	return []step{
+		s.say("This " + file + " is meant to turn volume sync on. vCluster 0.19.5 would ignore it without a word."),
+		s.writeFile(file, values),
+		s.command(lint, 1, "sync.persistentvolumes.enabled"),
+		s.command("migrate "+file+" --to vcluster@0.19.5 --diff --write", 0, "+  persistentvolumes:"),
+		s.command(lint, 0),
+		s.say("The syncer starts with that very file, and a second that allows " + manifest.AllowedPath + ". The tenant applies a volume and a claim."),
+		s.restart(policy, "--config", filepath.Join(s.dir, file)),
+		s.create(volume, claim),
+		s.showBound(claim, &b, func() error { return want("the host's volume", b.HostVolume.Name, s.PrivateName(volume.Name)) }),
 	}
 }
 

@@ -1,0 +1,41 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+func TestRunReadsVClusterValuesOfBothLayouts(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	policy := settingsFile("\npolicy: {allowedHostPaths: [" + manifest.AllowedPath + "]}")
+	for _, layout := range []struct{ name, values, key string }{
+		{"old", "sync:\n  persistentvolumes: {enabled: true}\nsyncer: {replicas: 1}\n", "old.yaml:2: sync.persistentvolumes.enabled"},
+		{"new", "sync:\n  toHost:\n    persistentVolumes: {enabled: true}\ncontrolPlane: {coredns: {enabled: true}}\n", "new.yaml:3: sync.toHost.persistentVolumes.enabled"},
+	} {
+		file := filepath.Join(t.TempDir(), layout.name+".yaml")
+		w.must(os.WriteFile(file, []byte(layout.values), 0o600))
+		w.must(w.syncer.Start(t.Context(), policy, "--config", file))
+
+		volume := w.staticVolume(layout.name, "manual")
+		w.tenant.create(volume)
+		b := w.bind(layout.name, manifest.Fitting(volume))
+		w.must(same("the host's volume", b.HostVolume.Name, w.syncer.PrivateName(volume.Name)))
+		for _, phrase := range []string{
+			layout.name + ".yaml has no apiVersion, so it is read as vCluster values",
+			layout.key + " is read as sync.toHost.persistentVolumes.enabled: true",
+		} {
+			if !strings.Contains(w.syncer.Log(), phrase) {
+				t.Errorf("the log does not say %q", phrase)
+			}
+		}
+		w.stop()
+	}
+	if strings.Contains(w.syncer.Log(), "InternalError") {
+		t.Error("the syncer failed on a claim that the host had yet to bind")
+	}
+}
