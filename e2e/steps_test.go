@@ -45,8 +45,10 @@ func (w *world) awaitBound(claim *corev1.PersistentVolumeClaim) (binding lab.Bin
 		volume, err = w.tenant.BoundVolume(ctx, claim)
 		return err
 	})
-	// A tenant's binder does not ask the host before it binds a pair that the tenant made.
-	if mayBeEarly := w.setup.has(withBinder) && volume.Annotations[provisionedBy] != copyProvisioner; !mayBeEarly {
+	// A tenant's binder does not ask the host before it binds a pair that the tenant made: with a volume of its own,
+	// or with a copy that it freed, which the binder then marks as bound by itself.
+	tenantsPair := volume.Annotations[provisionedBy] != copyProvisioner || volume.Annotations["pv.kubernetes.io/bound-by-controller"] != ""
+	if mayBeEarly := w.setup.has(withBinder) && tenantsPair; !mayBeEarly {
 		if _, err := w.syncer.ReadBinding(w.t.Context(), claim); err != nil {
 			w.t.Fatalf("the tenant says Bound too early: %v", err)
 		}
