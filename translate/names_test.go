@@ -1,0 +1,61 @@
+package translate
+
+import (
+	"flag"
+	"log"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"pgregory.net/rapid"
+
+	"github.com/volbridge/volbridge/config"
+)
+
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			log.Fatal(err)
+		}
+	}
+	m.Run()
+}
+
+func tenant() Tenant {
+	return Tenant{Name: "vc", HostNamespace: "home", Naming: config.NamingVCluster}
+}
+
+// The digests are from sha256sum, so that the test does not share the code's idea of the rule.
+func TestHostNamesAreVClusters(t *testing.T) {
+	a51, a60 := strings.Repeat("a", 51), strings.Repeat("a", 60)
+	for name, want := range map[string]string{
+		"data":            "data-x-shop-x-vc",
+		a51:               a51 + "-x-shop-x-vc",
+		a60:               a60[:52] + "-0fee1b0532",
+		a51 + ".bbbbbbbb": a51 + "-96c267554f",
+	} {
+		got := tenant().HostKey(types.NamespacedName{Namespace: "shop", Name: name})
+		if got != (types.NamespacedName{Namespace: "home", Name: want}) {
+			t.Errorf("claim %s is %s on the host, want home/%s", name, got, want)
+		}
+	}
+	if got := tenant().PrivateName("gold"); got != "vcluster-gold-x-home-x-vc" {
+		t.Errorf("gold is %s on the host", got)
+	}
+	same, key := Tenant{Name: "vc", HostNamespace: "home", Naming: config.NamingSame}, types.NamespacedName{Namespace: "shop", Name: a60}
+	if got := same.HostKey(key); got != key {
+		t.Errorf("with the same naming, %s is %s", key, got)
+	}
+}
+
+func TestEveryValidNameGivesAValidHostName(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		name := rapid.StringMatching(`[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?){0,6}`).Draw(t, "name")
+		for _, host := range []string{tenant().HostKey(types.NamespacedName{Namespace: "shop", Name: name}).Name, tenant().PrivateName(name)} {
+			if faults := validation.IsDNS1123Subdomain(host); len(faults) > 0 || len(host) > 63 {
+				t.Fatalf("%q gives %q: %v", name, host, faults)
+			}
+		}
+	})
+}
