@@ -98,7 +98,7 @@ func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) er
 	if err := s.Configure(settings); err != nil {
 		return err
 	}
-	args := slices.Concat([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags(), s.settingsFlags)
+	args := slices.Concat([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags(), flags, s.settingsFlags)
 	started, err := s.lab.startProcess(serverCommand(s.Binary, args...), s.LogPath())
 	if err != nil {
 		return err
