@@ -27,6 +27,7 @@ type clusterOptions struct {
 	Name, HostNamespace               string
 	VirtualKubeconfig, HostKubeconfig string
 	VirtualContext, HostContext       string
+	VirtualServer                     string
 }
 
 func addClusterFlags(cmd *cobra.Command) *clusterFlags {
@@ -36,6 +37,7 @@ func addClusterFlags(cmd *cobra.Command) *clusterFlags {
 	flags.StringVar(&f.options.Name, "name", "", "`name` of the virtual cluster")
 	flags.StringVar(&f.options.HostNamespace, "host-namespace", "", "the virtual cluster's `namespace` on the host")
 	flags.StringVar(&f.options.VirtualKubeconfig, "virtual-kubeconfig", "", "kubeconfig `file` of the virtual cluster")
+	flags.StringVar(&f.options.VirtualServer, "virtual-server", "", "`URL` of the virtual cluster's API, in place of the one in its kubeconfig")
 	flags.StringVar(&f.options.HostKubeconfig, "host-kubeconfig", "", "kubeconfig `file` of the host (default: in-cluster, then $KUBECONFIG or ~/.kube/config)")
 	flags.StringVar(&f.options.VirtualContext, "virtual-context", "", "`context` in the virtual cluster's kubeconfig (default: its current one)")
 	flags.StringVar(&f.options.HostContext, "host-context", "", "`context` in the host's kubeconfig (default: its current one)")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -29,18 +30,28 @@ func (f *clusterFlags) syncerOptions(cmd *cobra.Command, needsTenant bool) (sync
 		err = usageErrorf("--host-namespace is required: the virtual cluster's namespace on the host")
 	case needsTenant && loaded.VirtualKubeconfig == "" && loaded.VirtualContext == "":
 		err = usageErrorf("--virtual-kubeconfig or --virtual-context is required")
+	case loaded.VirtualServer != "" && !strings.HasPrefix(loaded.VirtualServer, "https://"):
+		err = usageErrorf("--virtual-server must start with https://, and is %q", loaded.VirtualServer)
 	}
 	if err != nil {
 		return syncer.Options{}, nil, err
 	}
 	options := syncer.Options{Name: loaded.Name, HostNamespace: loaded.HostNamespace, Settings: loaded.Settings, Host: loaded.hostConfig}
 	if loaded.VirtualKubeconfig != "" || loaded.VirtualContext != "" {
-		options.Tenant = func() (*rest.Config, error) { return loadKubeconfig(loaded.VirtualKubeconfig, loaded.VirtualContext) }
+		options.Tenant = loaded.tenantConfig
 	}
 	if err := options.Validate(); err != nil {
 		return syncer.Options{}, nil, usageErrorf("%w", err)
 	}
 	return options, loaded.Notes, nil
+}
+
+func (o clusterOptions) tenantConfig() (*rest.Config, error) {
+	config, err := loadKubeconfig(o.VirtualKubeconfig, o.VirtualContext)
+	if err == nil && o.VirtualServer != "" {
+		config.Host = o.VirtualServer
+	}
+	return config, err
 }
 
 func (o clusterOptions) hostConfig() (*rest.Config, error) {
@@ -70,7 +81,11 @@ func loadKubeconfig(file, context string) (*rest.Config, error) {
 
 // newLogger returns the program's logger, and sends the Kubernetes libraries' lines to it too.
 func newLogger(w io.Writer, level slog.Level) *slog.Logger {
-	log := slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
+	return loggerOf(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
+}
+
+func loggerOf(handler slog.Handler) *slog.Logger {
+	log := slog.New(handler)
 	klog.SetSlogLogger(log)
 	ctrllog.SetLogger(logr.FromSlogHandler(log.Handler()))
 	return log

@@ -2,45 +2,97 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/spf13/cobra"
 
 	"github.com/volbridge/volbridge/syncer"
 )
 
 func newRunCommand() *cobra.Command {
+	var (
+		run                                syncer.RunOptions
+		healthAddr, metricsAddr, logFormat string
+	)
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Sync claims, volumes and classes between a virtual cluster and its host",
 		Args:  cobra.NoArgs,
 	}
-	flags := addClusterFlags(cmd)
-	healthAddr := cmd.Flags().String("health-addr", "", "`address` that serves /healthz and /readyz, such as :8081 (default: none)")
+	clusters := addClusterFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&healthAddr, "health-addr", "", "`address` that serves /healthz and /readyz, such as :8081 (default: none)")
+	flags.StringVar(&metricsAddr, "metrics-addr", "", "`address` that serves Prometheus metrics at /metrics, such as :8080 (default: none)")
+	flags.StringVar(&run.AdmissionAddress, "admission-addr", "", "for a vCluster, which deletes the volumes that we do not label at admission: the webhook's `address`, as the tenant's API server reaches it (default: no admission objects)")
+	flags.BoolVar(&run.LeaderElect, "leader-elect", false, "sync only while holding the Lease volbridge-NAME in the host namespace")
+	flags.StringVar(&logFormat, "log-format", "text", "`format` of the log: text or json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options, notes, err := flags.syncerOptions(cmd, true)
+		options, notes, err := clusters.syncerOptions(cmd, true)
 		if err != nil {
 			return err
 		}
-		options.Log = newLogger(cmd.ErrOrStderr(), slog.LevelInfo)
+		if options.Log, err = newRunLogger(cmd.ErrOrStderr(), logFormat); err != nil {
+			return err
+		}
+		options.Log.Info("starting", "version", buildVersion())
 		for _, note := range notes {
 			options.Log.Info(note)
 		}
 		var ready atomic.Bool
-		if *healthAddr != "" {
-			stop, err := serve(*healthAddr, healthHandler(&ready))
+		run.Options, run.Ready = options, func() { ready.Store(true) }
+		if healthAddr != "" {
+			stop, err := serve(healthAddr, healthHandler(&ready))
 			if err != nil {
 				return fmt.Errorf("--health-addr: %w", err)
 			}
 			defer stop()
 		}
-		return syncer.Run(cmd.Context(), syncer.RunOptions{Options: options, Ready: func() { ready.Store(true) }})
+		if metricsAddr != "" {
+			registry := newRegistry()
+			run.Metrics = registry
+			stop, err := serve(metricsAddr, metricsHandler(registry))
+			if err != nil {
+				return fmt.Errorf("--metrics-addr: %w", err)
+			}
+			defer stop()
+		}
+		return syncer.Run(cmd.Context(), run)
 	}
 	return cmd
+}
+
+func newRunLogger(w io.Writer, format string) (*slog.Logger, error) {
+	switch format {
+	case "text":
+		return newLogger(w, slog.LevelInfo), nil
+	case "json":
+		return loggerOf(slog.NewJSONHandler(w, nil)), nil
+	}
+	return nil, usageErrorf("unknown log format %q: want text or json", format)
+}
+
+func newRegistry() *prometheus.Registry {
+	build := prometheus.NewGauge(prometheus.GaugeOpts{
+		Name: "volbridge_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": buildVersion()},
+	})
+	build.Set(1)
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(build, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return registry
+}
+
+func metricsHandler(registry *prometheus.Registry) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	return mux
 }
 
 func healthHandler(ready *atomic.Bool) http.Handler {

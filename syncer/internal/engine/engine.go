@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/metrics"
 	"github.com/volbridge/volbridge/syncer/internal/report"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
@@ -36,6 +37,7 @@ const (
 type Engine struct {
 	clusters *cluster.Clusters
 	log      *slog.Logger
+	metrics  *metrics.Metrics
 	reporter *report.Reporter
 	readers  *readers
 	queue    priorityqueue.PriorityQueue[world.Pair]
@@ -50,10 +52,11 @@ type Engine struct {
 }
 
 // New returns an Engine that is ready to run, once.
-func New(clusters *cluster.Clusters, log *slog.Logger) *Engine {
+func New(clusters *cluster.Clusters, log *slog.Logger, metrics *metrics.Metrics) *Engine {
 	e := &Engine{
 		clusters:  clusters,
 		log:       log,
+		metrics:   metrics,
 		readers:   newReaders(),
 		queue:     priorityqueue.New[world.Pair](""),
 		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[world.Pair](minRetry, maxRetry),
@@ -122,6 +125,7 @@ func (e *Engine) Listed(change cluster.Change) {
 
 // Changed implements cluster.Listener.
 func (e *Engine) Changed(change cluster.Change) {
+	e.metrics.Saw(change)
 	e.wake(0, e.affectedBy(change))
 }
 

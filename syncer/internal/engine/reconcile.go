@@ -27,6 +27,7 @@ func (e *Engine) reconcile(ctx context.Context, pair world.Pair) {
 	var again time.Duration
 	// A plan with writes and no verdict is only a step on the way, and the watch will bring the next.
 	if !errors.Is(err, cluster.ErrStale) && (err != nil || !out.Busy() || !out.Verdict.OK()) {
+		e.metrics.Decided(pair, out)
 		var reportErr error
 		again, reportErr = e.reporter.Report(ctx, pair, e.withCurrentSubject(ctx, out))
 		if err == nil {
@@ -38,6 +39,7 @@ func (e *Engine) reconcile(ctx context.Context, pair world.Pair) {
 	case errors.Is(err, cluster.ErrStale):
 		again = e.backoff.When(pair)
 	case err != nil:
+		e.metrics.Failed(pair)
 		if e.backoff.NumRequeues(pair) == 0 && ctx.Err() == nil {
 			e.log.Warn("failed; trying again", "kind", pair.Kind.String(), "name", pair.Name(), "error", err)
 		}
@@ -131,11 +133,13 @@ func (e *Engine) applyQuietly(ctx context.Context, pair world.Pair, writes []pla
 // applied logs a write, and wakes the other pairs that read its object. The pair that wrote it knows already.
 func (e *Engine) applied(pair world.Pair, applied cluster.Applied) {
 	if applied.Effective {
+		e.metrics.Wrote(applied.Write)
 		ref := applied.Ref()
 		e.log.Info(applied.Why, "verb", string(applied.Verb), "side", ref.Side.String(), "kind", ref.Kind.String(),
 			"name", world.Pair{Key: ref.Key}.Name())
 	}
 	if applied.Change != nil {
+		e.metrics.Saw(*applied.Change)
 		e.wake(0, slices.DeleteFunc(e.affectedBy(*applied.Change), func(other world.Pair) bool { return other == pair }))
 	}
 }

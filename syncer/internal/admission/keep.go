@@ -1,0 +1,156 @@
+package admission
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+)
+
+const (
+	requestTimeout = 30 * time.Second
+	minDelay       = 250 * time.Millisecond
+	maxDelay       = 5 * time.Second
+)
+
+// Tenant is the way to a tenant's admission objects.
+type Tenant struct {
+	client dynamic.Interface
+	log    *slog.Logger
+}
+
+// Connect prepares a connection. It sends nothing.
+func Connect(config *rest.Config, log *slog.Logger) (*Tenant, error) {
+	config = rest.CopyConfig(config)
+	config.QPS, config.UserAgent, config.WarningHandler = -1, "volbridge", rest.NoWarnings{}
+	client, err := dynamic.NewForConfig(config)
+	return &Tenant{client: client, log: log}, err
+}
+
+// Keep puts our objects in place, and back whenever one is changed or lost, until ctx ends.
+// It calls tried after each attempt. A failure is logged, and must not keep claims from being served.
+func (t *Tenant) Keep(ctx context.Context, webhook *Webhook, denyStandIns bool, tried func()) {
+	for delay, lastLogged := minDelay, ""; ; delay = min(2*delay, maxDelay) {
+		started := time.Now()
+		err := t.keepUntilChanged(ctx, webhook, denyStandIns, tried)
+		if err != nil && ctx.Err() == nil && err.Error() != lastLogged {
+			lastLogged = err.Error()
+			t.log.Warn("vCluster may delete the volumes that the tenant makes; trying again", "error", err)
+		}
+		if time.Since(started) > maxDelay {
+			delay, lastLogged = minDelay, ""
+		}
+		tried()
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(delay):
+		}
+	}
+}
+
+func (t *Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyStandIns bool, inPlace func()) error {
+	api, err := t.findServed(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, changed := context.WithCancel(ctx)
+	var watches errgroup.Group
+	defer func() {
+		changed()
+		_ = watches.Wait() // None of them fails.
+	}()
+	for _, obj := range wanted(api, webhook.reach, denyStandIns) {
+		watcher, version, err := t.applyAndWatch(ctx, obj)
+		if err != nil {
+			return fmt.Errorf("applying the tenant's %s %s: %w", obj.kind.name, objectName, err)
+		}
+		watches.Go(func() error {
+			defer changed()
+			awaitChange(watcher, version)
+			return nil
+		})
+	}
+	inPlace()
+	<-ctx.Done()
+	return nil
+}
+
+func (t *Tenant) findServed(ctx context.Context) (api served, err error) {
+	if api.validating, err = t.serves(ctx, validatingPolicyKind()); err != nil {
+		return served{}, err
+	}
+	for _, version := range mutatingVersions() {
+		if ok, err := t.serves(ctx, mutatingPolicyKind(version)); ok || err != nil {
+			api.mutating = version
+			return api, err
+		}
+	}
+	return api, nil
+}
+
+func mutatingVersions() []string { return []string{"v1", "v1beta1"} }
+
+func (t *Tenant) serves(ctx context.Context, k kind) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	_, err := t.client.Resource(k.groupVersionResource()).List(ctx, ourName())
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func ourName() metav1.ListOptions {
+	return metav1.ListOptions{FieldSelector: "metadata.name=" + objectName}
+}
+
+// applyAndWatch returns the version that the object has after our write, and a watch that began before it.
+func (t *Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface, string, error) {
+	resource := t.client.Resource(obj.kind.groupVersionResource())
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj.body)
+	if err != nil {
+		return nil, "", err
+	}
+	body := &unstructured.Unstructured{Object: fields}
+	body.SetGroupVersionKind(obj.kind.groupVersionResource().GroupVersion().WithKind(obj.kind.name))
+	body.SetName(objectName)
+	delete(body.Object, "status")
+
+	requestCtx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	before, err := resource.List(requestCtx, ourName())
+	if err != nil {
+		return nil, "", err
+	}
+	applied, err := resource.Apply(requestCtx, objectName, body, metav1.ApplyOptions{FieldManager: "volbridge", Force: true})
+	if err != nil {
+		return nil, "", err
+	}
+	if len(before.Items) == 0 || before.Items[0].GetResourceVersion() != applied.GetResourceVersion() {
+		t.log.Info("keep vCluster off the tenant's volumes", "verb", "apply", "side", "tenant", "kind", obj.kind.name, "name", objectName)
+	}
+	since := ourName()
+	since.ResourceVersion = before.GetResourceVersion()
+	watcher, err := resource.Watch(ctx, since)
+	return watcher, applied.GetResourceVersion(), err
+}
+
+// awaitChange also returns when the watch ends: the tenant may be back on an empty datastore.
+func awaitChange(watcher watch.Interface, version string) {
+	defer watcher.Stop()
+	for event := range watcher.ResultChan() {
+		if obj, ok := event.Object.(metav1.Object); !ok || event.Type == watch.Deleted || obj.GetResourceVersion() != version {
+			return
+		}
+	}
+}

@@ -1,0 +1,168 @@
+// Package admission keeps vCluster's stand-in controller, which no setting turns off, away from the tenant's volumes.
+//
+// That controller deletes each volume that no claim names, unless it has the shield label, and makes up each
+// volume that a claim names but that is absent. So every volume gets the label before it is stored, and
+// made-up ones are denied.
+package admission
+
+import (
+	"fmt"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/volbridge/volbridge/translate"
+)
+
+// objectName is that of each of our admission objects.
+const objectName = "volbridge"
+
+// kind is a kind of admission object, at one version.
+type kind struct {
+	name, resource, version string
+}
+
+func (k kind) groupVersionResource() schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: admissionv1.GroupName, Version: k.version, Resource: k.resource}
+}
+
+func validatingPolicyKind() kind {
+	return kind{"ValidatingAdmissionPolicy", "validatingadmissionpolicies", "v1"}
+}
+
+func validatingBindingKind() kind {
+	return kind{"ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", "v1"}
+}
+
+func mutatingPolicyKind(version string) kind {
+	return kind{"MutatingAdmissionPolicy", "mutatingadmissionpolicies", version}
+}
+
+func mutatingBindingKind(version string) kind {
+	return kind{"MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", version}
+}
+
+func webhookKind() kind {
+	return kind{"MutatingWebhookConfiguration", "mutatingwebhookconfigurations", "v1"}
+}
+
+// object is an admission object as we want it.
+type object struct {
+	kind kind
+	body metav1.Object
+}
+
+// served says which policies the tenant's API has.
+type served struct {
+	validating bool
+	// mutating is the newest version of MutatingAdmissionPolicy, or empty.
+	mutating string
+}
+
+// wanted returns what labels volumes before what demands the label.
+func wanted(api served, hook admissionv1.WebhookClientConfig, denyStandIns bool) []object {
+	var objects []object
+	if api.mutating != "" {
+		objects = append(objects,
+			object{mutatingPolicyKind(api.mutating), mutatingPolicy()},
+			object{mutatingBindingKind(api.mutating), &admissionv1.MutatingAdmissionPolicyBinding{
+				Spec: admissionv1.MutatingAdmissionPolicyBindingSpec{PolicyName: objectName},
+			}})
+	}
+	// The beta API can be served with its feature gate off, and then does nothing.
+	if api.mutating != "v1" {
+		objects = append(objects, object{webhookKind(), webhookConfiguration(hook, api.validating)})
+	}
+	if api.validating {
+		objects = append(objects,
+			object{validatingPolicyKind(), validatingPolicy(denyStandIns)},
+			object{validatingBindingKind(), &admissionv1.ValidatingAdmissionPolicyBinding{
+				Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
+					PolicyName: objectName, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
+				},
+			}})
+	}
+	return objects
+}
+
+func onVolumes(operations ...admissionv1.OperationType) admissionv1.RuleWithOperations {
+	return admissionv1.RuleWithOperations{
+		Operations: operations,
+		Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"persistentvolumes"}},
+	}
+}
+
+func matchVolumes() *admissionv1.MatchResources {
+	return &admissionv1.MatchResources{
+		ResourceRules: []admissionv1.NamedRuleWithOperations{{RuleWithOperations: onVolumes(admissionv1.Create, admissionv1.Update)}},
+	}
+}
+
+// hasLabel is CEL. Like vCluster, it takes an empty value for none.
+func hasLabel(variable, key string) string {
+	return fmt.Sprintf("%s.metadata.?labels[?%q].orValue('') != ''", variable, key)
+}
+
+// needsShield is CEL for a volume that comes without the label, or is about to lose it as in `kubectl replace`.
+func needsShield() string {
+	return fmt.Sprintf("!(%s) && (oldObject == null ? !(%s) : %s)",
+		hasLabel("object", translate.ShieldLabel), hasLabel("object", translate.VClusterStandInLabel), hasLabel("oldObject", translate.ShieldLabel))
+}
+
+func mutatingPolicy() *admissionv1.MutatingAdmissionPolicy {
+	return &admissionv1.MutatingAdmissionPolicy{Spec: admissionv1.MutatingAdmissionPolicySpec{
+		MatchConstraints:   matchVolumes(),
+		MatchConditions:    []admissionv1.MatchCondition{{Name: "needs-shield", Expression: needsShield()}},
+		ReinvocationPolicy: admissionv1.NeverReinvocationPolicy,
+		Mutations: []admissionv1.Mutation{{
+			PatchType: admissionv1.PatchTypeApplyConfiguration,
+			ApplyConfiguration: &admissionv1.ApplyConfiguration{
+				Expression: fmt.Sprintf("Object{metadata: Object.metadata{labels: {%q: %q}}}", translate.ShieldLabel, translate.ShieldValue),
+			},
+		}},
+	}}
+}
+
+func validatingPolicy(denyStandIns bool) *admissionv1.ValidatingAdmissionPolicy {
+	validations := []admissionv1.Validation{{
+		Expression: "!(" + needsShield() + ")",
+		Message: fmt.Sprintf("vCluster would delete this volume, because volbridge is not running to label it. "+
+			"Give it the label %s=%s, or try again when volbridge is back. If volbridge is gone for good, run `volbridge release`.",
+			translate.ShieldLabel, translate.ShieldValue),
+	}}
+	if denyStandIns {
+		validations = append(validations, admissionv1.Validation{
+			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s", hasLabel("object", translate.VClusterStandInLabel), hasLabel("object", translate.ShieldLabel)),
+			Message: "volbridge shows only volumes that exist on the host, and this is one of vCluster's stand-ins. " +
+				"To give claims back to vCluster, run `volbridge release`.",
+		})
+	}
+	return &admissionv1.ValidatingAdmissionPolicy{
+		Spec: admissionv1.ValidatingAdmissionPolicySpec{MatchConstraints: matchVolumes(), Validations: validations},
+	}
+}
+
+// webhookConfiguration leaves a refusal to the validating policy, which can give a reason. With no such policy,
+// the webhook's name is all that the tenant is shown while we are down, so the name gives the reason.
+func webhookConfiguration(hook admissionv1.WebhookClientConfig, hasValidation bool) *admissionv1.MutatingWebhookConfiguration {
+	webhook := admissionv1.MutatingWebhook{
+		Name:                    "shield.volbridge.io",
+		ClientConfig:            hook,
+		Rules:                   []admissionv1.RuleWithOperations{onVolumes(admissionv1.Create, admissionv1.Update)},
+		FailurePolicy:           new(admissionv1.Ignore),
+		SideEffects:             new(admissionv1.SideEffectClassNone),
+		TimeoutSeconds:          new(int32(5)),
+		AdmissionReviewVersions: []string{"v1"},
+		// Our own writes never wait for the webhook.
+		ObjectSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+			{Key: translate.ShieldLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
+		}},
+	}
+	if !hasValidation {
+		webhook.Name = "vcluster-deletes-new-volumes-unless-volbridge-runs.volbridge.io"
+		webhook.Rules = []admissionv1.RuleWithOperations{onVolumes(admissionv1.Create)}
+		webhook.FailurePolicy = new(admissionv1.Fail)
+	}
+	return &admissionv1.MutatingWebhookConfiguration{Webhooks: []admissionv1.MutatingWebhook{webhook}}
+}

@@ -1,0 +1,99 @@
+package syncer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// The causes for which Run drops its connections and starts over.
+
+const (
+	// rightsInterval is how often we ask again for a right that the settings need and the host denies.
+	rightsInterval = 10 * time.Second
+	// localInterval is for checks that send no request.
+	localInterval = 2 * time.Second
+	// maxTenantAbsence is how long a leader keeps the lease without the tenant. Another may be able to reach it.
+	maxTenantAbsence = 30 * time.Second
+)
+
+var (
+	errRightsChanged = errors.New("our rights on the host have changed")
+	errTenantLost    = errors.New("the tenant cannot be reached, so the lease is left to a process that can reach it")
+)
+
+// poll calls stop with the first error of check.
+func poll(ctx context.Context, interval time.Duration, stop func(error), check func() error) {
+	for ticks := time.Tick(interval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		if err := check(); err != nil {
+			stop(err)
+			return
+		}
+	}
+}
+
+func awaitRights(ctx context.Context, clusters *cluster.Clusters, stop func(error)) {
+	poll(ctx, rightsInterval, stop, func() error {
+		if _, err := clusters.Host.Minor(ctx); err == nil {
+			if rights, err := clusters.Host.Rights(ctx, clusters.ClaimNamespace()); err == nil && rights != clusters.Rights {
+				return errRightsChanged
+			}
+		}
+		return nil
+	})
+}
+
+func awaitTenantLoss(ctx context.Context, clusters *cluster.Clusters, stop func(error)) {
+	seen, everSeen := time.Now(), false
+	poll(ctx, localInterval, stop, func() error {
+		// A first list may take long, and would take another leader as long.
+		if clusters.Current(world.Tenant) {
+			seen, everSeen = time.Now(), true
+		} else if everSeen && time.Since(seen) > maxTenantAbsence {
+			return errTenantLost
+		}
+		return nil
+	})
+}
+
+// watchKubeconfigs calls stop once either kubeconfig has been replaced by another that can be read.
+func (o Options) watchKubeconfigs(ctx context.Context, stop func(error)) error {
+	for side, load := range []func() (*rest.Config, error){world.Tenant: o.Tenant, world.Host: o.Host} {
+		first, err := load()
+		if err != nil {
+			return fmt.Errorf("the %s's kubeconfig: %w", world.Side(side), err)
+		}
+		go poll(ctx, localInterval, stop, func() error {
+			if now, err := load(); err == nil && !reflect.DeepEqual(accessOf(first), accessOf(now)) {
+				return fmt.Errorf("the %s's kubeconfig has changed", world.Side(side))
+			}
+			return nil
+		})
+	}
+	return nil
+}
+
+// accessOf returns the part of a configuration that says where we connect, and as whom.
+func accessOf(c *rest.Config) rest.Config {
+	access := rest.Config{
+		Host: c.Host, TLSClientConfig: c.TLSClientConfig, Impersonate: c.Impersonate,
+		Username: c.Username, Password: c.Password, BearerTokenFile: c.BearerTokenFile, ExecProvider: c.ExecProvider,
+	}
+	// The client follows a token's file by itself.
+	if c.BearerTokenFile == "" {
+		access.BearerToken = c.BearerToken
+	}
+	return access
+}
