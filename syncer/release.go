@@ -32,6 +32,12 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 	}
 	r := newRepair(clusters, decide, items)
 	r.Notes = notes
+	// These go first, or they would put back each label that is taken off.
+	first, err := o.admissionItems(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.Items = append(first, r.Items...)
 	return r, nil
 }
 

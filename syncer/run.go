@@ -147,11 +147,3 @@ func (r *runner) keepAdmission(ctx context.Context, clusters *cluster.Clusters, 
 	<-tried
 	return nil
 }
-
-func (o Options) tenantAdmission() (*admission.Tenant, error) {
-	config, err := o.Tenant()
-	if err != nil {
-		return nil, err
-	}
-	return admission.Connect(config, o.logger())
-}

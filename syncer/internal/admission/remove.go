@@ -46,19 +46,22 @@ func (t *Tenant) Present(ctx context.Context) ([]Object, error) {
 	return present, nil
 }
 
-// Remove deletes objects, and returns once the API server has stopped obeying them, which takes it a second or so.
-// Until then it would put the label back on each volume that loses it.
-func (t *Tenant) Remove(ctx context.Context, objects []Object) error {
-	if len(objects) == 0 {
-		return nil
-	}
+// Delete deletes an object that Present returned.
+func (t *Tenant) Delete(ctx context.Context, obj Object) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	for _, obj := range objects {
-		if err := t.client.Resource(obj.kind.groupVersionResource()).Delete(ctx, obj.Name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
-			return fmt.Errorf("deleting the tenant's %s %s: %w", obj.Kind, obj.Name, err)
-		}
+	err := t.client.Resource(obj.kind.groupVersionResource()).Delete(ctx, obj.Name, metav1.DeleteOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil
 	}
+	return err
+}
+
+// AwaitRemoval returns once the API server has stopped obeying the deleted objects, which takes it a second or so.
+// Until then it would put the label back on each volume that loses it.
+func (t *Tenant) AwaitRemoval(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	if err := wait.PollUntilContextCancel(ctx, minDelay, true, t.letsVolumesBe); err != nil {
 		return fmt.Errorf("the tenant's API still obeys our admission objects; is the syncer still running? %w", err)
 	}
