@@ -12,6 +12,7 @@ func commands() []*cobra.Command {
 		newPruneCommand(),
 		newAdoptCommand(),
 		newReleaseCommand(),
+		newInjectCommand(),
 		newVersionCommand(),
 	}
 }

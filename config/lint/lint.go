@@ -13,6 +13,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/bind"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
@@ -201,7 +202,7 @@ func (l *linter) checkValues(s subject) []Finding {
 		}
 		findings = append(findings, p.Finding)
 	}
-	return findings
+	return append(findings, sidecar.Check(values, chart)...)
 }
 
 // chartFor picks the release to check against, and notes what is not plain from the file.

@@ -2,6 +2,8 @@
 # Prints the folder that holds a tool, after installing it into the user's cache if need be.
 #
 #   install.sh kubernetes       etcd, kube-apiserver, kube-controller-manager and kubectl
+#   install.sh node             kubelet, kube-proxy, kube-scheduler and the above
+#   install.sh helm
 #   install.sh golangci-lint
 #
 # docs/lab.md lists the variables.
@@ -10,6 +12,7 @@ set -eu
 kube_version=${KUBE_VERSION:-1.34.3}
 etcd_version=3.5.21 # For downloads; conda-forge gives its newest.
 lint_version=2.12.2
+helm_version=${HELM_VERSION:-3.19.0}
 kube_releases=${KUBE_RELEASES:-https://dl.k8s.io/release}
 etcd_releases=${ETCD_RELEASES:-https://github.com/etcd-io/etcd/releases/download}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/volbridge
@@ -42,6 +45,7 @@ fetch_checked() {
 	[ "${actual%% *}" = "$3" ] || fail "$1 does not match its published SHA-256 sum"
 }
 
+# download_kubernetes DIR [MORE_BINARIES]
 download_kubernetes() {
 	[ "$(uname -s)" = Linux ] ||
 		fail "kube-apiserver is released for Linux only: install micromamba, or set KUBE_BIN"
@@ -52,7 +56,7 @@ download_kubernetes() {
 	esac
 	mkdir -p "$1"
 
-	for binary in kube-apiserver kube-controller-manager kubectl; do
+	for binary in kube-apiserver kube-controller-manager kubectl ${2:-}; do
 		url=$kube_releases/v$kube_version/bin/linux/$arch/$binary
 		sum=$(fetch "$url.sha256") || fail "cannot download $url.sha256"
 		fetch_checked "$url" "$1/$binary" "${sum%% *}"
@@ -71,6 +75,16 @@ download_kubernetes() {
 install_kubernetes() {
 	conda_install "$1" "kubernetes-server=$kube_version" "kubernetes-client=$kube_version" etcd ||
 		download_kubernetes "$1/bin"
+}
+
+install_node() {
+	conda_install "$1" "kubernetes-server=$kube_version" "kubernetes-node=$kube_version" "kubernetes-client=$kube_version" etcd ||
+		download_kubernetes "$1/bin" "kubelet kube-proxy kube-scheduler"
+}
+
+install_helm() {
+	conda_install "$1" "kubernetes-helm=$helm_version" ||
+		GOBIN=$1/bin go install "helm.sh/helm/v${helm_version%%.*}/cmd/helm@v$helm_version"
 }
 
 install_linter() {
@@ -110,6 +124,14 @@ kubernetes)
 		cached "kubernetes-$kube_version" install_kubernetes
 	fi
 	;;
+node)
+	if [ -x "${KUBE_BIN:-/nowhere}/kubelet" ]; then
+		given_kubernetes
+	else
+		cached "node-$kube_version" install_node
+	fi
+	;;
+helm) cached "helm-$helm_version" install_helm ;;
 golangci-lint) cached "golangci-lint-$lint_version" install_linter ;;
-*) fail "usage: install.sh kubernetes | golangci-lint" ;;
+*) fail "usage: install.sh kubernetes | node | helm | golangci-lint" ;;
 esac

@@ -20,4 +20,7 @@ const (
 	SnapshotPair     Rule = "snapshot-pair"
 	SnapshotDeploy   Rule = "snapshot-controller"
 	EmbeddedReplicas Rule = "embedded-database-replicas"
+	ClaimsUnserved   Rule = "claims-unserved"
+	SidecarConflict  Rule = "sidecar-conflict"
+	SidecarRights    Rule = "sidecar-rights"
 )

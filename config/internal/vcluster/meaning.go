@@ -87,6 +87,11 @@ func (m *meaning) reportMissing(rule finding.Rule, path, fault, remedy string) {
 	m.report(severity, rule, path, m.Label+" refuses to start with "+fault, remedy)
 }
 
+// Scheduler returns the key that has the tenant schedule its own pods, or "".
+func (c Chart) Scheduler(values *yamltree.Node) string {
+	return (&meaning{Chart: c, values: values}).scheduler()
+}
+
 func (m *meaning) scheduler() string {
 	if m.firstOn("controlPlane.distro.k3s.enabled") == "" {
 		if path := m.firstOn("controlPlane.distro.k8s.scheduler.enabled"); path != "" {

@@ -1,0 +1,71 @@
+# What the syncer needs on the host. The chart and `volbridge inject` both read this table.
+#
+# setting  The switch that calls for the row; with none, it is always granted. Where the switch says auto,
+#          the row is left out if no ClusterRole is allowed.
+# unless   A switch whose own row includes this one.
+# scope    namespace: the host namespace.
+#          cluster:   everywhere.
+#          claims:    wherever claims go, which is everywhere under `naming: same`.
+# ifCheap  The syncer can do without the row, so it comes only with a ClusterRole that is there anyway.
+# rule     A PolicyRule.
+
+- scope: namespace
+  rule:
+    apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+
+- setting: sync.toHost.persistentVolumeClaims.enabled
+  scope: claims
+  rule:
+    apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch, create, patch, delete]
+
+- setting: sync.fromHost.events.enabled
+  scope: claims
+  rule:
+    apiGroups: [""]
+    resources: [events]
+    verbs: [list, watch]
+
+# Shows the tenant real volumes in place of stand-ins.
+- setting: sync.toHost.persistentVolumeClaims.enabled
+  unless: sync.toHost.persistentVolumes.enabled
+  scope: cluster
+  ifCheap: true
+  rule:
+    apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [get, list, watch]
+
+- setting: sync.toHost.persistentVolumes.enabled
+  scope: cluster
+  rule:
+    apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [get, list, watch, create, patch, delete]
+
+# A volume is changed only after a look at the claim that holds it.
+- setting: sync.toHost.persistentVolumes.enabled
+  unless: sync.toHost.persistentVolumeClaims.enabled
+  scope: claims
+  rule:
+    apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch]
+
+- setting: sync.fromHost.storageClasses.enabled
+  unless: sync.toHost.storageClasses.enabled
+  scope: cluster
+  rule:
+    apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [get, list, watch]
+
+- setting: sync.toHost.storageClasses.enabled
+  scope: cluster
+  rule:
+    apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [get, list, watch, create, patch, delete]

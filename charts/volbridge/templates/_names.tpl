@@ -1,0 +1,40 @@
+{{/* The name of our objects in the namespace. */}}
+{{- define "volbridge.fullname" -}}
+{{- ternary .Release.Name (printf "%s-volbridge" .Release.Name) (contains "volbridge" .Release.Name) | trunc 63 | trimSuffix "-" -}}
+{{- end -}}
+
+{{/* A namespace has no colon, so two releases never share this name. */}}
+{{- define "volbridge.clusterRoleName" -}}
+volbridge:{{ .Release.Namespace }}:{{ .Release.Name }}
+{{- end -}}
+
+{{- define "volbridge.serviceAccountName" -}}
+{{- if .Values.serviceAccount.create -}}
+{{- .Values.serviceAccount.name | default (include "volbridge.fullname" .) -}}
+{{- else -}}
+{{- required "serviceAccount.name is required when serviceAccount.create is false" .Values.serviceAccount.name -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "volbridge.selectorLabels" -}}
+app.kubernetes.io/name: volbridge
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{- define "volbridge.labels" -}}
+{{ include "volbridge.selectorLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | replace "+" "_" | trunc 63 | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end -}}
+
+{{/* The start of the metadata of an object in the namespace. It ends in the labels, so that more can follow. */}}
+{{- define "volbridge.metadata" -}}
+name: {{ include "volbridge.fullname" . | quote }}
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "volbridge.labels" . | nindent 2 }}
+{{- end -}}
+
+{{- define "volbridge.image" -}}
+{{- .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ with .Values.image.digest }}@{{ . }}{{ end -}}
+{{- end -}}

@@ -1,0 +1,36 @@
+{{/* The value of the setting at a dotted path, as text. Takes (list VALUES PATH). */}}
+{{- define "volbridge.setting" -}}
+{{- $value := first . -}}
+{{- range splitList "." (last .) -}}
+  {{- $value = get ($value | default dict) . -}}
+{{- end -}}
+{{- if or (kindIs "invalid" $value) (eq (toString $value) "") -}}
+  {{- fail (printf "%s must not be null: the syncer's rights follow from it" (last .)) -}}
+{{- end -}}
+{{- $value -}}
+{{- end -}}
+
+{{/* The rules of rights.yaml that the values call for, as JSON: {"role": [...], "clusterRole": [...]}. */}}
+{{- define "volbridge.rights" -}}
+{{- $allowed := toString .Values.rbac.clusterRole.enabled -}}
+{{- $role := list -}}
+{{- $clusterRole := list -}}
+{{- $needed := eq $allowed "true" -}}
+{{- range .Files.Get "rights.yaml" | fromYamlArray -}}
+  {{- $mode := "true" -}}
+  {{- if .setting -}}
+    {{- $mode = include "volbridge.setting" (list $.Values .setting) -}}
+  {{- end -}}
+  {{- if and .unless (eq (include "volbridge.setting" (list $.Values .unless)) "true") -}}
+  {{- else if eq $mode "false" -}}
+  {{- else if or (eq .scope "namespace") (and (eq .scope "claims") (ne (toString $.Values.naming) "same")) -}}
+    {{- $role = append $role .rule -}}
+  {{- else if ne $allowed "false" -}}
+    {{- $clusterRole = append $clusterRole .rule -}}
+    {{- $needed = or $needed (not .ifCheap) -}}
+  {{- else if and (eq $mode "true") (not .ifCheap) -}}
+    {{- fail (printf "%s needs rights on %s in the whole cluster, but rbac.clusterRole.enabled is false" .setting (join ", " .rule.resources)) -}}
+  {{- end -}}
+{{- end -}}
+{{- dict "role" $role "clusterRole" (ternary $clusterRole list $needed) | toJson -}}
+{{- end -}}

@@ -1,0 +1,11 @@
+{{- if .Values.podDisruptionBudget.enabled }}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  {{- include "volbridge.metadata" . | nindent 2 }}
+spec:
+  maxUnavailable: {{ toJson .Values.podDisruptionBudget.maxUnavailable }}
+  selector:
+    matchLabels:
+      {{- include "volbridge.selectorLabels" . | nindent 6 }}
+{{- end }}

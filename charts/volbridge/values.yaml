@@ -1,0 +1,100 @@
+# The way into the tenant: a Secret in the release's namespace, with an administrator's kubeconfig.
+virtualKubeconfig:
+  # Required. A vCluster's is vc-NAME.
+  secretName: ""
+  key: config
+  # Replaces the address in the kubeconfig. For a vCluster, the default is its Service.
+  server: ""
+
+# The virtual cluster's name, which is part of every host name: changing it orphans the tenant's data.
+# The default is NAME for a vCluster, and otherwise the release's name.
+name: ""
+
+# Whether the tenant is a vCluster, whose stand-in controller has to be kept off its volumes.
+# auto: yes if the Secret's name starts with vc-.
+vcluster:
+  enabled: auto
+
+# The settings, as in a volbridge/v1 file. docs/settings.md describes them.
+apiVersion: volbridge/v1
+naming: vcluster
+sync:
+  toHost:
+    persistentVolumeClaims:
+      enabled: true
+    persistentVolumes:
+      enabled: false
+    storageClasses:
+      enabled: false
+  fromHost:
+    events:
+      enabled: true
+    storageClasses:
+      enabled: auto
+policy: {}
+
+rbac:
+  # false leaves the Role and the ClusterRole to you. rights.yaml lists what they need.
+  create: true
+  clusterRole:
+    # auto: only if a setting calls for one. false: a Role alone. true: always.
+    enabled: auto
+
+serviceAccount:
+  create: true
+  # The default is the Deployment's name.
+  name: ""
+  annotations: {}
+
+image:
+  repository: localhost/volbridge
+  # The default is the chart's appVersion.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One syncs; the others stand by.
+replicas: 1
+# text or json.
+logFormat: text
+extraEnv: []
+
+resources:
+  requests:
+    cpu: 10m
+    memory: 64Mi
+  limits:
+    memory: 512Mi
+
+podLabels: {}
+podAnnotations: {}
+# The image's user is 65532. None is named here, so that OpenShift can pick its own.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+
+podDisruptionBudget:
+  enabled: false
+  maxUnavailable: 1
+
+# These two need the Prometheus Operator, and the rules need the monitor.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+prometheusRule:
+  enabled: false
+  labels: {}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/volbridge/volbridge/config/inject"
+)
+
+func newInjectCommand() *cobra.Command {
+	var options inject.Options
+	cmd := &cobra.Command{
+		Use:   "inject FILE --for vcluster@X",
+		Short: "Add the sidecar to a vCluster's values",
+		Long: `Add volbridge to a vCluster's values: the container, the rights that its settings need, and
+vCluster's own storage syncers turned off. Comments, order and wrappers are kept.
+
+The settings come from --config, or else from a sidecar that is there already, or else from the
+values' own storage settings. A release before 0.30 takes no sidecar, so the command that installs
+our chart beside it is printed on standard error. FILE may be - for standard input.`,
+		Example: `  volbridge inject values.yaml --for vcluster@0.36 --image registry.example.com/volbridge:v1 --write
+  volbridge inject helmrelease.yaml --config settings.yaml --diff`,
+		Args: cobra.ExactArgs(1),
+	}
+	edit := addEditFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := options.Validate(); err != nil {
+			return usageErrorf("%w", err)
+		}
+		return edit.apply(cmd, args[0], func(data []byte) ([]byte, error) {
+			result, err := inject.Inject(args[0], data, options)
+			if err != nil {
+				return nil, err
+			}
+			for _, note := range result.Notes {
+				fmt.Fprintln(cmd.ErrOrStderr(), note)
+			}
+			if result.ChartCommand != "" {
+				fmt.Fprintf(cmd.ErrOrStderr(), "\nThese values have no sidecar. Set NAME and NAMESPACE to the vCluster's, and run the chart beside it:\n\n%s", result.ChartCommand)
+			}
+			return result.Data, nil
+		})
+	}
+	flags := cmd.Flags()
+	flags.Var(targetFlag{&options.For}, "for", "the release that reads the values, such as vcluster@0.36 (default: the one that a wrapper names)")
+	flags.StringVar(&options.Image, "image", "", "`name` of the volbridge image (default: the sidecar's present one, or localhost/volbridge:dev)")
+	flags.StringArrayVar(&options.SettingsFiles, "config", nil, "settings `file`; repeat it to merge several, as Helm merges -f")
+	flags.BoolVar(&options.Chart, "chart", false, "prepare the values for our chart to run beside them, and add no sidecar")
+	return cmd
+}

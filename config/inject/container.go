@@ -1,0 +1,156 @@
+package inject
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/config/internal/sidecar"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+const (
+	volumes    = "controlPlane.statefulSet.persistence.addVolumes"
+	volumeName = "volbridge-kubeconfig"
+	// defaultImage is the name that `make image` gives.
+	defaultImage = "localhost/volbridge:dev"
+)
+
+// vCluster's chart runs its volumes through tpl, but not its sidecars. The Secret appears only after the pod has
+// started, so it must be optional.
+const volume = `
+name: ` + volumeName + `
+secret:
+  secretName: vc-{{ .Release.Name }}
+  optional: true
+`
+
+// The container has no probe: its pod's readiness gates the tenant's API. The server is named because
+// exportKubeConfig.server changes the one in the Secret. The brackets are for IPv6, and do no harm to IPv4.
+const container = `
+name: ` + sidecar.Name + `
+image: ` + defaultImage + `
+args:
+  - run
+  - --leader-elect
+  - "--admission-addr=[$(POD_IP)]:9443"
+env:
+  - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
+  - {name: VOLBRIDGE_NAME, valueFrom: {fieldRef: {fieldPath: "metadata.labels['release']"}}}
+  - {name: VOLBRIDGE_HOST_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+  - {name: VOLBRIDGE_VIRTUAL_KUBECONFIG, value: /var/run/volbridge/config}
+volumeMounts:
+  - {name: ` + volumeName + `, mountPath: /var/run/volbridge, readOnly: true}
+securityContext:
+  runAsNonRoot: true
+  readOnlyRootFilesystem: true
+  allowPrivilegeEscalation: false
+  capabilities: {drop: [ALL]}
+  seccompProfile: {type: RuntimeDefault}
+resources:
+  requests: {cpu: 10m, memory: 64Mi}
+  limits: {memory: 512Mi}
+`
+
+// addSidecar keeps what the user has changed in a container that is there already, and adds only what it lacks.
+func (d *draft) addSidecar(present sidecar.Presence, settings string) {
+	c := completed(present.Container, yamltree.Literal(container))
+	if d.Image != "" {
+		c = c.With(yamltree.ParsePath("image"), c.Get("image").WithText(d.Image))
+	} else if present.Container == nil {
+		d.note("the image is %s, which no registry holds, and vCluster's API is down while its pod cannot pull an image: name yours with --image", defaultImage)
+	}
+	// Otherwise the image's user stands, or the one that OpenShift picks.
+	if d.merged().Get("controlPlane.statefulSet.security.podSecurityContext.runAsUser").Scalar() == "0" {
+		c = completed(c, yamltree.Literal("securityContext: {runAsUser: 65532}"))
+	}
+	port := cmp.Or(d.merged().Get("controlPlane.proxy.port").Scalar(), "8443")
+	c = withVariable(c, "VOLBRIDGE_VIRTUAL_SERVER", "https://localhost:"+port)
+	if present.Container == nil || len(d.SettingsFiles) > 0 {
+		c = withVariable(c, sidecar.SettingsVariable, sidecar.Escape(settings))
+	}
+
+	d.editList(yamltree.ParsePath(sidecar.Containers), func(items []*yamltree.Node) []*yamltree.Node { return withNamed(items, c) })
+	d.editList(yamltree.ParsePath(volumes), func(items []*yamltree.Node) []*yamltree.Node {
+		return completed(yamltree.NewList(items...), yamltree.NewList(yamltree.Literal(volume))).Items
+	})
+	if present.HasChart {
+		d.remove(sidecar.ChartMark(d.chart.Release))
+		d.note("the sidecar takes the place of volbridge's chart: uninstall that once this is applied")
+	}
+}
+
+// completed returns have with whatever it lacks of want. A list's items are told apart by identity.
+func completed(have, want *yamltree.Node) *yamltree.Node {
+	switch {
+	case have.Is(yamltree.Null):
+		return want
+	case have.Is(yamltree.Map):
+		for _, e := range want.Fields() {
+			if was := have.Get(e.Key); !yamltree.Equal(was, completed(was, e.Value)) {
+				have = have.With(yamltree.ParsePath(e.Key), completed(was, e.Value))
+			}
+		}
+	case have.Is(yamltree.List):
+		for _, item := range want.Elements() {
+			if !slices.ContainsFunc(have.Items, func(other *yamltree.Node) bool { return identity(other) == identity(item) }) {
+				have = have.WithItems(append(slices.Clone(have.Items), item))
+			}
+		}
+	}
+	return have
+}
+
+// identity is an item's name, or a flag without its value.
+func identity(item *yamltree.Node) string {
+	flag, _, _ := strings.Cut(item.Scalar(), "=")
+	return cmp.Or(item.Get("name").Scalar(), flag)
+}
+
+// withNamed puts item in the place of its namesake, or else at the end.
+func withNamed(items []*yamltree.Node, item *yamltree.Node) []*yamltree.Node {
+	if i := sidecar.IndexOf(yamltree.NewList(items...), identity(item)); i >= 0 {
+		return slices.Replace(slices.Clone(items), i, i+1, item)
+	}
+	return append(slices.Clone(items), item)
+}
+
+func withVariable(c *yamltree.Node, name, value string) *yamltree.Node {
+	env, variable := c.Get("env"), yamltree.Literal("name: "+name)
+	if i := sidecar.IndexOf(env, name); i >= 0 {
+		if variable = env.Items[i]; variable.Get("value").Scalar() == value {
+			return c
+		}
+	}
+	variable = variable.Without(yamltree.ParsePath("valueFrom")).With(yamltree.ParsePath("value"), variable.Get("value").WithText(value))
+	return c.With(yamltree.ParsePath("env"), env.WithItems(withNamed(env.Elements(), variable)))
+}
+
+// grant adds the rules that are missing, and takes back those that an earlier injection added for other settings.
+func (d *draft) grant(present sidecar.Presence, rights sidecar.Rights) {
+	for _, role := range []struct {
+		name  string
+		rules []*yamltree.Node
+	}{{"role", rights.Role}, {"clusterRole", rights.ClusterRole}} {
+		path := sidecar.RulesPath(d.merged(), role.name)
+		d.editList(path, func(items []*yamltree.Node) []*yamltree.Node {
+			items = slices.DeleteFunc(items, func(rule *yamltree.Node) bool {
+				isSpare := present.Container != nil && sidecar.IsOurs(rule) && !hasRule(role.rules, rule)
+				if isSpare {
+					d.note("a rule on %s that volbridge no longer needs is taken out of %s", sidecar.Resource(rule), path)
+				}
+				return isSpare
+			})
+			for _, rule := range role.rules {
+				if !hasRule(items, rule) {
+					items = append(items, rule)
+				}
+			}
+			return items
+		})
+	}
+}
+
+func hasRule(rules []*yamltree.Node, rule *yamltree.Node) bool {
+	return slices.ContainsFunc(rules, func(other *yamltree.Node) bool { return sidecar.SameRule(rule, other) })
+}

@@ -1,0 +1,63 @@
+package inject
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// draft is one vCluster's values while they are changed.
+type draft struct {
+	Options
+	name   string
+	chart  vcluster.Chart
+	layers []*yamltree.Node
+	result Result
+}
+
+func (d *draft) merged() *yamltree.Node { return yamltree.Merge(d.layers...) }
+
+func (d *draft) at(path yamltree.Path) *yamltree.Node {
+	entry, _ := d.merged().Find(path)
+	return entry.Value
+}
+
+func (d *draft) note(format string, args ...any) {
+	d.result.Notes = append(d.result.Notes, finding.Printable(d.name+": "+fmt.Sprintf(format, args...)))
+}
+
+// set changes the layer that has the last word on path, and leaves a value that is right as it was written.
+func (d *draft) set(path yamltree.Path, value *yamltree.Node) {
+	if yamltree.Equal(d.at(path), value) {
+		return
+	}
+	for i, layer := range slices.Backward(d.layers) {
+		if _, found := layer.Find(path); found {
+			d.layers[i] = layer.With(path, value)
+			break
+		}
+	}
+	if last := len(d.layers) - 1; !yamltree.Equal(d.at(path), value) {
+		d.layers[last] = d.layers[last].With(path, value)
+	}
+}
+
+func (d *draft) remove(path yamltree.Path) {
+	for i, layer := range d.layers {
+		d.layers[i] = layer.Without(path)
+	}
+}
+
+// editList replaces the items of the list at path with what edit makes of a copy of them.
+func (d *draft) editList(path yamltree.Path, edit func([]*yamltree.Node) []*yamltree.Node) {
+	list := d.at(path)
+	switch items := edit(slices.Clone(list.Elements())); {
+	case len(items) > 0:
+		d.set(path, list.WithItems(items))
+	case !list.IsEmpty():
+		d.remove(path)
+	}
+}

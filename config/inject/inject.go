@@ -1,0 +1,189 @@
+// Package inject adds volbridge to a vCluster's values. It keeps comments, order and wrappers.
+package inject
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/config/catalog"
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/sidecar"
+	"github.com/volbridge/volbridge/config/internal/target"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/wrapper"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// Options says what to inject.
+type Options struct {
+	// For is the release that will read the values. It may be zero if their wrapper names one.
+	For catalog.Target
+	// Image may be empty, which keeps that of a sidecar that is there already.
+	Image string
+	// SettingsFiles, merged in order, replace the settings that the values give.
+	SettingsFiles []string
+	// Chart leaves the syncer to our chart, as a release that takes no sidecars does.
+	Chart bool
+}
+
+// Validate reports options that no file could be changed with.
+func (o Options) Validate() error {
+	if o.For.IsSettings() {
+		return fmt.Errorf("%s is no release of vCluster: want one such as vcluster@0.36", o.For)
+	}
+	if o.Image != "" && !imageReference.MatchString(o.Image) {
+		return fmt.Errorf("%q is no image name: want one such as registry.example.com/volbridge:v1", o.Image)
+	}
+	return nil
+}
+
+// Result is a changed file.
+type Result struct {
+	// Data is the input itself if nothing had to change.
+	Data []byte
+	// Notes say what was assumed or dropped, and what the user still has to do.
+	Notes []string
+	// ChartCommand installs our chart. It is empty if the values have the sidecar.
+	ChartCommand string
+}
+
+// Inject changes the text of the named file. A Chart.yaml beside the file is read; "-" has none.
+// An error lists every obstacle, one a line, with its position.
+func Inject(name string, data []byte, options Options) (Result, error) {
+	if err := options.Validate(); err != nil {
+		return Result{}, err
+	}
+	var parent *wrapper.ParentChart
+	if name == "-" {
+		name = "<stdin>"
+	} else {
+		parent = wrapper.ReadParentChart(filepath.Dir(name))
+	}
+	file, parseErr := yamltree.Parse(name, data)
+	if parseErr != nil {
+		return Result{}, refusal(finding.Unreadable(parseErr))
+	}
+	values, err := pick(name, wrapper.Find(file, parent, shape.Of(config.Default())))
+	if err != nil {
+		return Result{}, err
+	}
+	chart, err := chartFor(name, values, options.For)
+	if err != nil {
+		return Result{}, err
+	}
+	d := &draft{Options: options, name: name, chart: chart, layers: slices.Clone(values.Layers)}
+	for _, text := range values.Notes {
+		d.note("%s", text)
+	}
+	if err := d.inject(); err != nil {
+		return Result{}, err
+	}
+	if d.result.Data, err = wrapper.Apply(file, wrapper.Change{Of: values, Layers: d.layers}); err != nil {
+		return Result{}, fmt.Errorf("%s: %w", name, err)
+	}
+	if d.result.Data == nil {
+		d.result.Data = data
+	}
+	return d.result, nil
+}
+
+func pick(name string, found []wrapper.Values) (wrapper.Values, error) {
+	found = slices.DeleteFunc(found, func(v wrapper.Values) bool { return v.Kind == wrapper.Settings })
+	switch {
+	case len(found) == 0:
+		return wrapper.Values{}, fmt.Errorf("%s has no vCluster values; volbridge's own settings go to --config", name)
+	case len(found) > 1:
+		return wrapper.Values{}, fmt.Errorf("%s holds the values of %d vClusters: split it first", name, len(found))
+	}
+	findings := found[0].Findings
+	for _, layer := range found[0].Layers {
+		if !layer.Is(yamltree.Map) {
+			findings = append(findings, finding.New(layer.Pos, nil, finding.WrongType, "values must be a map", `write "key: value" pairs`))
+		}
+	}
+	return found[0], refusal(findings...)
+}
+
+func chartFor(name string, values wrapper.Values, release catalog.Target) (vcluster.Chart, error) {
+	version := target.Version(release)
+	switch {
+	case version.IsZero() && values.Version.IsZero():
+		return vcluster.Chart{}, fmt.Errorf("%s names no release of vCluster: give one with --for, such as vcluster@%s", name, vcluster.Newest)
+	case values.Version.IsZero():
+	case values.Version.IsOlder():
+		return vcluster.Chart{}, fmt.Errorf("%s installs vcluster %s, which is older than the known releases, %s", name, values.Version, vcluster.Known())
+	case version.IsZero():
+		version = values.Version
+	case version.Release() != values.Version.Release():
+		return vcluster.Chart{}, fmt.Errorf("%s installs vcluster %s, not %s: leave out --for, or convert it first with volbridge migrate", name, values.Version, version)
+	}
+	return values.Chart(version), nil
+}
+
+// refusal returns the errors among findings as one, or nil.
+func refusal(findings ...finding.Finding) error {
+	var lines []string
+	for _, f := range finding.Sorted(findings) {
+		if f.Severity == finding.Error {
+			lines = append(lines, f.String())
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+func (d *draft) inject() error {
+	before := d.merged()
+	if err := refusal(sidecar.Obstacles(before, d.chart.Release)...); err != nil {
+		return err
+	}
+	// Values of the wrong type must be refused before they are written over.
+	misshapen := slices.DeleteFunc(d.chartFindings(), func(f finding.Finding) bool { return f.Rule == finding.ClassesBothWays })
+	if err := refusal(misshapen...); err != nil {
+		return fmt.Errorf("%s would not accept these values; volbridge migrate converts those of another release\n%w", d.chart.Label, err)
+	}
+	present := sidecar.Find(before, d.chart.Release)
+	text, settings, err := d.settings(present)
+	if err != nil {
+		return err
+	}
+	d.turnOffRivals(present)
+	if d.Chart || d.chart.Release < sidecar.FirstRelease {
+		d.leaveToChart(present, text)
+	} else {
+		d.addSidecar(present, text)
+		// If the rights cannot be had, Check says so at the key that forbids them.
+		if rights, err := sidecar.RightsFor(settings, sidecar.ClusterRoleMode(before)); err == nil {
+			d.grant(present, rights)
+		}
+	}
+	if d.chart.HasOtherValues {
+		d.note("values from elsewhere were not read: storage settings in them are not carried over, and a list in one place replaces that in the other")
+	}
+	if !present.Any() {
+		d.note("if this vCluster already has volumes, run volbridge adopt before you apply the result")
+	}
+
+	findings := append(d.chartFindings(), sidecar.Check(d.merged(), d.chart)...)
+	for _, f := range findings {
+		if f.Rule == finding.SidecarRights || f.Rule == finding.NoEffect {
+			d.note("%s: %s", f.Message, f.Remedy)
+		}
+	}
+	return refusal(findings...)
+}
+
+func (d *draft) chartFindings() []finding.Finding {
+	var findings []finding.Finding
+	for _, problem := range d.chart.Check(d.merged()) {
+		findings = append(findings, problem.Finding)
+	}
+	return findings
+}

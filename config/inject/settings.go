@@ -1,0 +1,100 @@
+package inject
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/sidecar"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/wrapper"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// settings returns the syncer's settings, and the text of their file. They come from the given files, or else
+// from an earlier injection, or else from what the values told vCluster's own syncers.
+func (d *draft) settings(present sidecar.Presence) (string, config.Settings, error) {
+	var layers []*yamltree.Node
+	var findings []finding.Finding
+	switch {
+	case len(d.SettingsFiles) > 0:
+		for _, name := range d.SettingsFiles {
+			more, faults, err := d.readSettings(name)
+			if err != nil {
+				return "", config.Settings{}, err
+			}
+			layers, findings = append(layers, more...), append(findings, faults...)
+		}
+	case present.Settings != nil:
+		settings, findings := present.Decode()
+		if present.Container != nil {
+			return sidecar.Unescape(present.Settings.Text), settings, refusal(findings...)
+		}
+		return present.Settings.Text, settings, refusal(findings...)
+	case present.Container != nil:
+		return "", config.Settings{}, fmt.Errorf("%s has a container named %s with no value for %s: give its settings with --config", d.name, sidecar.Name, sidecar.SettingsVariable)
+	default:
+		var layer *yamltree.Node
+		layer, findings = d.storageOf(d.merged())
+		// Whoever turned vCluster's claim sync off was making room for us.
+		claims := yamltree.ParsePath("sync.toHost.persistentVolumeClaims.enabled")
+		layers = append(layers, layer.Without(claims))
+	}
+	layers = slices.Insert(layers, 0, yamltree.NewMap(yamltree.Entry{Key: "apiVersion", Value: yamltree.NewString(config.APIVersion)}))
+	settings, faults := sidecar.Decode(layers...)
+	return yamltree.Format(yamltree.Merge(layers...).Detached()), settings, refusal(append(findings, faults...)...)
+}
+
+func (d *draft) readSettings(name string) (layers []*yamltree.Node, findings []finding.Finding, err error) {
+	data, err := yamltree.ReadFile(name)
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading settings: %w", err)
+	}
+	file, parseErr := yamltree.Parse(name, data)
+	if parseErr != nil {
+		return nil, nil, refusal(finding.Unreadable(parseErr))
+	}
+	format := shape.Of(config.Default())
+	found := wrapper.Find(file, nil, format)
+	if len(found) != 1 {
+		return nil, nil, fmt.Errorf("%s must hold the settings or values of one installation, and holds %d", name, len(found))
+	}
+	values := yamltree.Merge(found[0].Layers...)
+	if found[0].Kind == wrapper.Settings || !values.Is(yamltree.Map) || vcluster.IsOverlay(values, format) {
+		return found[0].Layers, nil, nil
+	}
+	layer, findings := d.storageOf(values)
+	return []*yamltree.Node{layer}, findings, nil
+}
+
+// storageOf returns the storage settings in vCluster values, and notes those that volbridge does not have.
+func (d *draft) storageOf(values *yamltree.Node) (*yamltree.Node, []finding.Finding) {
+	storage := vcluster.ReadStorage(values, shape.Of(config.Default()))
+	for _, f := range storage.Findings {
+		if f.Rule == finding.NoEffect {
+			d.note("%s", f.Message)
+		}
+	}
+	return storage.Settings, storage.Findings
+}
+
+// turnOffRivals leaves vCluster's event sync on, which also serves pods.
+func (d *draft) turnOffRivals(present sidecar.Presence) {
+	for i, rival := range sidecar.RivalSyncers(d.chart.Release) {
+		path := yamltree.ParsePath(rival)
+		isOn := d.at(path).IsTrue()
+		if isOn && (present.Any() || len(d.SettingsFiles) > 0) {
+			d.note("%s is turned off and not carried over: volbridge's own settings decide", rival)
+		}
+		// Helm merges over values that we cannot see.
+		if isOn || i == 0 || d.chart.HasOtherValues && vcluster.Keys().At(path).Releases().Has(d.chart.Release) {
+			d.set(path, yamltree.NewBool(false))
+		}
+	}
+	d.remove(yamltree.ParsePath("sync.fromHost.storageClasses.selector"))
+	if scheduler := d.chart.Scheduler(d.merged()); scheduler != "" && !present.Any() {
+		d.note("with its claim sync off, vCluster no longer turns on the sync of CSI nodes, drivers and capacities for %s: turn on those that your scheduler needs", scheduler)
+	}
+}
