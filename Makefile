@@ -3,9 +3,16 @@
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
+# docs/install.md describes these.
+VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo v0.0.0-dev)
+IMAGE ?= localhost/volbridge:dev
+ARCHES ?= amd64 arm64
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
 # The assignment stands alone so that a failed install stops the recipe.
 with_kubernetes = KUBE_BIN=$$(e2e/tools/install.sh kubernetes) && export KUBE_BIN &&
 with_old_kubernetes = OLD_KUBE_BIN=$$(KUBE_BIN=$$OLD_KUBE_BIN KUBE_VERSION=1.25.3 e2e/tools/install.sh kubernetes) && export OLD_KUBE_BIN &&
+with_helm = HELM_BIN=$$(e2e/tools/install.sh helm) && export HELM_BIN &&
 
 .PHONY: build test lint demo playground
 
@@ -15,7 +22,32 @@ build:
 # -count=1, because Go's test cache cannot see the binaries that the lab runs.
 # -parallel, because e2e tests mostly wait.
 test:
-	$(with_kubernetes) $(with_old_kubernetes) go test -race -count=1 -parallel=8 -timeout=20m $(PACKAGES) $(TESTFLAGS)
+	$(with_kubernetes) $(with_old_kubernetes) $(with_helm) go test -race -count=1 -parallel=8 -timeout=20m $(PACKAGES) $(TESTFLAGS)
+
+# The image is an OCI archive, and goes to a registry only with `make push`.
+.PHONY: image push dist test-node always
+image push: $(ARCHES:%=dist/linux-%/volbridge)
+	go run ./e2e/tools/image -name '$(IMAGE)' -version '$(VERSION)' -output dist/image.tar $(if $(filter push,$@),-push) \
+		$(foreach arch,$(ARCHES),$(arch)=dist/linux-$(arch)/volbridge)
+
+dist: $(PLATFORMS:%=dist/%/volbridge)
+	rm -f dist/volbridge-*gz
+	for platform in $(PLATFORMS); do \
+		cp LICENSE NOTICE dist/$$platform && \
+		tar -czf 'dist/volbridge-$(VERSION)'-$$platform.tar.gz -C dist/$$platform volbridge LICENSE NOTICE || exit; \
+	done
+	$(with_helm) "$$HELM_BIN/helm" package charts/volbridge --destination dist --version '$(VERSION:v%=%)' --app-version '$(VERSION)'
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) volbridge-*gz >SHA256SUMS
+
+dist/%/volbridge: always
+	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
+		go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $@ ./cmd/volbridge
+
+# It needs root: docs/lab.md says what it does with it.
+test-node:
+	e2e/node/node.sh --check
+	$(MAKE) image IMAGE=localhost/volbridge:dev ARCHES=$$(go env GOHOSTARCH)
+	KUBE_BIN=$$(e2e/tools/install.sh node) && export KUBE_BIN && $(with_helm) e2e/node/node.sh e2e/node/test.sh
 
 lint:
 	go vet ./...
