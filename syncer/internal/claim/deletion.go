@@ -17,18 +17,23 @@ func (in Input) deletion() plan.Plan {
 	p := plan.Confirmed()
 	switch {
 	case !in.Paired() && !plan.IsHeld(in.Claim):
-		return plan.Plan{}
+		if len(in.Claim.Finalizers) == 0 || !in.SyncsClaims() || !in.Selects(in.Claim) {
+			return plan.Plan{}
+		}
+		return p.Saying(in.heldBack())
 	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
 		return p.LetGo(in.Claim, "claim sync is off, so the host's claim stays").Noting(in.kept("Claim sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
 	case !in.SyncsClaims():
 		return plan.Say(in.off())
 	case !in.Paired():
 		return p.LetGo(in.Claim, "nothing on the host is its own")
+	case !plan.IsHeld(in.Claim) && (in.crossed() || in.Record.Kept):
+		return p.Saying(in.heldBack())
 	case in.crossed():
 		return p.LetGo(in.Claim, "the host's claim holds another disk, so it stays").Noting(in.kept("It holds another volume than this claim named."))
 	case in.Record.Kept:
 		return p.LetGo(in.Claim, "the host's claim stays, to retain the disk").
-			Noting(in.kept("Retain could not be set on the host's volume (sync.toHost.persistentVolumes), so this is the way to keep the disk."))
+			Noting(in.kept("The disk was to be kept, and Retain could not be set on the host's volume (sync.toHost.persistentVolumes)."))
 	}
 
 	if verdict := in.heldBack(); !verdict.OK() {
@@ -63,7 +68,7 @@ func (in Input) heldBack() plan.Verdict {
 	}
 	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), func(name string) bool { return name == translate.Finalizer })
 	if len(others) > 0 {
-		return plan.Working.Because(plan.InUse, "The claim and its disk are kept until its other finalizers have gone: %s.", strings.Join(others, ", ")).
+		return plan.Working.Because(plan.InUse, "The claim is not deleted until these finalizers have gone: %s.", strings.Join(others, ", ")).
 			Mend("Look at the controllers that own them.")
 	}
 	return plan.Verdict{}

@@ -75,9 +75,7 @@ func Gather(v world.View, key types.NamespacedName) Input {
 	in.gatherVolumes(v)
 	switch {
 	case in.Claim.DeletionTimestamp != nil:
-		if in.Paired() {
-			in.Pods = podsUsing(v.Pods(key.Namespace), in.Claim)
-		}
+		in.Pods = podsUsing(v.Pods(key.Namespace), in.Claim)
 	case v.SyncsClaims() && (in.Paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.Paired()):
 		in.gatherPlacement(v)
 	}

@@ -27,6 +27,8 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 	switch {
 	case in.HostClaim != nil && (in.Claim == nil || in.Claim.UID != claim.UID):
 		return in.heldOnHost()
+	case in.Made && !in.Paired() && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:
+		return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is being deleted.", in.Name).Mend("Make the claim again, with another volume.")
 	case in.Made && !in.Paired():
 		return syncing
 	case in.Released() && (!in.reuseAsked() || !in.editable() || in.reclaiming()):
@@ -38,7 +40,7 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 		return plan.Verdict{}
 	case !in.editable():
 		return in.off().About("Volume", in.Name)
-	case in.Host.DeletionTimestamp != nil || !translate.IsReservation(in.Host.Spec.ClaimRef):
+	case !translate.IsReservation(in.Host.Spec.ClaimRef):
 		return syncing
 	}
 	return plan.Verdict{}
@@ -61,6 +63,9 @@ func (in Input) RejoinObstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict
 	case in.held() && in.Holder.UID != claim.UID:
 		return plan.Stuck.Because(plan.Crossed, "On the host this claim's data is on volume %q, but here that volume is paired with claim %s.", in.Name, in.tenantRef().Key()).
 			Mend("Delete that claim, which touches nothing on the host, then run `volbridge recover`.")
+	case in.Made && !in.Paired() && in.Tenant.DeletionTimestamp != nil:
+		return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q, which holds the claim's data on the host, is being deleted here.", in.Name).
+			Mend("Once it has gone, run `volbridge recover`.")
 	case in.Made && !in.Paired() && in.Rights.ReadVolumes:
 		if verdict := in.refusal(); !verdict.OK() {
 			return verdict.About("Volume", in.Name)

@@ -59,7 +59,9 @@ func (in Input) show() plan.Plan {
 func (in Input) retire() plan.Plan {
 	switch {
 	case in.held():
-		return plan.Plan{} // The claim comes first: it goes, or is marked Lost and lets go of the volume.
+		// The claim comes first: it goes, or is marked Lost and lets go of the volume.
+		return plan.Say(plan.Working.Because(plan.VolumeMissing, "The host no longer has this volume for claim %s.", in.tenantRef().Key()).
+			Mend("See the events of the claim. The volume goes when the claim does."))
 	case in.Agreed == nil:
 		return plan.Say(plan.Working.Because(plan.VolumeMissing, "This volume stands for a host volume that the tenant does not have.").
 			Mend("Delete it."))

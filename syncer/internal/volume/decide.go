@@ -49,6 +49,10 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 	if p := in.forwardClaimRef(); p.Busy() {
 		return p
 	}
+	if in.deleteMustWait() {
+		return plan.Say(plan.Working.Because(plan.Syncing, "Delete is not set on the host's volume while that still says Released.").
+			Mend("If this lasts, ask the host's administrator whether its controller manager runs."))
+	}
 	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
 	if volume.Spec.ClaimRef = in.wantedClaimRef(); volume.Spec.ClaimRef == nil {
 		delete(volume.Annotations, storagevolume.AnnBoundByController)

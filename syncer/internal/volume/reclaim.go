@@ -72,6 +72,13 @@ func (in Input) askedPolicy() corev1.PersistentVolumeReclaimPolicy {
 	return ""
 }
 
+// deleteMustWait reports whether the tenant asks for Delete on a volume that it has freed, and that the host still
+// calls Released. A provisioner deletes whatever says Released and Delete, whoever its claimRef names.
+func (in Input) deleteMustWait() bool {
+	return in.askedPolicy() == deletion && in.editable() &&
+		(in.reuseAsked() || !in.Released() && in.Host.Status.Phase == corev1.VolumeReleased)
+}
+
 // forwardPolicy takes the tenant's request for a policy to the host: to the volume where we may, else to its claim's record.
 func (in Input) forwardPolicy() plan.Plan {
 	asked := in.askedPolicy()
@@ -80,7 +87,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		asked = retain // We have gained the means since it was asked for.
 	}
 	switch {
-	case asked == "":
+	case asked == "", in.deleteMustWait():
 	case in.editable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
 		host, record := in.edit()
 		host.Spec.PersistentVolumeReclaimPolicy = asked
@@ -121,10 +128,9 @@ func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
 	if p := in.forwardPolicy(); p.Busy() {
 		return p, false
 	}
-	// In a real cluster, a volume that no longer names its claim is not reclaimed when that claim goes.
-	moving := in.Tenant != nil && in.Claim != nil && in.Claim.Spec.VolumeName == in.Name && in.Bound() &&
-		!in.HeldBy(in.Claim) && !translate.IsReservation(in.Tenant.Spec.ClaimRef)
-	if in.Policy() != retain && !moving {
+	// In a real cluster, a volume that is gone, or no longer names its claim, is not reclaimed when that claim goes.
+	parted := in.Bound() && in.Claim.Spec.VolumeName == in.Name && !in.HeldBy(in.Claim)
+	if in.Policy() != retain && !parted {
 		return p, false
 	}
 	if in.hostPolicy() != retain && !in.editable() {
