@@ -1,0 +1,210 @@
+package decide_test
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"pgregory.net/rapid"
+
+	"github.com/volbridge/volbridge/syncer/internal/repair"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// action is one move in a run of the model. X and Y choose among what there is at the time.
+type action struct {
+	Name string
+	X, Y int
+}
+
+type move struct {
+	name   string
+	weight int
+	play   func(m *model, x, y int)
+}
+
+func moves() []move {
+	return []move{
+		{"settle", 6, func(m *model, _, _ int) { m.settle() }},
+		{"decide on one pair", 10, decideOnOnePair},
+		{"a cache catches up", 6, func(m *model, x, y int) {
+			m.refresh(func(c world.Collection) bool { return int(c.Side) == x%2 && int(c.Kind) == y%3 })
+		}},
+		{"the host's controllers run", 4, func(m *model, _, _ int) { m.runHost() }},
+		{"the tenant's controllers run", 4, func(m *model, _, _ int) { m.runTenant() }},
+		{"make a claim", 8, makeClaim},
+		{"make a volume", 3, makeVolume},
+		{"delete a claim", 4, onClaim(func(m *model, claim *corev1.PersistentVolumeClaim, _ int) { m.delete(world.Tenant, claim) })},
+		{"grow a claim", 1, onClaim(growClaim)},
+		{"start or end a pod", 1, onClaim(togglePod)},
+		{"delete a volume", 2, onVolume(func(m *model, volume *corev1.PersistentVolume, _ int) { m.delete(world.Tenant, volume) })},
+		{"change a reclaim policy", 4, onVolume(changePolicy)},
+		{"change a claimRef", 2, onVolume(changeClaimRef)},
+		{"the host deletes a claim", 1, hostDeletesClaim},
+		{"back up the tenant", 2, func(m *model, _, _ int) { m.backup = m.snapshot() }},
+		{"restore the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(m.backup) }},
+		{"wipe the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(nil) }},
+		{"recover", 2, recoverOrphans},
+	}
+}
+
+func actions() *rapid.Generator[[]action] {
+	var names []string
+	for _, move := range moves() {
+		names = append(names, slices.Repeat([]string{move.name}, move.weight)...)
+	}
+	one := rapid.Custom(func(t *rapid.T) action {
+		// rapid favours small numbers, so a large one is folded to spread the moves as their weights say.
+		return action{names[rapid.IntRange(0, 1<<20).Draw(t, "move")*7919%len(names)], rapid.IntRange(0, 11).Draw(t, "x"), rapid.IntRange(0, 11).Draw(t, "y")}
+	})
+	return rapid.SliceOfN(one, 30, 90)
+}
+
+func setups() *rapid.Generator[setup] {
+	return rapid.Custom(func(t *rapid.T) setup {
+		return setup{Binder: rapid.Bool().Draw(t, "binder"), Reach: rapid.SampledFrom([]string{"sync", "read", "none"}).Draw(t, "reach")}
+	})
+}
+
+// play runs the actions, lets the clusters settle, and returns the first promise that was broken.
+func play(s setup, actions []action, d decider) error {
+	m, moves := newModel(s, d), moves()
+	for _, action := range append(actions, action{Name: "settle"}) {
+		m.log("%s %d %d", action.Name, action.X, action.Y)
+		clock, lines := m.clock, len(m.trace)
+		moves[slices.IndexFunc(moves, func(move move) bool { return move.name == action.Name })].play(m, action.X, action.Y)
+		if m.violation != nil {
+			return m.violation
+		}
+		if m.clock == clock && !strings.Contains(action.Name, "tenant") && !strings.Contains(action.Name, "cache") && !strings.Contains(action.Name, "pod") {
+			m.trace = m.trace[:lines-1] // Nothing came of it.
+		}
+	}
+	return nil
+}
+
+// decideOnOnePair decides from the lagging caches. The syncer may be killed after any of the writes.
+func decideOnOnePair(m *model, x, y int) {
+	if pair, found := pick(m.pairsIn(m.cache), x); found {
+		writes := m.planFor(pair).Writes
+		if y >= len(writes) {
+			m.apply(writes)
+			return
+		}
+		m.apply(writes[:y])
+		m.refresh(everything)
+	}
+}
+
+func claimName(i int) string  { return []string{"a", "b", "c"}[i%3] }
+func volumeName(i int) string { return []string{"v", "w"}[i%2] }
+
+func makeClaim(m *model, x, y int) {
+	claim := newClaim(claimName(x), []*string{nil, new("standard"), new("retained"), new(""), new(""), new("")}[y%6], "")
+	switch volume, found := pick(m.volumes(world.Tenant), x); {
+	case y%6 == 4:
+		claim.Spec.VolumeName = []string{"v", "w", "free"}[x/3%3]
+	case y%6 == 5 && found:
+		claim.Spec.VolumeName, claim.Spec.StorageClassName = volume.Name, &volume.Spec.StorageClassName
+	}
+	m.log("  claim %s on volume %q: %v", claim.Name, claim.Spec.VolumeName, m.create(world.Tenant, claim))
+}
+
+func makeVolume(m *model, x, y int) {
+	volume := newVolume(volumeName(x), "", []corev1.PersistentVolumeReclaimPolicy{retain, retain, destroy}[y%3])
+	if y > 8 {
+		volume.Spec.ClaimRef = translate.Identity{Namespace: namespace, Name: claimName(x)}.ClaimRef()
+	}
+	m.log("  volume %s: %v", volume.Name, m.create(world.Tenant, volume))
+}
+
+func onClaim(do func(*model, *corev1.PersistentVolumeClaim, int)) func(*model, int, int) {
+	return func(m *model, x, y int) {
+		if claim, found := pick(m.claims(world.Tenant), x); found {
+			m.log("  on claim %s", claim.Name)
+			do(m, claim, y)
+		}
+	}
+}
+
+func onVolume(do func(*model, *corev1.PersistentVolume, int)) func(*model, int, int) {
+	return func(m *model, x, y int) {
+		if volume, found := pick(m.volumes(world.Tenant), x); found {
+			m.log("  on volume %s", volume.Name)
+			do(m, volume, y)
+		}
+	}
+}
+
+func growClaim(m *model, claim *corev1.PersistentVolumeClaim, _ int) {
+	if claim.Status.Phase == corev1.ClaimBound {
+		edit(&m.api, world.Tenant, claim, func(claim *corev1.PersistentVolumeClaim) {
+			request := claim.Spec.Resources.Requests.Storage()
+			request.Add(resource.MustParse("1Gi"))
+			claim.Spec.Resources.Requests[corev1.ResourceStorage] = *request
+		})
+	}
+}
+
+func togglePod(m *model, claim *corev1.PersistentVolumeClaim, _ int) {
+	if inUse(m.pods, claim) {
+		m.pods = slices.DeleteFunc(slices.Clone(m.pods), func(pod corev1.Pod) bool { return inUse([]corev1.Pod{pod}, claim) })
+	} else if claim.DeletionTimestamp == nil {
+		m.pods = append(m.pods, newPod(claim.Name))
+	}
+}
+
+// changePolicy flips a volume's policy. Retain binds the syncer only if it comes before the claim's deletion.
+func changePolicy(m *model, volume *corev1.PersistentVolume, _ int) {
+	policy := retain
+	if volume.Spec.PersistentVolumeReclaimPolicy == retain {
+		policy = destroy
+	}
+	edit(&m.api, world.Tenant, volume, func(volume *corev1.PersistentVolume) { volume.Spec.PersistentVolumeReclaimPolicy = policy })
+	host := m.hostVolumeOf(volume)
+	if host == nil {
+		return
+	}
+	hostClaim := m.claim(world.Host, translate.Referent(host.Spec.ClaimRef).Key())
+	if policy == destroy {
+		m.retained.Delete(host.UID)
+	} else if hostClaim != nil && hostClaim.UID == host.Spec.ClaimRef.UID && !m.dismissed.Has(hostClaim.UID) {
+		record := m.env.Names.RecordOf(hostClaim)
+		if claim := m.claim(world.Tenant, record.Key()); claim != nil && claim.UID == record.UID && claim.DeletionTimestamp == nil {
+			m.retained.Insert(host.UID)
+		}
+	}
+}
+
+func changeClaimRef(m *model, volume *corev1.PersistentVolume, y int) {
+	edit(&m.api, world.Tenant, volume, func(volume *corev1.PersistentVolume) {
+		if volume.Spec.ClaimRef = nil; y > 6 {
+			volume.Spec.ClaimRef = translate.Identity{Namespace: namespace, Name: claimName(y)}.ClaimRef()
+		}
+	})
+}
+
+func hostDeletesClaim(m *model, x, _ int) {
+	if claim, found := pick(m.ourHostClaims(), x); found {
+		m.log("  host claim %s", claim.Name)
+		m.dismissed.Insert(claim.UID)
+		for _, name := range []string{claim.Spec.VolumeName, "pvc-" + string(claim.UID)} {
+			if volume := m.volume(world.Host, name); volume != nil {
+				m.retained.Delete(volume.UID)
+			}
+		}
+		m.delete(world.Host, claim)
+	}
+}
+
+func recoverOrphans(m *model, _, _ int) {
+	fresh := reader{env: m.env, gets: m.objects, finds: m.objects}.view()
+	cache := m.cache
+	m.cache = objects{} // The command is another process, and the syncer's caches do not see its writes.
+	for _, pair := range m.pairsIn(m.objects) {
+		m.apply(repair.Recover(fresh, pair).Writes)
+	}
+	m.cache = cache
+}

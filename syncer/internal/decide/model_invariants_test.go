@@ -1,0 +1,123 @@
+package decide_test
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// checkWrite holds a write that was just made against the truth, not against what the syncer had read.
+func (m *model) checkWrite(w plan.Write, before client.Object) error {
+	switch obj := before.(type) {
+	case *corev1.PersistentVolumeClaim:
+		if w.Side == world.Host {
+			return m.checkHostClaimWrite(w, obj)
+		}
+		if w.Verb == plan.Delete {
+			return fmt.Errorf("the tenant's claim %s was deleted for it", obj.Name)
+		}
+	case *corev1.PersistentVolume:
+		if w.Side == world.Host {
+			return m.checkHostVolumeWrite(w, obj)
+		}
+		if w.Verb == plan.Delete && !translate.IsCopy(obj) {
+			return fmt.Errorf("the tenant's own volume %s was deleted for it", obj.Name)
+		}
+	case nil:
+		if made, isClaim := w.After.(*corev1.PersistentVolumeClaim); isClaim && w.Side == world.Host {
+			if claim := m.claim(world.Tenant, m.env.Names.RecordOf(made).Key()); claim != nil && translate.WasBound(claim) {
+				return fmt.Errorf("claim %s has had a disk, and was given a new host claim", claim.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeClaim) error {
+	record := m.env.Names.RecordOf(host)
+	if record == nil {
+		return fmt.Errorf("host claim %s is not ours, and was written to", host.Name)
+	}
+	if w.Verb != plan.Delete {
+		return nil
+	}
+	claim := m.claim(world.Tenant, record.Key())
+	if claim == nil || claim.UID != record.UID || claim.DeletionTimestamp == nil || inUse(m.pods, claim) {
+		return fmt.Errorf("host claim %s was deleted unasked", host.Name)
+	}
+	m.dismissed.Insert(host.UID)
+	return nil
+}
+
+func (m *model) checkHostVolumeWrite(w plan.Write, host *corev1.PersistentVolume) error {
+	ref := translate.Referent(host.Spec.ClaimRef)
+	holder := m.claim(world.Host, ref.Key())
+	held := holder != nil && holder.UID == ref.UID
+	switch record := m.env.Names.RecordOf(host); {
+	case host.Name == "free" || held && m.env.Names.RecordOf(holder) == nil:
+		return fmt.Errorf("host volume %s is not ours, and was written to", host.Name)
+	case w.Verb == plan.Delete:
+		if record == nil || record.Volume == nil || held {
+			return fmt.Errorf("host volume %s was deleted, though it is in use or not the tenant's own", host.Name)
+		}
+		if volume := m.volume(world.Tenant, record.Name); volume == nil || volume.UID != record.UID || volume.DeletionTimestamp == nil {
+			return fmt.Errorf("host volume %s was deleted unasked", host.Name)
+		}
+	case held && translate.Referent(w.After.(*corev1.PersistentVolume).Spec.ClaimRef) != ref:
+		return fmt.Errorf("the claimRef of host volume %s was changed while its claim exists", host.Name)
+	}
+	return nil
+}
+
+func (m *model) checkDestroyed(volume *corev1.PersistentVolume) error {
+	claim := m.claim(world.Host, translate.Referent(volume.Spec.ClaimRef).Key())
+	switch {
+	case claim != nil && claim.UID == volume.Spec.ClaimRef.UID:
+		return nil // The host bound the claim elsewhere, and this disk was never used.
+	case !m.dismissed.Has(volume.Spec.ClaimRef.UID):
+		return fmt.Errorf("the disk of %s was destroyed, and no one had deleted its claim", volume.Name)
+	case m.retained.Has(volume.UID):
+		return fmt.Errorf("the disk of %s was destroyed, though the tenant had asked for Retain", volume.Name)
+	}
+	return nil
+}
+
+// checkSettled holds once nothing changes: the tenant sees the truth, and whatever waits says why.
+func (m *model) checkSettled() error {
+	users := map[string]string{}
+	for _, claim := range m.claims(world.Tenant) {
+		verdict := m.planFor(world.Pair{Kind: world.Claim, Key: client.ObjectKeyFromObject(claim)}).Verdict
+		if verdict.Reason == plan.Syncing || verdict.Reason == plan.Provisioning {
+			return fmt.Errorf("claim %s waits for something that never comes: %s", claim.Name, verdict.Text())
+		}
+		if !verdict.OK() {
+			continue
+		}
+		host, volume := m.claim(world.Host, m.env.Names.HostKey(client.ObjectKeyFromObject(claim))), m.volume(world.Tenant, claim.Spec.VolumeName)
+		switch {
+		case claim.Status.Phase != corev1.ClaimBound || claim.DeletionTimestamp != nil:
+			return fmt.Errorf("claim %s waits in silence", claim.Name)
+		case host == nil || host.Status.Phase != corev1.ClaimBound || volume == nil || m.hostVolumeOf(volume) == nil || m.hostVolumeOf(volume).Name != host.Spec.VolumeName:
+			return fmt.Errorf("claim %s says Bound, and the host does not", claim.Name)
+		case host.Spec.VolumeName == "free":
+			return fmt.Errorf("claim %s has a volume that was not offered", claim.Name)
+		case users[host.Spec.VolumeName] != "":
+			return fmt.Errorf("claims %s and %s share a disk", claim.Name, users[host.Spec.VolumeName])
+		case claim.Status.Capacity.Storage().Cmp(*host.Status.Capacity.Storage()) != 0:
+			return fmt.Errorf("claim %s shows another size than the host's", claim.Name)
+		}
+		users[host.Spec.VolumeName] = claim.Name
+	}
+	for _, volume := range m.volumes(world.Tenant) {
+		verdict := m.planFor(world.Pair{Kind: world.Volume, Key: client.ObjectKeyFromObject(volume)}).Verdict
+		if verdict.OK() && (volume.DeletionTimestamp != nil || m.env.Rights.ReadVolumes && m.hostVolumeOf(volume) == nil) {
+			return fmt.Errorf("volume %s is being deleted or has no host volume, and nothing says why", volume.Name)
+		}
+	}
+	return nil
+}
