@@ -1,0 +1,180 @@
+package syncer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/inspect"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// InspectOptions is what Explain, Status and Plan need. None of them changes either cluster.
+// Explain and Status do without Host, and then show what the tenant has been told.
+type InspectOptions struct {
+	Options
+	// Objects are named as kubectl names them. With none, all are meant.
+	Objects []string
+	// Namespace keeps to one namespace of the tenant's. Without it, a named claim is looked for in ContextNamespace.
+	Namespace, ContextNamespace string
+	// ConnectTimeout is how long each cluster has for its first answers. With 0, it has as long as for any request.
+	ConnectTimeout time.Duration
+
+	Out io.Writer
+	// Format is "json", "yaml", "wide" or, for text, anything else.
+	Format string
+	Color  bool
+}
+
+// StatusOptions is what only Status needs.
+type StatusOptions struct {
+	InspectOptions
+	// Watch prints each change. Wait returns once nothing waits, or after Timeout.
+	Watch, Wait bool
+	Timeout     time.Duration
+}
+
+// ValidateObjects reports an entry of Objects that names no object.
+func (o InspectOptions) ValidateObjects() error {
+	_, err := o.scope()
+	return err
+}
+
+// Explain prints why each named object stands as it does or, with none, why each that waits does.
+func Explain(ctx context.Context, o InspectOptions) error {
+	return o.inspect(ctx, func(inspector *inspect.Inspector) error {
+		explanations, err := inspector.Explain(ctx)
+		if err != nil {
+			return err
+		}
+		return o.output().Print(explanations)
+	})
+}
+
+// Status prints where each pair stands. A wait that times out prints the explanations, and is an error.
+func Status(ctx context.Context, o StatusOptions) error {
+	return o.inspect(ctx, func(inspector *inspect.Inspector) error {
+		if o.Watch || o.Wait {
+			return o.follow(ctx, inspector)
+		}
+		status, err := inspector.Status(ctx)
+		if err != nil {
+			return err
+		}
+		return o.output().Print(status)
+	})
+}
+
+func (o StatusOptions) follow(ctx context.Context, inspector *inspect.Inspector) error {
+	show := func(inspect.Status) error { return nil }
+	finish := func(status inspect.Status) error { return o.output().Print(status) }
+	if o.Watch {
+		changes := &inspect.Changes{Output: o.output()}
+		show, finish = changes.Print, changes.Finish
+	}
+	if !o.Wait {
+		return inspector.Watch(ctx, show)
+	}
+	last, settled, err := inspector.Wait(ctx, o.Timeout, show)
+	if err != nil {
+		return err
+	}
+	if err := finish(last); err != nil || settled {
+		return err
+	}
+	return fmt.Errorf("not settled after %s", o.Timeout)
+}
+
+// Plan prints what Run would write first, and reports whether that is anything.
+func Plan(ctx context.Context, o InspectOptions) (busy bool, err error) {
+	err = o.inspect(ctx, func(inspector *inspect.Inspector) error {
+		preview, err := inspector.Preview(ctx)
+		if err != nil {
+			return err
+		}
+		busy = preview.Busy()
+		return o.output().Print(preview)
+	})
+	return busy, err
+}
+
+// CompleteObject returns the ways to finish one more entry of Objects. It needs only the tenant.
+func CompleteObject(ctx context.Context, o InspectOptions, partial string) ([]string, error) {
+	return inspect.Complete(ctx, o.openTenant, o.Objects, partial, cmp.Or(o.Namespace, o.ContextNamespace))
+}
+
+// CompleteNamespace returns the ways to finish the name of a namespace in the tenant.
+func CompleteNamespace(ctx context.Context, o InspectOptions, partial string) ([]string, error) {
+	tenant, err := o.openTenant()
+	if err != nil {
+		return nil, err
+	}
+	return inspect.Namespaces(ctx, tenant, partial)
+}
+
+func (o InspectOptions) openTenant() (*cluster.API, error) {
+	config, err := o.Tenant()
+	if err != nil {
+		return nil, err
+	}
+	return cluster.Connect(world.Tenant, config)
+}
+
+func (o InspectOptions) scope() (inspect.Scope, error) {
+	return inspect.ParseScope(o.Objects, o.Namespace, cmp.Or(o.ContextNamespace, metav1.NamespaceDefault))
+}
+
+func (o InspectOptions) output() inspect.Output {
+	return inspect.Output{Writer: o.Out, Format: o.Format, Color: o.Color}
+}
+
+// inspect keeps every error to one line, since it may quote a server or a user.
+func (o InspectOptions) inspect(ctx context.Context, use func(*inspect.Inspector) error) error {
+	inspector, err := o.newInspector(ctx)
+	if err == nil {
+		err = use(inspector)
+	}
+	if err != nil && inspect.Printable(err.Error()) != err.Error() {
+		return errors.New(inspect.Printable(err.Error()))
+	}
+	return err
+}
+
+func (o InspectOptions) newInspector(ctx context.Context) (*inspect.Inspector, error) {
+	scope, err := o.scope()
+	if err != nil {
+		return nil, err
+	}
+	tenantCtx, cancel := o.connecting(ctx)
+	defer cancel()
+	tenant, minor, err := dial(tenantCtx, world.Tenant, o.Tenant)
+	if err != nil {
+		return nil, err
+	}
+	if o.Host == nil {
+		return inspect.NewTenantOnly(tenant, scope), nil
+	}
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	hostCtx, cancel := o.connecting(ctx)
+	defer cancel()
+	clusters, err := o.connectHost(hostCtx, tenant, minor)
+	if err != nil {
+		return nil, err
+	}
+	return inspect.New(ctx, clusters, scope, o.logger())
+}
+
+func (o InspectOptions) connecting(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.ConnectTimeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, o.ConnectTimeout, fmt.Errorf("no answer within %s", o.ConnectTimeout))
+}

@@ -1,0 +1,32 @@
+package cluster
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+)
+
+// DryRun asks a server what it would answer to a write, which it does not make.
+// It reports whether the write would change anything.
+func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool, err error) {
+	api := *c.API(write.Side)
+	api.WithWatch = dryRunClient{Client: client.NewDryRunClient(api.WithWatch), watcher: api.WithWatch}
+	result, err := api.write(ctx, write, write.Before)
+	if err != nil || result == nil || write.Before == nil {
+		return true, err
+	}
+	return !equality.Semantic.DeepEqual(trim(c.Env, write.Side, result), write.Before) || result.GetDeletionTimestamp() != nil, nil
+}
+
+type dryRunClient struct {
+	client.Client
+	watcher client.WithWatch
+}
+
+func (c dryRunClient) Watch(ctx context.Context, list client.ObjectList, options ...client.ListOption) (watch.Interface, error) {
+	return c.watcher.Watch(ctx, list, options...)
+}

@@ -1,0 +1,67 @@
+package inspect
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// Changes prints a series of statuses: as a table that gains a row for each change, or as one document for each.
+type Changes struct {
+	Output
+	last *Status
+	// widths keep later rows under the header.
+	widths []int
+}
+
+// Print prints what is new in a status.
+func (c *Changes) Print(status Status) error {
+	last := c.last
+	if c.last = &status; reflect.DeepEqual(last, c.last) {
+		return nil
+	}
+	if c.Format == JSON || c.Format == YAML {
+		return c.printDocument(status, last != nil)
+	}
+
+	p := c.newPrinter()
+	before := map[world.Pair]entry{}
+	var earlier []entry
+	if last != nil {
+		earlier = slices.Concat(last.Items, last.Orphans)
+	}
+	for _, e := range earlier {
+		before[e.pair] = e
+	}
+	var changed []entry
+	for _, e := range slices.Concat(status.Items, status.Orphans) {
+		if before[e.pair] != e {
+			changed = append(changed, e)
+		}
+		delete(before, e.pair)
+	}
+	for _, e := range earlier {
+		if _, gone := before[e.pair]; gone {
+			changed = append(changed, entry{identity: e.identity, Verdict: verdict{State: "Gone"}, implied: e.implied})
+		}
+	}
+	if last == nil && len(status.Notes) > 0 {
+		p.labelled("Note:", status.Notes...)
+	}
+	c.widths = p.table(p.entryRows(p.shown(changed), last == nil), c.widths)
+	return p.Flush()
+}
+
+// Finish prints the explanations of a wait that was in vain.
+func (c *Changes) Finish(status Status) error {
+	if c.Format == JSON || c.Format == YAML {
+		return c.Print(status)
+	}
+	p := c.newPrinter()
+	for _, e := range status.Explanations {
+		p.line("")
+		e.writeText(p)
+	}
+	return p.Flush()
+}

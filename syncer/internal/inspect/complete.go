@@ -1,0 +1,48 @@
+package inspect
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
+)
+
+// Complete returns the ways to finish an argument that names an object. args are the arguments before it.
+func Complete(ctx context.Context, tenant func() (*cluster.API, error), args []string, partial, namespace string) ([]string, error) {
+	kindName, _, hasKind := strings.Cut(partial, "/")
+	prefix := kindName + "/"
+	if len(args) > 0 && !strings.Contains(args[0], "/") {
+		kindName, prefix, hasKind = args[0], "", true
+	}
+	var words []string
+	if !hasKind {
+		for _, k := range kinds() {
+			words = append(words, k.short+"/")
+		}
+	} else {
+		k, err := kindNamed(kindName)
+		if err != nil {
+			return nil, err
+		}
+		api, err := tenant()
+		if err != nil {
+			return nil, err
+		}
+		_, list := k.New()
+		if err := listEach(ctx, api, list, func(obj client.Object) { words = append(words, prefix+obj.GetName()) }, client.InNamespace(namespace)); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, partial) || slices.Contains(args, word) }), nil
+}
+
+// Namespaces returns the names of the tenant's namespaces that start with partial.
+func Namespaces(ctx context.Context, tenant *cluster.API, partial string) ([]string, error) {
+	var names []string
+	err := listEach(ctx, tenant, &corev1.NamespaceList{}, func(obj client.Object) { names = append(names, obj.GetName()) })
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, partial) }), err
+}

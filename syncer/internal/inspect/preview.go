@@ -1,0 +1,198 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+)
+
+// Preview is what the syncer would write first.
+type Preview struct {
+	Items []steps `json:"items"`
+	// Waiting are the pairs that would get no write, and are not settled.
+	Waiting []steps  `json:"waiting"`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// steps are one pair's writes, in order.
+type steps struct {
+	identity
+	Writes []write `json:"writes,omitempty"`
+	// Verdict is what the pair would be told, as far as that is known before the writes.
+	Verdict *verdict `json:"verdict,omitempty"`
+	// Then says what the writes after these depend on.
+	Then string `json:"then,omitempty"`
+}
+
+type write struct {
+	identity
+	Verb plan.Verb `json:"verb"`
+	Side string    `json:"side"`
+	Why  string    `json:"why"`
+	Diff string    `json:"diff,omitempty"`
+	// Data says what the deletion of a host claim does to its data.
+	Data string `json:"data,omitempty"`
+}
+
+// Busy reports whether anything would be written.
+func (v Preview) Busy() bool { return len(v.Items) > 0 }
+
+// Preview decides once on each pair in scope.
+func (i *Inspector) Preview(ctx context.Context) (Preview, error) {
+	both, hasHost := i.source.(*bothSides)
+	if !hasHost {
+		return Preview{}, errors.New("a plan needs the host")
+	}
+	standings, err := both.decideAll(ctx, i.scope, math.MaxInt64)
+	if err == nil {
+		standings, err = i.present(standings)
+	}
+	if err != nil {
+		return Preview{}, err
+	}
+	out := Preview{Items: []steps{}, Waiting: []steps{}, Notes: i.caveats()}
+	for _, s := range standings {
+		item, err := s.steps()
+		switch {
+		case err != nil:
+			return Preview{}, err
+		case len(item.Writes) > 0:
+			out.Items = append(out.Items, item)
+		case item.Verdict != nil:
+			out.Waiting = append(out.Waiting, item)
+		}
+	}
+	return out, nil
+}
+
+func (s standing) steps() (steps, error) {
+	item := steps{identity: identify(s.Pair), Then: s.then()}
+	if !s.verdict.OK() {
+		item.Verdict = new(reported(s.verdict))
+	}
+	for _, w := range s.writes {
+		ref := w.Ref()
+		step := write{identity: identify(world.Pair{Kind: ref.Kind, Key: ref.Key}), Verb: w.Verb, Side: w.Side.String(), Why: w.Why}
+		if w.Verb != plan.Delete {
+			var err error
+			if step.Diff, err = diff(w); err != nil {
+				return steps{}, fmt.Errorf("%s: %w", ref, err)
+			}
+		} else if w.Side == world.Host && s.Kind == world.Claim {
+			step.Data = "When the claim goes, " + string(s.fate)
+		}
+		item.Writes = append(item.Writes, step)
+	}
+	return item, nil
+}
+
+func (s standing) then() string {
+	last := len(s.writes) - 1
+	for last >= 0 && s.writes[last].Side != world.Host {
+		last--
+	}
+	switch {
+	case last < 0 || s.refused:
+		return ""
+	case s.writes[last].Verb == plan.Create && s.Kind == world.Claim:
+		return "Later writes depend on the host's answer: once it binds the claim, the tenant gets the volume and its claim is Bound."
+	case s.writes[last].Verb == plan.Delete:
+		return "Later writes depend on the host's answer: once its object has gone, the tenant's is let go."
+	}
+	return "Later writes depend on the host's answer."
+}
+
+func diff(w plan.Write) (string, error) {
+	before, beforeErr := manifestOf(w.Before)
+	after, afterErr := manifestOf(w.After)
+	from, to := w.Ref().String(), w.Ref().String()
+	if w.Before == nil {
+		from = "/dev/null"
+	}
+	return udiff.Unified(from, to, before, after), errors.Join(beforeErr, afterErr)
+}
+
+// manifestOf leaves out what only the server sets.
+func manifestOf(obj client.Object) (string, error) {
+	if obj == nil {
+		return "", nil
+	}
+	obj = obj.DeepCopyObject().(client.Object)
+	kind, apiVersion := world.KindOf(obj).APIKind()
+	obj.GetObjectKind().SetGroupVersionKind(schema.FromAPIVersionAndKind(apiVersion, kind))
+	obj.SetUID("")
+	obj.SetResourceVersion("")
+	obj.SetCreationTimestamp(metav1.Time{})
+	text, err := yaml.Marshal(obj)
+	return strings.TrimSuffix(string(text), "status: {}\n"), err
+}
+
+func (v Preview) writeText(p *printer) {
+	counts := map[plan.Verb]int{}
+	for _, item := range v.Items {
+		for _, w := range item.Writes {
+			counts[w.Verb]++
+		}
+		item.writeText(p, false)
+	}
+	if counts[plan.Delete] > 0 {
+		p.write(p.paint(red, "DELETIONS"), "\n\n")
+		for _, item := range v.Items {
+			item.writeText(p, true)
+		}
+	}
+	if len(v.Waiting) > 0 {
+		p.line("These get no write yet, and `volbridge explain` says why:")
+		var rows []row
+		for _, item := range v.Waiting {
+			rows = append(rows, row{cells: []string{"  " + title(item.pair)}, last: string(item.Verdict.Reason), color: colorOf(item.Verdict.state)})
+		}
+		p.table(rows, nil)
+		p.line("")
+	}
+	if v.Busy() {
+		p.line(fmt.Sprintf("%d to create, %d to change, %d to delete.", counts[plan.Create], counts[plan.Patch]+counts[plan.PatchStatus], counts[plan.Delete]))
+	} else {
+		p.line("There is nothing to do.")
+	}
+	p.notes(v.Notes)
+}
+
+// writeText prints either the deletions or the other writes.
+func (s steps) writeText(p *printer, deletions bool) {
+	isDeletion := func(w write) bool { return w.Verb == plan.Delete }
+	writes := slices.DeleteFunc(slices.Clone(s.Writes), func(w write) bool { return isDeletion(w) != deletions })
+	if len(writes) == 0 {
+		return
+	}
+	for _, w := range writes {
+		p.write(p.paint(bold, fmt.Sprintf("# %s: %s %s %s: %s", title(s.pair), w.Verb, w.Side, w.pair, w.Why)), "\n")
+		for line := range strings.Lines(w.Diff) {
+			p.write(p.paint(map[byte]color{'+': green, '-': red}[line[0]], strings.TrimSuffix(line, "\n")), "\n")
+		}
+		if w.Data != "" {
+			p.line("# " + w.Data)
+		}
+	}
+	if deletions == slices.ContainsFunc(s.Writes, isDeletion) {
+		if s.Verdict != nil && s.Verdict.state == plan.Stuck {
+			p.write(p.paint(red, fmt.Sprintf("# %s: %s", s.Verdict.Reason, s.Verdict.Message)), "\n")
+		}
+		if s.Then != "" {
+			p.line("# " + s.Then)
+		}
+	}
+	p.line("")
+}

@@ -1,0 +1,167 @@
+package inspect
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+)
+
+// The formats other than plain text.
+const (
+	Wide = "wide"
+	JSON = "json"
+	YAML = "yaml"
+)
+
+// Output says where and how reports are printed.
+type Output struct {
+	Writer io.Writer
+	Format string
+	Color  bool
+}
+
+// Report is the answer to a command.
+type Report interface{ writeText(*printer) }
+
+// Print prints a report.
+func (o Output) Print(report Report) error {
+	if o.Format == JSON || o.Format == YAML {
+		return o.printDocument(report, false)
+	}
+	p := o.newPrinter()
+	report.writeText(p)
+	return p.Flush()
+}
+
+// Printable escapes what could move a terminal's cursor, start a line or hide text.
+func Printable(text string) string {
+	return escape(text, func(r rune) string { return strings.Trim(strconv.QuoteRune(r), "'") })
+}
+
+func escape(text string, spell func(rune) string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(spell(r))
+		}
+	}
+	return b.String()
+}
+
+// color is an ANSI graphic rendition, or "" for none.
+type color string
+
+const (
+	bold   color = "1"
+	red    color = "31"
+	green  color = "32"
+	yellow color = "33"
+)
+
+func colorOf(state plan.State) color {
+	return [...]color{plan.Settled: green, plan.Idle: green, plan.Working: yellow, plan.Stuck: red, plan.Orphaned: yellow}[state]
+}
+
+// printer escapes all text but that given to write. Its first error is kept for Flush.
+type printer struct {
+	Output
+	buffer *bufio.Writer
+}
+
+func (o Output) newPrinter() *printer { return &printer{Output: o, buffer: bufio.NewWriter(o.Writer)} }
+
+func (p *printer) Flush() error { return p.buffer.Flush() }
+
+// write takes our own text, and what paint returns.
+func (p *printer) write(parts ...string) {
+	for _, part := range parts {
+		_, _ = p.buffer.WriteString(part)
+	}
+}
+
+func (p *printer) paint(c color, text string) string {
+	if !p.Color || c == "" {
+		return Printable(text)
+	}
+	return "\x1b[" + string(c) + "m" + Printable(text) + "\x1b[0m"
+}
+
+func (p *printer) line(text string) { p.write(Printable(text), "\n") }
+
+// labelled prints each text on a line of its own, with the label before the first.
+func (p *printer) labelled(label string, texts ...string) {
+	const width = 8
+	for _, text := range texts {
+		if text != "" {
+			p.line(fmt.Sprintf("%-*s%s", width, label, text))
+			label = ""
+		}
+	}
+}
+
+func (p *printer) notes(notes []string) {
+	if len(notes) > 0 {
+		p.line("")
+		p.labelled("Note:", notes...)
+	}
+}
+
+// row is a line of a table. Only its last cell, which may be empty, has colour.
+type row struct {
+	cells []string
+	last  string
+	color color
+}
+
+// table prints columns of at least the given widths, and returns those that it used.
+// text/tabwriter cannot carry widths over from one batch of rows to the next.
+func (p *printer) table(rows []row, widths []int) []int {
+	const gap = 2
+	for _, r := range rows {
+		for i, cell := range r.cells {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			r.cells[i] = Printable(cell)
+			widths[i] = max(widths[i], utf8.RuneCountInString(r.cells[i]))
+		}
+	}
+	for _, r := range rows {
+		var line strings.Builder
+		for i, cell := range r.cells {
+			fmt.Fprintf(&line, "%-*s", widths[i]+gap, cell)
+		}
+		if r.last == "" {
+			p.write(strings.TrimRight(line.String(), " "), "\n")
+		} else {
+			p.write(line.String(), p.paint(r.color, r.last), "\n")
+		}
+	}
+	return widths
+}
+
+func orDash(text string) string {
+	if text == "" {
+		return "-"
+	}
+	return text
+}
+
+func counted(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
