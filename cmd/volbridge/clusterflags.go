@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -41,7 +42,22 @@ func addClusterFlags(cmd *cobra.Command) *clusterFlags {
 	flags.StringVar(&f.options.HostKubeconfig, "host-kubeconfig", "", "kubeconfig `file` of the host (default: in-cluster, then $KUBECONFIG or ~/.kube/config)")
 	flags.StringVar(&f.options.VirtualContext, "virtual-context", "", "`context` in the virtual cluster's kubeconfig (default: its current one)")
 	flags.StringVar(&f.options.HostContext, "host-context", "", "`context` in the host's kubeconfig (default: its current one)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("virtual-context", completeContexts(&f.options.VirtualKubeconfig)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("host-context", completeContexts(&f.options.HostKubeconfig)))
 	return f
+}
+
+func completeContexts(file *string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if _, err := applyVariables(cmd.Flags()); err != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
+		kubeconfig, err := kubeconfigRules(*file).Load()
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
+		return slices.Sorted(maps.Keys(kubeconfig.Contexts)), cobra.ShellCompDirectiveNoFileComp
+	}
 }
 
 // load fills every flag of cmd that was not given from its VOLBRIDGE_* variable, and reads the settings.

@@ -66,8 +66,7 @@ func (o clusterOptions) hostConfig() (*rest.Config, error) {
 // loadKubeconfig never falls back to the cluster that we run in: a tenant's kubeconfig that is still empty
 // would otherwise make the host its own tenant.
 func loadKubeconfig(file, context string) (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = file, nil
+	rules := kubeconfigRules(file)
 	kubeconfig, err := rules.Load()
 	if err != nil {
 		return nil, err
@@ -77,6 +76,12 @@ func loadKubeconfig(file, context string) (*rest.Config, error) {
 		return nil, fmt.Errorf("no cluster is configured in %v", rules.GetLoadingPrecedence())
 	}
 	return config, err
+}
+
+func kubeconfigRules(file string) *clientcmd.ClientConfigLoadingRules {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = file, nil
+	return rules
 }
 
 // newLogger returns the program's logger, and sends the Kubernetes libraries' lines to it too.

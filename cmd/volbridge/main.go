@@ -34,12 +34,13 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(execute(ctx, os.Args[0], os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 // execute runs one command line and returns its exit code.
-func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func execute(ctx context.Context, program string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand(stdin, stdout, stderr)
+	args = asPlugin(root, program, args)
 	// Cobra reads os.Args when it is given nil.
 	root.SetArgs(append([]string{}, args...))
 	started := trackStart(root)
@@ -49,6 +50,9 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errSilent):
+		return exitFailure
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		fmt.Fprintf(stderr, "volbridge: %v\n", errInterrupted)
 		return exitFailure
 	case !*started || errors.As(err, new(usageError)):
 		fmt.Fprintf(stderr, "volbridge: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())

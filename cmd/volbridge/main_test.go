@@ -12,7 +12,7 @@ import (
 func runCommand(t *testing.T, line, stdin string) (code int, stdout, stderr string) {
 	t.Helper()
 	var out, errOut strings.Builder
-	code = execute(t.Context(), strings.Fields(line), strings.NewReader(stdin), &out, &errOut)
+	code = execute(t.Context(), "volbridge", strings.Fields(line), strings.NewReader(stdin), &out, &errOut)
 	return code, out.String(), errOut.String()
 }
 
@@ -96,7 +96,7 @@ func TestASignalEndsAWaitForInput(t *testing.T) {
 	defer typing.Close()
 	for _, line := range []string{"lint -", "migrate - --to vcluster@0.30"} {
 		var stderr strings.Builder
-		if code := execute(ctx, strings.Fields(line), stdin, io.Discard, &stderr); code != exitFailure || !strings.Contains(stderr.String(), "interrupted") {
+		if code := execute(ctx, "volbridge", strings.Fields(line), stdin, io.Discard, &stderr); code != exitFailure || !strings.Contains(stderr.String(), "interrupted") {
 			t.Errorf("volbridge %s: exit %d: %s", line, code, stderr.String())
 		}
 	}

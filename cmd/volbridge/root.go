@@ -2,6 +2,8 @@ package main
 
 import (
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -31,6 +33,17 @@ Exit codes: 0 fine, 1 findings or failure, 2 wrong usage.`,
 		}
 	}
 	return root
+}
+
+// asPlugin adapts to the names under which kubectl runs a plugin and asks it for completions. It returns the arguments.
+func asPlugin(root *cobra.Command, program string, args []string) []string {
+	switch strings.TrimSuffix(filepath.Base(program), ".exe") {
+	case "kubectl-volbridge":
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl volbridge"}
+	case "kubectl_complete-volbridge":
+		return append([]string{cobra.ShellCompRequestCmd}, args...)
+	}
+	return args
 }
 
 // trackStart returns a flag that is set once a command's own code runs. Cobra's errors have no

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/volbridge/volbridge/syncer"
+)
+
+func newStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status [pvc/NAME | pv/NAME | sc/NAME]...",
+		Short: "Show every pair of tenant and host objects, the orphans and the totals",
+		Long: `Show each claim, volume and class with its counterpart on the host and its verdict,
+then the orphans and the totals. It writes nothing, and needs no running syncer.
+
+--wait returns when all is settled. Waiting for a pod counts as settled, and so does an orphan.
+On a timeout it prints the explanations and exits with 1.`,
+		Example: `  volbridge status -n shop -o wide
+  volbridge status --watch
+  kubectl apply -f shop.yaml && volbridge status -n shop --wait --timeout 2m`,
+	}
+	flags := addInspectFlags(cmd, "text", "wide", "json", "yaml")
+	var options syncer.StatusOptions
+	cmd.Flags().BoolVarP(&options.Watch, "watch", "w", false, "after the table, print a row for each change")
+	cmd.Flags().BoolVar(&options.Wait, "wait", false, "return when all is settled")
+	cmd.Flags().DurationVar(&options.Timeout, "timeout", 2*time.Minute, "how long --wait waits; 0 looks once")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		timeoutGiven := cmd.Flags().Changed("timeout")
+		switch options.InspectOptions, err = flags.options(cmd, args, false); {
+		case err != nil:
+			return err
+		case timeoutGiven && !options.Wait:
+			return usageErrorf("--timeout needs --wait")
+		case options.Timeout < 0:
+			return usageErrorf("--timeout must not be negative")
+		}
+		return syncer.Status(cmd.Context(), options)
+	}
+	return cmd
+}

@@ -1,0 +1,283 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// awaitSameVerdict waits until explain says each phrase, and gives the very verdict that the syncer has told.
+func (w *world) awaitSameVerdict(claim *corev1.PersistentVolumeClaim, reason string, phrases ...string) {
+	w.t.Helper()
+	w.await(w.tenant.inState(claim, func() error {
+		told := condition(claim, syncedCondition)
+		if told == nil || told.Reason != reason {
+			return errors.New("the syncer has not said " + reason)
+		}
+		explained := w.inspect("explain pvc/"+claim.Name, "-n", w.namespace)
+		explained.stdout = strings.Replace(explained.stdout, "Remedy:", "", 1)
+		return explained.says(0, append(phrases, "("+reason+")", "Cause: "+told.Message)...)
+	}))
+}
+
+func TestExplainNamesTheNearestClass(t *testing.T) {
+	inShared(t, []setup{plain, underRole}, func(w *world) {
+		claim := w.claim("data", manifest.OfClass("standrad"))
+		w.awaitSameVerdict(claim, "ClassNotFound", "class standrad absent <- stuck here", `The nearest class that exists is "standard".`)
+	})
+}
+
+func TestExplainGoesByTheSettingsGiven(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	w.claim("withheld", manifest.OfClass(lab.LocalClass))
+	w.claim("classless")
+	onlyRetained := w.settingsFlags("\nsync: {fromHost: {storageClasses: {mappings: {byName: {retained: safe}}}}}")
+	w.must(w.inspect("explain pvc withheld classless -n "+w.namespace, onlyRetained...).says(0,
+		"(ClassNotFound)", "class local not offered <- stuck here", `The host has a class "local"`,
+		"(NoDefaultClass)", "class - none <- stuck here"))
+	w.must(w.inspect("explain pvc", w.settingsFlags("\nsync: {toHost: {persistentVolumeClaims: {enabled: false}}}")...).says(0,
+		"pvc/classless -n "+w.namespace+": Stuck (SyncOff)", "Set sync.toHost.persistentVolumeClaims.enabled to true."))
+
+	w.must(w.inspect("explain pvc/classless -n "+w.namespace).says(0, "Stuck (SyncerNotRunning)", "volbridge run"))
+
+	reader, err := w.host.AddServiceAccount(t.Context(), client.ObjectKey{Namespace: w.syncer.HostNamespace, Name: "reader"}, readingClaims())
+	w.must(err)
+	w.must(w.inspect("explain pvc", "--host-as", reader.User).says(0, "Stuck (RightMissing)", "Grant it"))
+	w.must(same("writes", w.writes().since(writeLog{}), nil))
+}
+
+func readingClaims() []rbacv1.PolicyRule {
+	return []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: []string{"get", "list", "watch"}}}
+}
+
+func TestExplainDoesNotBlameTheSyncerForAReadersRights(t *testing.T) {
+	inShared(t, []setup{underRole}, func(w *world) {
+		w.bind("data", manifest.OfClass(lab.DefaultClass))
+		reader, err := w.host.AddServiceAccount(w.t.Context(), client.ObjectKey{Namespace: w.syncer.HostNamespace, Name: w.unique("reader")}, readingClaims())
+		w.must(err)
+		w.must(w.inspect("explain pvc/data -n "+w.namespace, "--host-kubeconfig", reader.Kubeconfig).says(0,
+			": Settled", "(stand-in)", "not seen", "may only read the host"))
+	})
+}
+
+func TestExplainFollowsAClaimToItsNode(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		claim := w.claim("data", manifest.OfClass(lab.LocalClass))
+		w.awaitExplained("pvc/data", "Idle (WaitForFirstConsumer)", "node - none yet <- waits here", "wait_until_bound = false", "No pod uses the claim yet.")
+
+		w.tenant.schedule(claim, provisioner.NodeWithoutPath)
+		w.awaitSameVerdict(claim, "HostProvisionerFailed", provisioner.NoPathMessage,
+			"node "+provisioner.NodeWithoutPath+" selected for the first pod <- stuck here", "Storage follows the first pod")
+
+		w.tenant.schedule(claim, "node-b")
+		w.awaitBound(claim)
+		w.podOn(claim, func(spec *corev1.PodSpec) { spec.NodeName = "node-c" })
+		// With no name too, though the syncer has nothing to say of this claim.
+		w.awaitExplained("", "pvc/data -n "+w.namespace+": Stuck (NodeConflict)", "node node-b holds the data <- stuck here",
+			"The data lies on node-b, where pod app cannot run: it is assigned to node node-c.")
+	})
+}
+
+func TestExplainAHostThatIsSlowOrFull(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, privateHost(t))
+	w.host.create(manifest.Class("silent", "nobody.example.com"))
+	w.start()
+	w.awaitOffered("silent", lab.DefaultClass)
+
+	w.claim("unanswered", manifest.OfClass("silent"))
+	w.awaitExplained("pvc/unanswered", "Working (Provisioning)", `provisioner "nobody.example.com" has not answered`, "none yet <- waits here")
+
+	// No resizer serves this volume, so the test plays its part.
+	volume := manifest.CSIVolume("by-hand", "silent", "nobody.example.com", "disk-1")
+	claim := manifest.Claim(w.namespace, "growing", manifest.Naming(volume))
+	w.host.create(volume)
+	w.tenant.create(claim)
+	hostClaim := w.awaitBound(claim).HostClaim
+	w.request(claim, "4Gi")
+	w.awaitExplained("pvc/growing", "Working (Resizing)", "has not grown the claim from 3Gi to 4Gi")
+	w.await(func(ctx context.Context) error {
+		err := w.host.Refresh(ctx, hostClaim)
+		hostClaim.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{Type: corev1.PersistentVolumeClaimFileSystemResizePending, Status: corev1.ConditionTrue}}
+		return errors.Join(err, w.host.Client.Status().Update(ctx, hostClaim))
+	})
+	w.awaitExplained("pvc/growing", "Idle (Resizing)", "Start or restart a pod")
+
+	const words = "exceeded quota: storage"
+	w.host.create(&corev1.ResourceQuota{
+		ObjectMeta: metav1.ObjectMeta{Namespace: w.syncer.HostNamespace, Name: "storage"},
+		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{corev1.ResourceRequestsStorage: manifest.Storage("6Gi")[corev1.ResourceStorage]}},
+	})
+	w.awaitHostRefuses(words, manifest.OfSize("5Gi"))
+	// With no syncer to try, only a dry run can tell.
+	w.stop()
+	w.claim("large", manifest.OfSize("5Gi"))
+	w.request(claim, "20Gi")
+	w.awaitExplained("pvc/large", "Stuck (HostRefused)", "refused to create the claim", words)
+	w.awaitExplained("pvc/growing", "Stuck (HostRefused)", "refused to change the claim", words)
+}
+
+func TestExplainQuotesTheHostsAdmission(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		const words = "claims of this team are on hold"
+		onHold := manifest.Labelled("team", w.namespace)
+		w.host.create(denyClaims(w.unique("hold"), map[string]string{"team": w.namespace}, words))
+		w.awaitHostRefuses(words, onHold)
+		w.awaitSameVerdict(w.claim("data", onHold), "HostRefused", words, "absent <- stuck here")
+	})
+}
+
+func TestExplainListsWhyEachVolumeDoesNotFit(t *testing.T) {
+	inShared(t, []setup{volumeSync}, func(w *world) {
+		class := w.staticClass()
+		small, unlabelled, taken := w.staticVolume("small", class.Name), w.staticVolume("unlabelled", class.Name), w.staticVolume("taken", class.Name)
+		small.Labels, small.Spec.Capacity = map[string]string{"tier": "gold"}, manifest.Storage("1Gi")
+		w.tenant.create(taken)
+		holder := w.bind("holder", manifest.Naming(taken))
+		w.tenant.create(small, unlabelled)
+
+		picky := w.claim("picky", manifest.Fitting(unlabelled), func(claim *corev1.PersistentVolumeClaim) {
+			claim.Spec.Selector = &metav1.LabelSelector{MatchLabels: small.Labels}
+		})
+		w.awaitSameVerdict(picky, "NoVolumeFits", "volume - none yet <- stuck here",
+			"Volume "+small.Name+": its capacity 1Gi is less than 3Gi.",
+			"Volume "+unlabelled.Name+": its labels do not match the selector tier=gold.")
+
+		second := w.claim("second", manifest.Naming(taken))
+		w.awaitSameVerdict(second, "Crossed", "holds the data of claim "+w.namespace+"/holder")
+		w.tenant.remove(holder.Claim)
+		w.awaitSameVerdict(second, "VolumeUnavailable", "volume "+taken.Name+" Released, 3Gi, Retain <- stuck here")
+
+		absent := w.claim("absent", manifest.Naming(w.staticVolume("absent", class.Name)))
+		w.awaitSameVerdict(absent, "VolumeUnavailable", "volume "+absent.Spec.VolumeName+" absent <- stuck here")
+	})
+}
+
+func TestExplainVolumesAndClasses(t *testing.T) {
+	inShared(t, []setup{volumeSync}, func(w *world) {
+		volume := manifest.HostPathVolume(w.unique("outside"), "", "/var/outside")
+		class := manifest.Class(w.unique("foreign"), "other.example.com")
+		w.tenant.create(volume, class)
+		objects := "explain pv/" + volume.Name + " sc/" + class.Name
+		phrases := []string{
+			"pv/" + volume.Name + ": Stuck (PolicyRefused)", "policy.allowedHostPaths",
+			"sc/" + class.Name + ": Stuck (PolicyRefused)", "policy.allowedProvisioners",
+		}
+		w.must(w.inspect(objects+" sc/standard").says(0, append(phrases, "sc/standard: Settled")...))
+		w.await(func(ctx context.Context) error {
+			return w.answerOf(w.bareCommand(ctx, objects, "--kubeconfig", w.syncer.TenantIdentity.Kubeconfig)).says(0, phrases...)
+		})
+	})
+}
+
+func TestExplainANameThatIsTaken(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		claim := manifest.Claim(w.namespace, "data")
+		theirs := w.syncer.HostClaim(claim)
+		w.host.create(manifest.Claim(theirs.Namespace, theirs.Name))
+		w.tenant.create(claim)
+		w.awaitSameVerdict(claim, "NameTaken", theirs.Name+" someone else's <- stuck here")
+	})
+}
+
+func TestExplainResizes(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		b := w.bind("data", manifest.OfClass(lab.DefaultClass))
+		w.request(b.Claim, "200Gi")
+		w.awaitSameVerdict(b.Claim, "ResizeFailed", provisioner.TooLargeMessage, "Bound, 1Gi of 200Gi asked for <- stuck here")
+	})
+}
+
+func TestExplainSaysWhoHoldsADeletionAndWhatBecomesOfTheData(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		doomed := w.bind("doomed", manifest.OfClass(lab.DefaultClass))
+		w.podOn(doomed.Claim, func(*corev1.PodSpec) {})
+		kept := w.bind("kept", manifest.OfClass(lab.RetainClass), func(claim *corev1.PersistentVolumeClaim) {
+			claim.Finalizers = []string{"backup.example.com/hold"}
+		})
+		w.tenant.remove(doomed.Claim, kept.Claim)
+
+		w.awaitExplained("pvc/doomed", "(InUse)", "Terminating, 1Gi <- waits here", "Pod app uses the claim",
+			"Finalizer kubernetes.io/pvc-protection is the controller manager's", "the host deletes the disk and its data")
+		w.awaitExplained("pvc/kept", "(InUse)", "belongs to the controller of backup.example.com", "the disk and its data are kept")
+	})
+}
+
+func TestExplainLostClaimsAndOrphans(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		lost := w.bind("lost")
+		w.host.remove(lost.HostClaim)
+		w.host.awaitGone(lost.HostClaim)
+		w.awaitSameVerdict(lost.Claim, "Lost", lost.HostClaim.Name+" absent <- stuck here")
+
+		// Retain cannot reach the host without volume sync, so the host claim outlives the tenant's.
+		orphan := w.bind("orphan")
+		w.tenant.setReclaimPolicy(orphan.Volume, corev1.PersistentVolumeReclaimRetain)
+		w.tenant.remove(orphan.Claim)
+		w.awaitExplained("pvc/orphan", "Orphaned (Orphan)", "/orphan absent <- stuck here",
+			"`volbridge recover pvc/orphan -n "+w.namespace+"` would bring the claim back on volume "+orphan.Volume.Name)
+	})
+}
+
+func TestExplainWithOnlyTheTenantsKubeconfig(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		claim := w.claim("data", manifest.OfClass("standrad"))
+		w.awaitProblem(claim, "standrad")
+		developer, err := w.tenant.AddServiceAccount(w.t.Context(), client.ObjectKey{Namespace: w.namespace, Name: "developer"}, readingClaims())
+		w.must(err)
+		explain := func(kubeconfig string) answer {
+			cmd := w.bareCommand(w.t.Context(), "explain pvc/data -n "+w.namespace)
+			cmd.Env = append(cmd.Env, "KUBECONFIG="+kubeconfig)
+			return w.answerOf(cmd)
+		}
+		always := []string{"Stuck (ClassNotFound)", condition(claim, syncedCondition).Message, "host claim - not seen", "The host could not be seen"}
+		w.must(explain(w.syncer.TenantIdentity.Kubeconfig).says(0, append(always, `nearest class that exists is "standard"`)...))
+		w.must(explain(developer.Kubeconfig).says(0, append(always, "classes could not be seen", "pods in namespace "+w.namespace+" could not be seen")...))
+	})
+}
+
+func TestExplainEscapesControlCharacters(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		w.claim("data", manifest.Annotated(corev1.BetaStorageClassAnnotation, "fast\x1b[2J\nRemedy:\u202e"))
+		for _, line := range []string{"explain", "explain -o json", "explain -o yaml", "status -o wide"} {
+			got := w.inspect(line, "-n", w.namespace)
+			w.must(got.says(0, "[2J"))
+			if strings.ContainsAny(got.stdout, "\x1b\u202e") || strings.Contains(got.stdout, "\nRemedy:\\u") {
+				w.t.Errorf("%s lets a user's control characters through: %q", line, got.stdout)
+			}
+		}
+	})
+}
+
+func TestNamesAreSuggestedAndCompleted(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		w.claim("orders", manifest.OfClass(lab.LocalClass))
+		w.must(w.inspect("explain pvc/order -n "+w.namespace).says(1, `the tenant has no claim "order"`, `did you mean "orders"?`))
+
+		completer := filepath.Join(w.t.TempDir(), "kubectl_complete-volbridge")
+		w.must(os.Symlink(theSuite.binary, completer))
+		for line, want := range map[string]string{
+			"-n " + w.namespace + " pvc/o": "pvc/orders\n:4\n",
+			"-n " + w.namespace + " pvc o": "orders\n:4\n",
+			"sc/stand":                     "sc/standard\n:4\n",
+			"-n " + w.namespace:            w.namespace + "\n:4\n",
+		} {
+			cmd := w.bareCommand(w.t.Context(), "explain --kubeconfig "+w.syncer.TenantIdentity.Kubeconfig+" "+line)
+			cmd.Path, cmd.Args[0] = completer, completer
+			w.must(same("the completions of "+line, w.answerOf(cmd).stdout, want))
+		}
+	})
+}

@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// answer is what a command printed, and its exit code.
+type answer struct {
+	stdout, stderr string
+	code           int
+}
+
+// says fails unless the command exited with code, and printed each phrase. Runs of spaces count as one.
+func (a answer) says(code int, phrases ...string) error {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	missing := slices.DeleteFunc(slices.Clone(phrases), func(phrase string) bool {
+		return strings.Contains(squeeze(a.stdout+a.stderr), squeeze(phrase))
+	})
+	if a.code != code || len(missing) > 0 {
+		return fmt.Errorf("exit code %d, want %d; missing %q in:\n%s%s", a.code, code, missing, a.stdout, a.stderr)
+	}
+	return nil
+}
+
+func (a answer) decode(into any) error {
+	if err := a.says(0); err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(a.stdout), into)
+}
+
+// bareCommand has no flag but those given, and no kubeconfig to fall back on.
+func (w *world) bareCommand(ctx context.Context, line string, flags ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, theSuite.binary, append(strings.Fields(line), flags...)...)
+	cmd.Env = []string{"GORACE=atexit_sleep_ms=0", "KUBECONFIG=" + os.DevNull}
+	return cmd
+}
+
+func (w *world) answerOf(cmd *exec.Cmd) answer {
+	w.t.Helper()
+	var stdout, stderr strings.Builder
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return answer{stderr: err.Error(), code: -1}
+	}
+	return answer{stdout: stdout.String(), stderr: stderr.String(), code: cmd.ProcessState.ExitCode()}
+}
+
+// inspectCommand has the syncer's flags and the setup's settings, which flags may overrule.
+func (w *world) inspectCommand(ctx context.Context, line string, flags ...string) *exec.Cmd {
+	cmd := w.bareCommand(ctx, line, append(w.syncer.ClusterFlags(), flags...)...)
+	cmd.Env = append(cmd.Env, "VOLBRIDGE_SETTINGS="+w.setup.settings())
+	return cmd
+}
+
+func (w *world) inspect(line string, flags ...string) answer {
+	w.t.Helper()
+	return w.answerOf(w.inspectCommand(w.t.Context(), line, flags...))
+}
+
+// awaitExplained waits until explain says each phrase of an object in the test's namespace.
+func (w *world) awaitExplained(object string, phrases ...string) {
+	w.t.Helper()
+	w.await(func(context.Context) error {
+		return w.inspect("explain "+object, "-n", w.namespace).says(0, phrases...)
+	})
+}
+
+// settingsFlags returns the flags for one more settings file.
+func (w *world) settingsFlags(text string) []string {
+	w.t.Helper()
+	file := filepath.Join(w.t.TempDir(), "settings.yaml")
+	w.must(os.WriteFile(file, []byte(settingsFile(text)), 0o600))
+	return []string{"--config", file}
+}
+
+// podOn creates a pod that uses a claim.
+func (w *world) podOn(claim *corev1.PersistentVolumeClaim, change func(*corev1.PodSpec)) *corev1.Pod {
+	w.t.Helper()
+	pod := manifest.Pod(w.namespace, "app", corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}})
+	change(&pod.Spec)
+	w.await(func(ctx context.Context) error { return w.tenant.Create(ctx, pod) })
+	return pod
+}
