@@ -27,6 +27,7 @@ func stories() []story {
 		{"The host's provisioner fails, and the tenant reads why", failingNode},
 		{"A claim grows, and keeps its files", growingClaim},
 		{"Values for the wrong vCluster release are caught, converted and used", wrongLayout},
+		{"The tenant's datastore is lost, and no data is", lostDatastore},
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -70,6 +71,17 @@ func (s *stage) showBound(claim *corev1.PersistentVolumeClaim, b *lab.Binding, c
 		}
 		return printBinding(s.out, *b)
 	})
+}
+
+// sameDisk checks that two bindings have one host claim, and that the file on its disk is intact.
+func (s *stage) sameDisk(before, after *lab.Binding, file, text string) step {
+	return func(ctx context.Context) error {
+		found, err := s.Host.Disks.ReadFile(after.HostVolume.Name, file)
+		if err := errors.Join(err, want(file, found, text), want("the host claim's UID", after.HostClaim.UID, before.HostClaim.UID)); err != nil {
+			return err
+		}
+		return s.say(fmt.Sprintf("It is the same host claim, and %s still says %q.", file, text))(ctx)
+	}
 }
 
 // showWarning waits for a Warning event on the tenant's claim that has the phrase.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -54,6 +53,7 @@ func failingNode(s *stage) []step {
 		s.create(claim),
 		s.edit(claim, manifest.OnNode(provisioner.NodeWithoutPath)),
 		s.showWarning(claim, provisioner.NoPathMessage),
+		s.clusterCommand("explain pvc/cache -n "+namespace, 0, "HostProvisionerFailed", "<- stuck here", provisioner.NodeWithoutPath),
 		s.say("It is scheduled to " + goodNode + " instead."),
 		s.edit(claim, manifest.OnNode(goodNode)),
 		s.showBound(claim, &b, func() error { return want("the volume's node", nodeOf(b.Volume), goodNode) }),
@@ -75,11 +75,7 @@ func growingClaim(s *stage) []step {
 		s.say("The tenant asks for 2Gi."),
 		s.edit(claim, manifest.OfSize("2Gi")),
 		s.showBound(claim, &after, func() error { return want("the capacity", after.Claim.Status.Capacity.Storage().String(), "2Gi") }),
-		func(context.Context) error {
-			found, err := s.Host.Disks.ReadFile(after.HostVolume.Name, file)
-			return errors.Join(err, want(file, found, text), want("the host claim's UID", after.HostClaim.UID, before.HostClaim.UID))
-		},
-		s.say(fmt.Sprintf("It is the same host claim, and %s still says %q.", file, text)),
+		s.sameDisk(&before, &after, file, text),
 	}
 }
 
@@ -103,6 +99,26 @@ func wrongLayout(s *stage) []step {
 		s.restart(policy, "--config", filepath.Join(s.dir, file)),
 		s.create(volume, claim),
 		s.showBound(claim, &b, func() error { return want("the host's volume", b.HostVolume.Name, s.PrivateName(volume.Name)) }),
+	}
+}
+
+func lostDatastore(s *stage) []step {
+	const file, text = "ledger.txt", "paid in full"
+	claim := manifest.Claim(namespace, "ledger")
+	var before, after lab.Binding
+	return []step{
+		s.restart(manifest.VolumeSyncSettings),
+		s.say("A claim is Bound, and " + file + " is written to its disk."),
+		s.create(claim),
+		s.showBound(claim, &before),
+		func(context.Context) error { return s.Host.Disks.WriteFile(before.HostVolume.Name, file, text) },
+		s.say("The tenant's etcd is lost, and it comes back empty under the running syncer."),
+		func(ctx context.Context) error { return s.Tenant.Wipe(ctx) },
+		s.clusterCommand("status pvc", 0, "pvc/ledger", "Orphan"),
+		s.clusterCommand("recover --yes", 0, "Recovered"),
+		s.clusterCommand("status pvc --wait --timeout "+patience.String(), 0, "pvc/ledger", "5 settled"),
+		s.showBound(claim, &after),
+		s.sameDisk(&before, &after, file, text),
 	}
 }
 
