@@ -90,8 +90,11 @@ func (in Input) forwardPolicy() plan.Plan {
 	case asked == "", in.deleteMustWait():
 	case in.editable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
 		host, record := in.edit()
-		host.Spec.PersistentVolumeReclaimPolicy = asked
-		record.Moving = false
+		// A volume that is being freed for another claim must not be reclaimed on the way.
+		beingFreed := in.reuseAsked() || !in.Released() && host.Status.Phase == corev1.VolumeReleased
+		if record.Moving = asked == deletion && beingFreed; !record.Moving {
+			host.Spec.PersistentVolumeReclaimPolicy = asked
+		}
 		record.Revision++
 		in.Names.Store(host, record)
 		return p.Patch(world.Host, in.Host, host, "the tenant asked for "+string(asked))
