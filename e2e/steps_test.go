@@ -14,13 +14,14 @@ import (
 
 // The marks that users and other tools rely on.
 const (
-	syncFinalizer    = "volbridge.io/sync"
-	recordAnnotation = "volbridge.io/record"
-	standInLabel     = "volbridge.io/stand-in"
-	syncedCondition  = "volbridge.io/Synced"
-	provisionedBy    = "pv.kubernetes.io/provisioned-by"
-	copyProvisioner  = "volbridge.io/host"
-	eventSource      = "volbridge"
+	syncFinalizer     = "volbridge.io/sync"
+	recordAnnotation  = "volbridge.io/record"
+	standInLabel      = "volbridge.io/stand-in"
+	syncedCondition   = "volbridge.io/Synced"
+	provisionedBy     = "pv.kubernetes.io/provisioned-by"
+	copyProvisioner   = "volbridge.io/host"
+	boundByController = "pv.kubernetes.io/bound-by-controller"
+	eventSource       = "volbridge"
 )
 
 // claim creates a claim in the test's namespace.
@@ -40,14 +41,15 @@ func (w *world) bind(name string, options ...manifest.ClaimOption) lab.Binding {
 // awaitBound waits until the claim is Bound and healthy on both sides, and fails if the tenant says so first.
 func (w *world) awaitBound(claim *corev1.PersistentVolumeClaim) (binding lab.Binding) {
 	w.t.Helper()
+	pairedByHand := claim.Spec.VolumeName != "" && claim.Annotations[boundByController] == ""
 	var volume *corev1.PersistentVolume
 	w.await(func(ctx context.Context) (err error) {
 		volume, err = w.tenant.BoundVolume(ctx, claim)
 		return err
 	})
 	// A tenant's binder does not ask the host before it binds a pair that the tenant made: with a volume of its own,
-	// or with a copy that it freed, which the binder then marks as bound by itself.
-	tenantsPair := volume.Annotations[provisionedBy] != copyProvisioner || volume.Annotations["pv.kubernetes.io/bound-by-controller"] != ""
+	// with a copy that it named, or with a copy that it freed, which the binder then marks as bound by itself.
+	tenantsPair := volume.Annotations[provisionedBy] != copyProvisioner || pairedByHand || volume.Annotations[boundByController] != ""
 	if mayBeEarly := w.setup.has(withBinder) && tenantsPair; !mayBeEarly {
 		if _, err := w.syncer.ReadBinding(w.t.Context(), claim); err != nil {
 			w.t.Fatalf("the tenant says Bound too early: %v", err)

@@ -53,6 +53,11 @@ func idleWorld(t *testing.T, setup setup, host *lab.Host) *world {
 	return idleWorldIn(t, setup, host, "")
 }
 
+func idleOnSharedHost(t *testing.T, setup setup) *world {
+	t.Helper()
+	return idleWorld(t, setup, theSuite.host)
+}
+
 // idleWorldIn is idleWorld in a given host namespace, which another tenant may use too.
 func idleWorldIn(t *testing.T, setup setup, host *lab.Host, hostNamespace string) *world {
 	t.Helper()

@@ -1,0 +1,89 @@
+package e2e
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// In a real cluster, a volume whose claimRef names another claim outlives its first claim, whatever its policy.
+func TestVolumeMovesToAnotherClaimWithItsData(t *testing.T) {
+	inShared(t, makingVolumes(), func(w *world) {
+		first := w.bindWithData("first")
+		second := w.move(first, "second")
+		w.must(w.hasData(second, first)(w.t.Context()))
+
+		// The policy is still Delete.
+		w.tenant.remove(second.Claim)
+		w.awaitNothingLeft(second)
+	})
+}
+
+func TestStaticVolumeMovesToAnotherClaim(t *testing.T) {
+	inShared(t, makingVolumes(), func(w *world) {
+		w.move(w.bindStatic("first", w.staticClass().Name), "second")
+	})
+}
+
+func TestMoveWaitsForTheFirstClaimToGo(t *testing.T) {
+	inShared(t, makingVolumes(), func(w *world) {
+		first := w.bindWithData("first")
+		volume, original := first.Volume, first.Volume.Spec.ClaimRef.DeepCopy()
+		w.reserve(volume, "second")
+		w.tenant.awaitEvent(volume, corev1.EventTypeWarning, "claimRef", first.Claim.Name)
+		w.stays(w.intact(first))
+
+		w.tenant.edit(volume, func() { volume.Spec.ClaimRef = original })
+		w.awaitBack(first)
+	})
+}
+
+func TestMoveThatCannotReachTheHostCostsNoData(t *testing.T) {
+	inShared(t, core(), func(w *world) {
+		first := w.bindWithData("first")
+		w.reserve(first.Volume, "second")
+		w.discard(first.Claim)
+		w.stays(w.host.kept(first.HostVolume), w.hasData(first, first))
+	})
+}
+
+// Once the claimRef names the next claim, the volume is no longer Released, and Delete is for when that claim goes.
+func TestDeleteSetWithANewClaimRefWaitsForThatClaim(t *testing.T) {
+	inShared(t, []setup{volumeSync}, func(w *world) {
+		first := w.bindWithData("first", manifest.OfClass(lab.RetainClass))
+		volume := first.Volume
+		w.discard(first.Claim)
+		w.tenant.awaitPhase(volume, corev1.VolumeReleased)
+
+		// One edit stands for two that the syncer sees together.
+		w.tenant.edit(volume, func() {
+			volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: w.namespace, Name: "second"}
+			volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimDelete
+		})
+		second := w.bind("second", manifest.Naming(volume))
+		w.must(w.hasData(second, first)(w.t.Context()))
+		w.tenant.remove(second.Claim)
+		w.awaitNothingLeft(second)
+	})
+}
+
+// reserve points a tenant's volume at a claim by name.
+func (w *world) reserve(volume *corev1.PersistentVolume, claim string) {
+	w.t.Helper()
+	w.tenant.edit(volume, func() { volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: w.namespace, Name: claim} })
+}
+
+// move hands a volume on to a new claim, with no pause between the steps.
+func (w *world) move(from lab.Binding, name string) lab.Binding {
+	w.t.Helper()
+	w.reserve(from.Volume, name)
+	claim := w.claim(name, manifest.Naming(from.Volume))
+	w.discard(from.Claim)
+	to := w.awaitBound(claim)
+	w.must(same("the host volume", to.HostVolume.UID, from.HostVolume.UID))
+	w.await(w.host.reclaims(to.HostVolume, from.HostVolume.Spec.PersistentVolumeReclaimPolicy))
+	return to
+}

@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// These are the steps that tests of lost and recovered data share.
+
+// bindWithData creates a claim, and puts a file on its disk.
+func (w *world) bindWithData(name string, options ...manifest.ClaimOption) lab.Binding {
+	w.t.Helper()
+	b := w.bind(name, options...)
+	w.writeData(b)
+	return b
+}
+
+// bindStatic creates a volume of the class, and a claim that names it.
+func (w *world) bindStatic(name, class string) lab.Binding {
+	w.t.Helper()
+	volume := w.staticVolume(name, class)
+	w.tenant.create(volume)
+	return w.bind(name, manifest.Naming(volume))
+}
+
+func (w *world) loseDatastore() {
+	w.t.Helper()
+	w.must(w.tenant.Wipe(w.t.Context()))
+}
+
+// forget removes objects from the tenant so that a stopped syncer never learns of it, and so makes orphans.
+func (w *world) forget(objects ...client.Object) {
+	w.t.Helper()
+	for _, object := range objects {
+		w.tenant.remove(object)
+		w.must(client.IgnoreNotFound(w.tenant.Edit(w.t.Context(), object, func() { object.SetFinalizers(nil) })))
+	}
+	w.tenant.awaitGone(objects...)
+}
+
+// intact checks that the host still has the claim, Bound to the same volume, and its file if the lab made the disk.
+func (w *world) intact(b lab.Binding) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := w.host.BoundVolume(ctx, b.HostClaim.DeepCopy())
+		err = errors.Join(err, w.host.kept(b.HostClaim, b.HostVolume)(ctx))
+		if b.HostVolume.Spec.CSI == nil {
+			return err
+		}
+		return errors.Join(err, w.hasData(b, b)(ctx))
+	}
+}
+
+// awaitBack waits until the tenant's claim of that name is Bound to the disk that it had before.
+func (w *world) awaitBack(before lab.Binding) lab.Binding {
+	w.t.Helper()
+	now := w.awaitBound(manifest.Claim(before.Claim.Namespace, before.Claim.Name))
+	w.must(errors.Join(same("the host volume", now.HostVolume.UID, before.HostVolume.UID), w.intact(before)(w.t.Context())))
+	return now
+}
+
+// awaitClaimPhase waits until the tenant's claim is in the phase, and returns the check.
+func (w *world) awaitClaimPhase(claim *corev1.PersistentVolumeClaim, phase corev1.PersistentVolumeClaimPhase) func(context.Context) error {
+	w.t.Helper()
+	check := w.tenant.inState(claim, func() error { return same("phase", claim.Status.Phase, phase) })
+	w.await(check)
+	return check
+}
+
+// discard deletes objects in the tenant, and waits until they have gone.
+func (w *world) discard(objects ...client.Object) {
+	w.t.Helper()
+	w.tenant.remove(objects...)
+	w.tenant.awaitGone(objects...)
+}
+
+// volbridge runs a command that must succeed, and returns what it printed.
+func (w *world) volbridge(args ...string) string {
+	w.t.Helper()
+	output, err := w.syncer.Command(w.t.Context(), args...)
+	w.must(err)
+	return output
+}
+
+// dryRun runs a command that must write nothing. The syncer, whose user it shares, is stopped or quiet.
+func (w *world) dryRun(args ...string) string {
+	w.t.Helper()
+	before := w.writes()
+	output := w.volbridge(args...)
+	w.must(same("writes without --yes", w.writes().since(before), nil))
+	return output
+}
+
+func (w *world) mentions(output string, phrases ...string) {
+	w.t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(output, phrase) {
+			w.t.Errorf("the output does not say %q:\n%s", phrase, output)
+		}
+	}
+}

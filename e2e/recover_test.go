@@ -1,0 +1,160 @@
+package e2e
+
+import (
+	"errors"
+	"maps"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// Each case calls next twice: for the loss, and for a recover of all that is left. The syncer runs throughout.
+func TestRecoverMakesTheTenantAgain(t *testing.T) {
+	inPrivate(t, append(makingVolumes(), underRole), func(w *world) {
+		all := cases{
+			"claims and their metadata": claimsComeBackWithTheirMetadata,
+			"by name":                   recoverTakesOnlyWhatIsNamed,
+			"by namespace":              recoverTakesOnlyOneNamespace,
+			"grown claim and clone":     grownClaimAndCloneComeBack,
+			"claim with no disk yet":    waitingClaimComesBack,
+		}
+		if w.setup.has(volumeSync) {
+			all["class and static pair"] = classAndStaticPairComeBack
+			all["volumes with no claim"] = volumesWithNoClaimComeBack
+		}
+		w.together(all,
+			func() {
+				w.loseDatastore()
+				w.awaitOffered(hostClasses()...)
+				w.awaitQuiet()
+				w.mentions(w.dryRun("recover"), "--yes")
+			},
+			func() { w.volbridge("recover", "--yes") },
+		)
+		w.mentions(w.volbridge("recover", "--yes"), "nothing to recover")
+	})
+}
+
+// installed gives an object the metadata that a user, Helm and Argo CD leave on it.
+func installed[T client.Object](object T) {
+	object.SetLabels(map[string]string{"app": "shop", "release": "shop", "app.kubernetes.io/managed-by": "Helm", "app.kubernetes.io/instance": "shop"})
+	object.SetAnnotations(map[string]string{
+		"example.com/note":               "keep",
+		"meta.helm.sh/release-name":      "shop",
+		"argocd.argoproj.io/tracking-id": "shop:/" + object.GetName(),
+	})
+}
+
+// isInstalled checks that the object has at least what installed gave it.
+func isInstalled(object client.Object) error {
+	want := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: object.GetName()}}
+	installed(want)
+	has := func(got, want map[string]string) error {
+		got = maps.Clone(got)
+		maps.DeleteFunc(got, func(key, _ string) bool { return want[key] == "" })
+		return same("the metadata of "+object.GetName(), got, want)
+	}
+	return errors.Join(has(object.GetLabels(), want.Labels), has(object.GetAnnotations(), want.Annotations))
+}
+
+func claimsComeBackWithTheirMetadata(w *world, next func()) {
+	b := w.bindWithData("data", installed)
+	placed := w.bindWithData("placed", manifest.OfClass(lab.LocalClass), manifest.OnNode("node-a"))
+	next()
+	next()
+	now := w.awaitBack(b)
+	w.must(errors.Join(isInstalled(now.Claim), same("the claim's spec", now.Claim.Spec, b.Claim.Spec)))
+	w.must(same("node affinity", w.awaitBack(placed).Volume.Spec.NodeAffinity, placed.Volume.Spec.NodeAffinity))
+
+	w.tenant.remove(now.Claim)
+	w.awaitNothingLeft(now)
+}
+
+func recoverTakesOnlyWhatIsNamed(w *world, next func()) {
+	named, other := w.bindWithData("named"), w.bindWithData("other")
+	next()
+	w.volbridge("recover", "pvc/named", "-n", w.namespace, "--yes")
+	w.awaitBack(named)
+	w.must(w.tenant.absent(other.Claim)(w.t.Context()))
+	// What is left is what an interrupted run leaves.
+	next()
+	w.awaitBack(other)
+}
+
+func recoverTakesOnlyOneNamespace(w *world, next func()) {
+	elsewhere := newWorld(w.t, w.setup, w.syncer)
+	here, there := w.bindWithData("data"), elsewhere.bindWithData("data")
+	next()
+	w.mentions(w.volbridge("recover", "-n", w.namespace, "--yes"), here.HostClaim.Name)
+	w.awaitBack(here)
+	w.must(w.tenant.absent(manifest.Namespace(elsewhere.namespace))(w.t.Context()))
+	next()
+	w.awaitBack(there)
+}
+
+func grownClaimAndCloneComeBack(w *world, next func()) {
+	source := w.bindWithData("source", manifest.OfClass(lab.DefaultClass))
+	clone := w.bindWithData("clone", manifest.CloneOf("source"))
+	w.tenant.remove(source.Claim)
+	w.awaitNothingLeft(source)
+	w.request(clone.Claim, "3Gi")
+	w.awaitCapacity(clone, "3Gi")
+	next()
+	next()
+	now := w.awaitBack(clone)
+	w.must(errors.Join(
+		same("request", now.Claim.Spec.Resources.Requests, manifest.Storage("3Gi")),
+		w.tenant.absent(source.Claim)(w.t.Context()),
+	))
+}
+
+func waitingClaimComesBack(w *world, next func()) {
+	claim := w.claim("data", manifest.OfClass(lab.LocalClass))
+	hostClaim := w.awaitHostClaim(claim)
+	next()
+	next()
+	w.tenant.edit(claim, func() { manifest.OnNode("node-a")(claim) })
+	w.must(same("the host claim", w.awaitBound(claim).HostClaim.UID, hostClaim.UID))
+}
+
+func classAndStaticPairComeBack(w *world, next func()) {
+	class, volume := manifest.Class(w.unique("gold"), provisioner.Name), w.staticVolume("disk", w.unique("manual"))
+	installed(class)
+	installed(volume)
+	w.tenant.create(class, volume)
+	dynamic, static := w.bindWithData("dynamic", manifest.OfClass(class.Name)), w.bind("static", manifest.Fitting(volume))
+	next()
+	next()
+	w.awaitBack(dynamic)
+	now, classNow := w.awaitBack(static), classNamed(class.Name)
+	w.tenant.awaitExists(classNow)
+	w.must(errors.Join(
+		isInstalled(classNow), isInstalled(now.Volume),
+		same("the provisioner", classNow.Provisioner, class.Provisioner),
+		same("the volume's source", now.Volume.Spec.PersistentVolumeSource, volume.Spec.PersistentVolumeSource),
+		same("the volume's class", now.Volume.Spec.StorageClassName, volume.Spec.StorageClassName),
+	))
+}
+
+func volumesWithNoClaimComeBack(w *world, next func()) {
+	spare := w.staticVolume("spare", w.unique("manual"))
+	w.tenant.create(spare)
+	onHost := w.awaitExported(spare)
+	retained := w.bindWithData("retained", manifest.OfClass(lab.RetainClass))
+	w.discard(retained.Claim)
+	w.tenant.awaitPhase(retained.Volume, corev1.VolumeReleased)
+	next()
+	next()
+	w.tenant.create(manifest.Namespace(w.namespace))
+	w.must(same("the host volume", w.bind("static", manifest.Naming(spare)).HostVolume.UID, onHost.UID))
+
+	w.tenant.awaitEvent(w.claim("early", manifest.Naming(retained.Volume)), corev1.EventTypeWarning, "claimRef")
+	w.reserve(retained.Volume, "early")
+	w.must(w.hasData(w.awaitBound(manifest.Claim(w.namespace, "early")), retained)(w.t.Context()))
+}

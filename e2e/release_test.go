@@ -1,0 +1,87 @@
+package e2e
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// A user tries us, goes back to vCluster, tries us again, and then uninstalls.
+func TestReleaseIsAStepBack(t *testing.T) {
+	t.Parallel()
+	w := privateWorld(t, volumeSync)
+	ctx := t.Context()
+	class := w.staticClass()
+	dynamic, static, orphan := w.bindWithData("dynamic"), w.bindStatic("static", class.Name), w.bindWithData("orphan")
+	hostClass := classNamed(w.syncer.PrivateName(class.Name))
+	w.host.awaitExists(hostClass)
+	w.stop()
+	w.forget(orphan.Claim, orphan.Volume)
+
+	w.mentions(w.dryRun("release", "--to", "vcluster"), dynamic.Claim.Name, orphan.HostClaim.Name)
+	w.volbridge("release", "--to", "vcluster", "--yes")
+	w.must(errors.Join(
+		w.isVClusters(dynamic.HostClaim, dynamic.Claim), w.isVClusters(static.HostClaim, static.Claim),
+		w.isVClusters(static.HostVolume, static.Volume), w.isVClusters(hostClass, class),
+		w.host.inState(orphan.HostClaim, func() error { return isShielded(orphan.HostClaim) })(ctx),
+		w.isLetGo(dynamic.Claim, dynamic.Volume, static.Claim, static.Volume, class),
+		w.intact(dynamic)(ctx), w.intact(static)(ctx), w.intact(orphan)(ctx),
+	))
+	w.dryRun("release", "--to", "vcluster", "--yes")
+
+	w.volbridge("adopt", "--yes")
+	w.start()
+	w.volbridge("recover", "--yes")
+	w.awaitBack(orphan)
+	w.awaitBack(dynamic)
+	w.awaitBack(static)
+	w.awaitQuiet()
+	w.stop()
+
+	// With the syncer gone, these would hang in Terminating.
+	w.tenant.remove(static.Claim, static.Volume)
+	w.tenant.awaitState(static.Claim, func() error { return same("finalizers", static.Claim.Finalizers, []string{syncFinalizer}) })
+	w.mentions(w.dryRun("release"), dynamic.Claim.Name, static.Volume.Name, class.Name)
+	before := w.writes()
+	w.volbridge("release", "--yes")
+	w.tenant.awaitGone(static.Claim, static.Volume)
+	w.discard(dynamic.Claim, class, manifest.Namespace(w.namespace))
+
+	// Nothing is left to say that this volume is no longer Bound, and Kubernetes protects it until something does.
+	w.tenant.remove(dynamic.Volume)
+	w.volbridge("release", "--yes")
+	w.tenant.awaitGone(dynamic.Volume)
+	w.must(errors.Join(
+		same("writes to the host", w.writes().host, before.host),
+		w.intact(dynamic)(ctx), w.intact(static)(ctx), w.intact(orphan)(ctx),
+	))
+}
+
+// isVClusters checks that a host object has the marks that vCluster gives a counterpart of the tenant's, and no shield.
+func (w *world) isVClusters(onHost, object client.Object) error {
+	bare := onHost.DeepCopyObject().(client.Object)
+	bare.SetLabels(nil)
+	bare.SetAnnotations(nil)
+	markAsVClusters(bare, w.syncer, object)
+	return w.host.inState(onHost, func() error {
+		return same("vCluster's marks", vclusterMarksOn(onHost), vclusterMarksOn(bare))
+	})(w.t.Context())
+}
+
+// isLetGo checks that the tenant's objects are free of our finalizer, and of the label that hides them from vCluster.
+func (w *world) isLetGo(objects ...client.Object) error {
+	var errs []error
+	for _, object := range objects {
+		errs = append(errs, w.tenant.inState(object, func() error {
+			return errors.Join(
+				same("held", slices.Contains(object.GetFinalizers(), syncFinalizer), false),
+				same("shield", object.GetLabels()[vclusterShield], ""),
+			)
+		})(w.t.Context()))
+	}
+	return errors.Join(errs...)
+}
