@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	mathrand "math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -25,7 +26,8 @@ const (
 	PassThrough Mischief = iota
 	// DropReplies lets every write happen, and breaks off its reply.
 	DropReplies
-	// Throttle answers every third request with 429. Half of those lack Retry-After, and so get past client-go's retries.
+	// Throttle answers one request in four with 429: at random, as a fixed period could hit the same step of every retry.
+	// Half of those lack Retry-After, and so get past client-go's own retries.
 	Throttle
 )
 
@@ -34,10 +36,10 @@ type Proxy struct {
 	// Identity is the same user, through the proxy.
 	Identity Identity
 
-	token             string
-	forward           *httputil.ReverseProxy
-	mischief          atomic.Int32
-	requests, spoiled atomic.Int64
+	token    string
+	forward  *httputil.ReverseProxy
+	mischief atomic.Int32
+	spoiled  atomic.Int64
 }
 
 // StartProxy serves the plane's API to the user at another loopback address, until the lab ends.
@@ -95,7 +97,7 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) {
 	switch {
 	case request.Header.Get("Authorization") != "Bearer "+p.token:
 		http.Error(w, "this proxy serves one user", http.StatusUnauthorized)
-	case p.does(Throttle) && p.requests.Add(1)%3 == 0:
+	case p.does(Throttle) && mathrand.N(4) == 0:
 		if p.spoiled.Add(1)%2 == 0 {
 			w.Header().Set("Retry-After", "1")
 		}
