@@ -12,11 +12,17 @@ import (
 
 // DryRun asks a server what it would answer to a write, which it does not make.
 // It reports whether the write would change anything.
+//
+// A deletion is not asked about. Only its body would say that it is a dry run, so an audit log would show
+// a deletion, and a proxy that drops the body would make one.
 func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool, err error) {
+	if write.Verb == plan.Delete {
+		return true, nil
+	}
 	api := *c.API(write.Side)
 	api.WithWatch = dryRunClient{Client: client.NewDryRunClient(api.WithWatch), watcher: api.WithWatch}
 	result, err := api.write(ctx, write, write.Before)
-	if err != nil || result == nil || write.Before == nil {
+	if err != nil || write.Before == nil {
 		return true, err
 	}
 	return !equality.Semantic.DeepEqual(trim(c.Env, write.Side, result), write.Before) || result.GetDeletionTimestamp() != nil, nil

@@ -131,7 +131,7 @@ func (b *bothSides) decide(ctx context.Context, pair world.Pair, mayAsk func() b
 		case !effective:
 			s.writes = nil // The server drops what would be added, so the pair is as settled as it gets.
 			return s, nil
-		case last.Reason == plan.HostRefused:
+		case last.Reason == plan.HostRefused && !slices.ContainsFunc(out.Writes, func(w plan.Write) bool { return w.Verb == plan.Delete }):
 			return s, nil // The refusal has been lifted since.
 		}
 	}

@@ -20,7 +20,7 @@ import (
 type fate string
 
 const (
-	noData    fate = "no data goes with it: it has no disk on the host."
+	noData    fate = "nothing on the host goes with it: it has no disk there."
 	destroyed fate = "the host deletes the disk and its data. To keep them, set its volume's reclaim policy to Retain first."
 	retained  fate = "the disk and its data are kept."
 	orphaned  fate = "its host claim and the data stay, as an orphan."
