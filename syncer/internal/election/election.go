@@ -35,12 +35,17 @@ type Candidate struct {
 	log      *slog.Logger
 }
 
+// LeaseName names a tenant's lease in its host namespace.
+func LeaseName(tenant string) string {
+	return "volbridge-" + tenant
+}
+
 // NewCandidate returns a candidate with an identity of its own. The sidecar and the chart name the same
 // lease, so that having both for a while does no harm.
 func NewCandidate(name, hostNamespace string, log *slog.Logger) *Candidate {
 	hostname, _ := os.Hostname() // It only helps people to find the leader.
 	return &Candidate{
-		lease:    metav1.ObjectMeta{Namespace: hostNamespace, Name: "volbridge-" + name},
+		lease:    metav1.ObjectMeta{Namespace: hostNamespace, Name: LeaseName(name)},
 		identity: hostname + "_" + rand.String(8),
 		log:      log,
 	}
