@@ -20,8 +20,10 @@ func (s Settings) Hints() []Hint {
 		volumes       = "sync.toHost.persistentVolumes"
 		tenantClasses = "sync.toHost.storageClasses"
 		hostClasses   = "sync.fromHost.storageClasses"
+		lentClaims    = "sync.fromHost.persistentVolumeClaims"
 	)
 	toHost, classes := s.Sync.ToHost, s.Sync.FromHost.StorageClasses
+	lent := s.Sync.FromHost.PersistentVolumeClaims
 	var hints []Hint
 	for _, setting := range []struct {
 		path    string
@@ -30,6 +32,7 @@ func (s Settings) Hints() []Hint {
 		isOn    bool
 	}{
 		{claims + ".selector", !selectsAll(toHost.PersistentVolumeClaims.Selector), claims, toHost.PersistentVolumeClaims.Enabled},
+		{lentClaims + ".mappings", len(lent.Mappings.ByName) > 0, lentClaims, lent.Enabled},
 		{"policy.allowedHostPaths", len(s.Policy.AllowedHostPaths) > 0, volumes, toHost.PersistentVolumes.Enabled},
 		{"policy.allowedDrivers", len(s.Policy.AllowedDrivers) > 0, volumes, toHost.PersistentVolumes.Enabled},
 		{"policy.allowedProvisioners", len(s.Policy.AllowedProvisioners) > 0, tenantClasses, toHost.StorageClasses.Enabled},
@@ -61,6 +64,27 @@ func (s Settings) Hints() []Hint {
 			Message: fmt.Sprintf("%s.default has no effect: no class is offered under the name %q", hostClasses, classes.Default),
 			Remedy:  "use the tenant's name for the class, which is the right-hand side in mappings.byName",
 		})
+	}
+	return append(hints, lent.hints(lentClaims, s.Naming)...)
+}
+
+func (c LentClaims) hints(path string, naming Naming) []Hint {
+	var hints []Hint
+	if c.Enabled && len(c.Mappings.ByName) == 0 {
+		hints = append(hints, Hint{
+			Path:    path + ".enabled",
+			Message: path + ".enabled has no effect: no claim is named",
+			Remedy:  "list the claims to lend in mappings.byName",
+		})
+	}
+	for _, host := range slices.Sorted(maps.Keys(c.Mappings.ByName)) {
+		if tenant := c.Mappings.ByName[host]; c.Enabled && naming == NamingSame && tenant != host {
+			hints = append(hints, Hint{
+				Path:    path + ".mappings.byName",
+				Message: fmt.Sprintf("lending %s as %s has no effect: under `naming: same`, pods would look for %[2]s on the host", host, tenant),
+				Remedy:  "use the same namespace and name on both sides",
+			})
+		}
 	}
 	return hints
 }

@@ -68,6 +68,20 @@ type ToHost struct {
 type FromHost struct {
 	Events         Switch      `json:"events" doc:"Repeat the events of a host claim on the tenant's claim."`
 	StorageClasses HostClasses `json:"storageClasses" doc:"Offer the host's classes to the tenant. auto: on where the syncer's rights allow."`
+
+	PersistentVolumeClaims LentClaims `json:"persistentVolumeClaims" doc:"Lend claims of the host's to the tenant. Nothing done in the tenant changes or deletes them."`
+}
+
+// LentClaims lists the host's claims that the tenant may use.
+type LentClaims struct {
+	Enabled  bool          `json:"enabled"`
+	Mappings ClaimMappings `json:"mappings" doc:"The claims to lend."`
+}
+
+// ClaimMappings gives host claims a place in the tenant.
+type ClaimMappings struct {
+	// ByName maps a host's "namespace/name" to the tenant's.
+	ByName map[string]string `json:"byName" validate:"unique,dive,keys,claimname,endkeys,claimname" doc:"From namespace/name on the host to namespace/name in the tenant. The host claim must have the name under which the tenant's pods would look for it."`
 }
 
 // Switch turns one part on or off.

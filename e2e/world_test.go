@@ -138,3 +138,10 @@ func (w *world) awaitOffered(names ...string) {
 		w.tenant.awaitExists(classNamed(name))
 	}
 }
+
+// in returns the same world for a subtest.
+func (w *world) in(t *testing.T) *world {
+	sub := *w
+	sub.checker, sub.tenant.checker, sub.host.checker = checker{t}, checker{t}, checker{t}
+	return &sub
+}

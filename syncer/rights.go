@@ -18,6 +18,8 @@ func logRights(log *slog.Logger, env *world.Env) (wanting bool) {
 	}{
 		{to.PersistentVolumeClaims.Enabled && !rights.WriteClaims, true,
 			"claims are not synced", "sync.toHost.persistentVolumeClaims", "persistentvolumeclaims", manage},
+		{from.PersistentVolumeClaims.Enabled && !rights.ReadClaims, true,
+			"no claim is lent", "sync.fromHost.persistentVolumeClaims", "persistentvolumeclaims", read},
 		{to.PersistentVolumes.Enabled && !rights.MakeVolumes, true,
 			"the tenant cannot make volumes", "sync.toHost.persistentVolumes", "persistentvolumes", manage},
 		{to.StorageClasses.Enabled && !rights.MakeClasses, true,

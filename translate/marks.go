@@ -25,6 +25,7 @@ const (
 	offerAnnotation     = "volbridge.io/offer"
 	boundAnnotation     = "volbridge.io/bound"
 	requestedAnnotation = "volbridge.io/requested"
+	lentAnnotation      = "volbridge.io/lent"
 	secretAnnotation    = "volbridge.io/secret-"
 
 	// hostProvisioner keeps a CSI driver in the tenant from deleting a Released copy as its own.

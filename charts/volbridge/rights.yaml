@@ -22,6 +22,14 @@
     resources: [persistentvolumeclaims]
     verbs: [get, list, watch, create, patch, delete]
 
+- setting: sync.fromHost.persistentVolumeClaims.enabled
+  unless: sync.toHost.persistentVolumeClaims.enabled
+  scope: claims
+  rule:
+    apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch]
+
 - setting: sync.fromHost.events.enabled
   scope: claims
   rule:

@@ -31,6 +31,8 @@ sync:
       enabled: true
     storageClasses:
       enabled: auto
+    persistentVolumeClaims:
+      enabled: false
 policy: {}
 
 rbac:

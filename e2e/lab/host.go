@@ -43,7 +43,7 @@ func (l *Lab) StartHost(ctx context.Context, options HostOptions) (*Host, error)
 	}
 	lifetime, stop := context.WithCancel(l.lifetime)
 	host := &Host{Plane: plane, Disks: provisioner.Disks{Dir: plane.path("disks")}, stopProvisioner: stop}
-	if err := errors.Join(host.createClasses(ctx), l.startProvisioner(lifetime, host)); err != nil {
+	if err := errors.Join(host.createClasses(ctx), l.startProvisioner(lifetime, plane, host.Disks)); err != nil {
 		return nil, errors.Join(err, host.Close())
 	}
 	return host, nil
@@ -59,12 +59,18 @@ func (h *Host) createClasses(ctx context.Context) error {
 	return h.Create(ctx, standard, retained, local)
 }
 
-func (l *Lab) startProvisioner(lifetime context.Context, h *Host) error {
+// StartProvisioner gives a tenant storage of its own, until the lab ends.
+func (l *Lab) StartProvisioner(tenant *Plane) (provisioner.Disks, error) {
+	disks := provisioner.Disks{Dir: tenant.path("disks")}
+	return disks, l.startProvisioner(l.lifetime, tenant, disks)
+}
+
+func (l *Lab) startProvisioner(lifetime context.Context, plane *Plane, disks provisioner.Disks) error {
 	binary, err := l.provisionerBinary()
 	if err != nil {
 		return err
 	}
-	running, err := l.startProcess(serverCommand(binary, "-kubeconfig", h.Admin.Kubeconfig, "-disks", h.Disks.Dir), h.path("provisioner.log"))
+	running, err := l.startProcess(serverCommand(binary, "-kubeconfig", plane.Admin.Kubeconfig, "-disks", disks.Dir), plane.path("provisioner.log"))
 	if err != nil {
 		return err
 	}

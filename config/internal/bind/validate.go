@@ -34,6 +34,13 @@ func rules() map[string]rule {
 			passes(validation.IsDNS1123Subdomain), "is not a valid object name",
 			"use at most 253 lower-case letters, digits, dashes and dots, with a letter or digit at each end",
 		},
+		"claimname": {
+			func(s string) bool {
+				namespace, name, _ := strings.Cut(s, "/")
+				return len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(name)) == 0
+			},
+			"does not name a claim", "write namespace/name",
+		},
 		"hostdir": {
 			func(s string) bool { return path.IsAbs(s) && !slices.Contains(strings.Split(s, "/"), "..") },
 			`is not an absolute path free of ".."`, "write the directory in full, such as /mnt/tenants",

@@ -13,10 +13,12 @@ import (
 // Decide returns the next step for a claim.
 func Decide(in Input) plan.Plan {
 	switch {
+	case in.Claim != nil && in.Claim.DeletionTimestamp != nil:
+		return in.deletion()
+	case in.IsLoan():
+		return in.lend()
 	case in.Claim == nil:
 		return in.orphan()
-	case in.Claim.DeletionTimestamp != nil:
-		return in.deletion()
 	case !in.SyncsClaims() || !in.Paired() && !in.Selects(in.Claim) && !translate.WasBound(in.Claim):
 		return plan.Say(in.leftOut())
 	case in.Paired():

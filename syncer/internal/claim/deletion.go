@@ -17,7 +17,7 @@ func (in Input) deletion() plan.Plan {
 	p := plan.Confirmed()
 	switch {
 	case !in.Paired() && !plan.IsHeld(in.Claim):
-		if len(in.Claim.Finalizers) == 0 || !in.SyncsClaims() || !in.Selects(in.Claim) {
+		if len(in.Claim.Finalizers) == 0 || !in.IsLoan() && (!in.SyncsClaims() || !in.Selects(in.Claim)) {
 			return plan.Plan{}
 		}
 		return p.Saying(in.heldBack())

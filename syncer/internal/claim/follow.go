@@ -75,16 +75,23 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && !translate.WasBound(claim) {
 		translate.SetSelectedNode(claim, node)
 	}
-	nameVolume(claim, in.Disk.Name)
-	translate.MarkBound(claim)
 	resized := in.resized(claim, host)
-	status := claim.DeepCopy()
-	status.Status = in.status()
-	return plan.Say(cmp.Or(in.unsupported(), in.resizeVerdict())).
-		Patch(world.Tenant, in.Claim, claim, "bind the claim to its volume").
-		PatchStatus(claim, status, "follow the host claim's status").
+	return in.showBound(claim).Saying(cmp.Or(in.unsupported(), in.resizeVerdict())).
 		Patch(world.Host, in.Host, host, "follow the tenant's claim").
 		Patch(world.Host, host, resized, "resize the claim")
+}
+
+// showBound turns in.Claim into claim, bound to its volume, with the host's status.
+func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
+	why := "bind the claim to its volume"
+	if translate.WasBound(in.Claim) {
+		why = "bring our marks on the claim up to date"
+	}
+	nameVolume(claim, in.Disk.Name)
+	translate.MarkBound(claim)
+	status := claim.DeepCopy()
+	status.Status = in.status()
+	return plan.Plan{}.Patch(world.Tenant, in.Claim, claim, why).PatchStatus(claim, status, "follow the host claim's status")
 }
 
 func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
@@ -116,7 +123,7 @@ func (in Input) unboundVerdict() plan.Verdict {
 			plan.Working.Because(plan.Syncing, "The claim is Bound on the host, and waits for volume %q to say so here.", in.Disk.Name).
 				Mend("See the events of the volume, and the syncer's log."))
 	}
-	if warning := in.lastWarning(func(string) bool { return true }); warning != "" {
+	if warning := in.lastWarning(anyReason); warning != "" {
 		return plan.Stuck.Because(plan.HostProvisionerFailed, "The host cannot give the claim a disk: %s", warning).
 			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator.")
 	}

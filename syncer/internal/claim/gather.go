@@ -66,7 +66,7 @@ func Gather(v world.View, key types.NamespacedName) Input {
 	if in.Claim == nil {
 		return in
 	}
-	if in.Record != nil {
+	if in.Record != nil || in.onLoan() {
 		in.Events = v.HostEvents(in.Host)
 		if !in.Paired() || !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
 			in.HostClass = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host))
@@ -76,6 +76,7 @@ func Gather(v world.View, key types.NamespacedName) Input {
 	switch {
 	case in.Claim.DeletionTimestamp != nil:
 		in.Pods = podsUsing(v.Pods(key.Namespace), in.Claim)
+	case in.IsLoan():
 	case v.SyncsClaims() && (in.Paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.Paired()):
 		in.gatherPlacement(v)
 	}
@@ -83,7 +84,7 @@ func Gather(v world.View, key types.NamespacedName) Input {
 }
 
 func (in *Input) gatherVolumes(v world.View) {
-	if in.Record != nil && in.Host.Spec.VolumeName != "" {
+	if (in.Record != nil || in.onLoan()) && in.Host.Spec.VolumeName != "" {
 		in.Disk = new(volume.Gather(v, volume.NameFor(v, in.Claim, in.Host)))
 	}
 	switch name := in.Claim.Spec.VolumeName; {

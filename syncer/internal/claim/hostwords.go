@@ -19,6 +19,8 @@ func (in Input) HostEvents() []*corev1.Event {
 	return in.Events
 }
 
+func anyReason(string) bool { return true }
+
 // lastWarning returns the words of the host's latest warning whose reason is of interest, or "".
 func (in Input) lastWarning(ofInterest func(reason string) bool) string {
 	var last *corev1.Event

@@ -106,7 +106,7 @@ func (in Input) obstacleTo(wanted *volume.Input) plan.Verdict {
 		misfit = volume.Misfit(wanted.Host, in.Claim, "", true)
 	case wanted.Tenant != nil:
 		if obstacle = wanted.Obstacle(in.Claim); obstacle.State == plan.Stuck {
-			return obstacle
+			return in.unlessBoundHere(wanted, obstacle)
 		}
 		ref := wanted.Tenant.Spec.ClaimRef
 		if ref != nil && !storagevolume.IsVolumeBoundToClaim(wanted.Tenant, in.Claim) {
@@ -128,6 +128,16 @@ func (in Input) obstacleTo(wanted *volume.Input) plan.Verdict {
 	if misfit != "" {
 		return plan.Stuck.Because(plan.NoVolumeFits, "Volume %q does not fit the claim: %s.", wanted.Name, misfit).Mend("Make the claim again so that it fits.")
 	}
+	return obstacle
+}
+
+// unlessBoundHere adds to an obstacle that the claim may have data already, on storage that the host does not have.
+func (in Input) unlessBoundHere(wanted *volume.Input, obstacle plan.Verdict) plan.Verdict {
+	if !wanted.Made || wanted.Host != nil || in.Host != nil || !wanted.HeldBy(in.Claim) || in.Claim.Status.Phase != corev1.ClaimBound {
+		return obstacle
+	}
+	obstacle.Reason = plan.BoundInTenant
+	obstacle.Message = "The claim is Bound to the tenant's own storage and is left as it is: data never follows a claim to the host. " + obstacle.Message
 	return obstacle
 }
 

@@ -13,9 +13,19 @@ func Failure(side world.Side, what string, err error) Verdict {
 	switch {
 	case !refused:
 		return Working.Because(Unreachable, "The %s failed to %s: %v.", side, what, err).Mend("It is tried again until it works.")
+	case apierrors.IsNotFound(err):
+		return Stuck.Because(refusedBy(side), "The %s refused to %s: %v.", side, what, err).
+			Mend("Make that namespace in the %s: volbridge does not. It is tried again until the cause is gone.", side)
 	case side == world.Tenant:
 		return Stuck.Because(TenantRefused, "The tenant's API refused to %s: %v.", what, err).Mend("It is tried again until the cause is gone.")
 	}
 	return Stuck.Because(HostRefused, "The host refused to %s: %v.", what, err).
 		Mend("Ask the host's administrator. It is tried again until the cause is gone.")
+}
+
+func refusedBy(side world.Side) Reason {
+	if side == world.Tenant {
+		return TenantRefused
+	}
+	return HostRefused
 }

@@ -50,6 +50,8 @@ const (
 // Reasons for claims and volumes.
 const (
 	NotSelected           Reason = "NotSelected"
+	NotLent               Reason = "NotLent"
+	BoundInTenant         Reason = "BoundInTenant"
 	NotSupported          Reason = "NotSupported"
 	ClassNotFound         Reason = "ClassNotFound"
 	NoDefaultClass        Reason = "NoDefaultClass"

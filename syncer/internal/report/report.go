@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -60,8 +61,8 @@ func New(tenant client.Client, apply func(context.Context, world.Pair, []plan.Wr
 func (r *Reporter) Report(ctx context.Context, pair world.Pair, out decide.Outcome) (time.Duration, error) {
 	m := r.remember(pair, out)
 	if out.Subject == nil {
-		if m.verdict.State == plan.Orphaned && m.told != m.verdict {
-			r.log.Warn("orphan", "kind", pair.Kind.String(), "name", pair.Name(), "message", m.verdict.Text())
+		if m.verdict.State >= plan.Stuck && m.told != m.verdict {
+			r.log.Warn(strings.ToLower(string(m.verdict.Reason)), "kind", pair.Kind.String(), "name", pair.Name(), "message", m.verdict.Text())
 			m.told = m.verdict
 		}
 		return 0, nil

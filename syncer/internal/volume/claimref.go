@@ -14,7 +14,7 @@ import (
 // A claimRef that was only cleared is put back while the claim lives, as a binder would.
 func (in Input) MoveAsked() bool {
 	ref := in.Tenant.Spec.ClaimRef
-	if !in.Bound() || !in.servesClaim() || in.HeldBy(in.Claim) || translate.IsReservation(ref) {
+	if in.Lent || !in.Bound() || !in.servesClaim() || in.HeldBy(in.Claim) || translate.IsReservation(ref) {
 		return false
 	}
 	return in.Claim.DeletionTimestamp != nil && in.Claim.Spec.VolumeName == in.Name ||

@@ -92,7 +92,7 @@ func (in Input) undone(want *corev1.PersistentVolume) plan.Verdict {
 		return plan.Stuck.Because(plan.EditReverted, "The reclaim policy Recycle is never allowed, so the edit was undone.")
 	case in.askedPolicy() != "", in.reuseAsked() && !in.editable():
 		verdict := plan.Stuck.Because(plan.EditReverted, "The edit cannot reach the host's volume, so it was undone.")
-		if !in.EditsVolumes() {
+		if !in.EditsVolumes() && !in.Lent {
 			verdict.Remedy = in.off().Text()
 		}
 		return verdict

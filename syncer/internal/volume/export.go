@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -90,6 +91,9 @@ func (in Input) hostVolumeGone() bool {
 // refusal says why a tenant-made volume may not be put on the host, or given to a new claim there.
 func (in Input) refusal() plan.Verdict {
 	switch {
+	case in.Host == nil && in.provisionedHere():
+		return plan.Stuck.Because(plan.BoundInTenant, "A provisioner in the tenant made this volume, so its data is not on the host.").
+			Mend("Copy the data to a new claim, or leave its claim out with sync.toHost.persistentVolumeClaims.selector.")
 	case !in.SyncsVolumes():
 		return in.off()
 	case !in.Rights.ReadClaims:
@@ -120,6 +124,11 @@ func (in Input) refusal() plan.Verdict {
 	}
 	_, err := in.Names.HostVolume(in.Tenant, in.Class)
 	return plan.Refusal(err)
+}
+
+// provisionedHere tells the tenant's own provisioner's volume from the manifest of one that was provisioned elsewhere.
+func (in Input) provisionedHere() bool {
+	return in.held() && in.Name == "pvc-"+string(in.Holder.UID) && in.Tenant.Annotations[storagevolume.AnnDynamicallyProvisioned] != ""
 }
 
 func sameSource(a, b *corev1.PersistentVolumeSpec) bool {

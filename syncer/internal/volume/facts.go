@@ -49,7 +49,7 @@ func (in Input) Orphaned() bool {
 
 // editable reports whether the tenant's requests can be written to the host volume.
 func (in Input) editable() bool {
-	return in.EditsVolumes() && in.Host != nil && in.Ours()
+	return in.EditsVolumes() && in.Host != nil && in.Ours() && !in.Lent
 }
 
 // Bound reports whether the host has bound the volume to a claim that the tenant still has.

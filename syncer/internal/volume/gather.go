@@ -35,6 +35,8 @@ type Input struct {
 	ClaimRecord *translate.Record
 	// Claim is the tenant's claim that is paired with HostClaim.
 	Claim *corev1.PersistentVolumeClaim
+	// Lent says that HostClaim is only lent to the tenant. ClaimRecord is then made up, and nothing is written to the host.
+	Lent bool
 
 	// Class is the volume's class on the side that does not have the volume yet.
 	Class string
@@ -122,6 +124,11 @@ func (in *Input) gatherHostClaim(v world.View) {
 	}
 	if in.ClaimRecord = v.Names.RecordOf(in.HostClaim); in.ClaimRecord != nil {
 		if claim := v.Claim(world.Tenant, in.ClaimRecord.Key()); claim != nil && claim.UID == in.ClaimRecord.UID {
+			in.Claim = claim
+		}
+	} else if key, lent := v.LentAs(translate.IdentityOf(in.HostClaim).Key()); lent && !in.Made {
+		in.Lent, in.ClaimRecord = true, &translate.Record{Identity: translate.Identity{Namespace: key.Namespace, Name: key.Name}}
+		if claim := v.Claim(world.Tenant, key); claim != nil && translate.LentFrom(claim) == in.HostClaim.UID {
 			in.Claim = claim
 		}
 	}

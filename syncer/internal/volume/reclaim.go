@@ -27,7 +27,7 @@ func (in Input) hostPolicy() corev1.PersistentVolumeReclaimPolicy {
 // Policy is what deleting the tenant's claim does to the disk, and so what the tenant is shown.
 func (in Input) Policy() corev1.PersistentVolumeReclaimPolicy {
 	switch {
-	case in.retainNoted():
+	case in.retainNoted(), in.Lent:
 		return retain
 	case in.Record != nil && in.Record.Moving, in.hostPolicy() != retain:
 		return deletion // Recycle, too, destroys the data, and a binder in the tenant must not act on it.
@@ -87,7 +87,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		asked = retain // We have gained the means since it was asked for.
 	}
 	switch {
-	case asked == "", in.deleteMustWait():
+	case asked == "", in.Lent, in.deleteMustWait():
 	case in.editable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
 		host, record := in.edit()
 		// A volume that is being freed for another claim must not be reclaimed on the way.
@@ -145,7 +145,7 @@ func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
 // MarkRetained returns the write that lets a volume outlive HostClaim as the tenant's: once that claim is gone,
 // nothing else says whose it is. A volume that does not say Retain is made to, until it has passed to another claim.
 func (in Input) MarkRetained() plan.Plan {
-	if in.Host == nil || !in.Rights.PatchVolumes || !in.Ours() {
+	if in.Host == nil || !in.Rights.PatchVolumes || !in.Ours() || in.Lent {
 		return plan.Plan{}
 	}
 	host, record := in.edit()

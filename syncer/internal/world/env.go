@@ -4,6 +4,7 @@ package world
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/translate"
@@ -26,6 +27,7 @@ type Env struct {
 	TenantMinor int
 
 	claimSelector, classSelector labels.Selector
+	loans                        map[types.NamespacedName]types.NamespacedName
 }
 
 // NewEnv returns an Env, or an error if a selector in the settings is not valid.
@@ -41,7 +43,7 @@ func NewEnv(name, hostNamespace string, settings config.Settings, rights Rights,
 	return &Env{
 		Names:    translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming},
 		Settings: settings, Rights: rights, TenantMinor: tenantMinor,
-		claimSelector: claims, classSelector: classes,
+		claimSelector: claims, classSelector: classes, loans: loans(settings),
 	}, nil
 }
 

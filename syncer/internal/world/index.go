@@ -82,14 +82,18 @@ func (e *Env) PairsOf(side Side, obj client.Object) []Pair {
 	if kind == Event {
 		return nil
 	}
-	record := e.Names.RecordOf(obj)
-	if record == nil {
-		if kind != Class || translate.IsPrivate(obj) {
-			return nil
-		}
+	var pairs []Pair
+	lentAs, lent := e.LentAs(client.ObjectKeyFromObject(obj))
+	switch record := e.Names.RecordOf(obj); {
+	case record != nil:
+		pairs = []Pair{{kind, record.Key()}}
+	case lent && kind == Claim:
+		pairs = []Pair{{Claim, lentAs}}
+	case kind == Class && !translate.IsPrivate(obj):
 		return []Pair{{Class, types.NamespacedName{Name: e.MappedClass(obj.GetName())}}}
+	default:
+		return nil
 	}
-	pairs := []Pair{{kind, record.Key()}}
 	if claim, isClaim := obj.(*corev1.PersistentVolumeClaim); isClaim && claim.Spec.VolumeName != "" {
 		pairs = append(pairs, Pair{Volume, types.NamespacedName{Name: claim.Spec.VolumeName}})
 	}
@@ -101,6 +105,9 @@ func (e *Env) StandingPairs() []Pair {
 	var pairs []Pair
 	for _, name := range e.Settings.Sync.FromHost.StorageClasses.Mappings.ByName {
 		pairs = append(pairs, Pair{Class, types.NamespacedName{Name: name}})
+	}
+	for key := range e.loans {
+		pairs = append(pairs, Pair{Claim, key})
 	}
 	return pairs
 }
