@@ -154,7 +154,8 @@ func volumesWithNoClaimComeBack(w *world, next func()) {
 	w.tenant.create(manifest.Namespace(w.namespace))
 	w.must(same("the host volume", w.bind("static", manifest.Naming(spare)).HostVolume.UID, onHost.UID))
 
-	w.tenant.awaitEvent(w.claim("early", manifest.Naming(retained.Volume)), corev1.EventTypeWarning, "claimRef")
-	w.reserve(retained.Volume, "early")
-	w.must(w.hasData(w.awaitBound(manifest.Claim(w.namespace, "early")), retained)(w.t.Context()))
+	claim := w.claim("next", manifest.Naming(retained.Volume))
+	w.awaitProblem(claim, "claimRef")
+	w.reserve(retained.Volume, claim.Name)
+	w.must(w.hasData(w.awaitBound(claim), retained)(w.t.Context()))
 }
