@@ -70,13 +70,13 @@ func (t *Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denySta
 		_ = watches.Wait() // None of them fails.
 	}()
 	for _, obj := range wanted(api, webhook.reach, denyStandIns) {
-		watcher, version, err := t.applyAndWatch(ctx, obj)
+		watcher, generation, err := t.applyAndWatch(ctx, obj)
 		if err != nil {
 			return fmt.Errorf("applying the tenant's %s %s: %w", obj.kind.name, objectName, err)
 		}
 		watches.Go(func() error {
 			defer changed()
-			awaitChange(watcher, version)
+			awaitChange(watcher, generation)
 			return nil
 		})
 	}
@@ -114,12 +114,12 @@ func ourName() metav1.ListOptions {
 	return metav1.ListOptions{FieldSelector: "metadata.name=" + objectName}
 }
 
-// applyAndWatch returns the version that the object has after our write, and a watch that began before it.
-func (t *Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface, string, error) {
+// applyAndWatch returns the generation that the object has after our write, and a watch that began before it.
+func (t *Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface, int64, error) {
 	resource := t.client.Resource(obj.kind.groupVersionResource())
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj.body)
 	if err != nil {
-		return nil, "", err
+		return nil, 0, err
 	}
 	body := &unstructured.Unstructured{Object: fields}
 	body.SetGroupVersionKind(obj.kind.groupVersionResource().GroupVersion().WithKind(obj.kind.name))
@@ -130,26 +130,27 @@ func (t *Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface
 	defer cancel()
 	before, err := resource.List(requestCtx, ourName())
 	if err != nil {
-		return nil, "", err
+		return nil, 0, err
 	}
 	applied, err := resource.Apply(requestCtx, objectName, body, metav1.ApplyOptions{FieldManager: "volbridge", Force: true})
 	if err != nil {
-		return nil, "", err
+		return nil, 0, err
 	}
-	if len(before.Items) == 0 || before.Items[0].GetResourceVersion() != applied.GetResourceVersion() {
+	if len(before.Items) == 0 || before.Items[0].GetGeneration() != applied.GetGeneration() {
 		t.log.Info("keep vCluster off the tenant's volumes", "verb", "apply", "side", "tenant", "kind", obj.kind.name, "name", objectName)
 	}
 	since := ourName()
 	since.ResourceVersion = before.GetResourceVersion()
 	watcher, err := resource.Watch(ctx, since)
-	return watcher, applied.GetResourceVersion(), err
+	return watcher, applied.GetGeneration(), err
 }
 
-// awaitChange also returns when the watch ends: the tenant may be back on an empty datastore.
-func awaitChange(watcher watch.Interface, version string) {
+// awaitChange passes over the status that a controller manager gives a policy. It also returns when the watch
+// ends: the tenant may be back on an empty datastore.
+func awaitChange(watcher watch.Interface, generation int64) {
 	defer watcher.Stop()
 	for event := range watcher.ResultChan() {
-		if obj, ok := event.Object.(metav1.Object); !ok || event.Type == watch.Deleted || obj.GetResourceVersion() != version {
+		if obj, ok := event.Object.(metav1.Object); !ok || event.Type == watch.Deleted || obj.GetGeneration() != generation {
 			return
 		}
 	}
