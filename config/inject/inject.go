@@ -147,7 +147,7 @@ func (d *draft) inject() error {
 	// Values of the wrong type must be refused before they are written over.
 	misshapen := slices.DeleteFunc(d.chartFindings(), func(f finding.Finding) bool { return f.Rule == finding.ClassesBothWays })
 	if err := refusal(misshapen...); err != nil {
-		return fmt.Errorf("%s would not accept these values; volbridge migrate converts those of another release\n%w", d.chart.Label, err)
+		return fmt.Errorf("these values do not pass lint for %s; volbridge migrate converts those of another release\n%w", d.chart.Label, err)
 	}
 	present := sidecar.Find(before, d.chart.Release)
 	text, settings, err := d.settings(present)

@@ -57,6 +57,12 @@ func (p *Plane) AddServiceAccount(ctx context.Context, key client.ObjectKey, rul
 	if err := p.Create(ctx, account, role, binding); err != nil {
 		return Identity{}, err
 	}
+	return p.ActAs(ctx, key, rules)
+}
+
+// ActAs returns a service account that exists, once the plane lets it do what the given rules say.
+func (p *Plane) ActAs(ctx context.Context, key client.ObjectKey, rules []rbacv1.PolicyRule) (Identity, error) {
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	token := &authenticationv1.TokenRequest{
 		Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64((7 * 24 * time.Hour).Seconds()))},
 	}

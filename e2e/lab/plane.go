@@ -29,6 +29,7 @@ type Plane struct {
 	dir, dataDir string
 	binDir       string
 	controllers  []string
+	moreAPIFlags []string
 	authority    *authority
 	httpClient   *http.Client
 
@@ -133,8 +134,15 @@ func (p *Plane) startEtcd(ctx context.Context) (err error) {
 
 // StartAPIServer undoes StopAPIServer, on the same port and with the same credentials.
 func (p *Plane) StartAPIServer(ctx context.Context) (err error) {
-	p.apiServer, err = p.run(ctx, apiServerBinary, p.apiServerFlags(), answersOK(p.httpClient, p.URL()+"/readyz"))
+	p.apiServer, err = p.run(ctx, apiServerBinary, append(p.apiServerFlags(), p.moreAPIFlags...), answersOK(p.httpClient, p.URL()+"/readyz"))
 	return err
+}
+
+// ServeMutatingPolicies restarts the API server with the beta MutatingAdmissionPolicy of Kubernetes 1.34 and 1.35.
+func (p *Plane) ServeMutatingPolicies(ctx context.Context) error {
+	p.StopAPIServer()
+	p.moreAPIFlags = []string{"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true"}
+	return p.StartAPIServer(ctx)
 }
 
 // StopAPIServer kills the API server. The datastore and the controller manager keep running.

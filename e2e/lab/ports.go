@@ -9,6 +9,12 @@ import (
 
 const loopback = "127.0.0.1"
 
+// FreeAddress returns a loopback address for a program of the test's to listen on.
+func (l *Lab) FreeAddress() (string, error) {
+	address, err := l.reserveAddress()
+	return address.String(), err
+}
+
 // reserveAddress returns a loopback TCP address that stays free while its server restarts.
 //
 // The port lies below the range that kernels give to outgoing connections. Holding the UDP port of the same

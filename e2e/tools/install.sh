@@ -131,7 +131,14 @@ node)
 		cached "node-$kube_version" install_node
 	fi
 	;;
-helm) cached "helm-$helm_version" install_helm ;;
+helm)
+	if [ -n "${HELM_BIN:-}" ]; then
+		[ -x "$HELM_BIN/helm" ] || fail "HELM_BIN is $HELM_BIN, which has no helm"
+		CDPATH='' cd "$HELM_BIN" && pwd
+	else
+		cached "helm-$helm_version" install_helm
+	fi
+	;;
 golangci-lint) cached "golangci-lint-$lint_version" install_linter ;;
 *) fail "usage: install.sh kubernetes | node | helm | golangci-lint" ;;
 esac

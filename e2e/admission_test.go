@@ -1,0 +1,144 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// A tenant from 1.30 has validating policies, and one from 1.36 mutating ones. A restart with the latter's beta
+// lets one plane serve for both.
+func TestWinsAgainstVClustersStandIns(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, volumeSync, theSuite.host)
+	standIns := w.startBesideStandIns()
+	volume := w.checkVolumesSurvive(standIns)
+
+	// A volume that is replaced by its manifest would lose the label.
+	w.tenant.edit(volume, func() { volume.Labels = nil })
+	w.must(same("the label after an edit", volume.Labels[lab.ShieldLabel], "volbridge"))
+
+	ghost := w.staticVolume("ghost", "")
+	claim := w.claim("early", manifest.Naming(ghost))
+	w.await(func(context.Context) error { return same("a stand-in was denied", standIns.Denied.Load() > 0, true) })
+	w.tenant.create(ghost)
+	w.awaitBound(claim)
+	w.must(same("stand-ins made", standIns.Made.Load(), 0))
+
+	// vCluster's controller manager gives each policy a status, which is no cause to write it again.
+	policy := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: metav1.ObjectMeta{Name: "volbridge"}}
+	w.tenant.awaitExists(policy)
+	policy.Status.ObservedGeneration = policy.Generation
+	w.must(w.tenant.Client.Status().Update(t.Context(), policy))
+	w.stays(func(context.Context) error {
+		writes, _, err := w.syncer.Writes()
+		writes = slices.DeleteFunc(writes, func(r lab.Request) bool { return r.Resource != "validatingadmissionpolicies" })
+		return errors.Join(err, same("writes to the policy", len(writes), 1))
+	})
+
+	hook := &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "volbridge"}}
+	w.tenant.remove(hook)
+	w.tenant.awaitExists(hook)
+
+	w.stop()
+	w.await(w.refusesVolumes("Give it the label " + lab.ShieldLabel))
+	w.tenant.create(w.labelledByHand())
+
+	w.must(w.tenant.ServeMutatingPolicies(t.Context()))
+	w.startWithAdmission()
+	w.stop()
+	w.await(w.labelsVolumes)
+
+	w.checkRelease(standIns)
+}
+
+func TestAnOldTenantIsToldWhyByTheWebhooksName(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, volumeSync|oldTenant, theSuite.host)
+	standIns := w.startBesideStandIns()
+	w.checkVolumesSurvive(standIns)
+
+	// With no policy to deny it, a stand-in is made. It must not pass for a disk.
+	claim := w.claim("early", manifest.Naming(w.staticVolume("ghost", "")))
+	w.tenant.awaitExists(volumeNamed(claim.Spec.VolumeName))
+	w.stays(w.pending(claim))
+
+	w.stop()
+	w.await(w.refusesVolumes("vcluster-deletes-new-volumes-unless-volbridge-runs"))
+	w.tenant.create(w.labelledByHand())
+	w.checkRelease(standIns)
+}
+
+func (w *world) startWithAdmission() {
+	w.t.Helper()
+	w.must(w.syncer.Start(w.t.Context(), w.setup.settings(), "--admission-addr", "[127.0.0.1]:0"))
+	w.await(w.labelsVolumes)
+}
+
+func (w *world) startBesideStandIns() *lab.StandIns {
+	w.t.Helper()
+	w.startWithAdmission()
+	w.awaitOffered(hostClasses()...)
+	return lab.StartStandIns(w.t.Context(), w.tenant.Plane)
+}
+
+// checkVolumesSurvive returns a volume that the tenant made and that no claim names.
+func (w *world) checkVolumesSurvive(standIns *lab.StandIns) *corev1.PersistentVolume {
+	w.t.Helper()
+	free := w.staticVolume("free", "")
+	w.tenant.create(free)
+	for i := range 5 {
+		copied := w.bind(fmt.Sprint("data", i)).Volume
+		w.must(same("the stand-in label", copied.Labels[lab.StandInLabel], ""))
+	}
+	seen := standIns.Rounds.Load()
+	w.await(func(context.Context) error { return same("it has looked again", standIns.Rounds.Load() > seen+1, true) })
+	w.must(errors.Join(w.tenant.kept(free)(w.t.Context()), same("volumes deleted", standIns.Deleted.Load(), 0)))
+	return free
+}
+
+// checkRelease also shows that the controller does delete a volume that nothing shields.
+func (w *world) checkRelease(standIns *lab.StandIns) {
+	w.t.Helper()
+	if output, err := w.syncer.Command(w.t.Context(), "release", "--yes"); err != nil {
+		w.t.Fatal(err, output)
+	}
+	bare := w.staticVolume("bare", "")
+	w.tenant.create(bare)
+	w.tenant.awaitGone(bare)
+	w.await(func(context.Context) error { return same("it has deleted a volume", standIns.Deleted.Load() > 0, true) })
+	output, err := w.syncer.Command(w.t.Context(), "release")
+	w.must(errors.Join(err, same("what is left to release", strings.TrimSpace(output), "There is nothing to release.")))
+}
+
+func (w *world) labelledByHand() *corev1.PersistentVolume {
+	volume := w.staticVolume("by-hand", "")
+	volume.Labels = map[string]string{lab.ShieldLabel: "volbridge"}
+	return volume
+}
+
+func (w *world) labelsVolumes(ctx context.Context) error {
+	volume := w.staticVolume("tried", "")
+	err := w.tenant.Client.Create(ctx, volume, client.DryRunAll)
+	return errors.Join(err, same("its label", volume.Labels[lab.ShieldLabel], "volbridge"))
+}
+
+func (w *world) refusesVolumes(phrase string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if err := w.tenant.Client.Create(ctx, w.staticVolume("tried", ""), client.DryRunAll); err == nil || !strings.Contains(err.Error(), phrase) {
+			return errors.Join(fmt.Errorf("want a refusal that says %q", phrase), err)
+		}
+		return nil
+	}
+}

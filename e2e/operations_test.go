@@ -1,0 +1,140 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	leaderMetrics := w.startCandidate(w.syncer)
+	follower, err := theSuite.lab.NewSyncer(t.Context(), w.syncer.SyncerOptions)
+	w.must(err)
+	t.Cleanup(func() { w.report(errors.Join(follower.Stop(context.Background()), follower.Check()), follower.Log()) })
+	followerMetrics := w.startCandidate(follower)
+
+	w.awaitOffered(hostClasses()...)
+	first := w.bind("first")
+	w.claim("stuck", manifest.OfClass("absent"))
+	w.await(serves(leaderMetrics,
+		`volbridge_syncing 1`,
+		`volbridge_cluster_connected{side="tenant"} 1`,
+		`volbridge_objects{kind="claim",reason="",state="settled"} 1`,
+		`volbridge_objects{kind="claim",reason="ClassNotFound",state="stuck"} 1`,
+		`volbridge_writes_total{kind="claim",side="host",verb="create"} 1`,
+		`volbridge_claim_bound_seconds_count 1`,
+		`volbridge_orphans{kind="claim"} 0`))
+	w.await(serves(followerMetrics, `volbridge_syncing 0`))
+	w.must(same("the follower has written", strings.Contains(follower.Log(), `"verb":`), false))
+	w.checkAlertsNameRealMetrics(leaderMetrics)
+
+	// A lease that had to expire would still name its holder.
+	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: w.syncer.HostNamespace, Name: "volbridge-" + w.syncer.Name}}
+	w.host.awaitExists(lease)
+	holder := *lease.Spec.HolderIdentity
+	w.stop()
+	w.host.awaitExists(lease)
+	w.must(same("the stopped leader holds the lease", *lease.Spec.HolderIdentity == holder, false))
+	w.bind("second")
+
+	// A leader that loses the lease stops and stands again, and does not exit.
+	w.host.edit(lease, func() {
+		lease.Spec.HolderIdentity, lease.Spec.LeaseDurationSeconds = new("another"), new(int32(3600))
+	})
+	w.await(serves(followerMetrics, `volbridge_syncing 0`))
+	w.tenant.edit(first.Claim, func() { first.Claim.Finalizers = nil })
+	w.tenant.remove(first.Claim)
+	w.host.remove(lease)
+	w.await(serves(followerMetrics, `volbridge_syncing 1`, `volbridge_orphans{kind="claim"} 1`))
+}
+
+func TestWaitsForItsKubeconfigAndFollowsItsRotation(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	first, mounted := w.syncer.TenantIdentity, filepath.Join(t.TempDir(), "config")
+	w.syncer.TenantIdentity.Kubeconfig = mounted
+	started := make(chan error, 1)
+	go func() { started <- w.syncer.Start(t.Context(), "") }()
+	w.await(func(context.Context) error {
+		return same("it says what it waits for", strings.Contains(w.syncer.Log(), mounted), true)
+	})
+	w.must(os.Rename(first.Kubeconfig, mounted))
+	w.must(<-started)
+
+	rotated, err := w.tenant.AddAdmin("rotated")
+	w.must(err)
+	w.must(os.Rename(rotated.Kubeconfig, mounted))
+	w.await(func(context.Context) error {
+		requests, err := w.tenant.Requests(rotated.User)
+		return errors.Join(err, same("it uses the new credentials", len(requests) > 0, true))
+	})
+	w.bind("data", manifest.OfClass(lab.DefaultClass))
+}
+
+// startCandidate returns once the syncer is ready, as the leader or as a follower, with the URL of its metrics.
+func (w *world) startCandidate(syncer *lab.Syncer) string {
+	w.t.Helper()
+	address, err := theSuite.lab.FreeAddress()
+	w.must(err)
+	w.must(syncer.Start(w.t.Context(), "", "--leader-elect", "--metrics-addr", address, "--log-format", "json"))
+	return "http://" + address + "/metrics"
+}
+
+func (w *world) checkAlertsNameRealMetrics(url string) {
+	w.t.Helper()
+	rules, err := os.ReadFile("../charts/volbridge/templates/prometheusrule.yaml")
+	w.must(err)
+	page, err := scrape(w.t.Context(), url)
+	w.must(err)
+	for _, name := range regexp.MustCompile(`volbridge_\w+`).FindAllString(string(rules), -1) {
+		w.must(same(name+" is served", strings.Contains(page, "# TYPE "+name+" "), true))
+	}
+}
+
+func (w *world) tempFile(text string) string {
+	w.t.Helper()
+	name := filepath.Join(w.t.TempDir(), "file.yaml")
+	w.must(os.WriteFile(name, []byte(text), 0o600))
+	return name
+}
+
+func serves(url string, lines ...string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		page, err := scrape(ctx, url)
+		for _, line := range lines {
+			if err == nil && !strings.Contains(page, "\n"+line+"\n") {
+				return fmt.Errorf("want %s among %q", line, regexp.MustCompile(`(?m)^volbridge_.*`).FindAllString(page, -1))
+			}
+		}
+		return err
+	}
+}
+
+func scrape(ctx context.Context, url string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	return string(page), err
+}
