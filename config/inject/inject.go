@@ -4,7 +4,6 @@ package inject
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,17 +57,12 @@ func Inject(name string, data []byte, options Options) (Result, error) {
 	if err := options.Validate(); err != nil {
 		return Result{}, err
 	}
-	var parent *wrapper.ParentChart
-	if name == "-" {
-		name = "<stdin>"
-	} else {
-		parent = wrapper.ReadParentChart(filepath.Dir(name))
+	file, found, err := wrapper.Open(name, data, shape.Of(config.Default()))
+	if err != nil {
+		return Result{}, err
 	}
-	file, parseErr := yamltree.Parse(name, data)
-	if parseErr != nil {
-		return Result{}, refusal(finding.Unreadable(parseErr))
-	}
-	values, err := pick(name, wrapper.Find(file, parent, shape.Of(config.Default())))
+	name = file.Source.Name
+	values, err := pick(name, found)
 	if err != nil {
 		return Result{}, err
 	}

@@ -52,12 +52,11 @@ func (d *draft) readSettings(name string) (layers []*yamltree.Node, findings []f
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading settings: %w", err)
 	}
-	file, parseErr := yamltree.Parse(name, data)
-	if parseErr != nil {
-		return nil, nil, refusal(finding.Unreadable(parseErr))
-	}
 	format := shape.Of(config.Default())
-	found := wrapper.Find(file, nil, format)
+	_, found, err := wrapper.Open(name, data, format)
+	if err != nil {
+		return nil, nil, err
+	}
 	if len(found) != 1 {
 		return nil, nil, fmt.Errorf("%s must hold the settings or values of one installation, and holds %d", name, len(found))
 	}

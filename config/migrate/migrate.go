@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/volbridge/volbridge/config"
@@ -60,19 +59,14 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 	if err := options.Validate(); err != nil {
 		return Result{}, err
 	}
-	var parent *wrapper.ParentChart
-	if name == "-" {
-		name = "<stdin>"
-	} else {
-		parent = wrapper.ReadParentChart(filepath.Dir(name))
-	}
-	file, parseErr := yamltree.Parse(name, data)
-	if parseErr != nil {
-		return Result{}, errors.New(finding.Unreadable(parseErr).String())
-	}
-	m := &migration{Options: options, name: name, format: shape.Of(config.Default())}
-	found, err := m.pick(wrapper.Find(file, parent, m.format))
+	format := shape.Of(config.Default())
+	file, found, err := wrapper.Open(name, data, format)
 	if err != nil {
+		return Result{}, err
+	}
+	name = file.Source.Name
+	m := &migration{Options: options, name: name, format: format}
+	if found, err = m.pick(found); err != nil {
 		return Result{}, err
 	}
 
