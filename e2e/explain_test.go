@@ -95,7 +95,7 @@ func TestExplainAHostThatIsSlowOrFull(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, privateHost(t))
 	w.host.create(manifest.Class("silent", "nobody.example.com"))
-	w.start()
+	w.must(w.syncer.Start(t.Context(), "", "--leader-elect"))
 	w.awaitOffered("silent", lab.DefaultClass)
 
 	w.claim("unanswered", manifest.OfClass("silent"))
@@ -126,7 +126,7 @@ func TestExplainAHostThatIsSlowOrFull(t *testing.T) {
 	w.stop()
 	w.claim("large", manifest.OfSize("5Gi"))
 	w.request(claim, "20Gi")
-	w.awaitExplained("pvc/large", "Stuck (HostRefused)", "refused to create the claim", words)
+	w.awaitExplained("pvc/large", "Stuck (HostRefused)", "refused to create the claim", words, "No syncer has held the lease")
 	w.awaitExplained("pvc/growing", "Stuck (HostRefused)", "refused to change the claim", words)
 }
 

@@ -30,10 +30,11 @@ const (
 type bothSides struct {
 	clusters *cluster.Clusters
 	// presumed says that the rights are not those of our credentials, so the host would refuse us a dry run.
-	presumed bool
-	around   *surroundings
-	follower *follower
-	progress progress
+	presumed   bool
+	around     *surroundings
+	follower   *follower
+	progress   progress
+	leadership leadership
 }
 
 func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Logger) (*bothSides, error) {
@@ -68,8 +69,12 @@ func isOnlooker(clusters *cluster.Clusters) bool {
 
 func (b *bothSides) look(ctx context.Context, scope Scope) ([]standing, error) {
 	standings, err := b.decideAll(ctx, scope, maxAsked)
-	b.progress.judge(standings, time.Now())
-	return standings, err
+	if err != nil {
+		return nil, err
+	}
+	b.leadership = readLeadership(ctx, b.clusters)
+	b.progress.judge(standings, b.leadership.leader, time.Now())
+	return standings, nil
 }
 
 // decideAll returns the verdicts that the syncer would tell if it had made the writes.
@@ -179,6 +184,9 @@ func (b *bothSides) caveats() []string {
 	var caveats []string
 	if b.presumed {
 		caveats = append(caveats, "These credentials may only read the host, so the syncer is taken to have the right to write what they read.")
+	}
+	if b.leadership.vacancy != "" {
+		caveats = append(caveats, b.leadership.vacancy)
 	}
 	if b.follower.lost {
 		caveats = append(caveats, "A cluster cannot be reached at present, so this is what was last seen.")

@@ -11,7 +11,7 @@ import (
 // grace outlasts the longest pause between a running syncer's tries.
 const grace = 5 * time.Second
 
-// progress tells whether a syncer is at work. It keeps no state of its own, so the only sign is that writes get made.
+// progress tells whether a syncer is at work. One that elects no leader gives no sign but that its writes get made.
 type progress struct {
 	pending map[world.Pair]pendingWrite
 	// lastMade is when a pending write was last seen to have been made.
@@ -24,7 +24,8 @@ type pendingWrite struct {
 }
 
 // judge gives a verdict to each pair whose writes no server refuses, going by this look and the earlier ones.
-func (p *progress) judge(standings []standing, now time.Time) {
+// leader holds the syncer's lease, if anyone does.
+func (p *progress) judge(standings []standing, leader string, now time.Time) {
 	pending := map[world.Pair]pendingWrite{}
 	for _, s := range standings {
 		if len(s.writes) > 0 && !s.refused {
@@ -44,10 +45,13 @@ func (p *progress) judge(standings []standing, now time.Time) {
 	for i := range standings {
 		s := &standings[i]
 		write, isPending := pending[s.Pair]
-		switch {
+		switch stalled := now.Sub(write.since) >= grace && now.Sub(p.lastMade) >= grace; {
 		case !isPending:
 			continue
-		case now.Sub(write.since) >= grace && now.Sub(p.lastMade) >= grace:
+		case stalled && leader != "":
+			s.verdict = plan.Working.Because(plan.Syncing, "The syncer %s runs, and has not taken its next step (%s): it is behind, or has other settings or rights.", leader, s.writes[0].Why).
+				Mend("Read its log, or give this command its --config, and its identity with --host-as.")
+		case stalled:
 			s.verdict = plan.Stuck.Because(SyncerNotRunning, "The syncer is not running, or not with these settings and rights: its next step (%s) has not been taken.", s.writes[0].Why).
 				Mend("Start `volbridge run`, or read its log. If it does run, give this command its --config, and its identity with --host-as.")
 		default:
