@@ -68,7 +68,7 @@ func (s standing) deletionDetails() []string {
 		details = append(details, finalizerDetails("On the host, ", host)...)
 	}
 	switch {
-	case !s.terminating():
+	case !s.terminating(), s.lent:
 	case s.Kind == world.Claim:
 		details = append(details, "When the claim goes, "+string(s.fate))
 	case s.Kind == world.Volume && s.claim != nil:

@@ -163,6 +163,9 @@ func (s standing) claimDetails() []string {
 	if last := told(s.claim); !last.OK() && last.Reason != s.verdict.Reason {
 		details = append(details, fmt.Sprintf("The syncer last said %s: %s", last.Reason, last.Message))
 	}
+	if s.lent {
+		return append(details, "The claim is lent by the host: nothing that the tenant does changes or deletes it there.")
+	}
 	// Such a resize is refused before it is stored, so it leaves no other trace.
 	if s.verdict.OK() && !s.terminating() && !s.hidden.classes && !expands(s.class) {
 		details = append(details, "A resize would be refused: the claim has no class in the tenant that sets allowVolumeExpansion.")

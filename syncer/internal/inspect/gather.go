@@ -23,7 +23,7 @@ func gatherChain(v world.View, pair world.Pair) chain {
 		in := volume.Gather(v, pair.Key.Name)
 		c.addVolume(in)
 		c.claim = cmp.Or(in.Holder, in.Claim)
-		if in.ClaimRecord != nil {
+		if in.ClaimRecord != nil || in.Claim != nil {
 			c.hostClaim, c.hostClaimName = in.HostClaim, translate.IdentityOf(in.HostClaim).Key().String()
 		}
 		switch {
@@ -42,7 +42,8 @@ func gatherChain(v world.View, pair world.Pair) chain {
 
 func (c *chain) addClaim(v world.View, in claim.Input) {
 	c.claim, c.hostClaim, c.hostClaimName = in.Claim, in.Host, v.Names.HostKey(in.Key).String()
-	c.foreign = in.Host != nil && in.Record == nil
+	c.lent = in.IsLoan() && (in.Claim == nil || translate.LentFrom(in.Claim) != "")
+	c.foreign = in.Host != nil && in.Record == nil && !c.lent
 	disk := cmp.Or(in.Disk, in.Named, in.Match.Volume)
 	switch {
 	case in.Claim != nil:

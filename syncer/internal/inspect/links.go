@@ -87,7 +87,7 @@ func (s standing) suspects() []role {
 		return []role{nodeRole}
 	case plan.HostProvisionerFailed:
 		return []role{nodeRole, volumeRole}
-	case plan.Provisioning, plan.NoVolumeFits, plan.VolumeUnavailable, plan.Crossed:
+	case plan.Provisioning, plan.NoVolumeFits, plan.VolumeUnavailable, plan.Crossed, plan.BoundInTenant:
 		return []role{volumeRole}
 	case plan.VolumeMissing, plan.DiskInUse, plan.ReclaimFailed, plan.RetainNotApplied:
 		return []role{hostVolumeRole, volumeRole}
@@ -100,7 +100,7 @@ func (s standing) suspects() []role {
 			return []role{hostVolumeRole, volumeRole}
 		}
 		return onHost
-	case plan.NameTaken, plan.HostRefused, plan.HostTerminating, plan.Lost, plan.OrphanDiffers, plan.KeptOnHost, plan.Resizing, plan.ResizeFailed:
+	case plan.NameTaken, plan.NotLent, plan.HostRefused, plan.HostTerminating, plan.Lost, plan.OrphanDiffers, plan.KeptOnHost, plan.Resizing, plan.ResizeFailed:
 		return onHost
 	}
 	return nil

@@ -74,6 +74,8 @@ type chain struct {
 
 	// foreign says that hostClaim has the claim's name, and is someone else's.
 	foreign bool
+	// lent says that the claim only shows one that belongs to the host.
+	lent bool
 	// withheld says that the host has a class of the name, and the settings do not offer it.
 	withheld bool
 	// hidden says which objects cannot be seen.

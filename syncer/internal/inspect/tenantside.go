@@ -123,7 +123,7 @@ func (t *tenantSide) standingOf(pair world.Pair, now time.Time) standing {
 	switch obj := s.subject.(type) {
 	case *corev1.PersistentVolumeClaim:
 		s.claim, s.volumeName, s.className = obj, obj.Spec.VolumeName, storagevolume.GetPersistentVolumeClaimClass(obj)
-		s.verdict = cmp.Or(told(obj), untold(obj, now))
+		s.lent, s.verdict = translate.LentFrom(obj) != "", cmp.Or(told(obj), untold(obj, now))
 	case *corev1.PersistentVolume:
 		s.volumeName, s.className = obj.Name, storagevolume.GetPersistentVolumeClass(obj)
 		s.claim = tenantObject[*corev1.PersistentVolumeClaim](t, world.Claim, translate.Referent(obj.Spec.ClaimRef).Key())
