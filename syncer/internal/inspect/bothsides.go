@@ -90,10 +90,11 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 	standings := make([]standing, len(pairs))
 	var asked atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(workers)
-	for i, pair := range pairs {
+	for first := range workers {
 		group.Go(func() (err error) {
-			standings[i], err = b.decide(ctx, pair, func() bool { return asked.Add(1) <= mayAsk })
+			for i := first; i < len(pairs) && err == nil; i += workers {
+				standings[i], err = b.decide(ctx, pairs[i], func() bool { return asked.Add(1) <= mayAsk })
+			}
 			return err
 		})
 	}

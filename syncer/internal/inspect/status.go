@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -60,7 +61,7 @@ func (i *Inspector) Status(ctx context.Context) (Status, error) {
 func (i *Inspector) Watch(ctx context.Context, show func(Status) error) error {
 	const forever = time.Duration(math.MaxInt64)
 	_, err := i.lookUntil(ctx, forever, func(standings []standing) (bool, error) { return false, show(i.status(existing(standings))) })
-	if ctx.Err() != nil {
+	if errors.Is(err, ctx.Err()) {
 		return nil
 	}
 	return err
