@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/lab"
@@ -52,6 +55,13 @@ func TestExplainGoesByTheSettingsGiven(t *testing.T) {
 		"pvc/classless -n "+w.namespace+": Stuck (SyncOff)", "Set sync.toHost.persistentVolumeClaims.enabled to true."))
 
 	w.must(w.inspect("explain pvc/classless -n "+w.namespace).says(0, "Stuck (SyncerNotRunning)", "volbridge run"))
+
+	library := w.syncer.HostClaim(manifest.Claim(w.namespace, "library"))
+	lending := w.settingsFlags(fmt.Sprintf("\nsync: {fromHost: {persistentVolumeClaims: {enabled: true, mappings: {byName: {%s/%s: %s/library}}}}}",
+		library.Namespace, library.Name, w.namespace))
+	w.must(w.inspect("explain pvc/library -n "+w.namespace, lending...).says(0, "(NotLent)", library.Name+" absent <- stuck here"))
+	w.host.create(manifest.Claim(library.Namespace, library.Name, manifest.OfClass(lab.LocalClass)))
+	w.must(w.inspect("status pvc/library --wait --timeout 0 -n "+w.namespace, lending...).says(1, library.Name+" Pending, 1Gi", "is lent by the host"))
 
 	reader, err := w.host.AddServiceAccount(t.Context(), client.ObjectKey{Namespace: w.syncer.HostNamespace, Name: "reader"}, readingClaims())
 	w.must(err)
@@ -168,7 +178,7 @@ func TestExplainListsWhyEachVolumeDoesNotFit(t *testing.T) {
 
 func TestExplainVolumesAndClasses(t *testing.T) {
 	inShared(t, []setup{volumeSync}, func(w *world) {
-		volume := manifest.HostPathVolume(w.unique("outside"), "", "/var/outside")
+		volume := manifest.HostPathVolume(w.unique("outside"), w.unique("manual"), "/var/outside")
 		class := manifest.Class(w.unique("foreign"), "other.example.com")
 		w.tenant.create(volume, class)
 		objects := "explain pv/" + volume.Name + " sc/" + class.Name
@@ -246,6 +256,15 @@ func TestExplainWithOnlyTheTenantsKubeconfig(t *testing.T) {
 		always := []string{"Stuck (ClassNotFound)", condition(claim, syncedCondition).Message, "host claim - not seen", "The host could not be seen"}
 		w.must(explain(w.syncer.TenantIdentity.Kubeconfig).says(0, append(always, `nearest class that exists is "standard"`)...))
 		w.must(explain(developer.Kubeconfig).says(0, append(always, "classes could not be seen", "pods in namespace "+w.namespace+" could not be seen")...))
+
+		kubeconfig, err := clientcmd.LoadFromFile(developer.Kubeconfig)
+		w.must(err)
+		kubeconfig.Contexts[kubeconfig.CurrentContext].Namespace = w.namespace
+		text, err := clientcmd.Write(*kubeconfig)
+		w.must(err)
+		piped := w.bareCommand(w.t.Context(), "status --kubeconfig /dev/stdin")
+		piped.Stdin = bytes.NewReader(text)
+		w.must(w.answerOf(piped).says(0, "pvc/data - Pending 1Gi standrad - ClassNotFound", "Only the claims in namespace "+w.namespace))
 	})
 }
 

@@ -86,10 +86,9 @@ func (w *world) settingsFlags(text string) []string {
 }
 
 // podOn creates a pod that uses a claim.
-func (w *world) podOn(claim *corev1.PersistentVolumeClaim, change func(*corev1.PodSpec)) *corev1.Pod {
+func (w *world) podOn(claim *corev1.PersistentVolumeClaim, change func(*corev1.PodSpec)) {
 	w.t.Helper()
 	pod := manifest.Pod(w.namespace, "app", corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}})
 	change(&pod.Spec)
 	w.await(func(ctx context.Context) error { return w.tenant.Create(ctx, pod) })
-	return pod
 }

@@ -74,8 +74,10 @@ func (w *world) plannedWrites() map[string][]string {
 
 func TestPlanShowsWhatOtherSettingsWouldDo(t *testing.T) {
 	inShared(t, []setup{plain}, func(w *world) {
-		renamed := w.settingsFlags("\nsync: {fromHost: {storageClasses: {mappings: {byName: {retained: safe}}}}}")
-		w.must(w.inspect("plan sc", renamed...).says(0, "create tenant class safe", "+reclaimPolicy: Retain", "DELETIONS", "delete tenant class standard"))
+		// A pipe can be read only once.
+		cmd := w.inspectCommand(w.t.Context(), "plan sc --config /dev/stdin")
+		cmd.Stdin = strings.NewReader(settingsFile("\nsync: {fromHost: {storageClasses: {mappings: {byName: {retained: safe}}}}}"))
+		w.must(w.answerOf(cmd).says(0, "create tenant class safe", "+reclaimPolicy: Retain", "DELETIONS", "delete tenant class standard"))
 		w.must(w.tenant.absent(classNamed("safe"))(w.t.Context()))
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -23,27 +24,33 @@ func (f *clusterFlags) syncerOptions(cmd *cobra.Command, needsTenant bool) (sync
 	if err != nil {
 		return syncer.Options{}, nil, err
 	}
+	options, err := loaded.syncerOptions(needsTenant)
+	return options, loaded.Notes, err
+}
+
+func (o clusterOptions) syncerOptions(needsTenant bool) (syncer.Options, error) {
+	var err error
 	switch {
-	case loaded.Name == "":
+	case o.Name == "":
 		err = usageErrorf("--name is required: the name of the virtual cluster")
-	case loaded.HostNamespace == "":
+	case o.HostNamespace == "":
 		err = usageErrorf("--host-namespace is required: the virtual cluster's namespace on the host")
-	case needsTenant && loaded.VirtualKubeconfig == "" && loaded.VirtualContext == "":
+	case needsTenant && o.VirtualKubeconfig == "" && o.VirtualContext == "":
 		err = usageErrorf("--virtual-kubeconfig or --virtual-context is required")
-	case loaded.VirtualServer != "" && !strings.HasPrefix(loaded.VirtualServer, "https://"):
-		err = usageErrorf("--virtual-server must start with https://, and is %q", loaded.VirtualServer)
+	default:
+		err = o.virtualServerFault()
 	}
 	if err != nil {
-		return syncer.Options{}, nil, err
+		return syncer.Options{}, err
 	}
-	options := syncer.Options{Name: loaded.Name, HostNamespace: loaded.HostNamespace, Settings: loaded.Settings, Host: loaded.hostConfig}
-	if loaded.VirtualKubeconfig != "" || loaded.VirtualContext != "" {
-		options.Tenant = loaded.tenantConfig
+	options := syncer.Options{Name: o.Name, HostNamespace: o.HostNamespace, Settings: o.Settings, Host: o.hostConfig}
+	if o.VirtualKubeconfig != "" || o.VirtualContext != "" {
+		options.Tenant = o.tenantConfig
 	}
 	if err := options.Validate(); err != nil {
-		return syncer.Options{}, nil, usageErrorf("%w", err)
+		return syncer.Options{}, usageErrorf("%w", err)
 	}
-	return options, loaded.Notes, nil
+	return options, nil
 }
 
 func (o clusterOptions) tenantConfig() (*rest.Config, error) {
@@ -52,6 +59,13 @@ func (o clusterOptions) tenantConfig() (*rest.Config, error) {
 		config.Host = o.VirtualServer
 	}
 	return config, err
+}
+
+func (o clusterOptions) virtualServerFault() error {
+	if o.VirtualServer != "" && !strings.HasPrefix(o.VirtualServer, "https://") {
+		return usageErrorf("--virtual-server must start with https://, and is %q", o.VirtualServer)
+	}
+	return nil
 }
 
 func (o clusterOptions) hostConfig() (*rest.Config, error) {
@@ -71,6 +85,10 @@ func loadKubeconfig(file, context string) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	return restConfigOf(kubeconfig, context, rules)
+}
+
+func restConfigOf(kubeconfig *clientcmdapi.Config, context string, rules *clientcmd.ClientConfigLoadingRules) (*rest.Config, error) {
 	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, context, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, fmt.Errorf("no cluster is configured in %v", rules.GetLoadingPrecedence())

@@ -13,8 +13,10 @@ import (
 )
 
 // useKubeconfig makes a context for each way in which a server can fail. The current one is "up".
-func useKubeconfig(t *testing.T) {
+// It returns the servers' URLs.
+func useKubeconfig(t *testing.T) map[string]string {
 	t.Helper()
+	servers := map[string]string{}
 	kubeconfig := clientcmdapi.NewConfig()
 	kubeconfig.CurrentContext, kubeconfig.AuthInfos["user"] = "up", &clientcmdapi.AuthInfo{Token: "token"}
 	for name, handler := range map[string]http.HandlerFunc{
@@ -30,6 +32,7 @@ func useKubeconfig(t *testing.T) {
 		if t.Cleanup(server.Close); handler == nil {
 			defer server.Close()
 		}
+		servers[name] = server.URL
 		authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 		kubeconfig.Clusters[name] = &clientcmdapi.Cluster{Server: server.URL, CertificateAuthorityData: authority}
 		kubeconfig.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: "user"}
@@ -40,10 +43,11 @@ func useKubeconfig(t *testing.T) {
 	}
 	t.Setenv("KUBECONFIG", file)
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	return servers
 }
 
 func TestAClusterOutOfReachGivesOneLine(t *testing.T) {
-	useKubeconfig(t)
+	servers := useKubeconfig(t)
 	const pair = " --name dev --host-namespace team-a "
 	for line, want := range map[string][]string{
 		"explain --context down":                                  {"the tenant's API cannot be reached", "127.0.0.1", "connection refused"},
@@ -52,6 +56,7 @@ func TestAClusterOutOfReachGivesOneLine(t *testing.T) {
 		"explain --context sick":                                  {"the tenant's API is not ready"},
 		"explain --context nowhere":                               {"the tenant's kubeconfig", "nowhere"},
 		"explain --kubeconfig missing.yaml":                       {"the tenant's kubeconfig", "missing.yaml"},
+		"status --virtual-server " + servers["down"]:              {"the tenant's API cannot be reached", servers["down"]},
 		"plan" + pair + "--host-context down":                     {"the host's API cannot be reached", "connection refused"},
 		"explain" + pair + "--context up --host-context=nowhere ": {"the host's kubeconfig", "nowhere"},
 	} {
@@ -67,17 +72,18 @@ func TestAClusterOutOfReachGivesOneLine(t *testing.T) {
 func TestWrongUsageOfTheInspectingCommands(t *testing.T) {
 	useKubeconfig(t)
 	for line, want := range map[string]string{
-		"explain pod/app":                  `"pod/app" names no object`,
-		"explain data":                     `"data" names no kind`,
-		"explain pvc/":                     "names no object",
-		"explain pvc/data other":           "names no object",
-		"explain -o wide":                  "want one of text, json, yaml",
-		"status -n Shop":                   `"Shop" is not a valid namespace`,
-		"status --timeout 1m":              "--timeout needs --wait",
-		"status --wait --timeout -1s":      "must not be negative",
-		"status --host-context down":       "--name is required",
-		"plan":                             "--name is required",
-		"plan --name a --host-namespace b": "--virtual-context is required",
+		"explain pod/app":                               `"pod/app" names no object`,
+		"explain data":                                  `"data" names no kind`,
+		"explain pvc/":                                  "names no object",
+		"explain pvc/data other":                        "names no object",
+		"explain -o wide":                               "want one of text, json, yaml",
+		"status --virtual-server 127.0.0.1":             "must start with https://",
+		"status -n Shop":                                `"Shop" is not a valid namespace`,
+		"status --timeout 1m":                           "--timeout needs --wait",
+		"status --wait --timeout -1s":                   "must not be negative",
+		"status --host-context down":                    "--name is required",
+		"plan":                                          "--name is required",
+		"plan --name a --host-namespace b":              "--virtual-context is required",
 		"plan --name a --host-namespace b --context up": "--host-context is required",
 	} {
 		if code, _, stderr := runCommand(t, line, ""); code != exitUsage || !strings.Contains(stderr, want) {

@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -70,6 +72,8 @@ func (f *inspectFlags) options(cmd *cobra.Command, args []string, needsHost bool
 		return options, usageErrorf("unknown output format %q: want one of %s", f.output, strings.Join(f.formats, ", "))
 	case f.namespace != "" && len(validation.IsDNS1123Label(f.namespace)) > 0:
 		return options, usageErrorf("%q is not a valid namespace", f.namespace)
+	case loaded.virtualServerFault() != nil:
+		return options, loaded.virtualServerFault()
 	case f.connectTimeout < 0:
 		return options, usageErrorf("--connect-timeout must not be negative")
 	}
@@ -77,23 +81,31 @@ func (f *inspectFlags) options(cmd *cobra.Command, args []string, needsHost bool
 	newLogger(io.Discard, slog.LevelError)
 	options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 
+	for _, note := range loaded.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+	}
+	return f.withHost(options, loaded, needsHost)
+}
+
+func (f *inspectFlags) withHost(options syncer.InspectOptions, loaded clusterOptions, needsHost bool) (syncer.InspectOptions, error) {
+	// Each file is read once, because it may be a pipe.
+	host := sync.OnceValues(loaded.hostConfig)
 	hostGiven := cmp.Or(loaded.HostKubeconfig, loaded.HostContext, f.hostUser) != ""
-	if !needsHost && !hostGiven && (loaded.Name+loaded.HostNamespace == "" || !hasOtherHost(loaded, options.Tenant)) {
+	if !needsHost && !hostGiven && (loaded.Name+loaded.HostNamespace == "" || !configured(host) || sameServer(options.Tenant, host)) {
 		return options, nil
 	}
-	both, _, err := f.cluster.syncerOptions(cmd, false)
-	if err != nil {
+	both, err := loaded.syncerOptions(false)
+	switch same := sameServer(options.Tenant, host); {
+	case err != nil:
 		return options, err
-	}
-	if both.Tenant == nil && sameServer(options.Tenant, both.Host) {
+	case same && both.Tenant == nil:
 		return options, usageErrorf("--virtual-kubeconfig or --virtual-context is required: the current context is the host's")
-	}
-	if !hostGiven && sameServer(options.Tenant, both.Host) {
+	case same && !hostGiven:
 		return options, usageErrorf("--host-kubeconfig or --host-context is required: the current context is the tenant's")
 	}
 	options.Name, options.HostNamespace, options.Settings = both.Name, both.HostNamespace, both.Settings
 	options.Host = func() (*rest.Config, error) {
-		config, err := both.Host()
+		config, err := host()
 		if err == nil && f.hostUser != "" {
 			config.Impersonate = rest.ImpersonationConfig{UserName: f.hostUser}
 		}
@@ -102,10 +114,9 @@ func (f *inspectFlags) options(cmd *cobra.Command, args []string, needsHost bool
 	return options, nil
 }
 
-// hasOtherHost reports whether the default way to the host leads anywhere but to the tenant.
-func hasOtherHost(loaded clusterOptions, tenant func() (*rest.Config, error)) bool {
-	_, err := loaded.hostConfig()
-	return err == nil && !sameServer(tenant, loaded.hostConfig)
+func configured(cluster func() (*rest.Config, error)) bool {
+	_, err := cluster()
+	return err == nil
 }
 
 func sameServer(a, b func() (*rest.Config, error)) bool {
@@ -115,18 +126,23 @@ func sameServer(a, b func() (*rest.Config, error)) bool {
 }
 
 func (f *inspectFlags) tenantOptions(args []string) syncer.InspectOptions {
-	file, name := f.cluster.options.VirtualKubeconfig, f.cluster.options.VirtualContext
-	options := syncer.InspectOptions{Objects: args, ContextNamespace: metav1.NamespaceDefault, ConnectTimeout: f.connectTimeout}
-	options.Tenant = func() (*rest.Config, error) { return loadKubeconfig(file, name) }
+	options := syncer.InspectOptions{Objects: args, ConnectTimeout: f.connectTimeout, ContextNamespace: metav1.NamespaceDefault}
 	if !f.allNamespaces {
 		options.Namespace = f.namespace
 	}
-	// A kubeconfig that cannot be read is reported when it is used.
-	if kubeconfig, err := kubeconfigRules(file).Load(); err == nil {
+	rules, name := kubeconfigRules(f.cluster.options.VirtualKubeconfig), f.cluster.options.VirtualContext
+	var config *rest.Config
+	kubeconfig, err := rules.Load()
+	if err == nil {
 		if current := kubeconfig.Contexts[cmp.Or(name, kubeconfig.CurrentContext)]; current != nil && current.Namespace != "" {
 			options.ContextNamespace = current.Namespace
 		}
+		config, err = restConfigOf(kubeconfig, name, rules)
 	}
+	if err == nil {
+		config.Host = cmp.Or(f.cluster.options.VirtualServer, config.Host)
+	}
+	options.Tenant = func() (*rest.Config, error) { return config, err }
 	return options
 }
 

@@ -15,9 +15,9 @@ func (s *stage) command(line string, code int, phrases ...string) step {
 	return func(ctx context.Context) error { return s.show(ctx, line, nil, code, phrases) }
 }
 
-// clusterCommand is command for one that talks to the clusters, with the settings of the syncer.
-func (s *stage) clusterCommand(line string, code int, phrases ...string) step {
-	return func(ctx context.Context) error { return s.show(ctx, line, s.ClusterFlags(), code, phrases) }
+// clusterCommand is command for one that talks to the clusters, with the syncer's settings. It must succeed.
+func (s *stage) clusterCommand(line string, phrases ...string) step {
+	return func(ctx context.Context) error { return s.show(ctx, line, s.ClusterFlags(), 0, phrases) }
 }
 
 func (s *stage) show(ctx context.Context, line string, flags []string, code int, phrases []string) error {
