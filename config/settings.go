@@ -62,6 +62,7 @@ type ToHost struct {
 	PersistentVolumeClaims Claims `json:"persistentVolumeClaims" doc:"Give each of the tenant's claims a claim on the host."`
 	PersistentVolumes      Switch `json:"persistentVolumes" doc:"Let the tenant make volumes, within the policy, and edit those that it is shown."`
 	StorageClasses         Switch `json:"storageClasses" doc:"Copy the tenant's classes to the host, under private names and never as a default. May be on together with fromHost.storageClasses."`
+	VolumeSnapshots        Switch `json:"volumeSnapshots" doc:"Take the tenant's VolumeSnapshots on the host, and restore claims from them. Installs the snapshot CRDs in a tenant that lacks them."`
 }
 
 // FromHost lists what the tenant is shown of the host.
@@ -70,6 +71,12 @@ type FromHost struct {
 	StorageClasses HostClasses `json:"storageClasses" doc:"Offer the host's classes to the tenant. auto: on where the syncer's rights allow."`
 
 	PersistentVolumeClaims LentClaims `json:"persistentVolumeClaims" doc:"Lend claims of the host's to the tenant. Nothing done in the tenant changes or deletes them."`
+
+	VolumeAttributesClasses AutoSwitch `json:"volumeAttributesClasses" doc:"Offer the host's attributes classes, and forward a claim's choice. auto: on where both clusters serve them and the syncer's rights allow."`
+	VolumeSnapshotClasses   AutoSwitch `json:"volumeSnapshotClasses" doc:"Offer the host's snapshot classes. auto: on with toHost.volumeSnapshots, where the syncer's rights allow."`
+	CSIDrivers              Switch     `json:"csiDrivers" doc:"Show the host's CSIDrivers, for a scheduler in the tenant."`
+	CSINodes                Switch     `json:"csiNodes" doc:"Show the host's CSINodes, for a scheduler in the tenant."`
+	CSIStorageCapacities    Switch     `json:"csiStorageCapacities" doc:"Show the host's capacities for the classes that the tenant may use, for a scheduler in the tenant."`
 }
 
 // LentClaims lists the host's claims that the tenant may use.
@@ -87,6 +94,11 @@ type ClaimMappings struct {
 // Switch turns one part on or off.
 type Switch struct {
 	Enabled bool `json:"enabled"`
+}
+
+// AutoSwitch turns one part on, off, or on where it can be had.
+type AutoSwitch struct {
+	Enabled Mode `json:"enabled" validate:"oneof=auto true false"`
 }
 
 // Claims says which of the tenant's claims are synced.
@@ -126,8 +138,10 @@ func Default() Settings {
 		Sync: Sync{
 			ToHost: ToHost{PersistentVolumeClaims: Claims{Enabled: true}},
 			FromHost: FromHost{
-				Events:         Switch{Enabled: true},
-				StorageClasses: HostClasses{Enabled: ModeAuto},
+				Events:                  Switch{Enabled: true},
+				StorageClasses:          HostClasses{Enabled: ModeAuto},
+				VolumeAttributesClasses: AutoSwitch{Enabled: ModeAuto},
+				VolumeSnapshotClasses:   AutoSwitch{Enabled: ModeAuto},
 			},
 		},
 	}

@@ -36,8 +36,20 @@ func TestLoadReadsVClusterValues(t *testing.T) {
 			[]string{intro, "1.yaml:3:", "1.yaml:2:"},
 		},
 		"storage that we do not sync": {
-			"sync: {volumesnapshots: {enabled: true}, csinodes: {enabled: false}}", func(*config.Settings) {},
-			[]string{intro, "volbridge has no setting for sync.toHost.volumeSnapshots.enabled"},
+			"sync: {toHost: {volumeSnapshotContents: {enabled: true}}}", func(*config.Settings) {},
+			[]string{intro, "volbridge has no setting for sync.toHost.volumeSnapshotContents.enabled"},
+		},
+		"snapshots": {
+			"sync: {volumesnapshots: {enabled: true}}", func(s *config.Settings) { s.Sync.ToHost.VolumeSnapshots.Enabled = true },
+			[]string{intro, "sync.volumesnapshots.enabled is read as sync.toHost.volumeSnapshots.enabled: true"},
+		},
+		"auto with no scheduler": {"controlPlane: {distro: {}}\nsync: {fromHost: {csiNodes: {enabled: auto}}}", func(*config.Settings) {}, []string{intro}},
+		"auto with a scheduler": {
+			"controlPlane: {advanced: {virtualScheduler: {enabled: true}}}\nsync: {fromHost: {csiNodes: {enabled: auto}, csiDrivers: {enabled: false}}}",
+			func(s *config.Settings) {
+				s.Sync.FromHost.CSINodes.Enabled, s.Sync.FromHost.CSIStorageCapacities.Enabled = true, true
+			},
+			[]string{intro, "csiDrivers.enabled: false", "csiNodes.enabled: true", "csiStorageCapacities.enabled: true"},
 		},
 		"a slip that is not about storage": {
 			"controlPlane: {newThing: 1}", func(*config.Settings) {},

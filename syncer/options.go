@@ -80,8 +80,13 @@ func (o Options) connectHost(ctx context.Context, tenant *cluster.API, tenantMin
 	if err != nil {
 		return nil, err
 	}
-	if env.Rights, err = host.Rights(ctx, env.ClaimNamespace()); err != nil {
+	if env.Rights, err = host.Rights(ctx, env); err != nil {
 		return nil, err
+	}
+	if tenant != nil {
+		if env.TenantAPIs, err = tenant.Discover(ctx, env); err != nil {
+			return nil, err
+		}
 	}
 	return cluster.New(env, tenant, host), nil
 }

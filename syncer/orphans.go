@@ -22,6 +22,9 @@ func unseen(env *world.Env) (notes []string, err error) {
 	if !env.Rights.ReadClasses {
 		notes = append(notes, "Host classes cannot be read, so orphaned classes are not shown.")
 	}
+	if env.Rights.APIs.Kinds.Has(world.Snapshot) && !env.Rights.Read.Has(world.Snapshot) {
+		notes = append(notes, "Host snapshots cannot be read, so orphaned snapshots are not shown.")
+	}
 	return notes, nil
 }
 
@@ -88,7 +91,7 @@ func (o Options) loadForPrune(ctx context.Context, tenantGone bool) (clusters *c
 	}
 	dialCtx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	if clusters, err = o.connectHost(dialCtx, tenant, tenantMinor); err != nil {
+	if clusters, err = o.withSnapshots().connectHost(dialCtx, tenant, tenantMinor); err != nil {
 		return nil, nil, err
 	}
 	return clusters, notes, clusters.Load(ctx)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -49,7 +50,7 @@ func (i RepairItem) Apply(ctx context.Context) error {
 type Selection struct {
 	// Namespace keeps only the claims of one namespace in the tenant.
 	Namespace string
-	// Objects are named as for kubectl, by the tenant's names: pvc/NAME, pv/NAME or sc/NAME.
+	// Objects are named as for kubectl, by the tenant's names: pvc/NAME, pv/NAME, sc/NAME or vs/NAME.
 	Objects []string
 }
 
@@ -78,11 +79,17 @@ func (o Options) load(ctx context.Context) (*cluster.Clusters, error) {
 	}
 	dialCtx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	clusters, err := o.connect(dialCtx)
+	clusters, err := o.withSnapshots().connect(dialCtx)
 	if err != nil {
 		return nil, err
 	}
 	return clusters, clusters.Load(ctx)
+}
+
+// withSnapshots has a repair see snapshots whatever the settings say: they may have been on before.
+func (o Options) withSnapshots() Options {
+	o.Settings.Sync.ToHost.VolumeSnapshots.Enabled = true
+	return o
 }
 
 func repairItems(ctx context.Context, clusters *cluster.Clusters, decide repair.Repair, selection Selection, pullNeeds bool) ([]repair.Item, error) {
@@ -111,6 +118,10 @@ func sizeOf(host client.Object) string {
 	switch host := host.(type) {
 	case *corev1.PersistentVolume:
 		return host.Spec.Capacity.Storage().String()
+	case *snapshotv1.VolumeSnapshot:
+		if host.Status != nil && host.Status.RestoreSize != nil {
+			return host.Status.RestoreSize.String()
+		}
 	case *corev1.PersistentVolumeClaim:
 		if host.Status.Phase == corev1.ClaimBound {
 			return host.Status.Capacity.Storage().String()

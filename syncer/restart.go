@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	errRightsChanged = errors.New("our rights on the host have changed")
+	errRightsChanged = errors.New("our rights, or the APIs that are served, have changed")
 	errTenantLost    = errors.New("the tenant cannot be reached, so the lease is left to a process that can reach it")
 )
 
@@ -47,9 +47,12 @@ func poll(ctx context.Context, interval time.Duration, stop func(error), check f
 func awaitRights(ctx context.Context, clusters *cluster.Clusters, stop func(error)) {
 	poll(ctx, rightsInterval, stop, func() error {
 		if _, err := clusters.Host.Minor(ctx); err == nil {
-			if rights, err := clusters.Host.Rights(ctx, clusters.ClaimNamespace()); err == nil && rights != clusters.Rights {
+			if rights, err := clusters.Host.Rights(ctx, clusters.Env); err == nil && rights != clusters.Rights {
 				return errRightsChanged
 			}
+		}
+		if apis, err := clusters.Tenant.Discover(ctx, clusters.Env); err == nil && apis != clusters.TenantAPIs {
+			return errRightsChanged
 		}
 		return nil
 	})

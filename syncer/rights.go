@@ -36,5 +36,5 @@ func logRights(log *slog.Logger, env *world.Env) (wanting bool) {
 			wanting = wanting || part.askedFor
 		}
 	}
-	return wanting
+	return logOptionalKinds(log, env) || wanting
 }

@@ -106,6 +106,9 @@ func (r *runner) attempt(ctx context.Context) error {
 // sync runs under one set of connections and rights, and returns why those no longer serve.
 func (r *runner) sync(ctx context.Context) error {
 	clusters, err := r.connect(ctx)
+	if err == nil && installCRDs(ctx, r.logger(), clusters) {
+		clusters, err = r.connect(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,9 @@
 package translate
 
 import (
+	"cmp"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +21,8 @@ type Placement struct {
 	Selector *metav1.LabelSelector
 	// CloneOf names the tenant's claim to copy, in the same namespace.
 	CloneOf string
+	// RestoreOf names the tenant's snapshot to restore, in the same namespace.
+	RestoreOf string
 	// Annotations are what the class's secret templates read from the host claim.
 	Annotations map[string]string
 }
@@ -47,12 +52,17 @@ func (t Tenant) HostClaim(claim *corev1.PersistentVolumeClaim, at Placement) *co
 			StorageClassName: at.Class,
 			VolumeName:       at.Volume,
 			Selector:         at.Selector,
+
+			VolumeAttributesClassName: claim.Spec.VolumeAttributesClassName,
 		},
 	}
-	if at.CloneOf != "" {
-		source := t.HostKey(types.NamespacedName{Namespace: claim.Namespace, Name: at.CloneOf}).Name
-		host.Spec.DataSource = &corev1.TypedLocalObjectReference{Kind: "PersistentVolumeClaim", Name: source}
-		host.Spec.DataSourceRef = &corev1.TypedObjectReference{Kind: "PersistentVolumeClaim", Name: source}
+	if name := cmp.Or(at.CloneOf, at.RestoreOf); name != "" {
+		source := corev1.TypedLocalObjectReference{Kind: "PersistentVolumeClaim", Name: t.HostKey(types.NamespacedName{Namespace: claim.Namespace, Name: name}).Name}
+		if at.RestoreOf != "" {
+			source.APIGroup, source.Kind = new(snapshotv1.GroupName), "VolumeSnapshot"
+		}
+		host.Spec.DataSource = &source
+		host.Spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}
 	}
 	record := Record{Claim: &claim.Spec, Ephemeral: IsEphemeral(claim), SelectedNode: claim.Annotations[storagevolume.AnnSelectedNode]}
 	record.Follow(host, claim)

@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"encoding/json"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -76,26 +75,9 @@ func FollowClass(host *storagev1.StorageClass, record *Record, class *storagev1.
 	copyClassSettings(host, class)
 }
 
-// offerMark is the annotation on a class that we show the tenant.
-type offerMark struct {
-	Version int `json:"v"`
-	// Name keeps a user's renamed copy of the manifest from passing for ours.
-	Name   string `json:"name"`
-	Copied Keys   `json:"copied,omitzero"`
-	// Digest covers what was last offered. If it stands while the class differs, the tenant edited the class.
-	Digest string `json:"digest"`
-}
-
-func offerMarkOn(class *storagev1.StorageClass) (offerMark, bool) {
-	var mark offerMark
-	err := json.Unmarshal([]byte(class.Annotations[offerAnnotation]), &mark)
-	return mark, err == nil && mark.Version == recordVersion && mark.Name == class.Name
-}
-
 // IsOffer reports whether a class in the tenant is one that we made to show a host class.
 func IsOffer(class *storagev1.StorageClass) bool {
-	_, marked := offerMarkOn(class)
-	return marked
+	return IsShown(class)
 }
 
 // SameOffer reports whether two offered classes were made from the same state of the host's.
@@ -117,16 +99,13 @@ func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *s
 	}
 
 	offer := source.NewClass(metav1.ObjectMeta{Name: name}, host)
-	mark := offerMark{Version: recordVersion, Name: name, Digest: digest(encode(offer) + encode(metadata))[:16]}
+	offered := encode(offer) + encode(metadata)
 	if present != nil {
-		earlier, _ := offerMarkOn(present)
-		mark.Copied = earlier.Copied
 		offer.TypeMeta, offer.ObjectMeta = present.TypeMeta, *present.ObjectMeta.DeepCopy()
 		delete(offer.Annotations, defaultClassAnnotation)
 		delete(offer.Annotations, betaDefaultClassAnnotation)
 	}
-	mark.Copied = metadata.overlay(offer, mark.Copied)
-	metav1.SetMetaDataAnnotation(&offer.ObjectMeta, offerAnnotation, encode(mark))
+	markOffer(offer, metadata, offered)
 	return offer
 }
 

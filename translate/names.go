@@ -5,6 +5,8 @@ package translate
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -41,6 +43,23 @@ func (t Tenant) PrivateName(name string) string {
 // LooksPrivate reports whether name could be some tenant's private name.
 func LooksPrivate(name string) bool {
 	return strings.HasPrefix(name, privatePrefix)
+}
+
+// InTenantNames rewrites words of the host's: the host names of some claims or snapshots, and whatever else
+// more maps from the host's spelling to the tenant's.
+func (t Tenant) InTenantNames(text string, keys []types.NamespacedName, more map[string]string) string {
+	names := map[string]string{}
+	maps.Copy(names, more)
+	for _, key := range keys {
+		if host := t.HostKey(key); key.Name != "" {
+			names[host.String()], names[host.Name] = key.String(), key.Name
+		}
+	}
+	var oldNew []string
+	for _, host := range slices.SortedFunc(maps.Keys(names), func(a, b string) int { return len(b) - len(a) }) {
+		oldNew = append(oldNew, host, names[host])
+	}
+	return strings.NewReplacer(oldNew...).Replace(text)
 }
 
 func (t Tenant) id() string {

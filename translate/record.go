@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,9 +24,10 @@ type Record struct {
 	Withheld Metadata `json:"withheld,omitzero"`
 
 	// The tenant's own spec. A volume that the host made, and the tenant is only shown, has none.
-	Claim  *corev1.PersistentVolumeClaimSpec `json:"claim,omitempty"`
-	Volume *corev1.PersistentVolumeSpec      `json:"volume,omitempty"`
-	Class  *ClassSource                      `json:"class,omitempty"`
+	Claim    *corev1.PersistentVolumeClaimSpec `json:"claim,omitempty"`
+	Volume   *corev1.PersistentVolumeSpec      `json:"volume,omitempty"`
+	Class    *ClassSource                      `json:"class,omitempty"`
+	Snapshot *snapshotv1.VolumeSnapshotSpec    `json:"snapshot,omitempty"`
 
 	// Revision counts the reclaim policies that the tenant has asked for. It tells an edit from a restored backup.
 	Revision int `json:"revision,omitempty"`
@@ -36,9 +38,9 @@ type Record struct {
 	SelectedNode string `json:"selectedNode,omitempty"`
 	// Ephemeral is set on a claim that belongs to a pod.
 	Ephemeral bool `json:"ephemeral,omitempty"`
-	// Retain is set on a claim whose tenant asked for Retain where we could not set it on the volume.
+	// Retain is set on a claim whose tenant asked for Retain where we could not set it on the volume, and on such a snapshot.
 	Retain bool `json:"retain,omitempty"`
-	// Kept is set on a claim that outlived its tenant's claim on purpose. Only recover gives it back.
+	// Kept is set on a claim or snapshot that outlived the tenant's on purpose. Only recover gives it back.
 	Kept bool `json:"kept,omitempty"`
 
 	// HeldBy is the tenant's claim that a volume was last given to.
@@ -112,6 +114,8 @@ func (t Tenant) describes(record *Record, host metav1.Object) bool {
 	switch host.(type) {
 	case *corev1.PersistentVolumeClaim:
 		return record.Claim != nil && t.HostKey(record.Key()) == IdentityOf(host).Key()
+	case *snapshotv1.VolumeSnapshot:
+		return record.Snapshot != nil && t.HostKey(record.Key()) == IdentityOf(host).Key()
 	case *corev1.PersistentVolume:
 		if record.Volume == nil {
 			return record.Name == host.GetName()

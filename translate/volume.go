@@ -15,7 +15,7 @@ const (
 	opaqueDriver       = "host.volbridge.io"
 )
 
-// Agreed is the annotation on a tenant's volume that says what both sides last agreed on.
+// Agreed is the annotation on a tenant's volume, or snapshot content, that says what both sides last agreed on.
 // Only a difference from it is a request by the tenant; otherwise the host wins.
 type Agreed struct {
 	Version int `json:"v"`
@@ -29,18 +29,37 @@ type Agreed struct {
 }
 
 // AgreedOn returns a tenant volume's annotation, or nil if it has none that we understand.
-func AgreedOn(volume *corev1.PersistentVolume) *Agreed {
+func AgreedOn(volume metav1.Object) *Agreed {
 	var agreed Agreed
-	if json.Unmarshal([]byte(volume.Annotations[agreedAnnotation]), &agreed) != nil || agreed.Version != recordVersion {
+	if json.Unmarshal([]byte(volume.GetAnnotations()[agreedAnnotation]), &agreed) != nil || agreed.Version != recordVersion {
 		return nil
 	}
 	return &agreed
 }
 
 // Store writes the annotation.
-func (a Agreed) Store(volume *corev1.PersistentVolume) {
+func (a Agreed) Store(volume metav1.Object) {
 	a.Version = recordVersion
-	metav1.SetMetaDataAnnotation(&volume.ObjectMeta, agreedAnnotation, encode(a))
+	volume.SetAnnotations(with(volume.GetAnnotations(), agreedAnnotation, encode(a)))
+}
+
+// Asks returns the policy that the tenant has asked for and not yet got, or "". The tenant's object says one policy,
+// the host has another in force, and revision is the host's count of requests. a may be nil.
+//
+// Delete is a request only if it differs from an agreement that is still current: a restored backup and vCluster's
+// stand-in both say Delete without anyone having asked. Retain needs no such proof, as it destroys nothing.
+func (a *Agreed) Asks(says, inForce corev1.PersistentVolumeReclaimPolicy, revision int) corev1.PersistentVolumeReclaimPolicy {
+	current := a != nil && a.Revision == revision
+	switch {
+	case says == inForce || current && says == a.Policy:
+	case says == corev1.PersistentVolumeReclaimRetain, says == corev1.PersistentVolumeReclaimDelete && current:
+		return says
+	}
+	return ""
+}
+
+func opaqueHandle(of string) string {
+	return opaqueHandlePrefix + digest(of)[:32]
 }
 
 // IsCopy reports whether a tenant's volume only stands for a host volume of the same name. It is never exported.
@@ -64,7 +83,7 @@ func NewCopy(host *corev1.PersistentVolume, class string) *corev1.PersistentVolu
 		},
 		Spec: corev1.PersistentVolumeSpec{
 			PersistentVolumeSource: corev1.PersistentVolumeSource{
-				CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: opaqueHandlePrefix + digest(host.Name)[:32]},
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: opaqueHandle(host.Name)},
 			},
 			VolumeMode:       host.Spec.VolumeMode,
 			StorageClassName: class,
@@ -109,7 +128,6 @@ func (t Tenant) HostVolume(volume *corev1.PersistentVolume, hostClass string) (*
 	}
 	host.Spec.StorageClassName = hostClass
 	host.Spec.ClaimRef = Reservation(t.HostNamespace)
-	host.Spec.VolumeAttributesClassName = nil
 	if err := t.translateVolumeSecrets(&host.Spec.PersistentVolumeSource); err != nil {
 		return nil, err
 	}

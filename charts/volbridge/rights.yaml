@@ -2,11 +2,13 @@
 #
 # setting  The switch that calls for the row; with none, it is always granted. Where the switch says auto,
 #          the row is left out if no ClusterRole is allowed.
+# autoNeeds  A switch without which auto means off.
 # unless   A switch whose own row includes this one.
 # scope    namespace: the host namespace.
 #          cluster:   everywhere.
 #          claims:    wherever claims go, which is everywhere under `naming: same`.
 # ifCheap  The syncer can do without the row, so it comes only with a ClusterRole that is there anyway.
+#          auto: only while its switch says auto.
 # rule     A PolicyRule.
 
 - scope: namespace
@@ -77,3 +79,57 @@
     apiGroups: [storage.k8s.io]
     resources: [storageclasses]
     verbs: [get, list, watch, create, patch, delete]
+
+- setting: sync.toHost.volumeSnapshots.enabled
+  scope: claims
+  rule:
+    apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshots]
+    verbs: [get, list, watch, create, patch, delete]
+
+# Shows the tenant a snapshot's real deletion policy, and lets it change that.
+- setting: sync.toHost.volumeSnapshots.enabled
+  ifCheap: true
+  scope: cluster
+  rule:
+    apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotcontents]
+    verbs: [get, list, watch, patch]
+
+- setting: sync.fromHost.volumeSnapshotClasses.enabled
+  ifCheap: auto
+  autoNeeds: sync.toHost.volumeSnapshots.enabled
+  scope: cluster
+  rule:
+    apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotclasses]
+    verbs: [get, list, watch]
+
+- setting: sync.fromHost.volumeAttributesClasses.enabled
+  ifCheap: auto
+  scope: cluster
+  rule:
+    apiGroups: [storage.k8s.io]
+    resources: [volumeattributesclasses]
+    verbs: [get, list, watch]
+
+- setting: sync.fromHost.csiDrivers.enabled
+  scope: cluster
+  rule:
+    apiGroups: [storage.k8s.io]
+    resources: [csidrivers]
+    verbs: [get, list, watch]
+
+- setting: sync.fromHost.csiNodes.enabled
+  scope: cluster
+  rule:
+    apiGroups: [storage.k8s.io]
+    resources: [csinodes]
+    verbs: [get, list, watch]
+
+- setting: sync.fromHost.csiStorageCapacities.enabled
+  scope: cluster
+  rule:
+    apiGroups: [storage.k8s.io]
+    resources: [csistoragecapacities]
+    verbs: [get, list, watch]

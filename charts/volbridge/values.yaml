@@ -26,12 +26,24 @@ sync:
       enabled: false
     storageClasses:
       enabled: false
+    volumeSnapshots:
+      enabled: false
   fromHost:
     events:
       enabled: true
     storageClasses:
       enabled: auto
     persistentVolumeClaims:
+      enabled: false
+    volumeAttributesClasses:
+      enabled: auto
+    volumeSnapshotClasses:
+      enabled: auto
+    csiDrivers:
+      enabled: false
+    csiNodes:
+      enabled: false
+    csiStorageCapacities:
       enabled: false
 policy: {}
 

@@ -10,7 +10,7 @@ import (
 
 func newPruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "prune [pvc/NAME | pv/NAME | sc/NAME]...",
+		Use:   "prune [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
 		Short: "List the tenant's orphans on the host, and delete those that are named",
 		Long: `List the tenant's orphans on the host, with what deleting each would do to its disk.
 

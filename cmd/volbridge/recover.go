@@ -8,7 +8,7 @@ import (
 
 func newRecoverCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "recover [pvc/NAME | pv/NAME | sc/NAME]...",
+		Use:   "recover [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
 		Short: "Make the tenant's claims, volumes and classes again from their orphans on the host",
 		Long: `Make the tenant's namespaces, classes, volumes and claims again from their orphans on the host,
 with their labels and annotations. The syncer binds them to the same disks.

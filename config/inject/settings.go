@@ -93,7 +93,4 @@ func (d *draft) turnOffRivals(present sidecar.Presence) {
 		}
 	}
 	d.remove(yamltree.ParsePath("sync.fromHost.storageClasses.selector"))
-	if scheduler := d.chart.Scheduler(d.merged()); scheduler != "" && !present.Any() {
-		d.note("with its claim sync off, vCluster no longer turns on the sync of CSI nodes, drivers and capacities for %s: turn on those that your scheduler needs", scheduler)
-	}
 }

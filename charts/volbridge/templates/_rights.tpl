@@ -21,14 +21,18 @@
   {{- if .setting -}}
     {{- $mode = include "volbridge.setting" (list $.Values .setting) -}}
   {{- end -}}
+  {{- if and .autoNeeds (eq $mode "auto") -}}
+    {{- $mode = ternary "auto" "false" (eq (include "volbridge.setting" (list $.Values .autoNeeds)) "true") -}}
+  {{- end -}}
+  {{- $cheap := has (toString .ifCheap) (list "true" (ternary "auto" "true" (eq $mode "auto"))) -}}
   {{- if and .unless (eq (include "volbridge.setting" (list $.Values .unless)) "true") -}}
   {{- else if eq $mode "false" -}}
   {{- else if or (eq .scope "namespace") (and (eq .scope "claims") (ne (toString $.Values.naming) "same")) -}}
     {{- $role = append $role .rule -}}
   {{- else if ne $allowed "false" -}}
     {{- $clusterRole = append $clusterRole .rule -}}
-    {{- $needed = or $needed (not .ifCheap) -}}
-  {{- else if and (eq $mode "true") (not .ifCheap) -}}
+    {{- $needed = or $needed (not $cheap) -}}
+  {{- else if and (eq $mode "true") (not $cheap) -}}
     {{- fail (printf "%s needs rights on %s in the whole cluster, but rbac.clusterRole.enabled is false" .setting (join ", " .rule.resources)) -}}
   {{- end -}}
 {{- end -}}

@@ -126,3 +126,11 @@ rbac:
           - get
           - list
           - watch
+      - apiGroups:
+          - storage.k8s.io
+        resources:
+          - volumeattributesclasses
+        verbs:
+          - get
+          - list
+          - watch

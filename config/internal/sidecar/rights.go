@@ -27,11 +27,15 @@ func RightsFor(settings config.Settings, clusterRole config.Mode) (Rights, error
 	var rights Rights
 	needed := clusterRole == config.ModeOn
 	for _, row := range rightsTable() {
-		setting, scope, rule, ifCheap := row.Get("setting").Scalar(), row.Get("scope").Scalar(), row.Get("rule"), row.Get("ifCheap").IsTrue()
+		setting, scope, rule := row.Get("setting").Scalar(), row.Get("scope").Scalar(), row.Get("rule")
 		mode := config.ModeOn
 		if setting != "" {
 			mode = config.Mode(values.Get(setting).Scalar())
 		}
+		if needs := row.Get("autoNeeds"); needs != nil && mode == config.ModeAuto && !values.Get(needs.Text).IsTrue() {
+			mode = config.ModeOff
+		}
+		ifCheap := row.Get("ifCheap").IsTrue() || mode == config.ModeAuto && row.Get("ifCheap").Scalar() == string(config.ModeAuto)
 		switch {
 		case mode == config.ModeOff, row.Get("unless") != nil && values.Get(row.Get("unless").Text).IsTrue():
 		case scope == "namespace" || scope == "claims" && settings.Naming != config.NamingSame:

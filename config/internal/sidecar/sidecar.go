@@ -82,11 +82,14 @@ func RivalSyncers(release shape.Release) []string {
 	if release < vcluster.NewLayout {
 		return []string{
 			"sync.persistentvolumeclaims.enabled", "sync.persistentvolumes.enabled", "sync.storageclasses.enabled",
-			"sync.hoststorageclasses.enabled", "sync.legacy-storageclasses.enabled",
+			"sync.hoststorageclasses.enabled", "sync.legacy-storageclasses.enabled", "sync.volumesnapshots.enabled",
+			"sync.csidrivers.enabled", "sync.csinodes.enabled", "sync.csistoragecapacities.enabled",
 		}
 	}
 	return []string{
 		"sync.toHost.persistentVolumeClaims.enabled", "sync.toHost.persistentVolumes.enabled", "sync.toHost.storageClasses.enabled",
-		"sync.fromHost.storageClasses.enabled",
+		"sync.toHost.volumeSnapshots.enabled", "sync.toHost.volumeSnapshotContents.enabled",
+		"sync.fromHost.storageClasses.enabled", "sync.fromHost.volumeSnapshotClasses.enabled",
+		"sync.fromHost.csiDrivers.enabled", "sync.fromHost.csiNodes.enabled", "sync.fromHost.csiStorageCapacities.enabled",
 	}
 }

@@ -59,6 +59,14 @@ func ReadStorage(values *yamltree.Node, format *shape.Key) Storage {
 	s.Settings = yamltree.NewMap()
 	for _, setting := range format.Settings() {
 		entry, _ := current.Find(setting.Path)
+		if followsScheduler(setting.Path) && (entry.Value.Is(yamltree.Null) || entry.Value.Scalar() == "auto") {
+			if scheduler := (Chart{Release: lastWithAllStorage}).Scheduler(current); scheduler != "" {
+				from, _ := current.Find(yamltree.ParsePath(scheduler))
+				s.Settings = s.Settings.With(setting.Path, yamltree.NewBool(true))
+				s.Readings = append(s.Readings, Reading{slices.Concat(root, yamltree.ParsePath(scheduler)), setting.Path, from.Pos, yamltree.NewBool(true)})
+			}
+			continue
+		}
 		if entry.Value.Is(yamltree.Null) || Keys().At(setting.Path) == nil {
 			continue
 		}
@@ -79,6 +87,11 @@ func ReadStorage(values *yamltree.Node, format *shape.Key) Storage {
 	}
 	s.findUnsupported(current, format)
 	return s
+}
+
+// followsScheduler reports whether a switch is one that vCluster turns on by itself, for a tenant with a scheduler.
+func followsScheduler(path yamltree.Path) bool {
+	return strings.HasPrefix(path.String(), "sync.fromHost.csi")
 }
 
 // findFaults returns the paths of the errors that it reports.
@@ -138,7 +151,9 @@ func (s *Storage) findUnsupported(current *yamltree.Node, format *shape.Key) {
 		for _, e := range current.Get(section).Fields() {
 			path := yamltree.ParsePath(section).Key(e.Key)
 			isIdle := e.Value.IsEmpty() || e.Value.Text == "false" || e.Value.Text == "auto"
-			if format.At(path) == nil && !isIdle {
+			// Our snapshot sync covers their contents.
+			covered := section == "sync.toHost.volumeSnapshotContents" && e.Key == "enabled" && current.Get("sync.toHost.volumeSnapshots.enabled").IsTrue()
+			if format.At(path) == nil && !isIdle && !covered {
 				s.Findings = append(s.Findings, finding.AsWarning(finding.New(e.Pos, path, finding.NoEffect,
 					"volbridge has no setting for "+path.String()+", and ignores it", "docs/settings.md lists what it can sync")))
 			}

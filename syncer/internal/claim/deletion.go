@@ -66,6 +66,10 @@ func (in Input) heldBack() plan.Verdict {
 		return plan.Working.Because(plan.InUse, "The claim is not deleted while pods use it: %s.", strings.Join(in.Pods[:min(len(in.Pods), 5)], ", ")).
 			Mend("Delete those pods, finished ones too.")
 	}
+	if len(in.Snapshots) > 0 && in.Paired() {
+		return plan.Working.Because(plan.InUse, "The claim is not deleted while snapshots of it are being taken: %s.", strings.Join(in.Snapshots, ", ")).
+			Mend("Wait for them, or delete them.")
+	}
 	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), func(name string) bool { return name == translate.Finalizer })
 	if len(others) > 0 {
 		return plan.Working.Because(plan.InUse, "The claim is not deleted until these finalizers have gone: %s.", strings.Join(others, ", ")).

@@ -76,9 +76,10 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 		translate.SetSelectedNode(claim, node)
 	}
 	resized := in.resized(claim, host)
-	return in.showBound(claim).Saying(cmp.Or(in.unsupported(), in.resizeVerdict())).
+	return in.showBound(claim).Saying(cmp.Or(in.resizeVerdict(), in.modifyVerdict())).
 		Patch(world.Host, in.Host, host, "follow the tenant's claim").
-		Patch(world.Host, host, resized, "resize the claim")
+		Patch(world.Host, host, resized, "resize the claim").
+		Patch(world.Host, resized, in.modified(resized), "change the attributes class")
 }
 
 // showBound turns in.Claim into claim, bound to its volume, with the host's status.

@@ -42,15 +42,11 @@ type Input struct {
 	Match        Match
 	Source       Source
 
-	// Pods are the pods that use a claim that is being deleted.
-	Pods []string
-}
+	// AttributesMissing says that the host has no attributes class of the name that the claim newly asks for.
+	AttributesMissing bool
 
-// Source is the claim that a clone is to copy.
-type Source struct {
-	Claim *corev1.PersistentVolumeClaim
-	// Host is the host claim that is paired with Claim.
-	Host *corev1.PersistentVolumeClaim
+	// Pods and Snapshots are those that still need a claim that is being deleted.
+	Pods, Snapshots []string
 }
 
 // Gather reads what Decide needs. The claim is read first: what the tenant did before deleting it is then seen too.
@@ -73,9 +69,12 @@ func Gather(v world.View, key types.NamespacedName) Input {
 		}
 	}
 	in.gatherVolumes(v)
+	if in.attributesChanged() && v.Watches(world.Collection{Side: world.Host, Kind: world.AttributesClass}) {
+		in.AttributesMissing = v.Object(world.Host, world.Pair{Kind: world.AttributesClass, Key: types.NamespacedName{Name: attributesOf(in.Claim)}}) == nil
+	}
 	switch {
 	case in.Claim.DeletionTimestamp != nil:
-		in.Pods = podsUsing(v.Pods(key.Namespace), in.Claim)
+		in.Pods, in.Snapshots = podsUsing(v.Pods(key.Namespace), in.Claim), snapshotsInProgress(v, in.Claim)
 	case in.IsLoan():
 	case v.SyncsClaims() && (in.Paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.Paired()):
 		in.gatherPlacement(v)
@@ -114,14 +113,8 @@ func (in *Input) gatherPlacement(v world.View) {
 		in.Match = match(v, in.Claim, name)
 	}
 
-	if source := translate.DataSource(&in.Claim.Spec); source != nil && isClaim(source) && in.Host == nil {
-		key := types.NamespacedName{Namespace: in.Key.Namespace, Name: source.Name}
-		in.Source.Claim = v.Claim(world.Tenant, key)
-		if host := v.Claim(world.Host, v.Names.HostKey(key)); host != nil && in.Source.Claim != nil {
-			if record := v.Names.RecordOf(host); record != nil && record.UID == in.Source.Claim.UID {
-				in.Source.Host = host
-			}
-		}
+	if source := translate.DataSource(&in.Claim.Spec); source != nil && in.Host == nil {
+		in.Source = gatherSource(v, in.Key.Namespace, source)
 	}
 }
 
@@ -148,10 +141,6 @@ func (in Input) Paired() bool {
 func (in Input) hostProvisions() bool {
 	target, _ := in.Class.Target(in.Claim)
 	return in.Host.Spec.Selector == nil && storagevolume.GetPersistentVolumeClaimClass(in.Host) != "" && target.Provisions()
-}
-
-func isClaim(source *corev1.TypedObjectReference) bool {
-	return source.APIGroup == nil && source.Kind == "PersistentVolumeClaim"
 }
 
 // podsUsing applies the rule of Kubernetes' own protection: any scheduled pod counts, finished or not,

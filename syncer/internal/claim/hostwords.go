@@ -1,11 +1,10 @@
 package claim
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/translate"
@@ -40,34 +39,21 @@ func (in Input) InTenantNames(text string) string {
 	if in.Claim == nil {
 		return text
 	}
-	var names [][2]string
-	addClaim := func(name string) {
-		key := in.Key
-		key.Name = name
-		host := in.Names.HostKey(key)
-		names = append(names, [2]string{host.String(), key.String()}, [2]string{host.Name, name})
+	keys := []types.NamespacedName{in.Key}
+	if source := translate.DataSource(&in.Claim.Spec); source != nil {
+		keys = append(keys, types.NamespacedName{Namespace: in.Key.Namespace, Name: source.Name})
 	}
-	addClaim(in.Key.Name)
-	if source := translate.DataSource(&in.Claim.Spec); source != nil && isClaim(source) {
-		addClaim(source.Name)
-	}
-	class := storagevolume.GetPersistentVolumeClaimClass(in.Claim)
+	class, more := storagevolume.GetPersistentVolumeClaimClass(in.Claim), map[string]string{}
 	for _, name := range []string{class, in.Claim.Spec.VolumeName} {
 		if name != "" {
-			names = append(names, [2]string{in.Names.PrivateName(name), name})
+			more[in.Names.PrivateName(name)] = name
 		}
 	}
 	// A mapped class may have a plain word for a name, so it is rewritten only where it is quoted.
 	for hostName, name := range in.Settings.Sync.FromHost.StorageClasses.Mappings.ByName {
 		if name == class {
-			names = append(names, [2]string{`"` + hostName + `"`, `"` + name + `"`})
+			more[`"`+hostName+`"`] = `"` + name + `"`
 		}
 	}
-
-	slices.SortStableFunc(names, func(a, b [2]string) int { return cmp.Compare(len(b[0]), len(a[0])) })
-	var oldNew []string
-	for _, pair := range names {
-		oldNew = append(oldNew, pair[:]...)
-	}
-	return strings.NewReplacer(oldNew...).Replace(text)
+	return in.Names.InTenantNames(text, keys, more)
 }

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -21,7 +20,7 @@ const firstMinorToSetClassLater = 26
 
 // place makes the host claim, once it is known where that may find a disk.
 func (in Input) place() plan.Plan {
-	if verdict := in.unsupported(); !verdict.OK() {
+	if verdict := in.attributesObstacle(); !verdict.OK() {
 		return plan.Say(verdict)
 	}
 	claim := in.held()
@@ -60,14 +59,6 @@ func (in Input) setClass(claim *corev1.PersistentVolumeClaim, name string) {
 	if name != "" && !storagevolume.PersistentVolumeClaimHasClass(claim) && in.TenantMinor >= firstMinorToSetClassLater {
 		claim.Spec.StorageClassName = &name
 	}
-}
-
-func (in Input) unsupported() plan.Verdict {
-	if name := ptr.Deref(in.Claim.Spec.VolumeAttributesClassName, ""); name != "" && (in.Host == nil || ptr.Deref(in.Host.Spec.VolumeAttributesClassName, "") != name) {
-		return plan.Stuck.Because(plan.NotSupported, "Volume attributes classes are not synced, so %q cannot be applied.", name).
-			Mend("Do without spec.volumeAttributesClassName.")
-	}
-	return plan.Verdict{}
 }
 
 // placeOn sends a claim to one volume. It returns the writes that come before the host claim names the volume,
@@ -176,7 +167,11 @@ func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
 	}
 	at := translate.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations}
 	if source != nil {
-		at.CloneOf = source.Name
+		if isSnapshot(source) {
+			at.RestoreOf = source.Name
+		} else {
+			at.CloneOf = source.Name
+		}
 		return at, in.sourceObstacle(source)
 	}
 	return at, plan.Verdict{}
@@ -188,21 +183,4 @@ func (in Input) noVolumeFits(state plan.State) plan.Verdict {
 		message += " Passed over: " + strings.Join(in.Match.Misfits, ", ") + "."
 	}
 	return cmp.Or(in.Match.Blocked, state.Because(plan.NoVolumeFits, "%s", message).Mend("%s", in.howToGetAVolume()))
-}
-
-// sourceObstacle holds back a claim whose data cannot be had: a host that does not know a source makes an empty disk.
-func (in Input) sourceObstacle(source *corev1.TypedObjectReference) plan.Verdict {
-	switch host := in.Source.Host; {
-	case !isClaim(source):
-		return plan.Stuck.Because(plan.NotSupported, "Only claims are synced as data sources, so the claim cannot be filled from %s %q.", source.Kind, source.Name).
-			Mend("Clone a claim instead, or make the claim with no data source.")
-	case ptr.Deref(source.Namespace, in.Key.Namespace) != in.Key.Namespace:
-		return plan.Stuck.Because(plan.NotSupported, "A claim cannot be cloned from another namespace.").Mend("Make the clone in namespace %q.", *source.Namespace)
-	case in.Source.Claim == nil || in.Source.Claim.DeletionTimestamp != nil:
-		return plan.Stuck.Because(plan.SourceNotReady, "The claim to clone, %q, does not exist or is being deleted.", source.Name).
-			Mend("Make that claim, or make this one again with another source.")
-	case host == nil || host.Status.Phase != corev1.ClaimBound:
-		return plan.Working.Because(plan.SourceNotReady, "The claim to clone, %q, is not Bound on the host.", source.Name).Mend("See the events of that claim.")
-	}
-	return plan.Verdict{}
 }

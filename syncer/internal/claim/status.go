@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
 )
 
@@ -20,6 +21,9 @@ func (in Input) status() corev1.PersistentVolumeClaimStatus {
 	status.AccessModes = in.Disk.Tenant.Spec.AccessModes // As a binder in the tenant sets them.
 	if in.TenantMinor >= firstMinorWithAllocation {
 		status.AllocatedResources, status.AllocatedResourceStatuses = host.AllocatedResources, host.AllocatedResourceStatuses
+	}
+	if in.TenantAPIs.Kinds.Has(world.AttributesClass) {
+		status.CurrentVolumeAttributesClassName, status.ModifyVolumeStatus = host.CurrentVolumeAttributesClassName, host.ModifyVolumeStatus
 	}
 	status.Conditions = nil
 	for _, condition := range host.Conditions {

@@ -78,3 +78,14 @@ func (in Input) HostNameForVolume() string {
 	}
 	return in.Names.PrivateName(in.Name)
 }
+
+// HostName returns the host class that claims on this name go to, or "".
+func (in Input) HostName() string {
+	switch {
+	case in.tenantMade() && in.SyncsClasses():
+		return in.Names.PrivateName(in.Name)
+	case in.Offer != nil:
+		return in.Offer.HostName
+	}
+	return ""
+}

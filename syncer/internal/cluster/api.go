@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
 	"time"
 
@@ -14,9 +16,12 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	storagev1beta1 "k8s.io/api/storage/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/version"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -32,8 +37,9 @@ const requestTimeout = 30 * time.Second
 // API is a connection to one cluster.
 type API struct {
 	client.WithWatch
-	Side world.Side
-	raw  rest.Interface
+	Side           world.Side
+	raw            rest.Interface
+	betaAttributes client.WithWatch
 }
 
 // Connect prepares a connection. It sends nothing.
@@ -43,19 +49,8 @@ func Connect(side world.Side, config *rest.Config) (*API, error) {
 	config.QPS = -1
 	config.UserAgent = "volbridge"
 	config.WarningHandler = rest.NoWarnings{}
-	config.ContentType = runtime.ContentTypeProtobuf
-	config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 
 	httpClient, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", side, err)
-	}
-	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, storagev1.AddToScheme, authorizationv1.AddToScheme, coordinationv1.AddToScheme)
-	if err := builder.AddToScheme(scheme); err != nil {
-		return nil, err
-	}
-	typed, err := client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Scheme: scheme, Mapper: staticMapper()})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
 	}
@@ -63,22 +58,55 @@ func Connect(side world.Side, config *rest.Config) (*API, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
 	}
-	return &API{WithWatch: typed, Side: side, raw: core.RESTClient()}, nil
+	api := &API{Side: side, raw: core.RESTClient()}
+
+	// A fixed list of kinds spares us discovery. The client speaks protobuf for all but the CRDs.
+	stable, beta := newCatalogue(), newCatalogue()
+	for _, kind := range world.Kinds() {
+		obj, list := kind.New()
+		stable.add(kind.Traits().GroupVersion(), kind.Traits().Namespaced, obj, list)
+	}
+	stable.add(corev1.SchemeGroupVersion, true, &corev1.Pod{}, &corev1.PodList{})
+	stable.add(corev1.SchemeGroupVersion, false, &corev1.Namespace{}, &corev1.NamespaceList{})
+	stable.add(corev1.SchemeGroupVersion, false, &corev1.Node{}, &corev1.NodeList{})
+	stable.add(coordinationv1.SchemeGroupVersion, true, &coordinationv1.Lease{}, &coordinationv1.LeaseList{})
+	stable.add(authorizationv1.SchemeGroupVersion, false, &authorizationv1.SelfSubjectAccessReview{})
+	// The two versions are the same on the wire, so one Go type serves for both.
+	beta.add(storagev1beta1.SchemeGroupVersion, false, &storagev1.VolumeAttributesClass{}, &storagev1.VolumeAttributesClassList{})
+	if api.WithWatch, err = stable.client(config, httpClient); err == nil {
+		api.betaAttributes, err = beta.client(config, httpClient)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", side, err)
+	}
+	return api, nil
 }
 
-// staticMapper spares us discovery: every supported release serves these kinds.
-func staticMapper() meta.RESTMapper {
-	mapper := meta.NewDefaultRESTMapper(nil)
-	for _, kind := range []string{"PersistentVolumeClaim", "Event", "Pod"} {
-		mapper.Add(corev1.SchemeGroupVersion.WithKind(kind), meta.RESTScopeNamespace)
+// catalogue is the kinds that one client knows.
+type catalogue struct {
+	scheme *runtime.Scheme
+	mapper *meta.DefaultRESTMapper
+}
+
+func newCatalogue() catalogue {
+	return catalogue{runtime.NewScheme(), meta.NewDefaultRESTMapper(nil)}
+}
+
+// add takes a kind's object, and then its list if it has one.
+func (c catalogue) add(version schema.GroupVersion, namespaced bool, objects ...runtime.Object) {
+	if !c.scheme.IsVersionRegistered(version) {
+		metav1.AddToGroupVersion(c.scheme, version)
 	}
-	for _, kind := range []string{"PersistentVolume", "Namespace", "Node"} {
-		mapper.Add(corev1.SchemeGroupVersion.WithKind(kind), meta.RESTScopeRoot)
+	c.scheme.AddKnownTypes(version, objects...)
+	scope := meta.RESTScopeRoot
+	if namespaced {
+		scope = meta.RESTScopeNamespace
 	}
-	mapper.Add(storagev1.SchemeGroupVersion.WithKind("StorageClass"), meta.RESTScopeRoot)
-	mapper.Add(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"), meta.RESTScopeRoot)
-	mapper.Add(coordinationv1.SchemeGroupVersion.WithKind("Lease"), meta.RESTScopeNamespace)
-	return mapper
+	c.mapper.Add(version.WithKind(reflect.TypeOf(objects[0]).Elem().Name()), scope)
+}
+
+func (c catalogue) client(config *rest.Config, httpClient *http.Client) (client.WithWatch, error) {
+	return client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Scheme: c.scheme, Mapper: c.mapper})
 }
 
 // Minor returns the server's minor version, once the server is ready. Before that it may deny rights that we have.

@@ -35,10 +35,11 @@ type Clusters struct {
 // New returns empty mirrors. Load fills them once; Follow keeps them current.
 func New(env *world.Env, tenant, host *API) *Clusters {
 	c := &Clusters{Env: env, Tenant: tenant, Host: host, mirrors: map[world.Collection]*mirror{}}
+	apis := map[world.Side]world.APIs{world.Tenant: env.TenantAPIs, world.Host: env.Rights.APIs}
 	for _, api := range []*API{tenant, host} {
 		for kind := world.Class; api != nil && kind <= world.Event; kind++ {
 			if collection := (world.Collection{Side: api.Side, Kind: kind}); env.Watches(collection) {
-				c.mirrors[collection] = &mirror{store: newStore(collection, env), api: api}
+				c.mirrors[collection] = &mirror{store: newStore(collection, env), api: api.serving(kind, apis[api.Side])}
 			}
 		}
 	}
@@ -75,7 +76,7 @@ type Listener interface {
 	Flipped()
 }
 
-// Follow keeps the mirrors current until ctx ends, or until a server keeps denying us what it allowed before.
+// Follow keeps the mirrors current until ctx ends, or until a server no longer serves, or keeps denying us, what it allowed before.
 func (c *Clusters) Follow(ctx context.Context, log *slog.Logger, listener Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, m := range c.mirrors {
@@ -102,6 +103,8 @@ func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener
 		switch denied := apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err); {
 		case ctx.Err() != nil:
 			return nil
+		case apierrors.IsNotFound(err) && m.Kind.IsOptional():
+			return err // Its CRD has gone, as it does with the tenant's datastore.
 		case !denied:
 			allowedAt = time.Now()
 		case time.Since(allowedAt) > maxDenial:

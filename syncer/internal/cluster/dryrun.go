@@ -19,7 +19,7 @@ func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool
 	if write.Verb == plan.Delete {
 		return true, nil
 	}
-	api := *c.API(write.Side)
+	api := *c.mirrors[write.Ref().Collection].api
 	api.WithWatch = dryRunClient{Client: client.NewDryRunClient(api.WithWatch), watcher: api.WithWatch}
 	result, err := api.write(ctx, write, write.Before)
 	if err != nil || write.Before == nil {

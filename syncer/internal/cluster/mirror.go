@@ -40,8 +40,8 @@ type mirror struct {
 
 func (m *mirror) options() *client.ListOptions {
 	options := &client.ListOptions{Raw: &metav1.ListOptions{}}
-	if m.Side == world.Host && (m.Kind == world.Claim || m.Kind == world.Event) {
-		options.Namespace = m.env.ClaimNamespace()
+	if m.Side == world.Host {
+		options.Namespace = m.env.HostNamespaceOf(m.Kind)
 	}
 	if m.Kind == world.Event {
 		options.FieldSelector = fields.OneTermEqualSelector("involvedObject.kind", "PersistentVolumeClaim")

@@ -6,45 +6,60 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
-	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
 
-// Rights asks the host what it lets us do. claimNamespace is where our claims are, or "" for anywhere.
-func (a *API) Rights(ctx context.Context, claimNamespace string) (world.Rights, error) {
+// Rights asks the host what it lets us do, of what the settings in env could need.
+func (a *API) Rights(ctx context.Context, env *world.Env) (world.Rights, error) {
+	apis, err := a.Discover(ctx, env)
+	if err != nil {
+		return world.Rights{}, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	var (
-		rights  world.Rights
-		claims  = authorizationv1.ResourceAttributes{Resource: "persistentvolumeclaims", Namespace: claimNamespace}
-		events  = authorizationv1.ResourceAttributes{Resource: "events", Namespace: claimNamespace}
-		volumes = authorizationv1.ResourceAttributes{Resource: "persistentvolumes"}
-		classes = authorizationv1.ResourceAttributes{Resource: "storageclasses", Group: storagev1.GroupName}
-	)
+	rights := world.Rights{APIs: apis}
 	group, ctx := errgroup.WithContext(ctx)
-	ask := func(right *bool, resource authorizationv1.ResourceAttributes, verbs ...string) {
+	ask := func(right *bool, kind world.Kind, verbs ...string) {
+		resource := authorizationv1.ResourceAttributes{Group: kind.Traits().Group, Resource: kind.Traits().Resource, Namespace: env.HostNamespaceOf(kind)}
 		group.Go(func() (err error) {
 			*right, err = a.may(ctx, resource, verbs)
 			return err
 		})
 	}
-	ask(&rights.ReadClaims, claims, "get", "list", "watch")
-	ask(&rights.WriteClaims, claims, "create", "patch", "delete")
-	ask(&rights.ReadEvents, events, "list", "watch")
-	ask(&rights.ReadVolumes, volumes, "get", "list", "watch")
-	ask(&rights.PatchVolumes, volumes, "patch")
-	ask(&rights.MakeVolumes, volumes, "create", "delete")
-	ask(&rights.ReadClasses, classes, "get", "list", "watch")
-	ask(&rights.MakeClasses, classes, "create", "patch", "delete")
+	ask(&rights.ReadClaims, world.Claim, "get", "list", "watch")
+	ask(&rights.WriteClaims, world.Claim, "create", "patch", "delete")
+	ask(&rights.ReadEvents, world.Event, "list", "watch")
+	ask(&rights.ReadVolumes, world.Volume, "get", "list", "watch")
+	ask(&rights.PatchVolumes, world.Volume, "patch")
+	ask(&rights.MakeVolumes, world.Volume, "create", "delete")
+	ask(&rights.ReadClasses, world.Class, "get", "list", "watch")
+	ask(&rights.MakeClasses, world.Class, "create", "patch", "delete")
+	readable := make([]bool, len(world.Kinds()))
+	for _, kind := range world.Kinds() {
+		if apis.Kinds.Has(kind) {
+			ask(&readable[kind], kind, "get", "list", "watch")
+		}
+	}
+	if apis.Kinds.Has(world.Snapshot) {
+		ask(&rights.WriteSnapshots, world.Snapshot, "create", "patch", "delete")
+		ask(&rights.PatchContents, world.Content, "patch")
+	}
 	if err := group.Wait(); err != nil {
 		return world.Rights{}, fmt.Errorf("asking the host for our rights: %w", err)
+	}
+	for _, kind := range world.Kinds() {
+		if readable[kind] {
+			rights.Read = rights.Read.With(kind)
+		}
 	}
 	// We write nothing that we cannot read.
 	rights.WriteClaims = rights.WriteClaims && rights.ReadClaims
 	rights.PatchVolumes = rights.PatchVolumes && rights.ReadVolumes && rights.ReadClaims
 	rights.MakeVolumes = rights.MakeVolumes && rights.PatchVolumes
 	rights.MakeClasses = rights.MakeClasses && rights.ReadClasses
+	rights.WriteSnapshots = rights.WriteSnapshots && readable[world.Snapshot] && rights.ReadClaims
+	rights.PatchContents = rights.PatchContents && readable[world.Content]
 	return rights, nil
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -17,6 +18,10 @@ func trim(env *world.Env, side world.Side, obj client.Object) client.Object {
 	case *corev1.PersistentVolume:
 		if ref := obj.Spec.ClaimRef; side == world.Host && ref != nil && !env.CanHoldClaims(ref.Namespace) && env.Names.RecordOf(obj) == nil {
 			return neighboursVolume(env, obj)
+		}
+	case *snapshotv1.VolumeSnapshotContent:
+		if side == world.Host && !env.CanHoldClaims(obj.Spec.VolumeSnapshotRef.Namespace) {
+			return &snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: obj.Name, ResourceVersion: obj.ResourceVersion}}
 		}
 	case *corev1.Event:
 		return eventDigest(obj)

@@ -7,7 +7,9 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/claim"
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/fact"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
@@ -37,6 +39,15 @@ func Pair(v world.View, pair world.Pair) Outcome {
 	case world.Class:
 		in := class.Gather(v, pair.Key.Name)
 		out.Plan, out.Subject = class.Decide(in), present(in.Tenant)
+	case world.Snapshot:
+		in := snapshot.Gather(v, pair.Key)
+		out.Plan, out.Subject, out.InTenantNames = snapshot.Decide(in), present(in.Snapshot), in.InTenantNames
+	case world.Content:
+		in := snapshot.GatherContent(v, pair.Key.Name)
+		out.Plan, out.Subject = snapshot.DecideContent(in), present(in.Content)
+	default:
+		in := fact.Gather(v, pair)
+		out.Plan, out.Subject = fact.Decide(in), in.Tenant
 	}
 	return out
 }

@@ -47,7 +47,7 @@ const (
 	KeptOnHost      Reason = "KeptOnHost"
 )
 
-// Reasons for claims and volumes.
+// Reasons for claims, volumes and snapshots.
 const (
 	NotSelected           Reason = "NotSelected"
 	NotLent               Reason = "NotLent"
@@ -67,6 +67,9 @@ const (
 	Lost                  Reason = "Lost"
 	Resizing              Reason = "Resizing"
 	ResizeFailed          Reason = "ResizeFailed"
+	Modifying             Reason = "Modifying"
+	ModifyFailed          Reason = "ModifyFailed"
+	SnapshotFailed        Reason = "SnapshotFailed"
 	RetainNotApplied      Reason = "RetainNotApplied"
 	MovePending           Reason = "MovePending"
 	ReclaimFailed         Reason = "ReclaimFailed"

@@ -8,6 +8,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/claim"
 	"github.com/volbridge/volbridge/syncer/internal/class"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -20,9 +21,12 @@ func Prune(v world.View, pair world.Pair) Step {
 		return pruneClass(class.Gather(v, pair.Key.Name))
 	case world.Volume:
 		return pruneVolume(volume.Gather(v, pair.Key.Name))
-	default:
+	case world.Claim:
 		return pruneClaim(v, claim.Gather(v, pair.Key))
+	case world.Snapshot:
+		return pruneSnapshot(snapshot.Gather(v, pair.Key))
 	}
+	return Step{}
 }
 
 func pruneClass(in class.Input) Step {

@@ -4,10 +4,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/claim"
 	"github.com/volbridge/volbridge/syncer/internal/class"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -21,9 +23,12 @@ func Recover(v world.View, pair world.Pair) Step {
 		return recoverClass(class.Gather(v, pair.Key.Name))
 	case world.Volume:
 		return recoverVolume(v, volume.Gather(v, pair.Key.Name))
-	default:
+	case world.Claim:
 		return recoverClaim(v, claim.Gather(v, pair.Key))
+	case world.Snapshot:
+		return recoverSnapshot(snapshot.Gather(v, pair.Key))
 	}
+	return Step{}
 }
 
 // inTheWay blocks the recovery of an orphan whose name is held by an object that cannot adopt it.
@@ -113,13 +118,7 @@ func recoverClaim(v world.View, in claim.Input) Step {
 		again.Spec.VolumeName = volume.NameFor(v, again, in.Host)
 	}
 
-	var p plan.Plan
-	if in.Record.Kept {
-		host, record := in.Host.DeepCopy(), *in.Record
-		record.Kept = false
-		v.Names.Store(host, record)
-		p = p.Patch(world.Host, in.Host, host, "let the orphan be adopted")
-	}
+	p := unkeep(v.Env, in.Host, *in.Record)
 	effect := "make the claim again, and its namespace if need be"
 	if in.Record.Ephemeral {
 		effect += "; it was a pod's ephemeral claim, and a new pod of that name will wait until it is deleted"
@@ -128,6 +127,17 @@ func recoverClaim(v world.View, in claim.Input) Step {
 	step.Needs = []world.Pair{named(world.Class, storagevolume.GetPersistentVolumeClaimClass(again)), named(world.Volume, again.Spec.VolumeName)}
 	step.OnlyByName = in.Record.Ephemeral
 	return step
+}
+
+// unkeep lets an orphan that was kept on purpose be adopted.
+func unkeep(env *world.Env, host client.Object, record translate.Record) plan.Plan {
+	if !record.Kept {
+		return plan.Plan{}
+	}
+	free := host.DeepCopyObject().(client.Object)
+	record.Kept = false
+	env.Names.Store(free, record)
+	return plan.Plan{}.Patch(world.Host, host, free, "let the orphan be adopted")
 }
 
 func named(kind world.Kind, name string) world.Pair {

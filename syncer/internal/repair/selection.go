@@ -63,7 +63,7 @@ func (s Selection) choose(all []world.Pair, steps map[world.Pair]Step) (map[worl
 		}
 	}
 	for _, want := range s.Named {
-		if want.Kind == world.Claim && want.Key.Namespace == "" {
+		if want.Kind.Traits().Namespaced && want.Key.Namespace == "" {
 			want.Key.Namespace = s.Namespace
 		}
 		var names []string

@@ -22,6 +22,7 @@ func (in Input) NewCopy(class string, ref *corev1.ObjectReference) *corev1.Persi
 	copied := translate.ShowVolume(volume, in.source(), translate.Keys{})
 	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
 	volume.Spec.ClaimRef = ref
+	in.showAttributes(volume)
 	in.agreement(volume, copied).Store(volume)
 	translate.Shield(volume)
 	return volume

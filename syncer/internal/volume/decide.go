@@ -54,6 +54,7 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 			Mend("If this lasts, ask the host's administrator whether its controller manager runs."))
 	}
 	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
+	in.showAttributes(volume)
 	if volume.Spec.ClaimRef = in.wantedClaimRef(); volume.Spec.ClaimRef == nil {
 		delete(volume.Annotations, storagevolume.AnnBoundByController)
 	}
@@ -69,6 +70,13 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 		return p
 	}
 	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.policyVerdict(), in.terminatingVerdict()))
+}
+
+// showAttributes copies the attributes class that the host has applied, to a tenant that would not drop it.
+func (in Input) showAttributes(volume *corev1.PersistentVolume) {
+	if in.Host != nil && in.Host.Spec.VolumeAttributesClassName != nil && in.TenantAPIs.Kinds.Has(world.AttributesClass) {
+		volume.Spec.VolumeAttributesClassName = in.Host.Spec.VolumeAttributesClassName
+	}
 }
 
 func (in Input) agreement(volume *corev1.PersistentVolume, copied translate.Keys) translate.Agreed {

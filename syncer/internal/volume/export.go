@@ -112,8 +112,6 @@ func (in Input) refusal() plan.Verdict {
 			Mend("Delete this one, which leaves the orphan alone, and run `volbridge recover`; or delete the orphan with `volbridge prune pv/%s`.", in.Name)
 	case in.Record != nil && in.Record.Inherited, in.HostClaim != nil:
 		return plan.Verdict{} // What is already in use keeps working.
-	case in.Tenant.Spec.VolumeAttributesClassName != nil:
-		return plan.Stuck.Because(plan.NotSupported, "Volume attributes classes are not synced.").Mend("Remove spec.volumeAttributesClassName.")
 	}
 	if err := translate.CheckVolume(in.Settings.Policy, in.Tenant); err != nil || in.Host != nil {
 		return plan.Refusal(err)

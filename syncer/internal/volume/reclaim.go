@@ -52,24 +52,15 @@ func (in Input) revision() int {
 }
 
 // askedPolicy returns the policy that the tenant has asked for and not yet got, or "".
-//
-// Delete is a request only if it differs from an agreement that is still current: a restored backup and vCluster's
-// stand-in both say Delete without anyone having asked. Retain needs no such proof, as it destroys nothing.
 func (in Input) askedPolicy() corev1.PersistentVolumeReclaimPolicy {
 	if in.Tenant == nil {
 		return ""
 	}
-	policy := in.Tenant.Spec.PersistentVolumeReclaimPolicy
-	current := in.Agreed != nil && in.Agreed.Revision == in.revision() &&
-		(in.Host == nil || in.Agreed.Host == "" || in.Agreed.Host == in.Host.UID)
-	switch {
-	case policy == in.Policy():
-	case policy == retain && (!current || in.Agreed.Policy != retain):
-		return retain
-	case policy == deletion && current && in.Agreed.Policy != deletion:
-		return deletion
+	agreed := in.Agreed
+	if agreed != nil && in.Host != nil && agreed.Host != "" && agreed.Host != in.Host.UID {
+		agreed = nil // It was about an earlier host volume of this name.
 	}
-	return ""
+	return agreed.Asks(in.Tenant.Spec.PersistentVolumeReclaimPolicy, in.Policy(), in.revision())
 }
 
 // deleteMustWait reports whether the tenant asks for Delete on a volume that it has freed, and that the host still

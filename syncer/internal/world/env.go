@@ -16,6 +16,11 @@ type Rights struct {
 	ReadVolumes, PatchVolumes, MakeVolumes bool
 	ReadClasses, MakeClasses               bool
 	ReadEvents                             bool
+
+	// APIs are the optional kinds that the host serves, and Read those of them that we may read.
+	APIs                          APIs
+	Read                          KindSet
+	WriteSnapshots, PatchContents bool
 }
 
 // Env is what stays the same from one decision to the next.
@@ -25,6 +30,7 @@ type Env struct {
 	Rights   Rights
 	// TenantMinor is the tenant's Kubernetes minor version. An older API drops some fields, and refuses some edits.
 	TenantMinor int
+	TenantAPIs  APIs
 
 	claimSelector, classSelector labels.Selector
 	loans                        map[types.NamespacedName]types.NamespacedName
@@ -63,6 +69,14 @@ func (e *Env) ClaimNamespace() string {
 		return metav1.NamespaceAll
 	}
 	return e.Names.HostNamespace
+}
+
+// HostNamespaceOf is the host namespace in which we read a kind, or "" for all.
+func (e *Env) HostNamespaceOf(kind Kind) string {
+	if kind == Claim || kind == Snapshot || kind == Event {
+		return e.ClaimNamespace()
+	}
+	return metav1.NamespaceAll
 }
 
 // CanHoldClaims reports whether a host namespace may hold claims of ours.

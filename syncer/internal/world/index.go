@@ -1,6 +1,7 @@
 package world
 
 import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,6 +24,8 @@ func freeTerm(class string) string                   { return "free " + class }
 func diskTerm(place string) string                   { return "disk " + place }
 func volumeTerm(name string) string                  { return "volume " + name }
 func provisionerTerm(name string) string             { return "provisioner " + name }
+func sourceTerm(claim types.NamespacedName) string   { return "source " + claim.String() }
+func shownTerm(key types.NamespacedName) string      { return "shown " + key.String() }
 func aboutTerm(uid types.UID) string                 { return "about " + string(uid) }
 
 // Terms returns the terms under which an object is found, so that no decision has to scan a collection.
@@ -50,6 +53,14 @@ func (e *Env) Terms(side Side, obj client.Object) []string {
 		if side == Host && !e.Rights.ReadVolumes && obj.Spec.VolumeName != "" {
 			terms = append(terms, volumeTerm(obj.Spec.VolumeName))
 		}
+	case *snapshotv1.VolumeSnapshot:
+		if side == Tenant {
+			terms = append(terms, sourceTerm(translate.SnapshotSource(obj)))
+		}
+	case *storagev1.CSIStorageCapacity:
+		if side == Host {
+			terms = append(terms, shownTerm(translate.CapacityKey(obj)))
+		}
 	case *corev1.Event:
 		terms = append(terms, aboutTerm(obj.InvolvedObject.UID))
 	}
@@ -58,6 +69,9 @@ func (e *Env) Terms(side Side, obj client.Object) []string {
 
 // Watches reports whether we read a collection at all. One that we do not read looks empty.
 func (e *Env) Watches(c Collection) bool {
+	if c.Kind.IsOptional() {
+		return e.watchesOptional(c)
+	}
 	if c.Side == Tenant {
 		return c.Kind != Event
 	}
@@ -76,10 +90,12 @@ func (e *Env) Watches(c Collection) bool {
 // PairsOf returns the pairs that an object belongs to.
 func (e *Env) PairsOf(side Side, obj client.Object) []Pair {
 	kind := KindOf(obj)
-	if side == Tenant {
+	switch {
+	case side == Host && kind == Capacity:
+		return []Pair{{kind, translate.CapacityKey(obj)}}
+	case side == Tenant || kind.IsFact():
 		return []Pair{{kind, client.ObjectKeyFromObject(obj)}}
-	}
-	if kind == Event {
+	case kind == Event || kind == Content:
 		return nil
 	}
 	var pairs []Pair

@@ -1,6 +1,7 @@
 package world
 
 import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -97,4 +98,47 @@ func (v View) HostClaimsOn(volume string) []*corev1.PersistentVolumeClaim {
 // HostEvents returns the host's events about one of its claims.
 func (v View) HostEvents(claim *corev1.PersistentVolumeClaim) []*corev1.Event {
 	return find[*corev1.Event](v, Collection{Host, Event}, aboutTerm(claim.UID))
+}
+
+// ClaimPair returns a tenant's claim, and the host claim that is paired with it. Either may be nil.
+func (v View) ClaimPair(key types.NamespacedName) (claim, host *corev1.PersistentVolumeClaim) {
+	if claim, host = v.Claim(Tenant, key), v.Claim(Host, v.Names.HostKey(key)); claim != nil && host != nil {
+		if record := v.Names.RecordOf(host); record != nil && record.UID == claim.UID {
+			return claim, host
+		}
+	}
+	return claim, nil
+}
+
+// Object returns the object of a pair's kind and name on one side, or nil.
+func (v View) Object(side Side, pair Pair) client.Object {
+	return get[client.Object](v, Collection{side, pair.Kind}, pair.Key)
+}
+
+// Snapshot returns a snapshot, or nil.
+func (v View) Snapshot(side Side, key types.NamespacedName) *snapshotv1.VolumeSnapshot {
+	if key.Namespace == "" {
+		return nil
+	}
+	return get[*snapshotv1.VolumeSnapshot](v, Collection{side, Snapshot}, key)
+}
+
+// Content returns a snapshot content, or nil.
+func (v View) Content(side Side, name string) *snapshotv1.VolumeSnapshotContent {
+	return get[*snapshotv1.VolumeSnapshotContent](v, Collection{side, Content}, types.NamespacedName{Name: name})
+}
+
+// HostSnapshotClass returns one of the host's snapshot classes, or nil.
+func (v View) HostSnapshotClass(name string) *snapshotv1.VolumeSnapshotClass {
+	return get[*snapshotv1.VolumeSnapshotClass](v, Collection{Host, SnapshotClass}, types.NamespacedName{Name: name})
+}
+
+// SnapshotsOf returns the tenant's snapshots of a claim.
+func (v View) SnapshotsOf(claim types.NamespacedName) []*snapshotv1.VolumeSnapshot {
+	return find[*snapshotv1.VolumeSnapshot](v, Collection{Tenant, Snapshot}, sourceTerm(claim))
+}
+
+// HostCapacitiesShownAs returns the host's capacity that would have this place in the tenant, if there is one.
+func (v View) HostCapacitiesShownAs(key types.NamespacedName) []*storagev1.CSIStorageCapacity {
+	return find[*storagev1.CSIStorageCapacity](v, Collection{Host, Capacity}, shownTerm(key))
 }

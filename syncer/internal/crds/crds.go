@@ -1,0 +1,18 @@
+// Package crds holds the snapshot CRDs, as the external-snapshotter client module ships them.
+package crds
+
+import (
+	"embed"
+	"io/fs"
+)
+
+// Go cannot embed another module's files, so they are copied. A test fails when they differ from the module's.
+//go:generate go test . -update
+
+//go:embed *.yaml
+var files embed.FS
+
+// Manifest returns the CRD of a resource in snapshot.storage.k8s.io.
+func Manifest(resource string) ([]byte, error) {
+	return fs.ReadFile(files, "snapshot.storage.k8s.io_"+resource+".yaml")
+}

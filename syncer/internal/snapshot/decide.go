@@ -1,0 +1,121 @@
+package snapshot
+
+import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Decide returns the next step for a snapshot.
+func Decide(in Input) plan.Plan {
+	switch {
+	case in.Snapshot == nil && (in.Record == nil || in.Host.DeletionTimestamp != nil):
+		return plan.Plan{}
+	case in.Snapshot == nil:
+		return plan.Say(plan.Orphaned.Because(plan.Orphan, "The tenant's snapshot is gone, and host snapshot %s is kept.", in.Names.HostKey(in.Key)).
+			Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`."))
+	case in.Snapshot.DeletionTimestamp != nil:
+		return in.deletion()
+	case !in.SyncsSnapshots():
+		return plan.Say(Off(in.Env))
+	case in.Paired():
+		return in.follow()
+	case translate.WasTaken(in.Snapshot):
+		return in.lose()
+	case in.Record != nil:
+		return in.adopt()
+	case in.Host != nil:
+		return plan.Say(plan.Stuck.Because(plan.NameTaken, "The host already has a snapshot %s, which is not this one's.", in.Names.HostKey(in.Key)).
+			Mend("Give the snapshot another name."))
+	}
+	return in.take()
+}
+
+// Off says why snapshots are not synced.
+func Off(env *world.Env) plan.Verdict {
+	setting, _ := env.Switch(world.Snapshot)
+	if env.Wants(world.Snapshot) && (!env.Rights.APIs.Kinds.Has(world.Snapshot) || !env.TenantAPIs.Kinds.Has(world.Content)) {
+		side := world.Tenant
+		if !env.Rights.APIs.Kinds.Has(world.Snapshot) {
+			side = world.Host
+		}
+		return plan.Stuck.Because(plan.NotSupported, "The %s does not serve the VolumeSnapshot API, snapshot.storage.k8s.io/v1.", side).
+			Mend("Install the snapshot CRDs there, and on the host their controller. Syncing starts when they appear.")
+	}
+	return plan.Off(env.Wants(world.Snapshot), setting, "volumesnapshots")
+}
+
+func (in Input) take() plan.Plan {
+	if verdict := in.obstacle(); !verdict.OK() {
+		return plan.Say(verdict)
+	}
+	// A write to the snapshot proves that it is current. Without one, a cache might hide that it has been taken.
+	p := plan.Plan{Confirm: plan.IsHeld(in.Snapshot)}
+	return p.Hold(in.Snapshot).Create(world.Host, in.Names.HostSnapshot(in.Snapshot), "take the snapshot on the host")
+}
+
+// obstacle is the fence for snapshots: the source must be a claim of the tenant's own.
+func (in Input) obstacle() plan.Verdict {
+	source, class := translate.SnapshotSource(in.Snapshot).Name, ptr.Deref(in.Snapshot.Spec.VolumeSnapshotClassName, "")
+	switch {
+	case source == "":
+		return plan.Stuck.Because(plan.PolicyRefused, "A snapshot cannot be made from a content, whose handle could name anyone's snapshot on the host.").
+			Mend("Take a snapshot of a claim, or bring an earlier one back with `volbridge recover`.")
+	case class != "" && in.Class == nil && in.Watches(world.Collection{Side: world.Host, Kind: world.SnapshotClass}):
+		return plan.Stuck.Because(plan.ClassNotFound, "The host has no snapshot class %q.", class).
+			Mend("Use one of the host's from `kubectl get volumesnapshotclass`; sync.fromHost.volumeSnapshotClasses offers them.")
+	case in.Claim == nil:
+		return plan.Stuck.Because(plan.SourceNotReady, "The claim to take a snapshot of, %q, does not exist.", source).
+			Mend("Make that claim, or make the snapshot again with another source.")
+	case in.HostClaim == nil || in.HostClaim.Status.Phase != corev1.ClaimBound || in.HostClaim.DeletionTimestamp != nil:
+		return plan.Working.Because(plan.SourceNotReady, "The claim to take a snapshot of, %q, has no disk of its own on the host.", source).
+			Mend("See the events of that claim.")
+	}
+	return plan.Verdict{}
+}
+
+// adopt gives an orphan to a new snapshot of its name, if that asks for the same.
+func (in Input) adopt() plan.Plan {
+	host, class := in.Names.HostKey(in.Key), in.Snapshot.Spec.VolumeSnapshotClassName
+	switch {
+	case in.Host.DeletionTimestamp != nil:
+		return plan.Say(plan.Working.Because(plan.HostTerminating, "Host snapshot %s, from an earlier snapshot of this name, is still being deleted.", host).
+			Mend("It waits for its finalizers %v.", in.Host.Finalizers))
+	case in.Record.Kept:
+		return plan.Say(plan.Stuck.Because(plan.KeptOnHost, "Host snapshot %s still holds a retained snapshot of this name.", host).
+			Mend("Delete this snapshot and run `volbridge recover` to have that one back, or `volbridge prune` to be rid of it; or use another name."))
+	case !equality.Semantic.DeepEqual(in.Snapshot.Spec.Source, in.Record.Snapshot.Source),
+		class != nil && *class != ptr.Deref(in.Host.Spec.VolumeSnapshotClassName, *class):
+		return plan.Say(plan.Stuck.Because(plan.OrphanDiffers, "Host snapshot %s is an orphan of this name, with another source or class.", host).
+			Mend("Delete this snapshot, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune` to take a new one."))
+	}
+	return plan.Confirmed().Hold(in.Snapshot).Patch(world.Host, in.Host, in.followed(), "adopt the orphan").
+		Noting(plan.Settled.Because(plan.Adopted, "The snapshot adopted the orphan %s, and holds the data of the time when that was taken.", host))
+}
+
+func (in Input) followed() *snapshotv1.VolumeSnapshot {
+	host, record := in.Host.DeepCopy(), *in.Record
+	record.Follow(host, in.Snapshot)
+	record.Kept = false
+	in.Names.Store(host, record)
+	return host
+}
+
+func (in Input) lose() plan.Plan {
+	verdict := plan.Stuck.Because(plan.Lost, "Its host snapshot, %s, is gone, and it is not taken again.", in.Names.HostKey(in.Key)).
+		Mend("Delete the snapshot, which touches nothing on the host.")
+	lost := in.Snapshot.DeepCopy()
+	if lost.Status == nil {
+		lost.Status = &snapshotv1.VolumeSnapshotStatus{}
+	}
+	// A controller in the tenant has words of its own for a snapshot with no content, and they may stand.
+	if lost.Status.ReadyToUse = new(false); lost.Status.Error == nil {
+		lost.Status.Error = &snapshotv1.VolumeSnapshotError{Message: &verdict.Message}
+	}
+	return plan.Confirmed().PatchStatus(in.Snapshot, lost, "the snapshot is lost").Saying(verdict)
+}

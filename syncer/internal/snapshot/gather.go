@@ -1,0 +1,82 @@
+// Package snapshot takes the tenant's snapshots on the host.
+//
+// A snapshot is data, and is paired as a claim is. The host's is deleted only while its pair is being deleted, and
+// only if the tenant's content says Delete. A snapshot that has been taken is never taken again.
+package snapshot
+
+import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Input is everything that bears on one snapshot name in the tenant. Absent objects are nil.
+type Input struct {
+	*world.Env
+	Key      types.NamespacedName
+	Snapshot *snapshotv1.VolumeSnapshot
+	// Content is the tenant's content for Snapshot.
+	Content *snapshotv1.VolumeSnapshotContent
+
+	// Host is whatever snapshot has this one's name on the host. Record is its record, if it is for this name.
+	Host   *snapshotv1.VolumeSnapshot
+	Record *translate.Record
+	// HostContent and Class are also nil where we may not read them.
+	HostContent *snapshotv1.VolumeSnapshotContent
+	Class       *snapshotv1.VolumeSnapshotClass
+
+	// Claim is the snapshot's source, and HostClaim its pair. They are gathered until the snapshot is on the host.
+	Claim, HostClaim *corev1.PersistentVolumeClaim
+}
+
+// Gather reads what Decide needs. The snapshot is read first: what the tenant did before deleting it is then seen too.
+func Gather(v world.View, key types.NamespacedName) Input {
+	in := Input{Env: v.Env, Key: key, Snapshot: v.Snapshot(world.Tenant, key), Host: v.Snapshot(world.Host, v.Names.HostKey(key))}
+	if in.Host != nil {
+		if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
+			in.Record = record
+		}
+	}
+	if in.Record != nil {
+		in.Class = v.HostSnapshotClass(ptr.Deref(in.Host.Spec.VolumeSnapshotClassName, ""))
+		if content := v.Content(world.Host, in.hostContentName()); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Host.UID {
+			in.HostContent = content
+		}
+	}
+	if in.Snapshot == nil {
+		return in
+	}
+	if content := v.Content(world.Tenant, translate.ContentName(in.Snapshot.UID)); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Snapshot.UID {
+		in.Content = content
+	}
+	if in.Host == nil {
+		in.Class = v.HostSnapshotClass(ptr.Deref(in.Snapshot.Spec.VolumeSnapshotClassName, ""))
+		in.Claim, in.HostClaim = v.ClaimPair(translate.SnapshotSource(in.Snapshot))
+	}
+	return in
+}
+
+// Paired reports whether the host snapshot is this very snapshot's.
+func (in Input) Paired() bool {
+	return in.Snapshot != nil && in.Record != nil && in.Record.UID == in.Snapshot.UID
+}
+
+func (in Input) hostStatus() snapshotv1.VolumeSnapshotStatus {
+	return ptr.Deref(in.Host.Status, snapshotv1.VolumeSnapshotStatus{})
+}
+
+func (in Input) hostContentName() string {
+	return ptr.Deref(in.hostStatus().BoundVolumeSnapshotContentName, "")
+}
+
+// InTenantNames rewrites the host's names for the snapshot and its claim.
+func (in Input) InTenantNames(text string) string {
+	if in.Snapshot == nil {
+		return text
+	}
+	return in.Names.InTenantNames(text, []types.NamespacedName{in.Key, translate.SnapshotSource(in.Snapshot)}, nil)
+}
