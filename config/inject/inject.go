@@ -150,7 +150,9 @@ func (d *draft) inject() error {
 	}
 	d.turnOffRivals(present)
 	if d.Chart || d.chart.Release < sidecar.FirstRelease {
-		d.leaveToChart(present, text)
+		if err := d.leaveToChart(present, text); err != nil {
+			return err
+		}
 	} else {
 		d.addSidecar(present, text)
 		// If the rights cannot be had, Check says so at the key that forbids them.

@@ -138,6 +138,17 @@ func TestWhatIsWritten(t *testing.T) {
 			release: "0.36", settings: "sync: {toHost: {persistentVolumes: {enabled: true}}}\npolicy: {allowedHostPaths: [/a/$(POD_IP)]}",
 			has: []string{"/a/$$(POD_IP)"},
 		},
+		"a selector that --config replaces": {
+			release: "0.36", values: "sync: {fromHost: {storageClasses: {enabled: true, selector: {matchLabels: {tier: gold}}}}}", settings: "naming: vcluster",
+			has: []string{"tier: gold"},
+		},
+		"empty settings for the chart": {
+			release: "0.19", values: `podAnnotations: {volbridge.io/settings-for-chart: "# none"}`, has: []string{"helm upgrade --install"},
+		},
+		"settings for the chart in two documents": {
+			release: "0.19", values: `podAnnotations: {volbridge.io/settings-for-chart: "apiVersion: volbridge/v1\n---\nsync: {toHost: {storageClasses: {enabled: true}}}"}`,
+			has: []string{"<<'EOF' apiVersion: volbridge/v1 sync: toHost: storageClasses: enabled: true EOF"},
+		},
 		"0.19": {
 			release: "0.19.5", values: "sync: {persistentvolumes: {enabled: true}, hoststorageclasses: {enabled: true}}",
 			has:   []string{"persistentvolumeclaims: enabled: false", "hoststorageclasses: enabled: false", "helm upgrade --install", "persistentVolumes: enabled: true"},

@@ -81,10 +81,11 @@ func (d *draft) storageOf(values *yamltree.Node) (*yamltree.Node, []finding.Find
 
 // turnOffRivals leaves vCluster's event sync on, which also serves pods.
 func (d *draft) turnOffRivals(present sidecar.Presence) {
+	isCarried := !present.Any() && len(d.SettingsFiles) == 0
 	for i, rival := range sidecar.RivalSyncers(d.chart.Release) {
 		path := yamltree.ParsePath(rival)
 		isOn := d.at(path).IsTrue()
-		if isOn && (present.Any() || len(d.SettingsFiles) > 0) {
+		if isOn && !isCarried {
 			d.note("%s is turned off and not carried over: volbridge's own settings decide", rival)
 		}
 		// Helm merges over values that we cannot see.
@@ -92,7 +93,9 @@ func (d *draft) turnOffRivals(present sidecar.Presence) {
 			d.set(path, yamltree.NewBool(false))
 		}
 	}
-	d.remove(yamltree.ParsePath("sync.fromHost.storageClasses.selector"))
+	if isCarried {
+		d.remove(yamltree.ParsePath("sync.fromHost.storageClasses.selector"))
+	}
 	if scheduler := d.chart.Scheduler(d.merged()); scheduler != "" && !present.Any() {
 		d.note("with its claim sync off, vCluster no longer turns on the sync of CSI nodes, drivers and capacities for %s: turn on those that your scheduler needs", scheduler)
 	}

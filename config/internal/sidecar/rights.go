@@ -1,12 +1,14 @@
 package sidecar
 
 import (
-	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/volbridge/volbridge/charts"
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -19,21 +21,16 @@ func rightsTable() []*yamltree.Node { return yamltree.Literal(charts.Rights()).E
 
 // RightsFor reads the chart's table as the chart does. clusterRole says whether there may be one.
 func RightsFor(settings config.Settings, clusterRole config.Mode) (Rights, error) {
-	encoded, err := json.Marshal(settings)
-	if err != nil {
-		return Rights{}, err
-	}
-	values := yamltree.Literal(string(encoded))
 	var rights Rights
 	needed := clusterRole == config.ModeOn
 	for _, row := range rightsTable() {
 		setting, scope, rule, ifCheap := row.Get("setting").Scalar(), row.Get("scope").Scalar(), row.Get("rule"), row.Get("ifCheap").IsTrue()
 		mode := config.ModeOn
 		if setting != "" {
-			mode = config.Mode(values.Get(setting).Scalar())
+			mode = switchAt(settings, setting)
 		}
 		switch {
-		case mode == config.ModeOff, row.Get("unless") != nil && values.Get(row.Get("unless").Text).IsTrue():
+		case mode == config.ModeOff, row.Get("unless") != nil && switchAt(settings, row.Get("unless").Text) == config.ModeOn:
 		case scope == "namespace" || scope == "claims" && settings.Naming != config.NamingSame:
 			rights.Role = append(rights.Role, rule)
 		case clusterRole != config.ModeOff:
@@ -46,6 +43,16 @@ func RightsFor(settings config.Settings, clusterRole config.Mode) (Rights, error
 		rights.ClusterRole = nil
 	}
 	return rights, nil
+}
+
+// switchAt returns the switch at a dotted path from the table.
+func switchAt(settings config.Settings, path string) config.Mode {
+	value := reflect.ValueOf(settings)
+	for key := range strings.SplitSeq(path, ".") {
+		fields := reflect.VisibleFields(value.Type())
+		value = value.FieldByIndex(fields[slices.IndexFunc(fields, func(f reflect.StructField) bool { return shape.JSONName(f) == key })].Index)
+	}
+	return config.Mode(fmt.Sprint(value))
 }
 
 // IsOurs reports whether a rule is one that some settings call for.
