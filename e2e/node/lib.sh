@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the node and the commands that run beside it share.
 
+# shellcheck disable=SC2034 # The scripts that source this file use it.
 state=$NODE_DIR/state
 # shellcheck disable=SC2034 # The scripts that source this file use it.
 node_ip=10.250.0.1
