@@ -25,6 +25,7 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 		if notes, err = unseen(clusters.Env); err != nil {
 			return nil, err
 		}
+		notes = append(notes, "turn vCluster's own syncers on before this: while its volume sync is off, it deletes the tenant's volumes that no claim names")
 	}
 	items, err := repairItems(ctx, clusters, decide, Selection{}, false)
 	if err != nil {
