@@ -1,6 +1,7 @@
 package decide_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -27,10 +28,11 @@ type move struct {
 
 func moves() []move {
 	return []move{
-		{"settle", 6, func(m *model, _, _ int) { m.settle() }},
+		{"settle", 6, func(m *model, x, _ int) { m.settle(x%2 == 1) }},
 		{"decide on one pair", 10, decideOnOnePair},
 		{"a cache catches up", 6, func(m *model, x, y int) {
-			m.refresh(func(c world.Collection) bool { return int(c.Side) == x%2 && int(c.Kind) == y%3 })
+			kinds := []world.Kind{world.Class, world.Volume, world.Claim, world.Claim, world.Snapshot, world.Content}
+			m.refresh(func(c world.Collection) bool { return int(c.Side) == x%2 && c.Kind == kinds[y%len(kinds)] })
 		}},
 		{"the host's controllers run", 4, func(m *model, _, _ int) { m.runHost() }},
 		{"the tenant's controllers run", 4, func(m *model, _, _ int) { m.runTenant() }},
@@ -42,7 +44,14 @@ func moves() []move {
 		{"delete a volume", 2, onVolume(func(m *model, volume *corev1.PersistentVolume, _ int) { m.delete(world.Tenant, volume) })},
 		{"change a reclaim policy", 4, onVolume(changePolicy)},
 		{"change a claimRef", 2, onVolume(changeClaimRef)},
+		{"change a reclaim policy and delete the claim", 2, onVolume(thenDeleteItsClaim(changePolicy))},
+		{"change a claimRef and delete the claim", 1, onVolume(thenDeleteItsClaim(changeClaimRef))},
 		{"the host deletes a claim", 1, hostDeletesClaim},
+		{"take a snapshot", 3, makeSnapshot},
+		{"restore a snapshot", 1, restoreSnapshot},
+		{"delete a snapshot", 2, deleteTenantSnapshot},
+		{"change or delete a content", 2, changeContent},
+		{"the host deletes a snapshot", 1, hostDeletesSnapshot},
 		{"back up the tenant", 2, func(m *model, _, _ int) { m.backup = m.snapshot() }},
 		{"restore the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(m.backup) }},
 		{"wipe the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(nil) }},
@@ -55,11 +64,18 @@ func actions() *rapid.Generator[[]action] {
 	for _, move := range moves() {
 		names = append(names, slices.Repeat([]string{move.name}, move.weight)...)
 	}
-	one := rapid.Custom(func(t *rapid.T) action {
-		// rapid favours small numbers, so a large one is folded to spread the moves as their weights say.
-		return action{names[rapid.IntRange(0, 1<<20).Draw(t, "move")*7919%len(names)], rapid.IntRange(0, 11).Draw(t, "x"), rapid.IntRange(0, 11).Draw(t, "y")}
+	// rapid favours small values, which would give runs of one move. So a seed deals the moves evenly, and rapid
+	// chooses which to keep: that way it can still shrink a failure to the few that matter.
+	return rapid.Custom(func(t *rapid.T) []action {
+		deal := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), rapid.Uint64().Draw(t, "stream")))
+		var kept []action
+		for _, keep := range rapid.SliceOfN(rapid.Bool(), 160, 160).Draw(t, "keep") {
+			if next := (action{names[deal.IntN(len(names))], deal.IntN(12), deal.IntN(12)}); keep {
+				kept = append(kept, next)
+			}
+		}
+		return kept
 	})
-	return rapid.SliceOfN(one, 30, 90)
 }
 
 func setups() *rapid.Generator[setup] {
@@ -71,7 +87,9 @@ func setups() *rapid.Generator[setup] {
 // play runs the actions, lets the clusters settle, and returns the first promise that was broken.
 func play(s setup, actions []action, d decider) error {
 	m, moves := newModel(s, d), moves()
-	for _, action := range append(actions, action{Name: "settle"}) {
+	// Each run starts with data to lose.
+	start := []action{{Name: "make a claim"}, {Name: "settle"}}
+	for _, action := range slices.Concat(start, actions, start[1:]) {
 		m.log("%s %d %d", action.Name, action.X, action.Y)
 		clock, lines := m.clock, len(m.trace)
 		moves[slices.IndexFunc(moves, func(move move) bool { return move.name == action.Name })].play(m, action.X, action.Y)
@@ -102,11 +120,11 @@ func claimName(i int) string  { return []string{"a", "b", "c"}[i%3] }
 func volumeName(i int) string { return []string{"v", "w"}[i%2] }
 
 func makeClaim(m *model, x, y int) {
-	claim := newClaim(claimName(x), []*string{nil, new("standard"), new("retained"), new(""), new(""), new("")}[y%6], "")
+	claim := newClaim(claimName(x), []*string{nil, nil, new("standard"), new("standard"), new("standard"), new("retained"), new("retained"), new("")}[min(y, 7)], "")
 	switch volume, found := pick(m.volumes(world.Tenant), x); {
-	case y%6 == 4:
+	case y == 9:
 		claim.Spec.VolumeName = []string{"v", "w", "free"}[x/3%3]
-	case y%6 == 5 && found:
+	case y > 9 && found:
 		claim.Spec.VolumeName, claim.Spec.StorageClassName = volume.Name, &volume.Spec.StorageClassName
 	}
 	m.log("  claim %s on volume %q: %v", claim.Name, claim.Spec.VolumeName, m.create(world.Tenant, claim))
@@ -134,6 +152,16 @@ func onVolume(do func(*model, *corev1.PersistentVolume, int)) func(*model, int, 
 		if volume, found := pick(m.volumes(world.Tenant), x); found {
 			m.log("  on volume %s", volume.Name)
 			do(m, volume, y)
+		}
+	}
+}
+
+// thenDeleteItsClaim gives the syncer no time between an edit and the deletion that it bears on.
+func thenDeleteItsClaim(do func(*model, *corev1.PersistentVolume, int)) func(*model, *corev1.PersistentVolume, int) {
+	return func(m *model, volume *corev1.PersistentVolume, y int) {
+		do(m, volume, y)
+		if claim := m.claim(world.Tenant, translate.Referent(volume.Spec.ClaimRef).Key()); claim != nil {
+			m.delete(world.Tenant, claim)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -180,6 +181,10 @@ func (a *api) write(w plan.Write, base client.Object) error {
 		next.Status = status.(*corev1.PersistentVolumeClaim).Status
 	case *corev1.PersistentVolume:
 		next.Status = status.(*corev1.PersistentVolume).Status
+	case *snapshotv1.VolumeSnapshot:
+		next.Status = status.(*snapshotv1.VolumeSnapshot).Status
+	case *snapshotv1.VolumeSnapshotContent:
+		next.Status = status.(*snapshotv1.VolumeSnapshotContent).Status
 	}
 	if err := validate(present, next); err != nil {
 		return fmt.Errorf("%s %s (%s) is not valid: %w", w.Verb, w.Ref(), w.Why, err)

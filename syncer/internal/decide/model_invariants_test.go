@@ -13,6 +13,9 @@ import (
 
 // checkWrite holds a write that was just made against the truth, not against what the syncer had read.
 func (m *model) checkWrite(w plan.Write, before client.Object) error {
+	if w.Ref().Collection == (world.Collection{Side: world.Host, Kind: world.Snapshot}) {
+		return m.checkSnapshotWrite(w)
+	}
 	switch obj := before.(type) {
 	case *corev1.PersistentVolumeClaim:
 		if w.Side == world.Host {

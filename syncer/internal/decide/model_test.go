@@ -46,7 +46,7 @@ type model struct {
 
 	// retained holds the host volumes that the tenant last wanted kept.
 	retained sets.Set[types.UID]
-	// dismissed holds the host claims that their owner, the tenant or the host's administrator, deleted.
+	// dismissed holds the host claims and snapshots that their owner, the tenant or the host's administrator, deleted.
 	dismissed sets.Set[types.UID]
 	// lastPolicyWrite holds, for each host volume, when the syncer last served a request for a policy.
 	lastPolicyWrite map[types.UID]int
@@ -63,10 +63,20 @@ func newModel(s setup, d decider) *model {
 		ReadClaims: true, WriteClaims: true, ReadClasses: true,
 		ReadVolumes: s.Reach != "none", PatchVolumes: s.Reach == "sync", MakeVolumes: s.Reach == "sync",
 	}
+	settings.Sync.ToHost.VolumeSnapshots.Enabled = true
+	snapshots := world.KindSet(0).With(world.Snapshot)
+	rights.APIs.Kinds, rights.Read, rights.WriteSnapshots, rights.PatchContents = snapshots.With(world.Content), snapshots, true, s.Reach == "sync"
+	if s.Reach != "none" {
+		rights.Read = rights.APIs.Kinds
+	}
 	env, err := world.NewEnv("vc", "home", settings, rights, 34)
+	if err != nil {
+		panic(err)
+	}
+	env.TenantAPIs = rights.APIs
 	m := &model{
 		api: api{objects: objects{}}, setup: s, env: env, decide: d, cache: objects{}, backup: objects{},
-		retained: sets.New[types.UID](), dismissed: sets.New[types.UID](), lastPolicyWrite: map[types.UID]int{}, violation: err,
+		retained: sets.New[types.UID](), dismissed: sets.New[types.UID](), lastPolicyWrite: map[types.UID]int{},
 	}
 	standard := newClass("standard", destroy)
 	standard.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
@@ -150,7 +160,7 @@ func (m *model) apply(writes []plan.Write) int {
 }
 
 func (m *model) notePolicyWrite(write plan.Write) {
-	if write.Side != world.Host || write.Verb != plan.Patch {
+	if write.Side != world.Host || write.Verb != plan.Patch || write.Ref().Kind.IsOptional() {
 		return
 	}
 	before, after := m.env.Names.RecordOf(write.Before), m.env.Names.RecordOf(write.After)
@@ -177,6 +187,7 @@ func (m *model) runHost() {
 		m.violate(m.checkDestroyed(volume))
 	}
 	m.bind(world.Host)
+	m.takeSnapshots()
 	m.protect(world.Host, nil)
 }
 
@@ -187,15 +198,19 @@ func (m *model) runTenant() {
 	m.protect(world.Tenant, m.pods)
 }
 
-// settle lets everything run until nothing changes, which must happen soon.
-func (m *model) settle() {
+// settle lets everything run until nothing changes, which must happen soon. The syncer's workers keep no order.
+func (m *model) settle(backwards bool) {
 	for range 30 {
 		clock := m.clock
 		m.runHost()
 		m.runTenant()
 		m.refresh(everything)
 		busy := false
-		for _, pair := range m.pairsIn(m.cache) {
+		pairs := m.pairsIn(m.cache)
+		if backwards {
+			slices.Reverse(pairs)
+		}
+		for _, pair := range pairs {
 			writes := m.planFor(pair).Writes
 			busy = busy || len(writes) > 0
 			m.apply(writes)
@@ -204,7 +219,7 @@ func (m *model) settle() {
 			return
 		}
 		if !busy && m.clock == clock {
-			m.violate(m.checkSettled())
+			m.violate(errors.Join(m.checkSettled(), m.checkSettledSnapshots()))
 			return
 		}
 	}
