@@ -14,7 +14,7 @@ with_kubernetes = KUBE_BIN=$$(e2e/tools/install.sh kubernetes) && export KUBE_BI
 with_old_kubernetes = OLD_KUBE_BIN=$$(KUBE_BIN=$$OLD_KUBE_BIN KUBE_VERSION=1.25.3 e2e/tools/install.sh kubernetes) && export OLD_KUBE_BIN &&
 with_helm = HELM_BIN=$$(e2e/tools/install.sh helm) && export HELM_BIN &&
 
-.PHONY: build test lint demo playground soak
+.PHONY: build test lint demo playground soak bench
 
 build:
 	go build -o bin/volbridge ./cmd/volbridge
@@ -60,3 +60,7 @@ demo playground: build
 soak: build
 	go build -o bin/$@ ./e2e/$@
 	@$(with_kubernetes) exec bin/$@ -volbridge bin/volbridge $(DURATION:%=-duration=%) $(SEED:%=-seed=%) $(BINDER:%=-binder=%)
+
+bench: build
+	go build -o bin/$@ ./e2e/$@
+	@$(with_kubernetes) exec bin/$@ -volbridge bin/volbridge $(GROWTH:%=-growth=%)

@@ -79,7 +79,7 @@ func (p *Plane) controllerManagerFlags() []string {
 		"--leader-elect=false",
 		"--kube-api-qps=1000",
 		"--kube-api-burst=2000",
-		"--pvclaimbinder-sync-period=1s",
+		"--pvclaimbinder-sync-period=" + p.lab.binderResync.String(),
 		// It creates this folder, by default under /usr.
 		"--flex-volume-plugin-dir=" + p.path("flexvolume"),
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 	"k8s.io/klog/v2"
@@ -32,11 +33,15 @@ func OldBinDir() (string, error) {
 	return "", fmt.Errorf("%s is not set: go through make, or see docs/lab.md", OldBinDirVariable)
 }
 
+const shortResync, kubernetesResync = time.Second, 15 * time.Second
+
 // Lab owns control planes and syncers. Its methods may be called concurrently.
 type Lab struct {
 	dir       string
 	memoryDir string
 	janitor   *janitor
+	// binderResync is how often a volume binder goes over everything again. Some bindings wait for that.
+	binderResync time.Duration
 
 	// lifetime ends the controllers that run inside this process.
 	lifetime context.Context
@@ -55,7 +60,7 @@ func New() (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Lab{dir: dir, memoryDir: memoryDirFor(dir)}
+	l := &Lab{dir: dir, memoryDir: memoryDirFor(dir), binderResync: shortResync}
 	if l.janitor, err = startJanitor(l.dir, l.memoryDir); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -17,7 +18,16 @@ func Run(binary string, use func(context.Context, *Syncer) error) error {
 }
 
 // RunWith is Run with another kind of tenant.
-func RunWith(binary string, tenant TenantOptions, use func(context.Context, *Syncer) error) (err error) {
+func RunWith(binary string, tenant TenantOptions, use func(context.Context, *Syncer) error) error {
+	return run(binary, tenant, shortResync, use)
+}
+
+// RunForMeasuring is Run with Kubernetes' own resync period. The tests' short one would swamp thousands of volumes.
+func RunForMeasuring(binary string, use func(context.Context, *Syncer) error) error {
+	return run(binary, TenantOptions{}, kubernetesResync, use)
+}
+
+func run(binary string, tenant TenantOptions, resync time.Duration, use func(context.Context, *Syncer) error) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	l, err := New()
@@ -25,6 +35,7 @@ func RunWith(binary string, tenant TenantOptions, use func(context.Context, *Syn
 		return err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
+	l.binderResync = resync
 
 	options := SyncerOptions{Binary: binary, Name: "dev", HostNamespace: "team-a"}
 	group, groupCtx := errgroup.WithContext(ctx)
