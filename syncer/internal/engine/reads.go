@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"hash/maphash"
 	"slices"
 	"sync"
 
@@ -20,35 +21,50 @@ type read struct {
 
 // readers knows what each pair read when it was last decided. A change wakes exactly the pairs that read it,
 // so no list of who depends on what can fall out of step with the decisions.
+//
+// Reads are kept as hashes, to save memory. A collision only wakes a pair for nothing.
 type readers struct {
+	seed maphash.Seed
+
 	mu     sync.Mutex
-	byRead map[read]map[world.Pair]struct{}
-	byPair map[world.Pair][]read
+	byRead map[uint64][]*reader
+	byPair map[world.Pair]*reader
+}
+
+type reader struct {
+	pair  world.Pair
+	reads []uint64
 }
 
 func newReaders() *readers {
-	return &readers{byRead: map[read]map[world.Pair]struct{}{}, byPair: map[world.Pair][]read{}}
+	return &readers{seed: maphash.MakeSeed(), byRead: map[uint64][]*reader{}, byPair: map[world.Pair]*reader{}}
 }
 
 func (r *readers) add(pair world.Pair, what read) {
+	hash := maphash.Comparable(r.seed, what)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, known := r.byRead[what][pair]; known {
-		return
+	who := r.byPair[pair]
+	if who == nil {
+		who = &reader{pair: pair}
+		r.byPair[pair] = who
 	}
-	if r.byRead[what] == nil {
-		r.byRead[what] = map[world.Pair]struct{}{}
+	if !slices.Contains(who.reads, hash) {
+		who.reads, r.byRead[hash] = append(who.reads, hash), append(r.byRead[hash], who)
 	}
-	r.byRead[what][pair] = struct{}{}
-	r.byPair[pair] = append(r.byPair[pair], what)
 }
 
 func (r *readers) forget(pair world.Pair) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, what := range r.byPair[pair] {
-		if delete(r.byRead[what], pair); len(r.byRead[what]) == 0 {
-			delete(r.byRead, what)
+	who := r.byPair[pair]
+	if who == nil {
+		return
+	}
+	for _, hash := range who.reads {
+		i := slices.Index(r.byRead[hash], who)
+		if r.byRead[hash] = slices.Delete(r.byRead[hash], i, i+1); len(r.byRead[hash]) == 0 {
+			delete(r.byRead, hash)
 		}
 	}
 	delete(r.byPair, pair)
@@ -58,13 +74,14 @@ func (r *readers) of(change cluster.Change) []world.Pair {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var pairs []world.Pair
-	for pair := range r.byRead[read{Collection: change.Ref.Collection, key: change.Ref.Key}] {
-		pairs = append(pairs, pair)
-	}
-	for _, term := range slices.Compact(change.Terms) {
-		for pair := range r.byRead[read{Collection: change.Ref.Collection, term: term}] {
-			pairs = append(pairs, pair)
+	collect := func(what read) {
+		for _, who := range r.byRead[maphash.Comparable(r.seed, what)] {
+			pairs = append(pairs, who.pair)
 		}
+	}
+	collect(read{Collection: change.Ref.Collection, key: change.Ref.Key})
+	for _, term := range slices.Compact(change.Terms) {
+		collect(read{Collection: change.Ref.Collection, term: term})
 	}
 	return pairs
 }
