@@ -1,8 +1,8 @@
 #!/bin/sh
 # Prints the folder that holds a tool, after installing it into the user's cache if need be.
 #
-#   install.sh kubernetes       etcd, kube-apiserver, kube-controller-manager and kubectl
-#   install.sh node             kubelet, kube-proxy, kube-scheduler and the above
+#   install.sh kubernetes       etcd, kube-apiserver, kube-controller-manager, kube-scheduler and kubectl
+#   install.sh node             kubelet, kube-proxy and the above
 #   install.sh helm
 #   install.sh golangci-lint
 #
@@ -56,7 +56,7 @@ download_kubernetes() {
 	esac
 	mkdir -p "$1"
 
-	for binary in kube-apiserver kube-controller-manager kubectl ${2:-}; do
+	for binary in kube-apiserver kube-controller-manager kube-scheduler kubectl ${2:-}; do
 		url=$kube_releases/v$kube_version/bin/linux/$arch/$binary
 		sum=$(fetch "$url.sha256") || fail "cannot download $url.sha256"
 		fetch_checked "$url" "$1/$binary" "${sum%% *}"
@@ -79,7 +79,7 @@ install_kubernetes() {
 
 install_node() {
 	conda_install "$1" "kubernetes-server=$kube_version" "kubernetes-node=$kube_version" "kubernetes-client=$kube_version" etcd ||
-		download_kubernetes "$1/bin" "kubelet kube-proxy kube-scheduler"
+		download_kubernetes "$1/bin" "kubelet kube-proxy"
 }
 
 install_helm() {

@@ -72,7 +72,7 @@ func officialReleases(t *testing.T) fstest.MapFS {
 		return &fstest.MapFile{Data: []byte("#!/bin/sh\necho " + name + "\n"), Mode: 0o755}
 	}
 	files := fstest.MapFS{}
-	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kubectl"} {
+	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {
 		files[kubeFolder+name] = program(name)
 		files[kubeFolder+name+".sha256"] = &fstest.MapFile{Data: fmt.Appendf(nil, "%x", sha256.Sum256(program(name).Data))}
 	}
@@ -95,7 +95,7 @@ func must(t *testing.T, err error) {
 
 func wantBinaries(t *testing.T, dir string) {
 	t.Helper()
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl"} {
+	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {
 		if output, err := exec.Command(filepath.Join(dir, name)).Output(); string(output) != name+"\n" {
 			t.Errorf("%s printed %q: %v", name, output, err)
 		}
