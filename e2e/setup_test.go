@@ -26,6 +26,8 @@ const (
 	volumeSync
 	// oldTenant runs the oldest supported Kubernetes release in the tenant.
 	oldTenant
+	// betaAttributes has the tenant serve attributes classes as v1beta1 alone.
+	betaAttributes
 )
 
 // core is where everything about dynamic claims must hold.
@@ -41,7 +43,7 @@ func (s setup) has(trait setup) bool { return s&trait != 0 }
 
 func (s setup) String() string {
 	var traits []string
-	for bit, name := range []string{"binder", "role", "same-names", "volume-sync", "old-tenant"} {
+	for bit, name := range []string{"binder", "role", "same-names", "volume-sync", "old-tenant", "beta-attributes"} {
 		if s.has(1 << bit) {
 			traits = append(traits, name)
 		}
@@ -50,7 +52,7 @@ func (s setup) String() string {
 }
 
 func (s setup) tenantOptions() (options lab.TenantOptions, err error) {
-	options.Binder = s.has(withBinder)
+	options.Binder, options.BetaAttributesClasses = s.has(withBinder), s.has(betaAttributes)
 	if s.has(oldTenant) {
 		options.BinDir, err = lab.OldBinDir()
 	}

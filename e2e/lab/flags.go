@@ -9,7 +9,10 @@ const (
 	etcdBinary              = "etcd"
 	apiServerBinary         = "kube-apiserver"
 	controllerManagerBinary = "kube-controller-manager"
+	schedulerBinary         = "kube-scheduler"
 )
+
+const betaAttributesClassesFlag = "--runtime-config=storage.k8s.io/v1/volumeattributesclasses=false,storage.k8s.io/v1beta1/volumeattributesclasses=true"
 
 // Files in a plane's folder.
 const (
@@ -83,4 +86,8 @@ func (p *Plane) controllerManagerFlags() []string {
 		// It creates this folder, by default under /usr.
 		"--flex-volume-plugin-dir=" + p.path("flexvolume"),
 	}
+}
+
+func (p *Plane) schedulerFlags() []string {
+	return []string{"--kubeconfig=" + p.Admin.Kubeconfig, "--secure-port=0", "--leader-elect=false"}
 }

@@ -44,6 +44,8 @@ type Lab struct {
 
 	// provisionerBinary builds the provisioner when the first host needs it.
 	provisionerBinary func() (string, error)
+	// snapshotControllerBinary does the same for the snapshot controller.
+	snapshotControllerBinary func() (string, error)
 
 	mu   sync.Mutex
 	held []io.Closer
@@ -61,6 +63,7 @@ func New() (*Lab, error) {
 	}
 	l.lifetime, l.end = context.WithCancel(context.Background())
 	l.provisionerBinary = sync.OnceValues(func() (string, error) { return l.build(l.lifetime, "e2e/lab/provisioner/serve") })
+	l.snapshotControllerBinary = sync.OnceValues(func() (string, error) { return l.build(l.lifetime, "e2e/lab/snapshotcontroller") })
 	if err := errors.Join(os.Mkdir(l.memoryDir, 0o700), l.captureLibraryLogs()); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}

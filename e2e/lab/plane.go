@@ -9,14 +9,18 @@ import (
 	"os"
 	"path/filepath"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Plane is a control plane: etcd, kube-apiserver and kube-controller-manager. It has no nodes and no scheduler.
+// Plane is a control plane: etcd, kube-apiserver and kube-controller-manager. It has no nodes.
 // Calls that stop or start its parts must not overlap.
 type Plane struct {
 	// Client is an administrator's, and has no cache.
@@ -29,11 +33,14 @@ type Plane struct {
 	dir, dataDir string
 	binDir       string
 	controllers  []string
+	moreAPIFlags []string
 	authority    *authority
 	httpClient   *http.Client
 
 	etcdAddress, etcdPeerAddress, apiAddress netip.AddrPort
 	etcd, apiServer, controllerManager       *process
+	// addOns were started on request. They end with the plane, or with its datastore.
+	addOns []*process
 }
 
 // TenantOptions describes a tenant's control plane.
@@ -42,6 +49,8 @@ type TenantOptions struct {
 	Binder bool
 	// BinDir holds the binaries, and so picks the Kubernetes version. The default is $KUBE_BIN.
 	BinDir string
+	// BetaAttributesClasses serves VolumeAttributesClass as v1beta1 alone, as releases before 1.34 can.
+	BetaAttributesClasses bool
 }
 
 // StartTenant starts a control plane that has no storage of its own.
@@ -50,11 +59,15 @@ func (l *Lab) StartTenant(ctx context.Context, options TenantOptions) (*Plane, e
 	if options.Binder {
 		controllers = append(controllers, volumeControllers()...)
 	}
-	return l.startPlane(ctx, "tenant", options.BinDir, controllers)
+	var apiFlags []string
+	if options.BetaAttributesClasses {
+		apiFlags = []string{betaAttributesClassesFlag}
+	}
+	return l.startPlane(ctx, "tenant", options.BinDir, controllers, apiFlags...)
 }
 
-func (l *Lab) startPlane(ctx context.Context, name, binDir string, controllers []string) (*Plane, error) {
-	p := &Plane{lab: l, name: name, controllers: controllers}
+func (l *Lab) startPlane(ctx context.Context, name, binDir string, controllers []string, apiFlags ...string) (*Plane, error) {
+	p := &Plane{lab: l, name: name, controllers: controllers, moreAPIFlags: apiFlags}
 	var err error
 	if p.binDir, err = findBinaries(binDir); err != nil {
 		return nil, err
@@ -112,7 +125,11 @@ func (p *Plane) connect() (err error) {
 	if p.httpClient, err = rest.HTTPClientFor(config); err != nil {
 		return err
 	}
-	p.Client, err = client.NewWithWatch(config, client.Options{HTTPClient: p.httpClient})
+	kinds := runtime.NewScheme()
+	if err := errors.Join(scheme.AddToScheme(kinds), apiextensionsv1.AddToScheme(kinds), snapshotv1.AddToScheme(kinds)); err != nil {
+		return err
+	}
+	p.Client, err = client.NewWithWatch(config, client.Options{HTTPClient: p.httpClient, Scheme: kinds})
 	return err
 }
 
@@ -133,7 +150,7 @@ func (p *Plane) startEtcd(ctx context.Context) (err error) {
 
 // StartAPIServer undoes StopAPIServer, on the same port and with the same credentials.
 func (p *Plane) StartAPIServer(ctx context.Context) (err error) {
-	p.apiServer, err = p.run(ctx, apiServerBinary, p.apiServerFlags(), answersOK(p.httpClient, p.URL()+"/readyz"))
+	p.apiServer, err = p.run(ctx, apiServerBinary, append(p.apiServerFlags(), p.moreAPIFlags...), answersOK(p.httpClient, p.URL()+"/readyz"))
 	return err
 }
 
@@ -157,8 +174,37 @@ func (p *Plane) run(ctx context.Context, binary string, flags []string, ready fu
 	return started, started.awaitReady(ctx, ready)
 }
 
+// StartScheduler runs kube-scheduler. Nodes are the caller's to make.
+func (p *Plane) StartScheduler() error {
+	return p.startAddOn(filepath.Join(p.binDir, schedulerBinary), schedulerBinary, p.schedulerFlags()...)
+}
+
+// startAddOn does not wait: an add-on opens no port that could say that it is ready.
+func (p *Plane) startAddOn(binary, name string, flags ...string) error {
+	started, err := p.lab.startProcess(serverCommand(binary, flags...), p.path(name+".log"))
+	if err != nil {
+		return err
+	}
+	p.addOns = append(p.addOns, started)
+	return nil
+}
+
+// CheckAddOns fails if a scheduler or a snapshot controller has ended by itself.
+func (p *Plane) CheckAddOns() error {
+	for _, addOn := range p.addOns {
+		if addOn.hasExited() {
+			return addOn.failure(fmt.Errorf("ended by itself (%s)", addOn.cmd.ProcessState))
+		}
+	}
+	return nil
+}
+
 // Close frees the plane's processes and memory before the lab ends.
 func (p *Plane) Close() error {
+	for _, addOn := range p.addOns {
+		addOn.kill()
+	}
+	p.addOns = nil
 	p.controllerManager.kill()
 	p.apiServer.kill()
 	p.etcd.kill()

@@ -13,10 +13,7 @@ type Disks struct{ Dir string }
 func (d Disks) Path(volume string) string { return filepath.Join(d.Dir, volume) }
 
 // Exists says whether the volume's disk is there.
-func (d Disks) Exists(volume string) bool {
-	_, err := os.Stat(d.Path(volume))
-	return volume != "" && err == nil
-}
+func (d Disks) Exists(volume string) bool { return volume != "" && exists(d.Path(volume)) }
 
 // WriteFile puts a file on a disk, as a pod would.
 func (d Disks) WriteFile(volume, name, text string) error {
@@ -29,18 +26,27 @@ func (d Disks) ReadFile(volume, name string) (string, error) {
 	return string(text), err
 }
 
-// create makes a blank disk, or a copy of source. A claim can be provisioned twice, so it keeps a disk that exists.
+// create makes a blank disk, or a copy of the directory source. A claim can be provisioned twice, so it keeps a disk that exists.
 func (d Disks) create(volume, source string) error {
-	if d.Exists(volume) {
-		return nil
-	}
 	if source == "" {
 		return os.MkdirAll(d.Path(volume), 0o700)
 	}
-	if err := os.CopyFS(d.Path(volume), os.DirFS(d.Path(source))); err != nil {
-		return errors.Join(err, d.remove(volume))
+	return copyOnce(d.Path(volume), source)
+}
+
+func (d Disks) remove(volume string) error { return os.RemoveAll(d.Path(volume)) }
+
+func copyOnce(to, from string) error {
+	if exists(to) {
+		return nil
+	}
+	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+		return errors.Join(err, os.RemoveAll(to))
 	}
 	return nil
 }
 
-func (d Disks) remove(volume string) error { return os.RemoveAll(d.Path(volume)) }
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

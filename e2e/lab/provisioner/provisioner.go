@@ -4,9 +4,9 @@ package provisioner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
+	snapshotclient "github.com/kubernetes-csi/external-snapshotter/client/v8/clientset/versioned"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,13 +36,20 @@ const (
 // retryPeriod is the longest wait before failed work is tried again.
 const retryPeriod = 5 * time.Second
 
+// Clients reach one cluster, which need not have the snapshot CRDs.
+type Clients struct {
+	Core      kubernetes.Interface
+	Snapshots snapshotclient.Interface
+}
+
 // Start runs the provisioner and its resizer until ctx ends.
-func Start(ctx context.Context, client kubernetes.Interface, disks Disks) error {
+func Start(ctx context.Context, clients Clients, disks Disks) error {
+	client := clients.Core
 	claims := informers.NewSharedInformerFactory(client, retryPeriod).Core().V1().PersistentVolumeClaims().Informer()
-	if err := startResizer(ctx, client, claims); err != nil {
+	if err := startResizer(ctx, client, disks, claims); err != nil {
 		return err
 	}
-	provisioning := controller.NewProvisionController(ctx, client, Name, &driver{client: client, disks: disks},
+	provisioning := controller.NewProvisionController(ctx, client, Name, &driver{clients: clients, disks: disks},
 		controller.ClaimsInformer(claims),
 		controller.LeaderElection(false),
 		controller.AddFinalizer(true),
@@ -56,8 +63,8 @@ func Start(ctx context.Context, client kubernetes.Interface, disks Disks) error 
 }
 
 type driver struct {
-	client kubernetes.Interface
-	disks  Disks
+	clients Clients
+	disks   Disks
 }
 
 var _ controller.BlockProvisioner = (*driver)(nil)
@@ -74,11 +81,15 @@ func (d *driver) Provision(ctx context.Context, options controller.ProvisionOpti
 		// As with every CSI driver.
 		return nil, controller.ProvisioningFinished, errors.New("a claim with a selector cannot be provisioned")
 	}
-	source, err := d.sourceVolume(ctx, options.PVC)
+	source, err := d.sourceDir(ctx, options.PVC)
 	if err != nil {
 		return nil, controller.ProvisioningFinished, err
 	}
-	if err := d.disks.create(options.PVName, source); err != nil {
+	attributes, err := attributesOf(ctx, d.clients.Core, options.PVC)
+	if err != nil {
+		return nil, controller.ProvisioningFinished, err
+	}
+	if err := errors.Join(d.disks.create(options.PVName, source), d.disks.tune(options.PVName, attributes)); err != nil {
 		return nil, controller.ProvisioningFinished, err
 	}
 	return d.volumeFor(options), controller.ProvisioningFinished, nil
@@ -86,25 +97,6 @@ func (d *driver) Provision(ctx context.Context, options controller.ProvisionOpti
 
 func (d *driver) Delete(_ context.Context, volume *corev1.PersistentVolume) error {
 	return d.disks.remove(volume.Name)
-}
-
-// sourceVolume names the volume to clone, or is empty for a blank disk.
-func (d *driver) sourceVolume(ctx context.Context, claim *corev1.PersistentVolumeClaim) (string, error) {
-	ref := claim.Spec.DataSource
-	if ref == nil {
-		return "", nil
-	}
-	if ref.Kind != "PersistentVolumeClaim" {
-		return "", fmt.Errorf("cannot fill a disk from a %s", ref.Kind)
-	}
-	source, err := d.client.CoreV1().PersistentVolumeClaims(claim.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
-	if err != nil {
-		return "", fmt.Errorf("read the claim to clone: %w", err)
-	}
-	if source.Status.Phase != corev1.ClaimBound {
-		return "", fmt.Errorf("the claim to clone, %s, is not Bound", ref.Name)
-	}
-	return source.Spec.VolumeName, nil
 }
 
 func (d *driver) volumeFor(options controller.ProvisionOptions) *corev1.PersistentVolume {
@@ -115,6 +107,7 @@ func (d *driver) volumeFor(options controller.ProvisionOptions) *corev1.Persiste
 			Capacity:                      diskCapacity(claim.Resources.Requests.Storage()),
 			AccessModes:                   claim.AccessModes,
 			VolumeMode:                    claim.VolumeMode,
+			VolumeAttributesClassName:     claim.VolumeAttributesClassName,
 			PersistentVolumeReclaimPolicy: *options.StorageClass.ReclaimPolicy,
 			MountOptions:                  options.StorageClass.MountOptions,
 			PersistentVolumeSource: corev1.PersistentVolumeSource{

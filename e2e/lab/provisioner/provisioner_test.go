@@ -62,4 +62,24 @@ func TestLifeOfADisk(t *testing.T) {
 	if text, err := host.Disks.ReadFile(clone.Spec.VolumeName, "file"); text != "text" {
 		t.Errorf("the clone's file says %q: %v", text, err)
 	}
+
+	must(host.EnableSnapshots(ctx))
+	must(host.Disks.FailSnapshots(clone.Spec.VolumeName, "no room"))
+	snapshot := manifest.Snapshot("default", "nightly", clone.Name)
+	must(host.Create(ctx, snapshot))
+	await("refusing a snapshot", clone, func() bool {
+		return host.Refresh(ctx, snapshot) == nil && snapshot.Status != nil && snapshot.Status.Error != nil && *snapshot.Status.Error.Message == "no room"
+	})
+	must(host.Disks.ResumeSnapshots(clone.Spec.VolumeName))
+	await("in a snapshot", clone, func() bool { return host.Refresh(ctx, snapshot) == nil && *snapshot.Status.ReadyToUse })
+	must(host.Disks.WriteFile(clone.Spec.VolumeName, "file", "changed"))
+	restored := manifest.Claim("default", "restored", manifest.OfSize("2Gi"), manifest.RestoredFrom(snapshot.Name))
+	must(host.Create(ctx, restored))
+	await("Bound", restored, func() bool { return restored.Status.Phase == corev1.ClaimBound })
+
+	must(host.Client.Delete(ctx, snapshot))
+	await("outliving its snapshot", restored, func() bool { return !host.Disks.SnapshotExists(*snapshot.Status.BoundVolumeSnapshotContentName) })
+	if text, err := host.Disks.ReadFile(restored.Spec.VolumeName, "file"); text != "text" {
+		t.Errorf("the restored file says %q: %v", text, err)
+	}
 }

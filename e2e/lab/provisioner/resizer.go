@@ -2,6 +2,7 @@ package provisioner
 
 import (
 	"context"
+	"errors"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -23,24 +24,19 @@ const (
 // resizer plays external-resizer for a driver that needs no step on the node.
 type resizer struct {
 	client kubernetes.Interface
+	disks  Disks
 	events record.EventRecorder
 }
 
-func startResizer(ctx context.Context, client kubernetes.Interface, claims cache.SharedInformer) error {
+func startResizer(ctx context.Context, client kubernetes.Interface, disks Disks, claims cache.SharedInformer) error {
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events(metav1.NamespaceAll)})
-	r := resizer{client: client, events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: Name})}
-	handle := func(object any) {
-		claim := object.(*corev1.PersistentVolumeClaim)
-		if err := r.resize(ctx, claim); err != nil {
+	r := resizer{client: client, disks: disks, events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: Name})}
+	return onEachVersion(claims, func(claim *corev1.PersistentVolumeClaim) {
+		if err := errors.Join(r.resize(ctx, claim), r.modify(ctx, claim.DeepCopy())); err != nil {
 			klog.FromContext(ctx).Error(err, "Resize failed; the next resync tries again", "claim", klog.KObj(claim))
 		}
-	}
-	_, err := claims.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    handle,
-		UpdateFunc: func(_, object any) { handle(object) },
 	})
-	return err
 }
 
 func (r resizer) resize(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {

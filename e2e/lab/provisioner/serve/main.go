@@ -9,6 +9,7 @@ import (
 	"flag"
 	"log"
 
+	snapshotclient "github.com/kubernetes-csi/external-snapshotter/client/v8/clientset/versioned"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
@@ -19,18 +20,27 @@ import (
 func main() {
 	kubeconfig := flag.String("kubeconfig", "", "the host's kubeconfig `file`")
 	disks := flag.String("disks", "", "the `folder` that holds the disks")
+	snapshotter := flag.Bool("snapshotter", false, "take snapshots, instead of making disks")
 	flag.Parse()
 
 	config, err := clientcmd.BuildConfigFromFlags("", *kubeconfig)
 	if err != nil {
 		log.Fatal(err)
 	}
-	config.QPS, config.ContentType = -1, runtime.ContentTypeProtobuf
-	clientset, err := kubernetes.NewForConfig(config)
-	if err != nil {
+	config.QPS = -1
+	var clients provisioner.Clients
+	if clients.Snapshots, err = snapshotclient.NewForConfig(config); err != nil {
 		log.Fatal(err)
 	}
-	if err := provisioner.Start(context.Background(), clientset, provisioner.Disks{Dir: *disks}); err != nil {
+	config.ContentType = runtime.ContentTypeProtobuf
+	if clients.Core, err = kubernetes.NewForConfig(config); err != nil {
+		log.Fatal(err)
+	}
+	start := provisioner.Start
+	if *snapshotter {
+		start = provisioner.StartSnapshotter
+	}
+	if err := start(context.Background(), clients, provisioner.Disks{Dir: *disks}); err != nil {
 		log.Fatal(err)
 	}
 	select {}
