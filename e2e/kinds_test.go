@@ -1,0 +1,96 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+)
+
+// nearClass is the tenant's name for the host's WaitForFirstConsumer class.
+const nearClass = "near"
+
+const allKindsSettings = `
+sync:
+  toHost:
+    volumeSnapshots: {enabled: true}
+  fromHost:
+    storageClasses:
+      mappings:
+        byName: {standard: standard, retained: retained, local: ` + nearClass + `}
+    csiDrivers: {enabled: true}
+    csiNodes: {enabled: true}
+    csiStorageCapacities: {enabled: true}`
+
+// One host and two tenants serve every test of snapshots, attributes classes and CSI facts. The bare tenant has
+// nothing of its own. The furnished one has a binder, the snapshot CRDs and controller, and beta attributes classes.
+func TestOptionalKinds(t *testing.T) {
+	t.Parallel()
+	host := privateHost(t)
+	bare := idleWorld(t, plain, host)
+	bare.startWithAllKinds()
+	t.Run("host gains snapshots", func(t *testing.T) { snapshotWaitsUntilTheHostHasCRDs(bare.in(t)) })
+	bare.must(host.ServesSnapshots(t.Context()))
+	bare.offerAttributesClasses()
+
+	t.Run("bare", func(t *testing.T) {
+		t.Parallel()
+		w := bare.in(t)
+		tests := snapshotCases()
+		tests["snapshot classes"] = snapshotClassesAreOfferedWithoutSecrets
+		tests["attributes classes"] = attributesClassIsForwarded
+		tests["scheduler"] = schedulerFindsTheNodeWithRoom
+		tests["explain"] = explainFollowsASnapshot
+		w.each(tests)
+		t.Run("plan and release", func(t *testing.T) { stoppedSyncerHoldsSnapshotsUntilRelease(w.in(t)) })
+		t.Run("loss", func(t *testing.T) { snapshotsOutliveTheDatastore(w.in(t)) })
+	})
+	t.Run("furnished", func(t *testing.T) {
+		t.Parallel()
+		w := idleWorld(t, withBinder|betaAttributes, host)
+		crdsAreAsInstalled := w.installOwnSnapshotCRDs()
+		t.Run("kinds that are off", func(t *testing.T) { kindsThatAreOffCostNoRequest(w.in(t)) })
+		w.must(w.tenant.StartSnapshotController())
+		w.startWithAllKinds()
+		tests := snapshotCases()
+		tests["attributes classes"] = attributesClassIsForwarded
+		w.each(tests)
+		w.awaitQuiet()
+		w.must(errors.Join(crdsAreAsInstalled(t.Context()), w.tenant.CheckAddOns()))
+	})
+}
+
+func (w *world) startWithAllKinds() {
+	w.t.Helper()
+	w.startWith(settingsFile(allKindsSettings))
+	w.awaitOffered(lab.DefaultClass, lab.RetainClass, nearClass)
+}
+
+// Both sides serve every kind here, so only the settings keep the syncer away.
+func kindsThatAreOffCostNoRequest(w *world) {
+	w.startWith(settingsFile("\nsync: {fromHost: {volumeAttributesClasses: {enabled: false}}}"))
+	w.awaitOffered(lab.DefaultClass)
+	w.catchUp()
+	w.stop()
+
+	isClaimWatch := func(r lab.Request) bool { return r.Verb == "watch" && r.Resource == "persistentvolumeclaims" }
+	isOn := func(r lab.Request) bool {
+		return !slices.ContainsFunc([]string{"volumesnapshot", "volumeattributes", "csi", "customresource"}, func(off string) bool {
+			return strings.HasPrefix(r.Resource, off)
+		})
+	}
+	for side, user := range map[side]string{w.tenant: w.syncer.TenantIdentity.User, w.host: w.syncer.HostIdentity.User} {
+		// A watch is logged when it ends.
+		w.await(func(context.Context) error {
+			requests, err := side.Requests(user)
+			return errors.Join(err, same("the watch of claims is in the log", slices.ContainsFunc(requests, isClaimWatch), true))
+		})
+		w.holds(func(context.Context) error {
+			requests, err := side.Requests(user)
+			return errors.Join(err, same("requests to the "+side.String(), slices.DeleteFunc(requests, isOn), nil))
+		})
+	}
+}

@@ -1,0 +1,161 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+
+	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/manifest"
+)
+
+// snapshotCases hold whether or not the tenant runs a snapshot controller.
+func snapshotCases() map[string]func(*world) {
+	return map[string]func(*world){
+		"restore":                    snapshotRestoresTheOldFile,
+		"driver's error":             driversErrorComesBack,
+		"restore waits":              restoreWaitsForItsSnapshot,
+		"claim deleted mid-snapshot": claimWaitsForItsSnapshotAndIsOutlived,
+		"retain by class":            retainedSnapshotComesBackThroughRecover,
+		"policy set by the tenant":   tenantsDeletionPolicyWins,
+		"host snapshot gone":         lostSnapshotIsNotTakenAgain,
+		"tenant-made content":        tenantMadeContentIsRefused,
+		"foreign claim and snapshot": foreignClaimAndSnapshotAreOutOfReach,
+	}
+}
+
+func snapshotRestoresTheOldFile(w *world) {
+	source := w.bindWithData("data", manifest.OfSize("1500Mi"))
+	s := w.awaitTaken(w.snapshot("nightly", "data"))
+	w.overwrite(source)
+	status := statusOf(s.snapshot)
+	w.must(errors.Join(
+		same("the content's name", s.content.Name, "snapcontent-"+string(s.snapshot.UID)),
+		same("restore size", status.RestoreSize.String(), "2Gi"),
+		same("creation time", status.CreationTime, s.hostSnapshot.Status.CreationTime),
+		same("the content's restore size", s.content.Status.RestoreSize, s.hostContent.Status.RestoreSize),
+		same("the content has a handle", s.content.Status.SnapshotHandle != nil, true),
+		same("deletion policy", s.content.Spec.DeletionPolicy, snapshotv1.VolumeSnapshotContentDelete),
+		same("owners on the host", s.hostSnapshot.OwnerReferences, nil),
+		hides(s.content, w.disks.Dir),
+	))
+	bySource := w.restores("by-source", source, manifest.RestoredFrom("nightly"))
+	w.restores("by-ref", source, manifest.RestoredByRefFrom("nightly"))
+
+	w.tenant.remove(s.snapshot)
+	w.awaitSnapshotGone(s)
+	w.must(errors.Join(w.stillBound(bySource)(w.t.Context()), w.stillBound(source)(w.t.Context())))
+}
+
+func driversErrorComesBack(w *world) {
+	const words = "the array has no room for another snapshot"
+	source := w.bindWithData("data")
+	w.must(w.disks.FailSnapshots(source.HostVolume.Name, words))
+	snapshot := w.snapshot("nightly", "data")
+	w.tenant.awaitState(snapshot, func() error {
+		return same("the driver's words are in "+errorOf(snapshot), strings.Contains(errorOf(snapshot), words), true)
+	})
+	w.awaitWarned(snapshot, words)
+	w.must(w.unready(snapshot)(w.t.Context()))
+
+	w.resumeSnapshots(source)
+	w.awaitTaken(snapshot)
+}
+
+func restoreWaitsForItsSnapshot(w *world) {
+	early := w.claim("early", manifest.RestoredFrom("nightly"))
+	w.awaitProblem(early, "nightly")
+	source := w.bindWithData("data")
+	snapshot := w.startHeld("nightly", source)
+	w.stays(w.pending(early), w.unready(snapshot), w.host.absent(w.syncer.HostClaim(early)))
+	w.awaitProblem(early, "nightly")
+
+	w.resumeSnapshots(source)
+	w.must(w.hasData(w.awaitBound(early), source)(w.t.Context()))
+}
+
+func claimWaitsForItsSnapshotAndIsOutlived(w *world) {
+	source := w.bindWithData("data")
+	snapshot := w.startHeld("nightly", source)
+	w.tenant.remove(source.Claim)
+	w.awaitProblem(source.Claim, "nightly")
+	w.stays(w.intact(source), func(ctx context.Context) error { return w.tenant.Refresh(ctx, source.Claim) })
+
+	w.resumeSnapshots(source)
+	w.awaitNothingLeft(source)
+	w.awaitTaken(snapshot)
+	w.restores("restored", source, manifest.RestoredFrom("nightly"))
+}
+
+func retainedSnapshotComesBackThroughRecover(w *world) {
+	source := w.bindWithData("data")
+	s := w.take("nightly", source, lab.RetainSnapshotClass)
+	w.must(same("deletion policy", s.content.Spec.DeletionPolicy, snapshotv1.VolumeSnapshotContentRetain))
+	w.overwrite(source)
+	w.discard(s.snapshot)
+
+	// A snapshot of the same name asks for today's data, so it must not be handed the old one.
+	namesake := w.snapshot("nightly", "data")
+	w.awaitWarned(namesake, "recover")
+	w.stays(w.onHost(s), w.tenant.kept(s.content), w.unready(namesake))
+	w.discard(namesake)
+
+	w.volbridge("recover", "vs/nightly", "-n", w.namespace, "--yes")
+	w.must(same("the host snapshot", w.awaitTaken(s.snapshot).hostSnapshot.UID, s.hostSnapshot.UID))
+	w.tenant.awaitGone(s.content)
+	w.restores("restored", source, manifest.RestoredFrom("nightly"))
+}
+
+// Each deletion follows the edit at once, so the edit must not be overtaken.
+func tenantsDeletionPolicyWins(w *world) {
+	source := w.bindWithData("data")
+	kept, dropped := w.take("kept", source, lab.DefaultSnapshotClass), w.take("dropped", source, lab.RetainSnapshotClass)
+	w.tenant.edit(kept.content, func() { kept.content.Spec.DeletionPolicy = snapshotv1.VolumeSnapshotContentRetain })
+	w.discard(kept.snapshot)
+	w.tenant.edit(dropped.content, func() { dropped.content.Spec.DeletionPolicy = snapshotv1.VolumeSnapshotContentDelete })
+	w.tenant.remove(dropped.snapshot)
+	w.awaitSnapshotGone(dropped)
+	w.stays(w.onHost(kept), w.tenant.kept(kept.content))
+}
+
+func lostSnapshotIsNotTakenAgain(w *world) {
+	s := w.take("nightly", w.bindWithData("data"), lab.DefaultSnapshotClass)
+	w.host.remove(s.hostSnapshot)
+	w.host.awaitGone(s.hostSnapshot)
+	isLost := w.tenant.inState(s.snapshot, func() error {
+		return errors.Join(same("ready", statusOf(s.snapshot).ReadyToUse, new(false)), same("has an error", errorOf(s.snapshot) != "", true))
+	})
+	w.await(isLost)
+	w.awaitWarned(s.snapshot, "host")
+	late := w.claim("late", manifest.RestoredFrom("nightly"))
+	w.awaitProblem(late, "nightly")
+	w.stays(isLost, w.pending(late), w.host.absent(s.hostSnapshot, w.syncer.HostClaim(late)))
+
+	w.discard(late)
+	w.tenant.remove(s.snapshot)
+	w.awaitSnapshotGone(s)
+}
+
+func snapshotClassesAreOfferedWithoutSecrets(w *world) {
+	const secret = "array-password"
+	class := manifest.SnapshotClass(w.unique("guarded"), provisioner.Name, snapshotv1.VolumeSnapshotContentRetain)
+	class.Parameters = map[string]string{
+		"csi.storage.k8s.io/snapshotter-secret-name":      secret,
+		"csi.storage.k8s.io/snapshotter-secret-namespace": "storage-system",
+	}
+	w.host.create(class)
+	offer, standard := snapshotClassNamed(class.Name), snapshotClassNamed(lab.DefaultSnapshotClass)
+	w.tenant.awaitExists(offer)
+	w.tenant.awaitExists(standard)
+	w.must(errors.Join(
+		hides(offer, secret, "storage-system"),
+		same("driver", offer.Driver, provisioner.Name),
+		same("deletion policy", offer.DeletionPolicy, class.DeletionPolicy),
+		same("the default", standard.Annotations[manifest.DefaultSnapshotClassAnnotation], "true"),
+	))
+	w.host.remove(class)
+	w.tenant.awaitGone(offer)
+}
