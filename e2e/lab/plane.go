@@ -154,6 +154,13 @@ func (p *Plane) StartAPIServer(ctx context.Context) (err error) {
 	return err
 }
 
+// ServeMutatingPolicies restarts the API server with the beta MutatingAdmissionPolicy of Kubernetes 1.34 and 1.35.
+func (p *Plane) ServeMutatingPolicies(ctx context.Context) error {
+	p.StopAPIServer()
+	p.moreAPIFlags = []string{"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true"}
+	return p.StartAPIServer(ctx)
+}
+
 // StopAPIServer kills the API server. The datastore and the controller manager keep running.
 func (p *Plane) StopAPIServer() { p.apiServer.kill() }
 
