@@ -33,7 +33,9 @@ func schedulerFindsTheNodeWithRoom(w *world) {
 
 	w.must(w.tenant.StartScheduler())
 	claim := w.claim("data", manifest.OfClass(nearClass), manifest.OfSize("20Gi"))
-	pod := w.podOn(claim, func(spec *corev1.PodSpec) { spec.NodeName = "" })
+	w.podOn(claim, func(spec *corev1.PodSpec) { spec.NodeName = "" })
+	pod := manifest.Pod(w.namespace, "app", corev1.VolumeSource{})
+	w.tenant.awaitExists(pod)
 	// A scheduler that knew no capacities would place the pod at once, and one time in three on the right node.
 	w.tenant.awaitEvent(pod, corev1.EventTypeWarning, "3 node(s) did not have enough free storage")
 
