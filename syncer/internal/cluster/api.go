@@ -94,9 +94,7 @@ func newCatalogue() catalogue {
 
 // add takes a kind's object, and then its list if it has one.
 func (c catalogue) add(version schema.GroupVersion, namespaced bool, objects ...runtime.Object) {
-	if !c.scheme.IsVersionRegistered(version) {
-		metav1.AddToGroupVersion(c.scheme, version)
-	}
+	metav1.AddToGroupVersion(c.scheme, version)
 	c.scheme.AddKnownTypes(version, objects...)
 	scope := meta.RESTScopeRoot
 	if namespaced {
