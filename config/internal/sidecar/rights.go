@@ -29,7 +29,7 @@ func RightsFor(settings config.Settings, clusterRole config.Mode) (Rights, error
 		if setting != "" {
 			mode = switchAt(settings, setting)
 		}
-		if needs := row.Get("autoNeeds"); needs != nil && mode == config.ModeAuto && !values.Get(needs.Text).IsTrue() {
+		if needs := row.Get("autoNeeds"); needs != nil && mode == config.ModeAuto && switchAt(settings, needs.Text) != config.ModeOn {
 			mode = config.ModeOff
 		}
 		ifCheap := row.Get("ifCheap").IsTrue() || mode == config.ModeAuto && row.Get("ifCheap").Scalar() == string(config.ModeAuto)
