@@ -8,8 +8,8 @@ import (
 
 func newExplainCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain [pvc/NAME | pv/NAME | sc/NAME]...",
-		Short: "Say why a claim, volume or class waits, and what mends it",
+		Use:   "explain [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
+		Short: "Say why a claim, snapshot, volume or class waits, and what mends it",
 		Long: `Print the chain from the tenant's object to its disk, where it is stuck, the cause and the remedy.
 With no name, explain everything that waits. It writes nothing, and needs no running syncer.
 

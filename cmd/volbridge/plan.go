@@ -8,7 +8,7 @@ import (
 
 func newPlanCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "plan [pvc/NAME | pv/NAME | sc/NAME]...",
+		Use:   "plan [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
 		Short: "Show what run would write with these settings",
 		Long: `Show the first writes that run would make with these settings, as a diff for each object,
 with the deletions set apart. Use it before a takeover or a change of settings. It writes nothing.`,

@@ -10,10 +10,10 @@ import (
 
 func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "status [pvc/NAME | pv/NAME | sc/NAME]...",
+		Use:   "status [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
 		Short: "Show every pair of tenant and host objects, the orphans and the totals",
-		Long: `Show each claim, volume and class with its counterpart on the host and its verdict,
-then the orphans and the totals. It writes nothing, and needs no running syncer.
+		Long: `Show each claim, snapshot, volume and class with its counterpart on the host and its
+verdict, then the orphans and the totals. It writes nothing, and needs no running syncer.
 
 --wait returns when all is settled. Waiting for a pod counts as settled, and so does an orphan.
 On a timeout it prints the explanations and exits with 1.`,

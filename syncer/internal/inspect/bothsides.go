@@ -45,6 +45,7 @@ func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Lo
 	if env := *clusters.Env; isOnlooker(clusters) {
 		env.Rights.WriteClaims, env.Rights.MakeClasses = true, env.Rights.ReadClasses
 		env.Rights.PatchVolumes, env.Rights.MakeVolumes = env.Rights.ReadVolumes, env.Rights.ReadVolumes
+		env.Rights.WriteSnapshots, env.Rights.PatchContents = env.Rights.Read.Has(world.Snapshot), env.Rights.Read.Has(world.Content)
 		// What a mirror keeps of an object depends on the rights.
 		b.clusters, b.presumed = cluster.New(&env, clusters.Tenant, clusters.Host), true
 		if err := b.clusters.Load(ctx); err != nil {
@@ -79,6 +80,9 @@ func (b *bothSides) look(ctx context.Context, scope Scope) ([]standing, error) {
 
 // decideAll returns the verdicts that the syncer would tell if it had made the writes.
 func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([]standing, error) {
+	if scope.asksFor(world.Snapshot) && !b.clusters.Wants(world.Snapshot) {
+		return nil, errors.New("these settings leave sync.toHost.volumeSnapshots off, so no snapshot is synced; if the syncer has others, give them with --config")
+	}
 	b.around.forget()
 	cached := b.clusters.Cached(ctx).View()
 	pairs := scope.pick(b.clusters.Pairs, func(name string) string {
@@ -188,6 +192,9 @@ func (b *bothSides) caveats() []string {
 	}
 	if b.leadership.vacancy != "" {
 		caveats = append(caveats, b.leadership.vacancy)
+	}
+	if b.clusters.Wants(world.Snapshot) && !b.clusters.TenantAPIs.Kinds.Has(world.Snapshot) {
+		caveats = append(caveats, "The tenant lacks the snapshot CRDs, which `volbridge run` installs.")
 	}
 	if b.follower.lost {
 		caveats = append(caveats, "A cluster cannot be reached at present, so this is what was last seen.")

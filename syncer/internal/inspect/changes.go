@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
 
@@ -43,7 +44,11 @@ func (c *Changes) Print(status Status) error {
 	}
 	for _, e := range earlier {
 		if _, gone := before[e.pair]; gone {
-			changed = append(changed, entry{identity: e.identity, Verdict: verdict{State: "Gone"}, implied: e.implied})
+			state := "Gone"
+			if !slices.Contains(kinds(), e.pair.Kind) {
+				state = stateName(plan.Settled) // It had a row only while it was not.
+			}
+			changed = append(changed, entry{identity: e.identity, Verdict: verdict{State: state}, implied: e.implied})
 		}
 	}
 	if last == nil && len(status.Notes) > 0 {

@@ -21,7 +21,7 @@ func Complete(ctx context.Context, tenant func() (*cluster.API, error), args []s
 	var words []string
 	if !hasKind {
 		for _, k := range kinds() {
-			words = append(words, k.short+"/")
+			words = append(words, k.Traits().Short+"/")
 		}
 	} else {
 		k, err := kindNamed(kindName)

@@ -16,7 +16,7 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// fate is what a claim's deletion does to its data, in words that complete "When the claim goes,".
+// fate is what a deletion does to the data. These words complete "When the claim goes,".
 type fate string
 
 const (
@@ -69,8 +69,8 @@ func (s standing) deletionDetails() []string {
 	}
 	switch {
 	case !s.terminating(), s.lent:
-	case s.Kind == world.Claim:
-		details = append(details, "When the claim goes, "+string(s.fate))
+	case s.Kind == world.Claim, s.Kind == world.Snapshot:
+		details = append(details, s.fateInWords())
 	case s.Kind == world.Volume && s.claim != nil:
 		details = append(details, "When its claim goes, "+string(fateUnder(s.policy)))
 	case s.Kind == world.Volume && translate.IsCopy(s.volume):
@@ -83,6 +83,10 @@ func (s standing) deletionDetails() []string {
 	return details
 }
 
+func (s standing) fateInWords() string {
+	return fmt.Sprintf("When the %s goes, %s", s.Kind, s.fate)
+}
+
 // hostObject returns the host's half of the pair, or nil.
 func (s standing) hostObject() client.Object {
 	switch {
@@ -92,6 +96,8 @@ func (s standing) hostObject() client.Object {
 		return s.hostVolume
 	case s.Kind == world.Class && s.hostClass != nil:
 		return s.hostClass
+	case s.Kind == world.Snapshot && s.hostSnapshot != nil:
+		return s.hostSnapshot
 	}
 	return nil
 }
@@ -124,6 +130,10 @@ func finalizerOwner(name string) string {
 		return "is the provisioner's, and goes once the claim's clones are made"
 	case "snapshot.storage.kubernetes.io/pvc-as-source-protection":
 		return "is the snapshot controller's, and goes once the claim's snapshots are taken"
+	case "snapshot.storage.kubernetes.io/volumesnapshot-as-source-protection":
+		return "is the snapshot controller's, and goes once no claim is being restored from the snapshot"
+	case "snapshot.storage.kubernetes.io/volumesnapshot-bound-protection":
+		return "is the snapshot controller's, and goes once the snapshot's content is deleted"
 	case metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents:
 		return "is the garbage collector's, and goes once it has dealt with the objects that this one owns"
 	}

@@ -59,7 +59,10 @@ func takeStock(from source) stock {
 
 // details returns what would cost the syncer too much to say. pods are those that use a claim.
 func (s standing) details(st stock, pods []*corev1.Pod) []string {
-	var details []string
+	if s.Kind == world.Snapshot {
+		return append(s.snapshotDetails(), s.deletionDetails()...)
+	}
+	details := s.restoreDetails()
 	switch s.verdict.Reason {
 	case plan.ClassNotFound, plan.NoDefaultClass:
 		details = s.classDetails(st)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/claim"
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -36,6 +37,8 @@ func gatherChain(v world.View, pair world.Pair) chain {
 		}
 	case world.Class:
 		c.addClass(v, pair.Key.Name)
+	case world.Snapshot:
+		c.addSnapshot(v, snapshot.Gather(v, pair.Key))
 	}
 	return c
 }

@@ -31,9 +31,10 @@ const (
 )
 
 const (
-	absent  = "absent"
-	notSeen = "not seen"
-	notYet  = "none yet"
+	absent       = "absent"
+	notSeen      = "not seen"
+	notYet       = "none yet"
+	someoneElses = "someone else's"
 )
 
 // link is one step on the way from a tenant's object to its disk.
@@ -62,6 +63,8 @@ func (s standing) links() []link {
 		links = append(links, s.nodeLinks()...)
 	case world.Class:
 		links = s.classLinks()
+	case world.Snapshot:
+		links = s.snapshotLinks()
 	}
 	if len(links) == 0 || s.verdict.OK() {
 		return links
@@ -79,6 +82,9 @@ func (s standing) links() []link {
 
 // suspects returns the steps that a verdict may be about, likeliest first. With none, it is about the tenant's object.
 func (s standing) suspects() []role {
+	if s.Kind == world.Snapshot {
+		return s.snapshotSuspects()
+	}
 	onHost := map[world.Kind][]role{world.Claim: {hostClaimRole}, world.Volume: {hostVolumeRole}, world.Class: {hostClassRole}}[s.Kind]
 	switch s.verdict.Reason {
 	case plan.ClassNotFound, plan.NoDefaultClass:
@@ -100,7 +106,8 @@ func (s standing) suspects() []role {
 			return []role{hostVolumeRole, volumeRole}
 		}
 		return onHost
-	case plan.NameTaken, plan.NotLent, plan.HostRefused, plan.HostTerminating, plan.Lost, plan.OrphanDiffers, plan.KeptOnHost, plan.Resizing, plan.ResizeFailed:
+	case plan.NameTaken, plan.NotLent, plan.HostRefused, plan.HostTerminating, plan.Lost, plan.OrphanDiffers, plan.KeptOnHost, plan.Resizing, plan.ResizeFailed,
+		plan.Modifying, plan.ModifyFailed:
 		return onHost
 	}
 	return nil
@@ -116,7 +123,7 @@ func (c chain) hostClaimLink() link {
 	case c.hidden.host:
 		l.State = notSeen
 	case c.foreign:
-		l.State = "someone else's"
+		l.State = someoneElses
 	}
 	return l
 }

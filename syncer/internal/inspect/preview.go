@@ -42,7 +42,7 @@ type write struct {
 	Side string    `json:"side"`
 	Why  string    `json:"why"`
 	Diff string    `json:"diff,omitempty"`
-	// Data says what the deletion of a host claim does to its data.
+	// Data says what the deletion of a host claim or snapshot does to its data.
 	Data string `json:"data,omitempty"`
 }
 
@@ -90,8 +90,8 @@ func (s standing) steps() (steps, error) {
 			if step.Diff, err = diff(w); err != nil {
 				return steps{}, fmt.Errorf("%s: %w", ref, err)
 			}
-		} else if w.Side == world.Host && s.Kind == world.Claim {
-			step.Data = "When the claim goes, " + string(s.fate)
+		} else if w.Side == world.Host && (s.Kind == world.Claim || s.Kind == world.Snapshot) {
+			step.Data = s.fateInWords()
 		}
 		item.Writes = append(item.Writes, step)
 	}

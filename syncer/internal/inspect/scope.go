@@ -11,32 +11,30 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
 
-// kind is one of the kinds that we sync, with kubectl's short name for it.
-type kind struct {
-	world.Kind
-	short string
+// kinds are those that can be asked for by name, in the order in which people look for them.
+func kinds() []world.Kind {
+	return []world.Kind{world.Claim, world.Snapshot, world.Volume, world.Class}
 }
 
-func kinds() []kind {
-	return []kind{{world.Claim, "pvc"}, {world.Volume, "pv"}, {world.Class, "sc"}}
+// rank puts the kinds that cannot be named last.
+func rank(kind world.Kind) int {
+	if i := slices.Index(kinds(), kind); i >= 0 {
+		return i
+	}
+	return len(kinds())
 }
 
 func kindNamed(name string) (world.Kind, error) {
 	pair, err := world.ParsePair(name + "/name")
 	if err != nil {
-		return 0, fmt.Errorf("%q names no kind: write pvc/NAME, pv/NAME or sc/NAME", name)
+		return 0, fmt.Errorf("%q names no kind: write pvc/NAME, pv/NAME, sc/NAME or vs/NAME", name)
 	}
 	return pair.Kind, nil
 }
 
 // shortName names a pair as kubectl would, without its namespace.
 func shortName(pair world.Pair) string {
-	for _, k := range kinds() {
-		if k.Kind == pair.Kind {
-			return k.short + "/" + pair.Key.Name
-		}
-	}
-	return pair.Kind.String() + "/" + pair.Key.Name
+	return pair.Kind.Traits().Short + "/" + pair.Key.Name
 }
 
 // title names a pair as the arguments of a command.
@@ -52,7 +50,7 @@ type Scope struct {
 	// Named are the pairs that were asked for by name. With any, the other fields do not count.
 	Named []world.Pair
 	Kinds []world.Kind
-	// Namespace keeps to its claims and their volumes.
+	// Namespace keeps to its claims, their volumes and its snapshots.
 	Namespace string
 	// Home is the namespace of the tenant's context.
 	Home string
@@ -73,7 +71,7 @@ func ParseScope(args []string, namespace, home string) (Scope, error) {
 		if err != nil {
 			return Scope{}, err
 		}
-		if pair.Kind == world.Claim {
+		if pair.Kind.Traits().Namespaced {
 			pair.Key.Namespace = cmp.Or(pair.Key.Namespace, namespace, home)
 		}
 		if !slices.Contains(scope.Named, pair) {
@@ -95,6 +93,11 @@ func (s Scope) claimNamespaces() []string {
 		return []string{""}
 	}
 	return sets.List(namespaces)
+}
+
+// asksFor reports whether the kind, or an object of it, was named.
+func (s Scope) asksFor(kind world.Kind) bool {
+	return slices.Contains(s.Kinds, kind) || slices.ContainsFunc(s.Named, func(pair world.Pair) bool { return pair.Kind == kind })
 }
 
 // pick returns the pairs in scope. heldIn gives the namespace of a volume's claim.

@@ -6,7 +6,9 @@ package inspect
 
 import (
 	"context"
+	"slices"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -49,9 +51,9 @@ type standing struct {
 	unproven bool
 }
 
-// exists reports whether there is anything to say of the pair.
+// exists reports whether there is anything to say of the pair. Contents and facts of the host's are news only until settled.
 func (s standing) exists() bool {
-	return s.subject != nil || !s.verdict.OK() || len(s.writes) > 0
+	return s.subject != nil && slices.Contains(kinds(), s.Kind) || !s.verdict.OK() || len(s.writes) > 0
 }
 
 // waits reports whether a pipeline should wait for the pair. No wait brings a pod, or an orphan's owner.
@@ -68,11 +70,14 @@ type chain struct {
 	claim, hostClaim   *corev1.PersistentVolumeClaim
 	volume, hostVolume *corev1.PersistentVolume
 	class, hostClass   *storagev1.StorageClass
+	// hostSnapshot is nil if it is someone else's.
+	snapshot, hostSnapshot *snapshotv1.VolumeSnapshot
+	content, hostContent   *snapshotv1.VolumeSnapshotContent
 
 	// The names are known even where the objects are not.
-	className, hostClassName, volumeName, hostVolumeName, hostClaimName string
+	className, hostClassName, volumeName, hostVolumeName, hostClaimName, hostSnapshotName string
 
-	// foreign says that hostClaim has the claim's name, and is someone else's.
+	// foreign says that the host's claim or snapshot of this name is someone else's.
 	foreign bool
 	// lent says that the claim only shows one that belongs to the host.
 	lent bool
@@ -81,13 +86,13 @@ type chain struct {
 	// hidden says which objects cannot be seen.
 	hidden hidden
 
-	// policy is what the host does with the disk once its claim has gone, or "" if that is not known.
+	// policy is what the host does with the data once its claim or snapshot has gone, or "" if that is not known.
 	policy corev1.PersistentVolumeReclaimPolicy
-	// fate is what the deletion of a claim that is being deleted does to its data.
+	// fate is what the deletion of a snapshot, or of a claim that is being deleted, does to its data.
 	fate fate
 }
 
-type hidden struct{ host, hostVolumes, hostClasses, volumes, classes bool }
+type hidden struct{ host, hostVolumes, hostClasses, hostContents, volumes, classes, snapshots, contents bool }
 
 // disk is the truest volume that can be seen.
 func (c chain) disk() *corev1.PersistentVolume {
@@ -115,7 +120,7 @@ func stateOf(reason plan.Reason) plan.State {
 	switch reason {
 	case plan.WaitForFirstConsumer:
 		return plan.Idle
-	case plan.Syncing, plan.Provisioning, plan.Resizing, plan.InUse, plan.HostTerminating, plan.NotSelected, plan.Unreachable:
+	case plan.Syncing, plan.Provisioning, plan.Resizing, plan.Modifying, plan.InUse, plan.HostTerminating, plan.NotSelected, plan.Unreachable:
 		return plan.Working
 	}
 	return plan.Stuck

@@ -30,7 +30,7 @@ type Status struct {
 
 type entry struct {
 	identity
-	// HostName is "namespace/name" for a claim. It is empty if the host has nothing of the pair's.
+	// HostName is "namespace/name" for a claim or a snapshot. It is empty if the host has nothing of the pair's.
 	HostName      string  `json:"hostName,omitempty"`
 	Phase         string  `json:"phase,omitempty"`
 	Size          string  `json:"size,omitempty"`
@@ -103,8 +103,7 @@ func (i *Inspector) status(standings []standing) Status {
 			out.Totals.BoundBytes += s.claim.Status.Capacity.Storage().Value()
 		}
 	}
-	// Claims are what people look for.
-	slices.SortStableFunc(out.Items, func(a, b entry) int { return cmp.Compare(b.pair.Kind, a.pair.Kind) })
+	slices.SortStableFunc(out.Items, func(a, b entry) int { return cmp.Compare(rank(a.pair.Kind), rank(b.pair.Kind)) })
 	return out
 }
 
@@ -122,6 +121,10 @@ func (s standing) entry() entry {
 		if volume := cmp.Or(s.volume, s.hostVolume); volume != nil {
 			e.Phase, e.Size = phaseOf(volume, string(volume.Status.Phase)), volume.Spec.Capacity.Storage().String()
 			e.implied = s.verdict.OK() && s.claim != nil && e.Phase == string(corev1.VolumeBound) && translate.IsCopy(volume)
+		}
+	case world.Snapshot:
+		if snapshot := cmp.Or(s.snapshot, s.hostSnapshot); snapshot != nil {
+			e.Phase, e.Size, e.Node = snapshotPhase(snapshot), restoreSizeOf(snapshot), ""
 		}
 	case world.Class:
 		e.Class, e.HostName = "", s.hostClassName

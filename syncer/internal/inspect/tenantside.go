@@ -3,11 +3,13 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -35,7 +37,7 @@ type tenantSide struct {
 	around *surroundings
 
 	objects map[world.Pair]client.Object
-	// lastEvent is the syncer's latest warning about each volume and class.
+	// lastEvent is the syncer's latest warning about each volume, class and snapshot.
 	lastEvent map[types.UID]*corev1.Event
 	hidden    hidden
 	unseen    []string
@@ -44,6 +46,9 @@ type tenantSide struct {
 func (t *tenantSide) look(ctx context.Context, scope Scope) ([]standing, error) {
 	if err := t.load(ctx, scope); err != nil {
 		return nil, err
+	}
+	if t.hidden.snapshots && scope.asksFor(world.Snapshot) {
+		return nil, errors.New("these credentials may not list each snapshot in the tenant")
 	}
 	all := func() []world.Pair { return world.SortedPairs(slices.Collect(maps.Keys(t.objects))) }
 	var standings []standing
@@ -60,43 +65,45 @@ func (t *tenantSide) load(ctx context.Context, scope Scope) error {
 	t.around.forget()
 	fresh := tenantSide{api: t.api, around: t.around, objects: map[world.Pair]client.Object{}, lastEvent: map[types.UID]*corev1.Event{}}
 	fresh.hidden = hidden{host: true, hostVolumes: true, hostClasses: true}
-	load := func(kind world.Kind, options ...client.ListOption) error {
-		_, list := kind.New()
-		return listEach(ctx, t.api, list, fresh.add, options...)
+	loadClaims := func(namespace string) error {
+		return listEach(ctx, t.api, &corev1.PersistentVolumeClaimList{}, fresh.add, client.InNamespace(namespace))
 	}
 
 	var err error
-	for _, namespace := range scope.claimNamespaces() {
-		err = cmp.Or(err, load(world.Claim, client.InNamespace(namespace)))
+	namespaces := scope.claimNamespaces()
+	for _, namespace := range namespaces {
+		err = cmp.Or(err, loadClaims(namespace))
 	}
-	if apierrors.IsForbidden(err) && slices.Contains(scope.claimNamespaces(), metav1.NamespaceAll) {
-		err = load(world.Claim, client.InNamespace(scope.Home))
+	if apierrors.IsForbidden(err) && slices.Contains(namespaces, metav1.NamespaceAll) {
+		namespaces, err = []string{scope.Home}, loadClaims(scope.Home)
 		fresh.unseen = append(fresh.unseen, fmt.Sprintf("Only the claims in namespace %s could be seen.", scope.Home))
 	}
 	if err != nil {
 		return fmt.Errorf("listing each claim in the tenant: %w", err)
 	}
-	for _, optional := range []struct {
-		kind    world.Kind
-		what    string
-		hidden  *bool
-		options []client.ListOption
-	}{
-		{world.Volume, "volumes", &fresh.hidden.volumes, nil},
-		{world.Class, "classes", &fresh.hidden.classes, nil},
-		{world.Event, "events about volumes and classes", new(bool), []client.ListOption{
-			client.InNamespace(metav1.NamespaceDefault), client.MatchingFields{"source": "volbridge", "type": corev1.EventTypeWarning},
-		}},
-	} {
-		switch err := load(optional.kind, optional.options...); {
-		case apierrors.IsForbidden(err):
-			*optional.hidden = true
-			fresh.unseen = append(fresh.unseen, "The tenant's "+optional.what+" could not be seen with these credentials.")
-		case err != nil:
-			return fmt.Errorf("listing the tenant's %s: %w", optional.what, err)
-		}
+	err = cmp.Or(
+		fresh.loadOptional(ctx, world.Volume, "volumes", &fresh.hidden.volumes),
+		fresh.loadOptional(ctx, world.Class, "classes", &fresh.hidden.classes),
+		fresh.loadOptional(ctx, world.Event, "events about volumes and classes", new(bool),
+			client.InNamespace(metav1.NamespaceDefault), client.MatchingFields{"source": "volbridge", "type": corev1.EventTypeWarning}),
+		fresh.loadSnapshots(ctx, namespaces),
+	)
+	if err == nil {
+		*t = fresh
 	}
-	*t = fresh
+	return err
+}
+
+// loadOptional lists a kind that we can do without, and sets hidden if we may not.
+func (t *tenantSide) loadOptional(ctx context.Context, kind world.Kind, what string, hidden *bool, options ...client.ListOption) error {
+	_, list := kind.New()
+	switch err := listEach(ctx, t.api, list, t.add, options...); {
+	case apierrors.IsForbidden(err):
+		*hidden = true
+		t.unseen = append(t.unseen, "The tenant's "+what+" could not be seen with these credentials.")
+	case err != nil:
+		return fmt.Errorf("listing the tenant's %s: %w", what, err)
+	}
 	return nil
 }
 
@@ -121,6 +128,8 @@ func (t *tenantSide) heldIn(name string) string {
 func (t *tenantSide) standingOf(pair world.Pair, now time.Time) standing {
 	s := standing{Pair: pair, subject: t.objects[pair], chain: chain{hidden: t.hidden}}
 	switch obj := s.subject.(type) {
+	case *snapshotv1.VolumeSnapshot:
+		return t.snapshotStanding(pair, obj, now)
 	case *corev1.PersistentVolumeClaim:
 		s.claim, s.volumeName, s.className = obj, obj.Spec.VolumeName, storagevolume.GetPersistentVolumeClaimClass(obj)
 		s.lent, s.verdict = translate.LentFrom(obj) != "", cmp.Or(told(obj), untold(obj, now))
@@ -160,9 +169,15 @@ func untold(claim *corev1.PersistentVolumeClaim, now time.Time) plan.Verdict {
 // eventVerdict goes by events, which outlive their cause. So it believes one only of an object that has
 // evidently not reached the host, or not left it.
 func (t *tenantSide) eventVerdict(obj client.Object, fromHost bool, now time.Time) plan.Verdict {
+	if synced := (fromHost || plan.IsHeld(obj)) && obj.GetDeletionTimestamp() == nil; synced {
+		return plan.Verdict{}
+	}
+	return t.lastWarning(obj, now)
+}
+
+func (t *tenantSide) lastWarning(obj client.Object, now time.Time) plan.Verdict {
 	event := t.lastEvent[obj.GetUID()]
-	synced := (fromHost || plan.IsHeld(obj)) && obj.GetDeletionTimestamp() == nil
-	if synced || event == nil || now.Sub(event.LastTimestamp.Time) > eventLifetime {
+	if event == nil || now.Sub(event.LastTimestamp.Time) > eventLifetime {
 		return plan.Verdict{}
 	}
 	return plan.Verdict{State: stateOf(plan.Reason(event.Reason)), Reason: plan.Reason(event.Reason), Message: event.Message}
