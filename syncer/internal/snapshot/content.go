@@ -27,7 +27,7 @@ func GatherContent(v world.View, name string) ContentInput {
 	return in
 }
 
-// DecideContent removes a content of ours once the host no longer has its snapshot. The snapshot's own plan makes
+// DecideContent removes a content of ours once neither side has its snapshot. The snapshot's own plan makes
 // and changes it. A content never reaches the host, and deleting one never deletes anything there.
 func DecideContent(in ContentInput) plan.Plan {
 	if in.Content == nil || !in.Of.SyncsSnapshots() {
@@ -40,6 +40,8 @@ func DecideContent(in ContentInput) plan.Plan {
 			Mend("Take a snapshot of a claim, or bring an earlier one back with `volbridge recover`."))
 	case in.Of.Record != nil && in.Of.Record.UID == uid && (in.Of.Snapshot != nil || in.Content.DeletionTimestamp == nil):
 		return plan.Plan{}
+	case in.Of.Snapshot != nil && in.Of.Snapshot.UID == uid && in.Of.Snapshot.DeletionTimestamp == nil && in.Content.DeletionTimestamp == nil:
+		return plan.Plan{} // A lost snapshot keeps its content: a controller in the tenant would only make another.
 	case translate.AgreedOn(in.Content) == nil && in.Content.DeletionTimestamp == nil:
 		return plan.Plan{} // A controller in the tenant made it, for a snapshot that has yet to reach the host.
 	}

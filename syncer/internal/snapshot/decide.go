@@ -117,5 +117,13 @@ func (in Input) lose() plan.Plan {
 	if lost.Status.ReadyToUse = new(false); lost.Status.Error == nil {
 		lost.Status.Error = &snapshotv1.VolumeSnapshotError{Message: &verdict.Message}
 	}
-	return plan.Confirmed().PatchStatus(in.Snapshot, lost, "the snapshot is lost").Saying(verdict)
+	p := plan.Confirmed()
+	// That controller copies the content's status to the snapshot, and would wipe an error that the content lacks.
+	if in.Content != nil {
+		content := in.Content.DeepCopy()
+		content.Status = new(ptr.Deref(content.Status, snapshotv1.VolumeSnapshotContentStatus{}))
+		content.Status.ReadyToUse, content.Status.Error = new(false), &snapshotv1.VolumeSnapshotError{Message: &verdict.Message}
+		p = p.PatchStatus(in.Content, content, "the content's snapshot is lost")
+	}
+	return p.PatchStatus(in.Snapshot, lost, "the snapshot is lost").Saying(verdict)
 }
