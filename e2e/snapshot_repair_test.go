@@ -54,6 +54,7 @@ func pruneDeletesOnlyTheNamedSnapshot(w *world, next func()) {
 	w.must(w.onHost(named)(w.t.Context()))
 	w.volbridge("prune", "vs/named", "-n", w.namespace, "--yes")
 	w.awaitSnapshotGone(named)
+	w.tenant.create(manifest.Namespace(w.namespace))
 	w.stays(w.onHost(other), w.intact(source))
 }
 
