@@ -53,12 +53,16 @@ func TestOptionalKinds(t *testing.T) {
 		w := idleWorld(t, withBinder|betaAttributes, host)
 		crdsAreAsInstalled := w.installOwnSnapshotCRDs()
 		t.Run("kinds that are off", func(t *testing.T) { kindsThatAreOffCostNoRequest(w.in(t)) })
+		t.Run("role", func(t *testing.T) { snapshotsNeedOnlyARole(w.in(t)) })
 		w.must(w.tenant.StartSnapshotController())
 		w.startWithAllKinds()
 		tests := snapshotCases()
 		tests["attributes classes"] = attributesClassIsForwarded
 		w.each(tests)
-		w.awaitQuiet()
+		settled := w.awaitQuiet()
+		w.stop()
+		w.startWithAllKinds()
+		w.must(same("writes after a restart", w.awaitQuiet().since(settled), nil))
 		w.must(errors.Join(crdsAreAsInstalled(t.Context()), w.tenant.CheckAddOns()))
 	})
 }

@@ -22,6 +22,10 @@ func snapshotWaitsUntilTheHostHasCRDs(w *world) {
 	w.awaitTaken(snapshot)
 	w.restores("restored", source, manifest.RestoredFrom("nightly"))
 	w.tenant.awaitExists(snapshotClassNamed(lab.DefaultSnapshotClass))
+	isOther := func(line string) bool {
+		return !strings.Contains(line, "level=WARN") || !strings.Contains(line, "setting=sync.toHost.volumeSnapshots")
+	}
+	w.must(same("warnings about the setting", len(slices.DeleteFunc(slices.Collect(strings.Lines(w.syncer.Log())), isOther)), 1))
 }
 
 // installOwnSnapshotCRDs gives the tenant CRDs that differ from the syncer's, and returns a check that they are untouched.

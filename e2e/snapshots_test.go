@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/volbridge/volbridge/e2e/lab"
 	"github.com/volbridge/volbridge/e2e/lab/provisioner"
@@ -129,6 +130,7 @@ func lostSnapshotIsNotTakenAgain(w *world) {
 		return errors.Join(same("ready", statusOf(s.snapshot).ReadyToUse, new(false)), same("has an error", errorOf(s.snapshot) != "", true))
 	})
 	w.await(isLost)
+	w.tenant.awaitState(s.content, func() error { return same("ready", s.content.Status.ReadyToUse, new(false)) })
 	w.awaitWarned(s.snapshot, "host")
 	late := w.claim("late", manifest.RestoredFrom("nightly"))
 	w.awaitProblem(late, "nightly")
@@ -137,6 +139,30 @@ func lostSnapshotIsNotTakenAgain(w *world) {
 	w.discard(late)
 	w.tenant.remove(s.snapshot)
 	w.awaitSnapshotGone(s)
+}
+
+// This syncer can read neither contents nor classes on the host.
+func snapshotsNeedOnlyARole(w *world) {
+	options := w.syncer.SyncerOptions
+	options.Role = append(lab.ClaimsRole(), rbacv1.PolicyRule{
+		APIGroups: []string{snapshotv1.GroupName}, Resources: []string{"volumesnapshots"},
+		Verbs: []string{"get", "list", "watch", "create", "patch", "delete"},
+	})
+	syncer, err := theSuite.lab.NewSyncer(w.t.Context(), options)
+	w.must(err)
+	w = newWorld(w.t, w.setup|underRole, syncer)
+	defer func() { w.report(errors.Join(syncer.Stop(context.Background()), syncer.Check()), syncer.Log()) }()
+	w.startWith(settingsFile("\nsync: {toHost: {volumeSnapshots: {enabled: true}}, fromHost: {storageClasses: {mappings: {byName: {standard: standard}}}}}"))
+	w.awaitOffered(lab.DefaultClass)
+
+	source := w.bindWithData("data", manifest.OfClass(lab.DefaultClass))
+	kept, dropped := w.take("kept", source, lab.DefaultSnapshotClass), w.take("dropped", source, lab.DefaultSnapshotClass)
+	w.overwrite(source)
+	w.restores("restored", source, manifest.RestoredFrom("dropped"))
+	w.tenant.edit(kept.content, func() { kept.content.Spec.DeletionPolicy = snapshotv1.VolumeSnapshotContentRetain })
+	w.discard(kept.snapshot, dropped.snapshot)
+	w.awaitSnapshotGone(dropped)
+	w.must(w.onHost(kept)(w.t.Context()))
 }
 
 func snapshotClassesAreOfferedWithoutSecrets(w *world) {
