@@ -20,6 +20,8 @@ const (
 	requestTimeout = 30 * time.Second
 	minDelay       = 250 * time.Millisecond
 	maxDelay       = 5 * time.Second
+	// watchTime is long because each end of a watch costs writes. Pings find a dead connection.
+	watchTime = 30 * 24 * time.Hour
 )
 
 // Tenant is the way to a tenant's admission objects.
@@ -140,7 +142,7 @@ func (t *Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface
 		t.log.Info("keep vCluster off the tenant's volumes", "verb", "apply", "side", "tenant", "kind", obj.kind.name, "name", objectName)
 	}
 	since := ourName()
-	since.ResourceVersion = before.GetResourceVersion()
+	since.ResourceVersion, since.TimeoutSeconds = before.GetResourceVersion(), new(int64(watchTime.Seconds()))
 	watcher, err := resource.Watch(ctx, since)
 	return watcher, applied.GetGeneration(), err
 }
