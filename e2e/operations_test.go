@@ -44,7 +44,7 @@ func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
 	w.checkAlertsNameRealMetrics(leaderMetrics)
 
 	// A lease that had to expire would still name its holder.
-	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: w.syncer.HostNamespace, Name: "volbridge-" + w.syncer.Name}}
+	lease := w.lease()
 	w.host.awaitExists(lease)
 	holder := *lease.Spec.HolderIdentity
 	w.stop()
@@ -63,18 +63,24 @@ func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
 	w.await(serves(followerMetrics, `volbridge_syncing 1`, `volbridge_orphans{kind="claim"} 1`))
 }
 
-func TestWaitsForItsKubeconfigAndFollowsItsRotation(t *testing.T) {
+func TestOutlivesALateKubeconfigAnOutageAndARotation(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, theSuite.host)
 	first, mounted := w.syncer.TenantIdentity, filepath.Join(t.TempDir(), "config")
 	w.syncer.TenantIdentity.Kubeconfig = mounted
 	started := make(chan error, 1)
-	go func() { started <- w.syncer.Start(t.Context(), "") }()
+	go func() { started <- w.syncer.Start(t.Context(), "", "--leader-elect") }()
 	w.await(func(context.Context) error {
 		return same("it says what it waits for", strings.Contains(w.syncer.Log(), mounted), true)
 	})
 	w.must(os.Rename(first.Kubeconfig, mounted))
 	w.must(<-started)
+
+	w.tenant.StopAPIServer()
+	lease := w.lease()
+	w.host.awaitState(lease, func() error { return same("the holder, while the tenant is away", *lease.Spec.HolderIdentity, "") })
+	w.must(w.tenant.StartAPIServer(t.Context()))
+	w.bind("first", manifest.OfClass(lab.DefaultClass))
 
 	rotated, err := w.tenant.AddAdmin("rotated")
 	w.must(err)
@@ -83,7 +89,11 @@ func TestWaitsForItsKubeconfigAndFollowsItsRotation(t *testing.T) {
 		requests, err := w.tenant.Requests(rotated.User)
 		return errors.Join(err, same("it uses the new credentials", len(requests) > 0, true))
 	})
-	w.bind("data", manifest.OfClass(lab.DefaultClass))
+	w.bind("second", manifest.OfClass(lab.DefaultClass))
+}
+
+func (w *world) lease() *coordinationv1.Lease {
+	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: w.syncer.HostNamespace, Name: "volbridge-" + w.syncer.Name}}
 }
 
 // startCandidate returns once the syncer is ready, as the leader or as a follower, with the URL of its metrics.

@@ -56,14 +56,18 @@ func awaitRights(ctx context.Context, clusters *cluster.Clusters, stop func(erro
 }
 
 func awaitTenantLoss(ctx context.Context, clusters *cluster.Clusters, stop func(error)) {
-	seen, everSeen := time.Now(), false
+	seen := time.Now()
 	poll(ctx, localInterval, stop, func() error {
-		// A first list may take long, and would take another leader as long.
-		if clusters.Current(world.Tenant) {
-			seen, everSeen = time.Now(), true
-		} else if everSeen && time.Since(seen) > maxTenantAbsence {
-			return errTenantLost
+		if !clusters.Current(world.Tenant) {
+			if time.Since(seen) <= maxTenantAbsence {
+				return nil
+			}
+			// A list that only takes long would take another leader as long.
+			if _, err := clusters.Tenant.Minor(ctx); err != nil {
+				return errTenantLost
+			}
 		}
+		seen = time.Now()
 		return nil
 	})
 }
