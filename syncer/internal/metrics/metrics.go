@@ -45,7 +45,9 @@ func New(registry prometheus.Registerer) (*Metrics, error) {
 	return m, errors.Join(registry.Register(&m.census), registry.Register(m.writes), registry.Register(m.failures), registry.Register(m.boundAfter))
 }
 
-func syncedKinds() []world.Kind { return []world.Kind{world.Class, world.Volume, world.Claim, world.Snapshot} }
+func syncedKinds() []world.Kind {
+	return []world.Kind{world.Class, world.Volume, world.Claim, world.Snapshot}
+}
 
 // Wrote counts a write that changed its object.
 func (m *Metrics) Wrote(write plan.Write) {
