@@ -22,10 +22,11 @@ import (
 func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, theSuite.host)
-	leaderMetrics := w.startCandidate(w.syncer)
+	// This writes the kubeconfigs that both use anew, which a running leader would take for a rotation.
 	follower, err := theSuite.lab.NewSyncer(t.Context(), w.syncer.SyncerOptions)
 	w.must(err)
 	t.Cleanup(func() { w.report(errors.Join(follower.Stop(context.Background()), follower.Check()), follower.Log()) })
+	leaderMetrics := w.startCandidate(w.syncer)
 	followerMetrics := w.startCandidate(follower)
 
 	w.awaitOffered(hostClasses()...)
