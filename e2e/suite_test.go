@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -20,6 +21,7 @@ import (
 var theSuite *suite
 
 func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // Collecting is costly under the race detector.
 	if err := runSuite(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -52,6 +52,7 @@ func (p *Plane) etcdFlags() []string {
 
 func (p *Plane) apiServerFlags() []string {
 	return []string{
+		"--enable-priority-and-fairness=" + strconv.FormatBool(p.lab.pace.fairness),
 		"--etcd-servers=" + p.etcdURL(),
 		"--bind-address=" + loopback,
 		"--advertise-address=" + loopback,
@@ -82,7 +83,7 @@ func (p *Plane) controllerManagerFlags() []string {
 		"--leader-elect=false",
 		"--kube-api-qps=1000",
 		"--kube-api-burst=2000",
-		"--pvclaimbinder-sync-period=" + p.lab.binderResync.String(),
+		"--pvclaimbinder-sync-period=" + p.lab.pace.binderResync.String(),
 		// It creates this folder, by default under /usr.
 		"--flex-volume-plugin-dir=" + p.path("flexvolume"),
 	}

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 	"k8s.io/klog/v2"
@@ -33,15 +32,12 @@ func OldBinDir() (string, error) {
 	return "", fmt.Errorf("%s is not set: go through make, or see docs/lab.md", OldBinDirVariable)
 }
 
-const shortResync, kubernetesResync = time.Second, 15 * time.Second
-
 // Lab owns control planes and syncers. Its methods may be called concurrently.
 type Lab struct {
 	dir       string
 	memoryDir string
 	janitor   *janitor
-	// binderResync is how often a volume binder goes over everything again. Some bindings wait for that.
-	binderResync time.Duration
+	pace      pace
 
 	// lifetime ends the controllers that run inside this process.
 	lifetime context.Context
@@ -62,7 +58,7 @@ func New() (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Lab{dir: dir, memoryDir: memoryDirFor(dir), binderResync: shortResync}
+	l := &Lab{dir: dir, memoryDir: memoryDirFor(dir), pace: hurried()}
 	if l.janitor, err = startJanitor(l.dir, l.memoryDir); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}

@@ -174,7 +174,9 @@ func (p *Plane) startControllerManager(ctx context.Context) (err error) {
 }
 
 func (p *Plane) run(ctx context.Context, binary string, flags []string, ready func(context.Context) error) (*process, error) {
-	started, err := p.lab.startProcess(serverCommand(filepath.Join(p.binDir, binary), flags...), p.path(binary+".log"))
+	cmd := serverCommand(filepath.Join(p.binDir, binary), flags...)
+	cmd.Env = p.lab.pace.environment
+	started, err := p.lab.startProcess(cmd, p.path(binary+".log"))
 	if err != nil {
 		return nil, err
 	}

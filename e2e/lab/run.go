@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -19,15 +18,15 @@ func Run(binary string, use func(context.Context, *Syncer) error) error {
 
 // RunWith is Run with another kind of tenant.
 func RunWith(binary string, tenant TenantOptions, use func(context.Context, *Syncer) error) error {
-	return run(binary, tenant, shortResync, use)
+	return run(binary, tenant, hurried(), use)
 }
 
-// RunForMeasuring is Run with Kubernetes' own resync period. The tests' short one would swamp thousands of volumes.
+// RunForMeasuring is Run with Kubernetes' own defaults. The tests' short resync would swamp thousands of volumes.
 func RunForMeasuring(binary string, use func(context.Context, *Syncer) error) error {
-	return run(binary, TenantOptions{}, kubernetesResync, use)
+	return run(binary, TenantOptions{}, ordinary(), use)
 }
 
-func run(binary string, tenant TenantOptions, resync time.Duration, use func(context.Context, *Syncer) error) (err error) {
+func run(binary string, tenant TenantOptions, pace pace, use func(context.Context, *Syncer) error) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	l, err := New()
@@ -35,7 +34,7 @@ func run(binary string, tenant TenantOptions, resync time.Duration, use func(con
 		return err
 	}
 	defer func() { err = errors.Join(err, l.Close()) }()
-	l.binderResync = resync
+	l.pace = pace
 
 	options := SyncerOptions{Binary: binary, Name: "dev", HostNamespace: "team-a"}
 	group, groupCtx := errgroup.WithContext(ctx)
