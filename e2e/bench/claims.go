@@ -11,6 +11,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/lab"
@@ -40,9 +43,12 @@ func bind(ctx context.Context, plane *lab.Plane, prefix string, count int, optio
 	if err := plane.Client.List(ctx, &now, client.InNamespace(namespace), client.Limit(1)); err != nil {
 		return 0, err
 	}
-	// The version of a namespace's list may be ahead of the server's cache, which the watch then waits for.
-	from := &client.ListOptions{Namespace: namespace, Raw: &metav1.ListOptions{ResourceVersion: now.ResourceVersion}}
-	watcher, err := plane.Client.Watch(ctx, &now, from)
+	// A server ends a watch that falls behind, as this one can on a busy machine.
+	watcher, err := watchtools.NewRetryWatcherWithContext(ctx, now.ResourceVersion, &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return plane.Client.Watch(ctx, &corev1.PersistentVolumeClaimList{}, &client.ListOptions{Namespace: namespace, Raw: &options})
+		},
+	})
 	if err != nil {
 		return 0, err
 	}
