@@ -51,11 +51,10 @@ func (in Input) follow() plan.Plan {
 	return p
 }
 
-// bound reports whether the host has bound the claim, and the tenant has the volume that says so.
+// bound reports whether the host has bound the claim, and the tenant has the volume for it.
 func (in Input) bound() bool {
 	disk := in.Disk
-	return disk != nil && !in.crossed() && disk.Bound() && disk.HostClaim.UID == in.Host.UID &&
-		disk.HeldBy(in.Claim) && disk.Tenant.Status.Phase == corev1.VolumeBound
+	return disk != nil && !in.crossed() && disk.Bound() && disk.HostClaim.UID == in.Host.UID && disk.HeldBy(in.Claim)
 }
 
 // agreedNode carries the selected node over from whichever side changed it. The scheduler that sets it may be on
@@ -76,7 +75,8 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 		translate.SetSelectedNode(claim, node)
 	}
 	resized := in.resized(claim, host)
-	return in.showBound(claim).Saying(cmp.Or(in.resizeVerdict(), in.modifyVerdict())).
+	p := in.showBound(claim)
+	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict())).
 		Patch(world.Host, in.Host, host, "follow the tenant's claim").
 		Patch(world.Host, host, resized, "resize the claim").
 		Patch(world.Host, resized, in.modified(resized), "change the attributes class")
@@ -90,9 +90,19 @@ func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	}
 	nameVolume(claim, in.Disk.Name)
 	translate.MarkBound(claim)
+	// This write goes side by side with the one that makes the volume say Bound. Only the status waits for that.
+	p := plan.Plan{}.Patch(world.Tenant, in.Claim, claim, why)
+	if in.Disk.Tenant.Status.Phase != corev1.VolumeBound {
+		return p.Saying(in.awaitingVolume())
+	}
 	status := claim.DeepCopy()
 	status.Status = in.status()
-	return plan.Plan{}.Patch(world.Tenant, in.Claim, claim, why).PatchStatus(claim, status, "follow the host claim's status")
+	return p.PatchStatus(claim, status, "follow the host claim's status")
+}
+
+func (in Input) awaitingVolume() plan.Verdict {
+	return plan.Working.Because(plan.Syncing, "The claim is Bound on the host, and waits for volume %q to say so here.", in.Disk.Name).
+		Mend("See the events of the volume, and the syncer's log.")
 }
 
 func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
@@ -120,9 +130,7 @@ func (in Input) unboundVerdict() plan.Verdict {
 		return plan.Stuck.Because(plan.NameTaken, "The host has bound the claim to volume %q, but the tenant has a volume of its own by that name.", in.Disk.Name).
 			Mend("Delete the tenant's volume.")
 	case in.Disk != nil && in.Host.Status.Phase == corev1.ClaimBound:
-		return cmp.Or(in.Disk.RejoinObstacle(in.Claim),
-			plan.Working.Because(plan.Syncing, "The claim is Bound on the host, and waits for volume %q to say so here.", in.Disk.Name).
-				Mend("See the events of the volume, and the syncer's log."))
+		return cmp.Or(in.Disk.RejoinObstacle(in.Claim), in.awaitingVolume())
 	}
 	if warning := in.lastWarning(anyReason); warning != "" {
 		return plan.Stuck.Because(plan.HostProvisionerFailed, "The host cannot give the claim a disk: %s", warning).
