@@ -2,8 +2,10 @@ package translate
 
 // The labels that admission in the tenant acts on.
 const (
-	// ShieldLabel and ShieldValue are what Shield puts on.
-	ShieldLabel, ShieldValue = vclusterControlledBy, controllerName
+	// ShieldLabel is the label that Shield puts on.
+	ShieldLabel = vclusterControlledBy
+	// ShieldValue is its value.
+	ShieldValue = controllerName
 	// VClusterStandInLabel marks a volume that vCluster made up.
 	VClusterStandInLabel = vclusterStandIn
 )

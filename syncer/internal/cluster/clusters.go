@@ -102,7 +102,7 @@ func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener
 		}
 		switch denied := apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err); {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // The error is only that of being stopped.
 		case apierrors.IsNotFound(err) && m.Kind.IsOptional():
 			return err // Its CRD has gone, as it does with the tenant's datastore.
 		case !denied:

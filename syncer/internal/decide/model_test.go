@@ -130,10 +130,10 @@ func (m *model) planFor(pair world.Pair) plan.Plan {
 	return p
 }
 
-// apply makes writes as the syncer does, and returns how many it made.
-func (m *model) apply(writes []plan.Write) int {
+// apply makes writes as the syncer does.
+func (m *model) apply(writes []plan.Write) {
 	latest := objects{}
-	for i, write := range writes {
+	for _, write := range writes {
 		ref, base := write.Ref(), write.Before
 		if latest[ref] != nil {
 			base = latest[ref]
@@ -145,7 +145,7 @@ func (m *model) apply(writes []plan.Write) int {
 			if !errors.Is(err, errConflict) {
 				m.violate(err)
 			}
-			return i
+			return
 		}
 		m.violate(m.checkWrite(write, before))
 		m.notePolicyWrite(write)
@@ -156,7 +156,6 @@ func (m *model) apply(writes []plan.Write) int {
 			m.cache[ref] = latest[ref]
 		}
 	}
-	return len(writes)
 }
 
 func (m *model) notePolicyWrite(write plan.Write) {
@@ -251,7 +250,7 @@ func (m *model) loseDatastore(snapshot objects) {
 			m.retained.Delete(host.UID)
 		}
 	}
-	m.objects.take(snapshot, inTenant)
+	m.take(snapshot, inTenant)
 	m.pods = nil
 	m.refresh(inTenant)
 }

@@ -155,7 +155,7 @@ func (in Input) deletion() plan.Plan {
 	switch {
 	case p.Busy():
 		return p
-	case in.Settings.Sync.ToHost.PersistentVolumes.Enabled && !(in.SyncsVolumes() && in.Rights.ReadClaims):
+	case in.Settings.Sync.ToHost.PersistentVolumes.Enabled && (!in.SyncsVolumes() || !in.Rights.ReadClaims):
 		return p.Saying(in.refusal())
 	case !in.Paired() || !in.Ours():
 		return p.LetGo(in.Tenant, "nothing on the host is its own")
