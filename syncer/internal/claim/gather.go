@@ -101,13 +101,13 @@ func (in *Input) gatherPlacement(v world.View) {
 		// As in Kubernetes, a volume with no class comes before the default class.
 		if mayMatch {
 			if in.Match = match(v, in.Claim, ""); in.Match.Volume != nil {
-				in.Class = class.Gather(v, "")
+				in.Class = class.GatherTarget(v, "")
 				return
 			}
 		}
 		name = in.defaultClass(v)
 	}
-	in.Class = class.Gather(v, name)
+	in.Class = class.GatherTarget(v, name)
 	// Once a provisioner may be at work, a match here could cross with the disk that it makes.
 	if mayMatch || in.Named == nil && in.Paired() && !in.hostProvisions() {
 		in.Match = match(v, in.Claim, name)

@@ -15,6 +15,8 @@ type Input struct {
 	*world.Env
 	Name   string
 	Tenant *storagev1.StorageClass
+	// tenantMade says that Tenant is the tenant's own, and not one that we offer.
+	tenantMade bool
 
 	// Offer is the host class that is offered under the name.
 	Offer     *Offer
@@ -29,25 +31,28 @@ type Input struct {
 
 // Gather reads what Decide needs.
 func Gather(v world.View, name string) Input {
-	in := Input{Env: v.Env, Name: name, Tenant: v.Class(world.Tenant, name), Offer: OfferUnder(v, name)}
+	in := GatherTarget(v, name)
 	in.IsDefault = in.Offer != nil && Default(v) == name
+	return in
+}
+
+// GatherTarget reads only what says where a claim on the class goes.
+func GatherTarget(v world.View, name string) Input {
+	in := Input{Env: v.Env, Name: name, Tenant: v.Class(world.Tenant, name), Offer: OfferUnder(v, name)}
+	in.tenantMade = in.Tenant != nil && !translate.IsOffer(in.Tenant)
 	if in.Private = v.Class(world.Host, v.Names.PrivateName(name)); in.Private != nil {
 		if record := v.Names.RecordOf(in.Private); record != nil && record.Name == name {
 			in.Record = record
 		}
 	}
-	if in.tenantMade() {
+	if in.tenantMade {
 		in.ProvisionerOffered = slices.ContainsFunc(v.HostClassesOf(in.Tenant.Provisioner),
 			func(host *storagev1.StorageClass) bool { return IsOffered(v, host.Name) })
 	}
 	return in
 }
 
-func (in Input) tenantMade() bool {
-	return in.Tenant != nil && !translate.IsOffer(in.Tenant)
-}
-
 // Paired reports whether the private host class is this very class's.
 func (in Input) Paired() bool {
-	return in.tenantMade() && in.Record != nil && in.Record.UID == in.Tenant.UID
+	return in.tenantMade && in.Record != nil && in.Record.UID == in.Tenant.UID
 }

@@ -11,7 +11,7 @@ import (
 
 // Decide returns the next step for a class. One that the tenant made is never displaced by the host's.
 func Decide(in Input) plan.Plan {
-	if in.tenantMade() {
+	if in.tenantMade {
 		return in.export()
 	}
 	if p := in.offer(); p.Busy() || in.Record == nil {

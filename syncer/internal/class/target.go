@@ -27,9 +27,9 @@ func (t Target) Provisions() bool {
 // Target returns where a claim on this class goes, or why it can go nowhere.
 func (in Input) Target(claim *corev1.PersistentVolumeClaim) (Target, plan.Verdict) {
 	switch {
-	case in.tenantMade() && in.SyncsClasses():
+	case in.tenantMade && in.SyncsClasses():
 		return in.privateTarget(claim)
-	case in.tenantMade() && (in.Offer == nil || in.Settings.Sync.ToHost.StorageClasses.Enabled):
+	case in.tenantMade && (in.Offer == nil || in.Settings.Sync.ToHost.StorageClasses.Enabled):
 		return Target{}, in.off().About("Class", in.Name)
 	case in.Offer != nil:
 		return Target{HostName: in.Offer.HostName, Class: in.Offer.Class}, plan.Verdict{}
@@ -64,7 +64,7 @@ func (in Input) privateTarget(claim *corev1.PersistentVolumeClaim) (Target, plan
 
 // StaticOnly reports whether the tenant made the class for volumes of its own, with no provisioner behind it.
 func (in Input) StaticOnly() bool {
-	return in.tenantMade() && in.Tenant.Provisioner == storagevolume.NotSupportedProvisioner && (in.Offer == nil || in.SyncsClasses())
+	return in.tenantMade && in.Tenant.Provisioner == storagevolume.NotSupportedProvisioner && (in.Offer == nil || in.SyncsClasses())
 }
 
 // HostNameForVolume returns the class that a tenant-made volume has on the host. The class need not exist:
@@ -73,7 +73,7 @@ func (in Input) HostNameForVolume() string {
 	switch {
 	case in.Name == "":
 		return ""
-	case in.Offer != nil && in.Offer.Class != nil && (!in.tenantMade() || !in.SyncsClasses()):
+	case in.Offer != nil && in.Offer.Class != nil && (!in.tenantMade || !in.SyncsClasses()):
 		return in.Offer.HostName
 	}
 	return in.Names.PrivateName(in.Name)
@@ -82,7 +82,7 @@ func (in Input) HostNameForVolume() string {
 // HostName returns the host class that claims on this name go to, or "".
 func (in Input) HostName() string {
 	switch {
-	case in.tenantMade() && in.SyncsClasses():
+	case in.tenantMade && in.SyncsClasses():
 		return in.Names.PrivateName(in.Name)
 	case in.Offer != nil:
 		return in.Offer.HostName

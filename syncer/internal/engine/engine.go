@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
@@ -126,6 +127,11 @@ func (e *Engine) Listed(change cluster.Change) {
 // Changed implements cluster.Listener.
 func (e *Engine) Changed(change cluster.Change) {
 	e.metrics.Saw(change)
+	// A Normal event matters only to a claim that is overdue, and the host sends several for every claim.
+	if event, isEvent := change.New.(*corev1.Event); isEvent && event.Type == corev1.EventTypeNormal {
+		e.wake(background, slices.DeleteFunc(e.affectedBy(change), func(pair world.Pair) bool { return !e.reporter.Overdue(pair) }))
+		return
+	}
 	e.wake(0, e.affectedBy(change))
 }
 

@@ -39,7 +39,7 @@ func Gather(v world.View, pair world.Pair) Input {
 // usableClass returns the tenant's name for a capacity's class, if claims on that name go to that class.
 func usableClass(v world.View, capacity *storagev1.CSIStorageCapacity) (string, bool) {
 	name := class.TenantName(v, capacity.StorageClassName)
-	return name, class.Gather(v, name).HostName() == capacity.StorageClassName
+	return name, class.GatherTarget(v, name).HostName() == capacity.StorageClassName
 }
 
 // Decide returns the next step for a fact. An object that the tenant made is never displaced.

@@ -82,7 +82,20 @@ func (r *Reporter) Report(ctx context.Context, pair world.Pair, out decide.Outco
 	if m.told != m.verdict || time.Since(m.toldAt) >= repeatEvery {
 		err = errors.Join(err, r.tell(ctx, pair, m, out.Subject))
 	}
-	return max(time.Until(m.toldAt.Add(repeatEvery)), time.Second), errors.Join(err, r.setCondition(ctx, pair, out.Subject, m.verdict))
+	again := max(time.Until(m.toldAt.Add(repeatEvery)), time.Second)
+	if eventsDue > 0 && len(out.HostEvents) > 0 {
+		again = min(again, eventsDue)
+	}
+	return again, errors.Join(err, r.setCondition(ctx, pair, out.Subject, m.verdict))
+}
+
+// Overdue reports whether a pair has waited long enough for the host's Normal events to cross. One that has not,
+// and still waits when it has, is reported again by then.
+func (r *Reporter) Overdue(pair world.Pair) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	m := r.pairs[pair]
+	return m != nil && !m.verdict.OK() && time.Since(m.since) >= patience
 }
 
 func (r *Reporter) remember(pair world.Pair, out decide.Outcome) *memory {

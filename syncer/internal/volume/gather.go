@@ -63,7 +63,7 @@ func Gather(v world.View, name string) Input {
 			in.Class = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.HostClaim))
 		}
 	case in.Tenant != nil && in.Made && in.Host == nil && v.SyncsVolumes():
-		in.Class = class.Gather(v, storagevolume.GetPersistentVolumeClass(in.Tenant)).HostNameForVolume()
+		in.Class = class.GatherTarget(v, storagevolume.GetPersistentVolumeClass(in.Tenant)).HostNameForVolume()
 		in.DiskTaken = diskTaken(v, in.Tenant)
 	}
 	if !v.Rights.ReadVolumes && in.ClaimRecord != nil {
