@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -18,9 +16,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer"
 )
-
-// gcPercent trades a little CPU, which the syncer uses only in bursts, for memory, which it holds all the time.
-const gcPercent = 50
 
 func newRunCommand() *cobra.Command {
 	var (
@@ -50,9 +45,6 @@ func newRunCommand() *cobra.Command {
 		options.Log.Info("starting", "version", buildVersion())
 		for _, note := range notes {
 			options.Log.Info(note)
-		}
-		if _, chosen := os.LookupEnv("GOGC"); !chosen {
-			debug.SetGCPercent(gcPercent)
 		}
 		var ready atomic.Bool
 		run.Options, run.Ready = options, func() { ready.Store(true) }

@@ -49,9 +49,9 @@ func (m *mirror) options() *client.ListOptions {
 	return options
 }
 
-// list fills the store, page by page so that only trimmed objects pile up. It returns the version to watch from.
+// list fills the store, page by page so that only packed objects pile up. It returns the version to watch from.
 func (m *mirror) list(ctx context.Context, report func(Change)) (string, error) {
-	var objects []client.Object
+	var entries []*entry
 	for next := ""; ; {
 		options := m.options()
 		options.Limit, options.Continue = pageSize, next
@@ -61,7 +61,7 @@ func (m *mirror) list(ctx context.Context, report func(Change)) (string, error) 
 		cancel()
 		if err == nil {
 			err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-				objects = append(objects, trim(m.env, m.Side, item.(client.Object)))
+				entries = append(entries, m.pack(trim(m.env, m.Side, item.(client.Object))))
 				return nil
 			})
 		}
@@ -69,7 +69,7 @@ func (m *mirror) list(ctx context.Context, report func(Change)) (string, error) 
 			return "", fmt.Errorf("listing each %s in the %s: %w", m.Kind, m.Side, err)
 		}
 		if next = page.GetContinue(); next == "" {
-			m.replace(objects, page.GetResourceVersion(), report)
+			m.replace(entries, page.GetResourceVersion(), report)
 			return page.GetResourceVersion(), nil
 		}
 	}

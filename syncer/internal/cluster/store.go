@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
-	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/world"
@@ -28,9 +28,12 @@ type store struct {
 	world.Collection
 	env *world.Env
 
+	// recent holds the decoded form of the entries that were last used.
+	recent *lru.Cache
+
 	mu      sync.RWMutex
-	objects map[types.NamespacedName]client.Object
-	index   map[string]sets.Set[types.NamespacedName]
+	objects map[types.NamespacedName]*entry
+	index   map[string][]*entry
 	// version is how far the watch has come.
 	version string
 	// epoch counts lists. Versions from before a list cannot be compared with those after: the datastore may be another.
@@ -38,35 +41,44 @@ type store struct {
 }
 
 func newStore(c world.Collection, env *world.Env) *store {
-	return &store{Collection: c, env: env, objects: map[types.NamespacedName]client.Object{}, index: map[string]sets.Set[types.NamespacedName]{}}
+	return &store{Collection: c, env: env, recent: lru.New(recentEntries), objects: map[types.NamespacedName]*entry{}, index: map[string][]*entry{}}
 }
 
 func (s *store) get(key types.NamespacedName) client.Object {
 	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.objects[key]
+	found := s.objects[key]
+	s.mu.RUnlock()
+	return s.unpack(found)
 }
 
 func (s *store) find(term string) []client.Object {
 	s.mu.RLock()
-	found := make([]client.Object, 0, len(s.index[term]))
-	for key := range s.index[term] {
-		found = append(found, s.objects[key])
-	}
+	found := slices.Clone(s.index[term])
 	s.mu.RUnlock()
-	return byName(found)
+	// What a query finds, the next claim's query finds too, however many that is.
+	for _, e := range found {
+		if s.Kind != world.Event && e.pinned.Load() == nil {
+			e.pinned.Store(new(s.unpack(e)))
+		}
+	}
+	return s.unpackByName(found)
 }
 
 func (s *store) all() []client.Object {
 	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return byName(slices.Collect(maps.Values(s.objects)))
+	all := slices.Collect(maps.Values(s.objects))
+	s.mu.RUnlock()
+	return s.unpackByName(all)
 }
 
-func byName(objects []client.Object) []client.Object {
-	slices.SortFunc(objects, func(a, b client.Object) int {
-		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+func (s *store) unpackByName(entries []*entry) []client.Object {
+	slices.SortFunc(entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(a.key.Namespace, b.key.Namespace), cmp.Compare(a.key.Name, b.key.Name))
 	})
+	objects := make([]client.Object, len(entries))
+	for i, e := range entries {
+		objects[i] = s.unpack(e)
+	}
 	return objects
 }
 
@@ -77,25 +89,22 @@ func (s *store) currentEpoch() int {
 }
 
 // replace takes the result of a list, and reports every object that was there before or is there now.
-func (s *store) replace(objects []client.Object, version string, report func(Change)) {
-	listed := make(sets.Set[types.NamespacedName], len(objects))
-	var changes []Change
+func (s *store) replace(entries []*entry, version string, report func(Change)) {
 	s.mu.Lock()
-	for _, obj := range objects {
-		key := client.ObjectKeyFromObject(obj)
-		listed.Insert(key)
-		changes = append(changes, s.set(key, obj))
-	}
-	for key := range s.objects {
-		if !listed.Has(key) {
-			changes = append(changes, s.set(key, nil))
-		}
+	before := s.objects
+	s.objects, s.index = make(map[types.NamespacedName]*entry, len(entries)), map[string][]*entry{}
+	for _, e := range entries {
+		s.set(e.key, e)
 	}
 	s.version = version
 	s.epoch++
 	s.mu.Unlock()
-	for _, change := range changes {
-		report(change)
+	for _, e := range entries {
+		report(s.change(e.key, before[e.key], e))
+		delete(before, e.key)
+	}
+	for key, gone := range before {
+		report(s.change(key, gone, nil))
 	}
 }
 
@@ -106,15 +115,16 @@ func (s *store) observe(obj client.Object, gone bool) (Change, bool) {
 	defer s.mu.Unlock()
 	s.version = obj.GetResourceVersion()
 	if have := s.objects[key]; have != nil {
-		order, err := resourceversion.CompareResourceVersion(have.GetResourceVersion(), s.version)
+		order, err := resourceversion.CompareResourceVersion(have.version, s.version)
 		if err == nil && (order > 0 || order == 0 && !gone) {
 			return Change{}, false
 		}
 	}
-	if gone {
-		obj = nil
+	var next *entry
+	if !gone {
+		next = s.pack(obj)
 	}
-	return s.set(key, obj), true
+	return s.change(key, s.set(key, next), next), true
 }
 
 // wrote takes the answer to a write that began in an epoch. If the watch has passed that version,
@@ -126,10 +136,11 @@ func (s *store) wrote(obj client.Object, epoch int) (Change, bool) {
 	if epoch != s.epoch || !isLater(obj.GetResourceVersion(), s.version) {
 		return Change{}, false
 	}
-	if have := s.objects[key]; have != nil && !isLater(obj.GetResourceVersion(), have.GetResourceVersion()) {
+	if have := s.objects[key]; have != nil && !isLater(obj.GetResourceVersion(), have.version) {
 		return Change{}, false
 	}
-	return s.set(key, obj), true
+	next := s.pack(obj)
+	return s.change(key, s.set(key, next), next), true
 }
 
 func isLater(a, b string) bool {
@@ -137,26 +148,33 @@ func isLater(a, b string) bool {
 	return err == nil && order > 0
 }
 
-func (s *store) set(key types.NamespacedName, obj client.Object) Change {
-	change := Change{Ref: world.Ref{Collection: s.Collection, Key: key}, Old: s.objects[key], New: obj}
-	if change.Old != nil {
-		change.Terms = s.env.Terms(s.Side, change.Old)
-		for _, term := range change.Terms {
-			if s.index[term].Delete(key).Len() == 0 {
+// set puts an entry, or with nil none, in the place of the one that it returns.
+func (s *store) set(key types.NamespacedName, next *entry) (old *entry) {
+	if old = s.objects[key]; old != nil {
+		for _, term := range old.terms {
+			if s.index[term] = slices.DeleteFunc(s.index[term], func(e *entry) bool { return e == old }); len(s.index[term]) == 0 {
 				delete(s.index, term)
 			}
 		}
 		delete(s.objects, key)
 	}
-	if obj != nil {
-		s.objects[key] = obj
-		for _, term := range s.env.Terms(s.Side, obj) {
-			if s.index[term] == nil {
-				s.index[term] = sets.New[types.NamespacedName]()
-			}
-			s.index[term].Insert(key)
-			change.Terms = append(change.Terms, term)
+	if next != nil {
+		s.objects[key] = next
+		for _, term := range next.terms {
+			s.index[term] = append(s.index[term], next)
 		}
+	}
+	return old
+}
+
+func (s *store) change(key types.NamespacedName, old, next *entry) Change {
+	change := Change{Ref: world.Ref{Collection: s.Collection, Key: key}, Old: s.unpack(old), New: s.unpack(next)}
+	if old != nil {
+		s.recent.Remove(old)
+		change.Terms = append(change.Terms, old.terms...)
+	}
+	if next != nil {
+		change.Terms = append(change.Terms, next.terms...)
 	}
 	return change
 }

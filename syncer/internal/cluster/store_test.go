@@ -3,6 +3,8 @@ package cluster
 import (
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -27,7 +29,7 @@ func TestStoreOrdersOurWritesAgainstTheWatch(t *testing.T) {
 	wrote := func(version string) step { return func(s *store) (Change, bool) { return s.wrote(at(version), 1) } }
 	listed := func(version string) step {
 		return func(s *store) (Change, bool) {
-			s.replace([]client.Object{at(version)}, version, func(Change) {})
+			s.replace([]*entry{s.pack(at(version))}, version, func(Change) {})
 			return Change{}, true
 		}
 	}
@@ -63,6 +65,25 @@ func TestStoreOrdersOurWritesAgainstTheWatch(t *testing.T) {
 		}
 		if got != test.want || changes != test.changes || len(s.index) != len(s.objects) {
 			t.Errorf("%s: version %q after %d changes with %d terms, want %q after %d", name, got, changes, len(s.index), test.want, test.changes)
+		}
+	}
+}
+
+func TestObjectsComeBackWholeOnceTheyAreAtRest(t *testing.T) {
+	env, err := world.NewEnv("vc", "home", config.Default(), world.Rights{}, 34)
+	if err != nil {
+		t.Fatal(err)
+	}
+	meta := metav1.ObjectMeta{Name: "v", ResourceVersion: "1", Labels: map[string]string{"a": "b"}}
+	for _, want := range []client.Object{
+		&corev1.PersistentVolume{ObjectMeta: meta, Spec: corev1.PersistentVolumeSpec{StorageClassName: "gold"}},
+		&snapshotv1.VolumeSnapshotContent{ObjectMeta: meta, Spec: snapshotv1.VolumeSnapshotContentSpec{Driver: "d"}},
+	} {
+		s := newStore(world.Collection{Side: world.Tenant, Kind: world.KindOf(want)}, env)
+		s.observe(want.DeepCopyObject().(client.Object), false)
+		s.recent.Clear()
+		if diff := cmp.Diff(want, s.get(types.NamespacedName{Name: "v"})); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}
 }

@@ -1,0 +1,61 @@
+package cluster
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// recentEntries covers the objects that the workers, and the pairs next in line, are about to read.
+const recentEntries = 128
+
+// entry is one version of an object. Most are at rest, and are kept as protobuf, in a quarter of the memory.
+type entry struct {
+	key     types.NamespacedName
+	version string
+	terms   []string
+
+	packed []byte
+	// pinned is the object itself, if it cannot be packed or is not worth unpacking again and again.
+	pinned atomic.Pointer[client.Object]
+}
+
+type message interface {
+	Marshal() ([]byte, error)
+	Unmarshal([]byte) error
+}
+
+func (s *store) pack(obj client.Object) *entry {
+	e := &entry{key: client.ObjectKeyFromObject(obj), version: obj.GetResourceVersion(), terms: s.env.Terms(s.Side, obj)}
+	// A CRD's type has only the Marshal of its embedded metadata.
+	if encodable, isMessage := obj.(message); isMessage && !s.Kind.IsOptional() {
+		if packed, err := encodable.Marshal(); err == nil {
+			e.packed = packed
+			s.recent.Add(e, obj)
+			return e
+		}
+	}
+	e.pinned.Store(&obj)
+	return e
+}
+
+// unpack returns an entry's object, or nil for no entry.
+func (s *store) unpack(e *entry) client.Object {
+	if e == nil {
+		return nil
+	}
+	if obj := e.pinned.Load(); obj != nil {
+		return *obj
+	}
+	if obj, found := s.recent.Get(e); found {
+		return obj.(client.Object)
+	}
+	obj, _ := s.Kind.New()
+	if err := obj.(message).Unmarshal(e.packed); err != nil {
+		panic(fmt.Sprintf("unpacking %s, which we packed: %v", e.key, err))
+	}
+	s.recent.Add(e, obj)
+	return obj
+}
