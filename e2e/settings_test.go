@@ -33,7 +33,7 @@ func TestMappedClassIsTheOnlyOneOffered(t *testing.T) {
 sync:
   fromHost:
     storageClasses:
-      mappings: {byName: {retained: safe}}
+      mappings: {byName: {retained: safe, absent: misspelt}}
       default: safe`))
 	w.await(w.tenant.defaultsTo("safe"))
 
@@ -43,6 +43,7 @@ sync:
 		same("the volume's class", b.Volume.Spec.StorageClassName, "safe"),
 	))
 	w.holds(w.tenant.absent(classNamed(lab.DefaultClass), classNamed(lab.RetainClass), classNamed(lab.LocalClass)))
+	w.must(same("the log tells of the mapping that names no class", strings.Contains(w.syncer.Log(), `is to be offered as \"misspelt\"`), true))
 }
 
 func TestSelectorLeavesOtherClaimsAlone(t *testing.T) {

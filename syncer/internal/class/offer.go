@@ -25,7 +25,7 @@ func (in Input) offer() plan.Plan {
 	var p plan.Plan
 	if in.Offer == nil || in.Settings.Sync.FromHost.StorageClasses.Enabled == config.ModeOff {
 		if in.Tenant == nil {
-			return p
+			return p.Saying(in.unmetSetting())
 		}
 		return p.Delete(world.Tenant, in.Tenant, "the host class is no longer offered")
 	}
@@ -52,4 +52,23 @@ func (in Input) offer() plan.Plan {
 			Mend("Make a class of your own, or choose the default with sync.fromHost.storageClasses.default."))
 	}
 	return p
+}
+
+// unmetSetting speaks up for a setting that names a class which the tenant does not have, and is not offered.
+func (in Input) unmetSetting() plan.Verdict {
+	classes := in.Settings.Sync.FromHost.StorageClasses
+	if in.Offer != nil {
+		return plan.Verdict{}
+	}
+	for hostName, name := range classes.Mappings.ByName {
+		if name == in.Name {
+			return plan.Stuck.Because(plan.ClassNotFound, "Class %q is to be offered as %q, but the host has no such class of its own.", hostName, name).
+				Mend("Make it, or correct sync.fromHost.storageClasses.mappings.")
+		}
+	}
+	if classes.Default == in.Name {
+		return plan.Stuck.Because(plan.ClassNotFound, "Class %q is to be the default, but the tenant has none of that name.", in.Name).
+			Mend("Set sync.fromHost.storageClasses.default to an offered class.")
+	}
+	return plan.Verdict{}
 }

@@ -122,6 +122,9 @@ func (e *Env) StandingPairs() []Pair {
 	for _, name := range e.Settings.Sync.FromHost.StorageClasses.Mappings.ByName {
 		pairs = append(pairs, Pair{Class, types.NamespacedName{Name: name}})
 	}
+	if name := e.Settings.Sync.FromHost.StorageClasses.Default; name != "" {
+		pairs = append(pairs, Pair{Class, types.NamespacedName{Name: name}})
+	}
 	for key := range e.loans {
 		pairs = append(pairs, Pair{Claim, key})
 	}
