@@ -24,10 +24,15 @@ func TestPackagedRightsAreEnough(t *testing.T) {
 	t.Parallel()
 	const (
 		smallest = "rbac: {clusterRole: {enabled: false}}\n"
-		largest  = "sync: {toHost: {persistentVolumes: {enabled: true}, storageClasses: {enabled: true}}}\n"
+		largest  = `sync:
+  toHost: {persistentVolumes: {enabled: true}, storageClasses: {enabled: true}, volumeSnapshots: {enabled: true}}
+  fromHost: {csiDrivers: {enabled: true}, csiNodes: {enabled: true}, csiStorageCapacities: {enabled: true}}
+`
 		policy   = "policy: {allowedHostPaths: [" + manifest.AllowedPath + "]}\n"
 	)
-	syncer := idleWorld(t, plain, theSuite.host).syncer
+	host := privateHost(t)
+	checker{t}.must(host.EnableSnapshots(t.Context()))
+	syncer := idleWorld(t, plain, host).syncer
 	for _, test := range []struct {
 		name    string
 		setup   setup
@@ -38,7 +43,7 @@ func TestPackagedRightsAreEnough(t *testing.T) {
 		{"inject,smallest", underRole, installInjected, smallest},
 		{"chart,default", plain, installChart, ""},
 		{"inject,default", plain, installInjected, ""},
-		{"inject,largest", volumeSync, installInjected, largest},
+		{"inject,largest", volumeSync, installInjected, largest + policy},
 		{"chart,largest", volumeSync | sameNames, installChart, largest + policy + "naming: same\n"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -82,7 +87,8 @@ func installInjected(w *world, values string) client.ObjectKey {
 	w.t.Helper()
 	args := []string{"inject", "-", "--for", "vcluster@0.36"}
 	if w.setup.has(volumeSync) {
-		args = append(args, "--config", w.tempFile(manifest.VolumeSyncSettings))
+		// vCluster's values cannot hold a policy, or classes both ways.
+		args, values = append(args, "--config", w.tempFile(settingsFile("\n"+values))), "sync: {}\n"
 	}
 	inject := exec.CommandContext(w.t.Context(), theSuite.binary, args...)
 	inject.Stdin = strings.NewReader(values)
