@@ -28,7 +28,7 @@ func TestPackagedRightsAreEnough(t *testing.T) {
   toHost: {persistentVolumes: {enabled: true}, storageClasses: {enabled: true}, volumeSnapshots: {enabled: true}}
   fromHost: {csiDrivers: {enabled: true}, csiNodes: {enabled: true}, csiStorageCapacities: {enabled: true}}
 `
-		policy   = "policy: {allowedHostPaths: [" + manifest.AllowedPath + "]}\n"
+		policy = "policy: {allowedHostPaths: [" + manifest.AllowedPath + "]}\n"
 	)
 	host := privateHost(t)
 	checker{t}.must(host.EnableSnapshots(t.Context()))
