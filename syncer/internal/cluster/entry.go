@@ -11,7 +11,7 @@ import (
 // recentEntries covers the objects that the workers, and the pairs next in line, are about to read.
 const recentEntries = 128
 
-// entry is one version of an object. Most are at rest, and are kept as protobuf, in a quarter of the memory.
+// entry is one version of an object. Most are at rest, and are kept as protobuf, which takes less memory.
 type entry struct {
 	key     types.NamespacedName
 	version string

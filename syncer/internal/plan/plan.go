@@ -150,7 +150,7 @@ func (p Plan) change(w Write) Plan {
 	return p.add(w)
 }
 
-// same compares encodings first. Most comparisons find no change, and that is ten times as fast as by reflection.
+// same compares encodings first. Most comparisons find no change, and that is cheaper than by reflection.
 func same(a, b client.Object) bool {
 	type message interface{ Marshal() ([]byte, error) }
 	// A CRD's type has only the Marshal of its embedded metadata.
