@@ -37,21 +37,16 @@ func New(env *world.Env, tenant, host *API) *Clusters {
 	c := &Clusters{Env: env, Tenant: tenant, Host: host, mirrors: map[world.Collection]*mirror{}}
 	apis := map[world.Side]world.APIs{world.Tenant: env.TenantAPIs, world.Host: env.Rights.APIs}
 	for _, api := range []*API{tenant, host} {
-		for kind := world.Class; api != nil && kind <= world.Event; kind++ {
+		if api == nil {
+			continue
+		}
+		for _, kind := range world.Kinds() {
 			if collection := (world.Collection{Side: api.Side, Kind: kind}); env.Watches(collection) {
 				c.mirrors[collection] = &mirror{store: newStore(collection, env), api: api.serving(kind, apis[api.Side])}
 			}
 		}
 	}
 	return c
-}
-
-// API returns the connection to a side.
-func (c *Clusters) API(side world.Side) *API {
-	if side == world.Host {
-		return c.Host
-	}
-	return c.Tenant
 }
 
 // Load lists every collection once.
@@ -141,7 +136,7 @@ func (c *Clusters) All(collection world.Collection) []client.Object {
 	return nil
 }
 
-// Pairs returns every pair that has an object on either side: classes, then volumes, then claims.
+// Pairs returns every pair that has an object on either side, in the order of the kinds.
 func (c *Clusters) Pairs() []world.Pair {
 	pairs := sets.New(c.StandingPairs()...)
 	for _, m := range c.mirrors {

@@ -166,16 +166,3 @@ func (r *Reporter) Notify(ctx context.Context, pair world.Pair, subject client.O
 		r.log.Warn("an event could not be written", "kind", pair.Kind.String(), "name", pair.Name(), "error", err)
 	}
 }
-
-// Unsettled returns the verdict of each pair that has one.
-func (r *Reporter) Unsettled() map[world.Pair]plan.Verdict {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	verdicts := map[world.Pair]plan.Verdict{}
-	for pair, m := range r.pairs {
-		if !m.verdict.OK() {
-			verdicts[pair] = m.verdict
-		}
-	}
-	return verdicts
-}
