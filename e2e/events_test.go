@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/volbridge/volbridge/e2e/lab"
 	"github.com/volbridge/volbridge/e2e/manifest"
@@ -67,6 +69,19 @@ func (s side) warn(claim *corev1.PersistentVolumeClaim, message string) {
 		FirstTimestamp: now,
 		LastTimestamp:  now,
 		Count:          1,
+	})
+}
+
+// awaitReasons waits until the claim has an event for each reason.
+func (s side) awaitReasons(claim *corev1.PersistentVolumeClaim, reasons ...string) {
+	s.t.Helper()
+	s.await(func(ctx context.Context) error {
+		events, err := s.Events(ctx, claim)
+		missing := sets.New(reasons...)
+		for _, event := range events {
+			missing.Delete(event.Reason)
+		}
+		return errors.Join(err, same("missing events", sets.List(missing), nil))
 	})
 }
 

@@ -49,7 +49,9 @@ func (w *world) makeFieldsThatOneSideDrops() {
 	// A failed resize leaves allocatedResources and allocatedResourceStatuses, where the host knows them.
 	stuck := w.bind("stuck")
 	w.request(stuck.Claim, "200Gi")
-	w.tenant.awaitEvent(stuck.Claim, corev1.EventTypeWarning)
+	w.awaitProblem(stuck.Claim, provisioner.TooLargeMessage)
+	// The host's Normal events cross some seconds later, and only then is there nothing left to write.
+	w.tenant.awaitReasons(stuck.Claim, "VolumeResizeFailed", "ExternalExpanding")
 	w.must(errors.Join(
 		same("the host's volume has nodeExpandSecretRef", static.HostVolume.Spec.CSI.NodeExpandSecretRef != nil, false),
 		same("the tenant is new", static.Volume.Status.LastPhaseTransitionTime != nil, !w.setup.has(oldTenant)),

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,12 +11,24 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// HostEvents returns the host's events about the claim's pair, in the host's names.
+// HostEvents returns those of the host's events about the claim's pair that the tenant may need, in the host's names.
 func (in Input) HostEvents() []*corev1.Event {
-	if !in.Paired() {
+	switch {
+	case !in.Paired():
 		return nil
+	case in.Claim.Status.Phase == corev1.ClaimPending:
+		return in.Events
 	}
-	return in.Events
+	return slices.DeleteFunc(slices.Clone(in.Events), isStepToADisk)
+}
+
+// isStepToADisk reports whether an event only tells how a claim came by its disk, which explains no later wait.
+func isStepToADisk(event *corev1.Event) bool {
+	switch event.Reason {
+	case "WaitForFirstConsumer", "WaitForPodScheduled", "ExternalProvisioning", "Provisioning", "ProvisioningSucceeded":
+		return event.Type == corev1.EventTypeNormal
+	}
+	return false
 }
 
 func anyReason(string) bool { return true }

@@ -18,15 +18,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
 
-const (
-	// patience is how long a wait that should pass goes untold. Telling of it costs writes, and most are over by then.
-	patience = 5 * time.Second
-	// providerPatience is the same for a wait on a storage provider, many of which take longer than that.
-	providerPatience = 15 * time.Second
-	// repeatEvery is well within the hour for which Kubernetes keeps an event.
-	repeatEvery = 10 * time.Minute
-)
-
 // Reporter remembers what it has told only to spare requests. Having forgotten, it reads before it writes.
 type Reporter struct {
 	tenant  client.Client
@@ -34,20 +25,15 @@ type Reporter struct {
 	log     *slog.Logger
 	started time.Time
 
-	mu    sync.Mutex
-	pairs map[world.Pair]*memory
-	// served is the last claim that stopped waiting for the host's provisioner.
-	served struct{ since, at time.Time }
+	mu         sync.Mutex
+	pairs      map[world.Pair]*memory
+	lastServed served
 }
 
 // memory is what we know of a pair that has something to tell. Only the pair's worker changes it.
 type memory struct {
 	subject types.UID
-	verdict plan.Verdict
-	since   time.Time
-
-	told   plan.Verdict
-	toldAt time.Time
+	wait
 	// forwarded holds the count of each host event when it last crossed.
 	forwarded map[types.UID]int32
 }
@@ -59,7 +45,8 @@ func New(tenant client.Client, apply func(context.Context, world.Pair, []plan.Wr
 
 // Report tells what is due about a pair. It returns when to call it again though nothing changes, or 0 for never.
 func (r *Reporter) Report(ctx context.Context, pair world.Pair, out decide.Outcome) (time.Duration, error) {
-	m := r.remember(pair, out)
+	now := time.Now()
+	m, last := r.remember(pair, out, now)
 	if out.Subject == nil {
 		if m.verdict.State >= plan.Stuck && m.told != m.verdict {
 			r.log.Warn(strings.ToLower(string(m.verdict.Reason)), "kind", pair.Kind.String(), "name", pair.Name(), "message", m.verdict.Text())
@@ -71,22 +58,15 @@ func (r *Reporter) Report(ctx context.Context, pair world.Pair, out decide.Outco
 	if m.verdict.OK() {
 		return 0, errors.Join(r.setCondition(ctx, pair, out.Subject, m.verdict), r.forward(ctx, m, out, false))
 	}
-	eventsDue, verdictDue := r.dueIn(m)
-	err := r.forward(ctx, m, out, eventsDue <= 0)
-	if verdictDue > 0 {
-		if eventsDue > 0 {
-			verdictDue = min(eventsDue, verdictDue)
-		}
-		return verdictDue, err
-	}
-	if m.told != m.verdict || time.Since(m.toldAt) >= repeatEvery {
+	due := m.schedule(last)
+	err := r.forward(ctx, m, out, !now.Before(due.hostEvents))
+	if !now.Before(due.event) {
 		err = errors.Join(err, r.tell(ctx, pair, m, out.Subject))
 	}
-	again := max(time.Until(m.toldAt.Add(repeatEvery)), time.Second)
-	if eventsDue > 0 && len(out.HostEvents) > 0 {
-		again = min(again, eventsDue)
+	if !now.Before(due.condition) {
+		err = errors.Join(err, r.setCondition(ctx, pair, out.Subject, m.verdict))
 	}
-	return again, errors.Join(err, r.setCondition(ctx, pair, out.Subject, m.verdict))
+	return m.schedule(last).next(now), err
 }
 
 // Overdue reports whether a pair has waited long enough for the host's Normal events to cross. One that has not,
@@ -98,12 +78,11 @@ func (r *Reporter) Overdue(pair world.Pair) bool {
 	return m != nil && !m.verdict.OK() && time.Since(m.since) >= patience
 }
 
-func (r *Reporter) remember(pair world.Pair, out decide.Outcome) *memory {
+func (r *Reporter) remember(pair world.Pair, out decide.Outcome, now time.Time) (*memory, served) {
 	var subject types.UID
 	if out.Subject != nil {
 		subject = out.Subject.GetUID()
 	}
-	now := time.Now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	m := r.pairs[pair]
@@ -112,7 +91,7 @@ func (r *Reporter) remember(pair world.Pair, out decide.Outcome) *memory {
 	}
 	if m.verdict.Reason != out.Verdict.Reason {
 		if m.verdict.Reason == plan.Provisioning {
-			r.served.since, r.served.at = m.since, now
+			r.lastServed = served{since: m.since, until: now}
 		}
 		m.since = now
 	}
@@ -122,27 +101,7 @@ func (r *Reporter) remember(pair world.Pair, out decide.Outcome) *memory {
 	if r.pairs[pair] = m; m.verdict.OK() && !hasWarning(out.HostEvents) {
 		delete(r.pairs, pair)
 	}
-	return m
-}
-
-// dueIn returns how long until the host's Normal events cross, and until the verdict is told.
-func (r *Reporter) dueIn(m *memory) (events, verdict time.Duration) {
-	events = time.Until(m.since.Add(patience))
-	switch {
-	case m.verdict.State == plan.Stuck:
-		return events, 0
-	case m.verdict.Reason == plan.Resizing && m.verdict.State == plan.Working:
-		return events, time.Until(m.since.Add(providerPatience))
-	case m.verdict.Reason != plan.Provisioning:
-		return events, events
-	}
-	// A claim is only in line for as long as claims that came no later than it are still being served.
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.served.since.Before(m.since.Add(patience)) {
-		events = max(events, time.Until(r.served.at.Add(patience)))
-	}
-	return events, events + providerPatience - patience
+	return m, r.lastServed
 }
 
 func (r *Reporter) tell(ctx context.Context, pair world.Pair, m *memory, subject client.Object) error {
