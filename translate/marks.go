@@ -1,62 +1,13 @@
 package translate
 
-import (
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	storagevolume "k8s.io/component-helpers/storage/volume"
-)
-
 // Marks that users can see and select by.
 const (
 	// Finalizer holds a tenant's object until its deletion has reached the host.
 	Finalizer = "volbridge.io/sync"
 	// SyncedCondition is False on a claim that waits, and absent otherwise.
-	SyncedCondition corev1.PersistentVolumeClaimConditionType = "volbridge.io/Synced"
-	// TenantLabel selects one tenant's objects on the host. Ownership is in the record, not here.
+	SyncedCondition = "volbridge.io/Synced"
+	// TenantLabel selects one tenant's objects on the host, by Tenant.Label. It does not prove whose they are.
 	TenantLabel = "volbridge.io/tenant"
-	// StandInLabel marks a volume or class whose real one we may not read.
+	// StandInLabel marks a volume or class whose real one the syncer may not read.
 	StandInLabel = "volbridge.io/stand-in"
 )
-
-const (
-	markPrefix          = "volbridge.io/"
-	recordAnnotation    = "volbridge.io/record"
-	agreedAnnotation    = "volbridge.io/agreed"
-	offerAnnotation     = "volbridge.io/offer"
-	boundAnnotation     = "volbridge.io/bound"
-	requestedAnnotation = "volbridge.io/requested"
-	lentAnnotation      = "volbridge.io/lent"
-	secretAnnotation    = "volbridge.io/secret-"
-
-	// hostProvisioner keeps a CSI driver in the tenant from deleting a Released copy as its own.
-	hostProvisioner = "volbridge.io/host"
-
-	// unclaimable is no valid object name, so no claim can ever have it.
-	unclaimable = "volbridge:reserved"
-)
-
-// Reservation returns a claimRef that no claim can satisfy. On the host it keeps a tenant's free volume
-// from the neighbours; in the tenant it makes a binder agree that the volume's claim is Lost.
-// It has no UID, because a UID that matches no claim starts a reclaim.
-func Reservation(namespace string) *corev1.ObjectReference {
-	return &corev1.ObjectReference{Kind: "PersistentVolumeClaim", APIVersion: "v1", Namespace: namespace, Name: unclaimable}
-}
-
-// IsReservation reports whether ref came from Reservation.
-func IsReservation(ref *corev1.ObjectReference) bool {
-	return ref != nil && ref.Name == unclaimable
-}
-
-// MarkBound notes on a tenant's claim that it has had a disk, so that it is never given an empty one.
-// The mark holds the UID: a manifest restored as a new claim does not inherit it.
-func MarkBound(claim *corev1.PersistentVolumeClaim) {
-	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, boundAnnotation, string(claim.UID))
-	if !metav1.HasAnnotation(claim.ObjectMeta, storagevolume.AnnBindCompleted) {
-		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, storagevolume.AnnBindCompleted, "yes")
-	}
-}
-
-// WasBound reports whether MarkBound marked this very claim.
-func WasBound(claim *corev1.PersistentVolumeClaim) bool {
-	return claim.UID != "" && claim.Annotations[boundAnnotation] == string(claim.UID)
-}

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/volbridge/volbridge/translate"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 )
 
 // objectName is that of each of our admission objects.
@@ -107,7 +107,7 @@ func hasLabel(variable, key string) string {
 // needsShield is CEL for a volume that comes without the label, or is about to lose it as in `kubectl replace`.
 func needsShield() string {
 	return fmt.Sprintf("!(%s) && (oldObject == null ? !(%s) : %s)",
-		hasLabel("object", translate.ShieldLabel), hasLabel("object", translate.VClusterStandInLabel), hasLabel("oldObject", translate.ShieldLabel))
+		hasLabel("object", convert.ShieldLabel), hasLabel("object", convert.VClusterStandInLabel), hasLabel("oldObject", convert.ShieldLabel))
 }
 
 func mutatingPolicy() *admissionv1.MutatingAdmissionPolicy {
@@ -118,7 +118,7 @@ func mutatingPolicy() *admissionv1.MutatingAdmissionPolicy {
 		Mutations: []admissionv1.Mutation{{
 			PatchType: admissionv1.PatchTypeApplyConfiguration,
 			ApplyConfiguration: &admissionv1.ApplyConfiguration{
-				Expression: fmt.Sprintf("Object{metadata: Object.metadata{labels: {%q: %q}}}", translate.ShieldLabel, translate.ShieldValue),
+				Expression: fmt.Sprintf("Object{metadata: Object.metadata{labels: {%q: %q}}}", convert.ShieldLabel, convert.ShieldValue),
 			},
 		}},
 	}}
@@ -129,11 +129,11 @@ func validatingPolicy(denyStandIns bool) *admissionv1.ValidatingAdmissionPolicy 
 		Expression: "!(" + needsShield() + ")",
 		Message: fmt.Sprintf("vCluster would delete this volume, because volbridge is not running to label it. "+
 			"Give it the label %s=%s, or try again when volbridge is back. If volbridge is gone for good, run `volbridge release`.",
-			translate.ShieldLabel, translate.ShieldValue),
+			convert.ShieldLabel, convert.ShieldValue),
 	}}
 	if denyStandIns {
 		validations = append(validations, admissionv1.Validation{
-			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s", hasLabel("object", translate.VClusterStandInLabel), hasLabel("object", translate.ShieldLabel)),
+			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s", hasLabel("object", convert.VClusterStandInLabel), hasLabel("object", convert.ShieldLabel)),
 			Message: "volbridge shows only volumes that exist on the host, and this is one of vCluster's stand-ins. " +
 				"To give claims back to vCluster, run `volbridge release`.",
 		})
@@ -156,7 +156,7 @@ func webhookConfiguration(hook admissionv1.WebhookClientConfig, hasValidation bo
 		AdmissionReviewVersions: []string{"v1"},
 		// Our own writes never wait for the webhook.
 		ObjectSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-			{Key: translate.ShieldLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
+			{Key: convert.ShieldLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
 		}},
 	}
 	if !hasValidation {

@@ -9,15 +9,15 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // adopt gives an orphan to a new claim of its name. Manifests that are applied again, a restored backup,
 // recover and a takeover from vCluster all end here.
 func (in Input) adopt() plan.Plan {
-	host := translate.IdentityOf(in.Host).Key()
+	host := convert.IdentityOf(in.Host).Key()
 	if in.Host.DeletionTimestamp != nil {
 		return plan.Say(plan.Working.Because(plan.HostTerminating, "Host claim %s, from an earlier claim of this name, is still being deleted.", host).
 			Mend("It waits for its finalizers %v, and so for the pods that use it.", in.Host.Finalizers))
@@ -49,7 +49,7 @@ func (in Input) adopt() plan.Plan {
 	}
 	adopted, record := in.Host.DeepCopy(), *in.Record
 	record.Follow(adopted, in.Claim)
-	record.Ephemeral, record.SelectedNode = translate.IsEphemeral(in.Claim), ""
+	record.Ephemeral, record.SelectedNode = convert.IsEphemeral(in.Claim), ""
 	in.Names.Store(adopted, record)
 	return p.Patch(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host").
 		Patch(world.Host, in.Host, adopted, "adopt the orphan").
@@ -65,7 +65,7 @@ func (in Input) difference() string {
 	}
 	filesystem := corev1.PersistentVolumeFilesystem
 	switch {
-	case translate.WasBound(in.Claim):
+	case convert.WasBound(in.Claim):
 		return "" // It is on this very disk, and comes from a backup.
 	case in.crossed():
 		return fmt.Sprintf("its volume is %q, not %q", in.Disk.Name, spec.VolumeName)
@@ -106,8 +106,8 @@ func (in Input) sameClass() bool {
 }
 
 func (in Input) sameSource() bool {
-	source, was := translate.DataSource(&in.Claim.Spec), translate.DataSource(in.Record.Claim)
-	if onHost := translate.DataSource(&in.Host.Spec); in.Record.Inherited && source != nil && onHost != nil {
+	source, was := convert.DataSource(&in.Claim.Spec), convert.DataSource(in.Record.Claim)
+	if onHost := convert.DataSource(&in.Host.Spec); in.Record.Inherited && source != nil && onHost != nil {
 		// vCluster kept only the host's name for the source.
 		key := in.Key
 		key.Name = source.Name

@@ -5,9 +5,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Decide returns the next step for a claim.
@@ -19,7 +19,7 @@ func Decide(in Input) plan.Plan {
 		return in.lend()
 	case in.Claim == nil:
 		return in.orphan()
-	case !in.SyncsClaims() || !in.Paired() && !in.Selects(in.Claim) && !translate.WasBound(in.Claim):
+	case !in.SyncsClaims() || !in.Paired() && !in.Selects(in.Claim) && !convert.WasBound(in.Claim):
 		return plan.Say(in.leftOut())
 	case in.Paired():
 		return in.follow()
@@ -50,7 +50,7 @@ func (in Input) leftOut() plan.Verdict {
 }
 
 func (in Input) nameTaken() plan.Verdict {
-	host := translate.IdentityOf(in.Host).Key()
+	host := convert.IdentityOf(in.Host).Key()
 	if in.Rival.Name != "" {
 		return plan.Stuck.Because(plan.NameTaken, "Its name on the host, %s, is taken by claim %s: the two names come to the same one.", host, in.Rival).
 			Mend("Give the claim another name. Until then, pods that name it will use the other claim's disk.")
@@ -64,7 +64,7 @@ func (in Input) orphan() plan.Plan {
 	if in.Record == nil || in.Host.DeletionTimestamp != nil {
 		return plan.Plan{}
 	}
-	return in.secure().Saying(plan.Orphaned.Because(plan.Orphan, "The tenant's claim is gone, and host claim %s is kept.", translate.IdentityOf(in.Host).Key()).
+	return in.secure().Saying(plan.Orphaned.Because(plan.Orphan, "The tenant's claim is gone, and host claim %s is kept.", convert.IdentityOf(in.Host).Key()).
 		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`."))
 }
 
@@ -90,7 +90,7 @@ func (in Input) crossed() bool {
 
 // lostItsHostClaim reports whether an unpaired claim has had a disk that the host no longer has for it.
 func (in Input) lostItsHostClaim() bool {
-	if translate.WasBound(in.Claim) {
+	if convert.WasBound(in.Claim) {
 		return !in.onDisk() || in.Host.DeletionTimestamp != nil
 	}
 	// A binder in the tenant, or vCluster, can have bound it to a copy before we marked it.
@@ -119,7 +119,7 @@ func (in Input) lose(verdict plan.Verdict) plan.Plan {
 		p = in.Named.TakeFrom(in.Claim)
 	}
 	marked := in.Claim.DeepCopy()
-	translate.MarkBound(marked)
+	convert.MarkBound(marked)
 	lost := marked.DeepCopy()
 	lost.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimLost, Conditions: ownConditions(in.Claim)}
 	p.Confirm = true

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -56,7 +57,7 @@ func (in Input) deletion() plan.Plan {
 		return p.Patch(world.Host, in.Host, host, "keep the claim as an orphan, to retain the disk")
 	}
 	return p.Delete(world.Host, in.Host, "the tenant deleted its claim").
-		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
+		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", convert.IdentityOf(in.Host).Key(), in.Host.Finalizers).
 			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
 }
 

@@ -8,15 +8,15 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // follow keeps a pair in step. The tenant is told the truth before the host is asked for anything,
 // so that a refusal by the host does not hold the truth back.
 func (in Input) follow() plan.Plan {
-	key := translate.IdentityOf(in.Host).Key()
+	key := convert.IdentityOf(in.Host).Key()
 	if in.Host.Status.Phase == corev1.ClaimLost {
 		return in.lose(plan.Stuck.Because(plan.Lost, "Host claim %s has lost its volume.", key).
 			Mend("Ask the host's administrator to bring volume %q back, or delete the claim.", in.Host.Spec.VolumeName))
@@ -28,7 +28,7 @@ func (in Input) follow() plan.Plan {
 	record.Follow(host, in.Claim)
 	record.Kept = false // The very claim is back, from a backup.
 	if record.FromVCluster {
-		record.Claim, record.Ephemeral = &in.Claim.Spec, translate.IsEphemeral(in.Claim)
+		record.Claim, record.Ephemeral = &in.Claim.Spec, convert.IsEphemeral(in.Claim)
 	}
 
 	var p plan.Plan
@@ -38,8 +38,8 @@ func (in Input) follow() plan.Plan {
 	} else {
 		if in.Host.Status.Phase != corev1.ClaimBound {
 			record.SelectedNode = in.agreedNode()
-			translate.SetSelectedNode(claim, record.SelectedNode)
-			translate.SetSelectedNode(host, record.SelectedNode)
+			convert.SetSelectedNode(claim, record.SelectedNode)
+			convert.SetSelectedNode(host, record.SelectedNode)
 		}
 		in.Names.Store(host, record)
 		p = in.followUnbound(claim, host)
@@ -71,8 +71,8 @@ func (in Input) agreedNode() string {
 }
 
 func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
-	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && !translate.WasBound(claim) {
-		translate.SetSelectedNode(claim, node)
+	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && !convert.WasBound(claim) {
+		convert.SetSelectedNode(claim, node)
 	}
 	resized := in.resized(claim, host)
 	p := in.showBound(claim)
@@ -85,11 +85,11 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 // showBound turns in.Claim into claim, bound to its volume, with the host's status.
 func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	why := "bind the claim to its volume"
-	if translate.WasBound(in.Claim) {
+	if convert.WasBound(in.Claim) {
 		why = "bring our marks on the claim up to date"
 	}
 	nameVolume(claim, in.Disk.Name)
-	translate.MarkBound(claim)
+	convert.MarkBound(claim)
 	// This write goes side by side with the one that makes the volume say Bound. Only the status waits for that.
 	p := plan.Plan{}.Patch(world.Tenant, in.Claim, claim, why)
 	if in.Disk.Tenant.Status.Phase != corev1.VolumeBound {

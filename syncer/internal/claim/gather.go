@@ -12,9 +12,9 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Input is everything that bears on one claim name in the tenant. Absent objects are nil.
@@ -25,7 +25,7 @@ type Input struct {
 
 	// Host is whatever claim has this one's name on the host. Record is its record, if it is for this name.
 	Host   *corev1.PersistentVolumeClaim
-	Record *translate.Record
+	Record *convert.Record
 	// Rival is the other claim of the tenant's that Host belongs to, where two names come to one.
 	Rival types.NamespacedName
 	// HostClass is the tenant's name for Host's class.
@@ -113,7 +113,7 @@ func (in *Input) gatherPlacement(v world.View) {
 		in.Match = match(v, in.Claim, name)
 	}
 
-	if source := translate.DataSource(&in.Claim.Spec); source != nil && in.Host == nil {
+	if source := convert.DataSource(&in.Claim.Spec); source != nil && in.Host == nil {
 		in.Source = gatherSource(v, in.Key.Namespace, source)
 	}
 }
@@ -125,7 +125,7 @@ func (in *Input) defaultClass(v world.View) string {
 	if name := class.Default(v); name != "" || v.Rights.ReadClasses || in.Host != nil {
 		return name
 	}
-	hostName, err := v.HostDefaultFor(v.Names.HostClaim(in.Claim, translate.Placement{}))
+	hostName, err := v.HostDefaultFor(v.Names.HostClaim(in.Claim, convert.Placement{}))
 	if in.DefaultError = err; !class.IsOffered(v, hostName) {
 		return ""
 	}
@@ -152,7 +152,7 @@ func podsUsing(pods []corev1.Pod, claim *corev1.PersistentVolumeClaim) []string 
 		shutDown := pod.DeletionTimestamp != nil && grace != nil && *grace == 0
 		uses := func(v corev1.Volume) bool {
 			return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name ||
-				v.Ephemeral != nil && !shutDown && pod.Name+"-"+v.Name == claim.Name && translate.IsEphemeral(claim)
+				v.Ephemeral != nil && !shutDown && pod.Name+"-"+v.Name == claim.Name && convert.IsEphemeral(claim)
 		}
 		if pod.Spec.NodeName != "" && slices.ContainsFunc(pod.Spec.Volumes, uses) {
 			names = append(names, pod.Name)

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
-	"github.com/volbridge/volbridge/translate"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 )
 
 // HostEvents returns those of the host's events about the claim's pair that the tenant may need, in the host's names.
@@ -53,7 +53,7 @@ func (in Input) InTenantNames(text string) string {
 		return text
 	}
 	keys := []types.NamespacedName{in.Key}
-	if source := translate.DataSource(&in.Claim.Spec); source != nil {
+	if source := convert.DataSource(&in.Claim.Spec); source != nil {
 		keys = append(keys, types.NamespacedName{Namespace: in.Key.Namespace, Name: source.Name})
 	}
 	class, more := storagevolume.GetPersistentVolumeClaimClass(in.Claim), map[string]string{}

@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/volbridge/volbridge/translate"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 )
 
 func TestStepsToADiskCrossOnlyWhileTheClaimWaitsForOne(t *testing.T) {
@@ -21,7 +21,7 @@ func TestStepsToADiskCrossOnlyWhileTheClaimWaitsForOne(t *testing.T) {
 		corev1.ClaimLost:    events[1:],
 	} {
 		claim := &corev1.PersistentVolumeClaim{Status: corev1.PersistentVolumeClaimStatus{Phase: phase}}
-		in := Input{Claim: claim, Record: &translate.Record{}, Events: events}
+		in := Input{Claim: claim, Record: &convert.Record{}, Events: events}
 		if got := in.HostEvents(); !slices.Equal(got, want) {
 			t.Errorf("a %s claim is given %v, want %v", phase, got, want)
 		}

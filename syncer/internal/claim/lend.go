@@ -5,9 +5,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 const lendingSetting = "sync.fromHost.persistentVolumeClaims"
@@ -15,19 +15,19 @@ const lendingSetting = "sync.fromHost.persistentVolumeClaims"
 // IsLoan reports whether the name is a lent claim's, or the tenant has a claim that we made for a loan.
 func (in Input) IsLoan() bool {
 	_, lent := in.Loan(in.Key)
-	return in.Record == nil && (lent || in.Claim != nil && translate.LentFrom(in.Claim) != "")
+	return in.Record == nil && (lent || in.Claim != nil && convert.LentFrom(in.Claim) != "")
 }
 
 // onLoan reports whether the tenant's claim shows the very host claim that is lent.
 func (in Input) onLoan() bool {
 	key, lent := in.LentAs(in.Names.HostKey(in.Key))
-	return lent && key == in.Key && in.Claim != nil && in.Host != nil && translate.LentFrom(in.Claim) == in.Host.UID
+	return lent && key == in.Key && in.Claim != nil && in.Host != nil && convert.LentFrom(in.Claim) == in.Host.UID
 }
 
 // lend shows the tenant a claim that belongs to the host. It never writes to the host.
 func (in Input) lend() plan.Plan {
 	host, lent := in.Loan(in.Key)
-	ours := in.Claim != nil && translate.LentFrom(in.Claim) != ""
+	ours := in.Claim != nil && convert.LentFrom(in.Claim) != ""
 	switch {
 	case ours && host != in.Names.HostKey(in.Key):
 		return plan.Plan{}.Delete(world.Tenant, in.Claim, "the host's claim is no longer lent")
@@ -43,7 +43,7 @@ func (in Input) lend() plan.Plan {
 		return plan.Say(plan.Stuck.Because(plan.NotLent, "Host claim %s is to be lent, but does not exist.", host).
 			Mend("Make it, or take it out of %s.mappings.", lendingSetting))
 	case in.Claim == nil:
-		return plan.Plan{}.Create(world.Tenant, translate.LentClaim(in.Host, in.Key), "show the lent claim")
+		return plan.Plan{}.Create(world.Tenant, convert.LentClaim(in.Host, in.Key), "show the lent claim")
 	case !in.onLoan() || in.Host.Status.Phase == corev1.ClaimLost:
 		return in.lose(plan.Stuck.Because(plan.Lost, "The lent host claim %s is gone, has been replaced, or has lost its volume.", host).
 			Mend("Delete this claim. If the host has one of that name, it is then lent anew."))

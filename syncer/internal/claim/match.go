@@ -9,10 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -33,7 +33,7 @@ type Match struct {
 // match pairs in the tenant, by Kubernetes' own rules. The host is then told the pair, and never has to find it.
 func match(v world.View, claim *corev1.PersistentVolumeClaim, class string) Match {
 	var m Match
-	key := translate.IdentityOf(claim).Key()
+	key := convert.IdentityOf(claim).Key()
 	for _, reserved := range v.VolumesFor(world.Tenant, key) {
 		if storagevolume.IsVolumeBoundToClaim(reserved, claim) && m.fits(reserved, claim, class, true) {
 			return Match{Volume: new(volume.Gather(v, reserved.Name))}
@@ -44,7 +44,7 @@ func match(v world.View, claim *corev1.PersistentVolumeClaim, class string) Matc
 			return Match{Volume: &in}
 		}
 	}
-	if translate.DataSource(&claim.Spec) != nil {
+	if convert.DataSource(&claim.Spec) != nil {
 		return m // A free volume does not hold the data that was asked for.
 	}
 
@@ -52,7 +52,7 @@ func match(v world.View, claim *corev1.PersistentVolumeClaim, class string) Matc
 	for _, free := range rotated(v.FreeVolumes(class), claim) {
 		switch {
 		case !m.fits(free, claim, class, false):
-		case plan.IsHeld(free) || translate.IsCopy(free):
+		case plan.IsHeld(free) || convert.IsCopy(free):
 			synced = append(synced, available(free))
 		default:
 			unsynced = append(unsynced, available(free))

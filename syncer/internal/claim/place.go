@@ -9,6 +9,7 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
@@ -41,7 +42,7 @@ func (in Input) place() plan.Plan {
 	return in.create(plan.Plan{}.Patch(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host"), claim, at)
 }
 
-func (in Input) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at translate.Placement) plan.Plan {
+func (in Input) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at convert.Placement) plan.Plan {
 	// A write to the claim proves that it is current. Without one, a cache might hide that it has had a disk already.
 	p.Confirm = plan.IsHeld(in.Claim)
 	return p.Create(world.Host, in.Names.HostClaim(claim, at), "claim a disk on the host")
@@ -63,9 +64,9 @@ func (in Input) setClass(claim *corev1.PersistentVolumeClaim, name string) {
 
 // placeOn sends a claim to one volume. It returns the writes that come before the host claim names the volume,
 // among them the one that turns in.Claim into claim; or, as the plan's verdict, why the claim may not have it.
-func (in Input) placeOn(wanted *volume.Input, claim *corev1.PersistentVolumeClaim) (translate.Placement, plan.Plan) {
+func (in Input) placeOn(wanted *volume.Input, claim *corev1.PersistentVolumeClaim) (convert.Placement, plan.Plan) {
 	if verdict := in.obstacleTo(wanted); !verdict.OK() {
-		return translate.Placement{}, plan.Say(verdict)
+		return convert.Placement{}, plan.Say(verdict)
 	}
 	var p plan.Plan
 	if wanted.Tenant != nil {
@@ -74,10 +75,10 @@ func (in Input) placeOn(wanted *volume.Input, claim *corev1.PersistentVolumeClai
 	}
 	p = p.Patch(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
 	if wanted.Host == nil {
-		return translate.OnlyReserved(), p
+		return convert.OnlyReserved(), p
 	}
 	p.Writes = append(p.Writes, wanted.ReserveFor(in.Claim).Writes...)
-	return translate.Placement{Class: new(storagevolume.GetPersistentVolumeClass(wanted.Host)), Volume: wanted.HostName}, p
+	return convert.Placement{Class: new(storagevolume.GetPersistentVolumeClass(wanted.Host)), Volume: wanted.HostName}, p
 }
 
 func nameVolume(claim *corev1.PersistentVolumeClaim, name string) {
@@ -101,7 +102,7 @@ func (in Input) obstacleTo(wanted *volume.Input) plan.Verdict {
 		}
 		ref := wanted.Tenant.Spec.ClaimRef
 		if ref != nil && !storagevolume.IsVolumeBoundToClaim(wanted.Tenant, in.Claim) {
-			return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is %s, and its claimRef names %s.", wanted.Name, wanted.Tenant.Status.Phase, translate.Referent(ref).Key()).
+			return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is %s, and its claimRef names %s.", wanted.Name, wanted.Tenant.Status.Phase, convert.Referent(ref).Key()).
 				Mend("Use another volume, or clear its claimRef once that claim has gone.")
 		}
 		if !wanted.HeldBy(in.Claim) {
@@ -147,25 +148,25 @@ func (in Input) howToGetAVolume() string {
 }
 
 // placeByClass sends a claim to a host class.
-func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
-	source := translate.DataSource(&in.Claim.Spec)
+func (in Input) placeByClass() (convert.Placement, plan.Verdict) {
+	source := convert.DataSource(&in.Claim.Spec)
 	target, verdict := in.Class.Target(in.Claim)
 	switch {
 	case in.DefaultError != nil:
 		verdict = plan.Failure(world.Host, "create the claim", in.DefaultError)
 		verdict.Message = in.InTenantNames(verdict.Message)
-		return translate.Placement{}, verdict
+		return convert.Placement{}, verdict
 	case in.Class.Name == "" && !storagevolume.PersistentVolumeClaimHasClass(in.Claim):
-		return translate.Placement{}, cmp.Or(in.Match.Blocked, plan.Stuck.Because(plan.NoDefaultClass, "The claim names no class, and the tenant is offered no default.").
+		return convert.Placement{}, cmp.Or(in.Match.Blocked, plan.Stuck.Because(plan.NoDefaultClass, "The claim names no class, and the tenant is offered no default.").
 			Mend("Set spec.storageClassName, or choose a default with sync.fromHost.storageClasses.default."))
 	case in.Class.Name == "" && !in.Rights.ReadVolumes && in.Match.Blocked.OK() && source == nil:
-		return translate.OnlyReserved(), plan.Verdict{}
+		return convert.OnlyReserved(), plan.Verdict{}
 	case in.Class.Name == "", in.Class.StaticOnly(), !verdict.OK() && (len(in.Match.Misfits) > 0 || !in.Match.Blocked.OK()):
-		return translate.Placement{}, in.noVolumeFits(plan.Stuck)
+		return convert.Placement{}, in.noVolumeFits(plan.Stuck)
 	case !verdict.OK():
-		return translate.Placement{}, verdict
+		return convert.Placement{}, verdict
 	}
-	at := translate.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations}
+	at := convert.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations}
 	if source != nil {
 		if isSnapshot(source) {
 			at.RestoreOf = source.Name

@@ -6,22 +6,22 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // resized returns the host claim with the request that it should have, and marks claim as having asked for it.
 // A request is lowered only by a claim that has seen the higher one, and so never by a restored backup.
 func (in Input) resized(claim, host *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
 	request, asked := claim.Spec.Resources.Requests.Storage(), host.Spec.Resources.Requests.Storage()
-	seen := translate.LargestRequest(claim)
+	seen := convert.LargestRequest(claim)
 	switch {
 	case request.Cmp(*host.Status.Capacity.Storage()) <= 0, request.Cmp(*asked) == 0:
 		return host
 	case request.Cmp(*asked) < 0 && seen.Cmp(*asked) < 0:
 		return host
 	}
-	translate.MarkRequest(claim)
+	convert.MarkRequest(claim)
 	resized := host.DeepCopy()
 	resized.Spec.Resources.Requests[corev1.ResourceStorage] = *request
 	return resized

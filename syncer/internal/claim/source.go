@@ -6,10 +6,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Source is how things stand with the claim or snapshot that a claim is to be filled from.
@@ -33,7 +33,7 @@ func gatherSource(v world.View, namespace string, source *corev1.TypedObjectRefe
 		return Source{Exists: claim != nil && claim.DeletionTimestamp == nil, Ready: host != nil && host.Status.Phase == corev1.ClaimBound}
 	case isSnapshot(source):
 		in := snapshot.Gather(v, key)
-		return Source{Exists: in.Snapshot != nil && in.Snapshot.DeletionTimestamp == nil, Ready: in.Paired() && translate.IsReady(in.Host)}
+		return Source{Exists: in.Snapshot != nil && in.Snapshot.DeletionTimestamp == nil, Ready: in.Paired() && convert.IsReady(in.Host)}
 	}
 	return Source{}
 }
@@ -67,11 +67,11 @@ func snapshotsInProgress(v world.View, claim *corev1.PersistentVolumeClaim) []st
 		return nil
 	}
 	var names []string
-	for _, found := range v.SnapshotsOf(translate.IdentityOf(claim).Key()) {
-		in := snapshot.Gather(v, translate.IdentityOf(found).Key())
+	for _, found := range v.SnapshotsOf(convert.IdentityOf(claim).Key()) {
+		in := snapshot.Gather(v, convert.IdentityOf(found).Key())
 		switch s := in.Snapshot; {
 		case s == nil || s.DeletionTimestamp != nil:
-		case in.Paired() && !translate.IsReady(in.Host), in.Host == nil && !translate.WasTaken(s) && !s.CreationTimestamp.After(claim.DeletionTimestamp.Time):
+		case in.Paired() && !convert.IsReady(in.Host), in.Host == nil && !convert.WasTaken(s) && !s.CreationTimestamp.After(claim.DeletionTimestamp.Time):
 			names = append(names, s.Name)
 		}
 	}

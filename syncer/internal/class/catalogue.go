@@ -7,8 +7,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Offer is a host class that the tenant may use.
@@ -39,13 +39,13 @@ func OfferUnder(v world.View, name string) *Offer {
 		return nil
 	}
 	if !v.Rights.ReadClasses {
-		if offer.Mapped || !Restricted(v.Env) && !translate.LooksPrivate(name) {
+		if offer.Mapped || !Restricted(v.Env) && !convert.LooksPrivate(name) {
 			return &offer
 		}
 		return nil
 	}
 	offer.Class = v.Class(world.Host, offer.HostName)
-	if offer.Class == nil || translate.IsPrivate(offer.Class) || !offer.Mapped && !selected(v.Env, offer.Class) {
+	if offer.Class == nil || convert.IsPrivate(offer.Class) || !offer.Mapped && !selected(v.Env, offer.Class) {
 		return nil
 	}
 	return &offer
@@ -74,7 +74,7 @@ func TenantName(v world.View, hostName string) string {
 // Default returns the tenant's name for the class that a claim with none gets, or "":
 // the tenant's own default, else the one in the settings, else the host's if it is offered.
 func Default(v world.View) string {
-	if own := newest(slices.DeleteFunc(v.DefaultClasses(world.Tenant), translate.IsOffer)); own != nil {
+	if own := newest(slices.DeleteFunc(v.DefaultClasses(world.Tenant), convert.IsOffer)); own != nil {
 		return own.Name
 	}
 	if name := v.Settings.Sync.FromHost.StorageClasses.Default; name != "" {

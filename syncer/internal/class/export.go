@@ -3,9 +3,9 @@ package class
 import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // export puts a class that the tenant made on the host.
@@ -33,7 +33,7 @@ func (in Input) export() plan.Plan {
 		return p.Create(world.Host, host, "give the tenant's class a private name")
 	}
 	host, record := in.Private.DeepCopy(), *in.Record
-	translate.FollowClass(host, &record, in.Tenant)
+	convert.FollowClass(host, &record, in.Tenant)
 	in.Names.Store(host, record)
 	p = p.Patch(world.Host, in.Private, host, "follow the tenant's class")
 	if !in.Paired() {
@@ -53,13 +53,13 @@ func (in Input) refusal() plan.Verdict {
 	case in.Private != nil && in.Record == nil:
 		return plan.Stuck.Because(plan.NameTaken, "The host already has a class %q, which is not this one's.", in.Private.Name).
 			Mend("Give the class another name.")
-	case in.Record != nil && !in.Paired() && !equality.Semantic.DeepEqual(in.Record.Class, translate.SourceOf(in.Tenant)):
+	case in.Record != nil && !in.Paired() && !equality.Semantic.DeepEqual(in.Record.Class, convert.SourceOf(in.Tenant)):
 		return plan.Stuck.Because(plan.OrphanDiffers, "The host has an orphaned class of this name with another provisioner, parameters or policy.").
 			Mend("Make the class as it was, or delete the orphan with `volbridge prune sc/%s`.", in.Name)
 	case in.Record != nil && in.Record.Inherited:
 		return plan.Verdict{}
 	}
-	return plan.Refusal(translate.CheckClass(in.Settings.Policy, in.Tenant, in.ProvisionerOffered))
+	return plan.Refusal(convert.CheckClass(in.Settings.Policy, in.Tenant, in.ProvisionerOffered))
 }
 
 func (in Input) deletion() plan.Plan {

@@ -6,8 +6,8 @@ import (
 
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Input is everything that bears on one class name in the tenant. Absent objects are nil.
@@ -24,7 +24,7 @@ type Input struct {
 
 	// Private is the host class at the name's private name, and Record its record if it is ours.
 	Private *storagev1.StorageClass
-	Record  *translate.Record
+	Record  *convert.Record
 	// ProvisionerOffered says that an offered class has the provisioner of the tenant's own class.
 	ProvisionerOffered bool
 }
@@ -39,7 +39,7 @@ func Gather(v world.View, name string) Input {
 // GatherTarget reads only what says where a claim on the class goes.
 func GatherTarget(v world.View, name string) Input {
 	in := Input{Env: v.Env, Name: name, Tenant: v.Class(world.Tenant, name), Offer: OfferUnder(v, name)}
-	in.tenantMade = in.Tenant != nil && !translate.IsOffer(in.Tenant)
+	in.tenantMade = in.Tenant != nil && !convert.IsOffer(in.Tenant)
 	if in.Private = v.Class(world.Host, v.Names.PrivateName(name)); in.Private != nil {
 		if record := v.Names.RecordOf(in.Private); record != nil && record.Name == name {
 			in.Record = record

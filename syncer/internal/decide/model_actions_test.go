@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"pgregory.net/rapid"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // action is one move in a run of the model. X and Y choose among what there is at the time.
@@ -133,7 +133,7 @@ func makeClaim(m *model, x, y int) {
 func makeVolume(m *model, x, y int) {
 	volume := newVolume(volumeName(x), "", []corev1.PersistentVolumeReclaimPolicy{retain, retain, destroy}[y%3])
 	if y > 8 {
-		volume.Spec.ClaimRef = translate.Identity{Namespace: namespace, Name: claimName(x)}.ClaimRef()
+		volume.Spec.ClaimRef = convert.Identity{Namespace: namespace, Name: claimName(x)}.ClaimRef()
 	}
 	m.log("  volume %s: %v", volume.Name, m.create(world.Tenant, volume))
 }
@@ -160,7 +160,7 @@ func onVolume(do func(*model, *corev1.PersistentVolume, int)) func(*model, int, 
 func thenDeleteItsClaim(do func(*model, *corev1.PersistentVolume, int)) func(*model, *corev1.PersistentVolume, int) {
 	return func(m *model, volume *corev1.PersistentVolume, y int) {
 		do(m, volume, y)
-		if claim := m.claim(world.Tenant, translate.Referent(volume.Spec.ClaimRef).Key()); claim != nil {
+		if claim := m.claim(world.Tenant, convert.Referent(volume.Spec.ClaimRef).Key()); claim != nil {
 			m.delete(world.Tenant, claim)
 		}
 	}
@@ -195,7 +195,7 @@ func changePolicy(m *model, volume *corev1.PersistentVolume, _ int) {
 	if host == nil {
 		return
 	}
-	hostClaim := m.claim(world.Host, translate.Referent(host.Spec.ClaimRef).Key())
+	hostClaim := m.claim(world.Host, convert.Referent(host.Spec.ClaimRef).Key())
 	if policy == destroy {
 		m.retained.Delete(host.UID)
 	} else if hostClaim != nil && hostClaim.UID == host.Spec.ClaimRef.UID && !m.dismissed.Has(hostClaim.UID) {
@@ -209,7 +209,7 @@ func changePolicy(m *model, volume *corev1.PersistentVolume, _ int) {
 func changeClaimRef(m *model, volume *corev1.PersistentVolume, y int) {
 	edit(&m.api, world.Tenant, volume, func(volume *corev1.PersistentVolume) {
 		if volume.Spec.ClaimRef = nil; y > 6 {
-			volume.Spec.ClaimRef = translate.Identity{Namespace: namespace, Name: claimName(y)}.ClaimRef()
+			volume.Spec.ClaimRef = convert.Identity{Namespace: namespace, Name: claimName(y)}.ClaimRef()
 		}
 	})
 }

@@ -18,9 +18,9 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -115,7 +115,7 @@ func (a *api) create(side world.Side, obj client.Object) error {
 		obj.Finalizers = append(obj.Finalizers, claimProtection)
 		obj.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimPending}
 		for _, class := range listOf[*storagev1.StorageClass](a.objects, side, world.Class) {
-			if translate.IsDefaultClass(class) && !storagevolume.PersistentVolumeClaimHasClass(obj) {
+			if convert.IsDefaultClass(class) && !storagevolume.PersistentVolumeClaimHasClass(obj) {
 				obj.Spec.StorageClassName = &class.Name
 			}
 		}
@@ -236,7 +236,7 @@ func (r reader) Find(query world.Query) []client.Object {
 
 func (r reader) HostDefaultFor(*corev1.PersistentVolumeClaim) (string, error) {
 	for _, class := range listOf[*storagev1.StorageClass](r.gets, world.Host, world.Class) {
-		if translate.IsDefaultClass(class) {
+		if convert.IsDefaultClass(class) {
 			return class.Name, nil
 		}
 	}

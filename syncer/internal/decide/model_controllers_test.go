@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // bind models one pass of Kubernetes' volume binder.
@@ -40,7 +40,7 @@ func (a *api) bind(side world.Side) {
 }
 
 func (a *api) bindVolume(side world.Side, volume *corev1.PersistentVolume) {
-	ref := translate.Referent(volume.Spec.ClaimRef)
+	ref := convert.Referent(volume.Spec.ClaimRef)
 	switch claim := a.claim(side, ref.Key()); {
 	case ref.UID == "":
 		volume.Status.Phase = corev1.VolumeAvailable
@@ -64,7 +64,7 @@ func (a *api) bindPair(side world.Side, volume *corev1.PersistentVolume, claim *
 		if !storagevolume.IsVolumeBoundToClaim(volume, claim) {
 			metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnBoundByController, "yes")
 		}
-		volume.Spec.ClaimRef, volume.Status.Phase = translate.IdentityOf(claim).ClaimRef(), corev1.VolumeBound
+		volume.Spec.ClaimRef, volume.Status.Phase = convert.IdentityOf(claim).ClaimRef(), corev1.VolumeBound
 	})
 	edit(a, side, claim, func(claim *corev1.PersistentVolumeClaim) {
 		claim.Spec.VolumeName = volume.Name
@@ -113,7 +113,7 @@ func (a *api) provision() (destroyed []*corev1.PersistentVolume) {
 		} else if claim.Spec.VolumeName == "" && claim.DeletionTimestamp == nil && class != nil && class.Provisioner == driver {
 			volume := newVolume("pvc-"+string(claim.UID), class.Name, *class.ReclaimPolicy)
 			volume.Annotations = map[string]string{storagevolume.AnnDynamicallyProvisioned: driver}
-			volume.Spec.Capacity, volume.Spec.ClaimRef = claim.Spec.Resources.Requests, translate.IdentityOf(claim).ClaimRef()
+			volume.Spec.Capacity, volume.Spec.ClaimRef = claim.Spec.Resources.Requests, convert.IdentityOf(claim).ClaimRef()
 			_ = a.create(world.Host, volume) // It is there already if the binder is behind.
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // checkWrite holds a write that was just made against the truth, not against what the syncer had read.
@@ -28,12 +28,12 @@ func (m *model) checkWrite(w plan.Write, before client.Object) error {
 		if w.Side == world.Host {
 			return m.checkHostVolumeWrite(w, obj)
 		}
-		if w.Verb == plan.Delete && !translate.IsCopy(obj) {
+		if w.Verb == plan.Delete && !convert.IsCopy(obj) {
 			return fmt.Errorf("the tenant's own volume %s was deleted for it", obj.Name)
 		}
 	case nil:
 		if made, isClaim := w.After.(*corev1.PersistentVolumeClaim); isClaim && w.Side == world.Host {
-			if claim := m.claim(world.Tenant, m.env.Names.RecordOf(made).Key()); claim != nil && translate.WasBound(claim) {
+			if claim := m.claim(world.Tenant, m.env.Names.RecordOf(made).Key()); claim != nil && convert.WasBound(claim) {
 				return fmt.Errorf("claim %s has had a disk, and was given a new host claim", claim.Name)
 			}
 		}
@@ -58,7 +58,7 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 }
 
 func (m *model) checkHostVolumeWrite(w plan.Write, host *corev1.PersistentVolume) error {
-	ref := translate.Referent(host.Spec.ClaimRef)
+	ref := convert.Referent(host.Spec.ClaimRef)
 	holder := m.claim(world.Host, ref.Key())
 	held := holder != nil && holder.UID == ref.UID
 	switch record := m.env.Names.RecordOf(host); {
@@ -71,14 +71,14 @@ func (m *model) checkHostVolumeWrite(w plan.Write, host *corev1.PersistentVolume
 		if volume := m.volume(world.Tenant, record.Name); volume == nil || volume.UID != record.UID || volume.DeletionTimestamp == nil {
 			return fmt.Errorf("host volume %s was deleted unasked", host.Name)
 		}
-	case held && translate.Referent(w.After.(*corev1.PersistentVolume).Spec.ClaimRef) != ref:
+	case held && convert.Referent(w.After.(*corev1.PersistentVolume).Spec.ClaimRef) != ref:
 		return fmt.Errorf("the claimRef of host volume %s was changed while its claim exists", host.Name)
 	}
 	return nil
 }
 
 func (m *model) checkDestroyed(volume *corev1.PersistentVolume) error {
-	claim := m.claim(world.Host, translate.Referent(volume.Spec.ClaimRef).Key())
+	claim := m.claim(world.Host, convert.Referent(volume.Spec.ClaimRef).Key())
 	switch {
 	case claim != nil && claim.UID == volume.Spec.ClaimRef.UID:
 		return nil // The host bound the claim elsewhere, and this disk was never used.

@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -35,7 +35,7 @@ func (o objects) snapshotAt(side world.Side, key types.NamespacedName) *snapshot
 // takeSnapshots models the host's snapshot controller and driver. A snapshot is bound in one pass, and ready in the next.
 func (m *model) takeSnapshots() {
 	for _, content := range m.contents(world.Host) {
-		ref := translate.Referent(&content.Spec.VolumeSnapshotRef)
+		ref := convert.Referent(&content.Spec.VolumeSnapshotRef)
 		if of := m.snapshotAt(world.Host, ref.Key()); (of == nil || of.UID != ref.UID) && content.Spec.DeletionPolicy == deleteSnapshot {
 			if !m.dismissed.Has(ref.UID) {
 				m.violate(fmt.Errorf("the data of snapshot %s was destroyed unasked", ref.Name))
@@ -44,13 +44,13 @@ func (m *model) takeSnapshots() {
 		}
 	}
 	for _, snapshot := range m.snapshots(world.Host) {
-		name := translate.ContentName(snapshot.UID)
+		name := convert.ContentName(snapshot.UID)
 		if snapshot.Status != nil {
 			edit(&m.api, world.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) { snapshot.Status.ReadyToUse = new(true) })
-		} else if source := m.claim(world.Host, translate.SnapshotSource(snapshot)); source != nil {
+		} else if source := m.claim(world.Host, convert.SnapshotSource(snapshot)); source != nil {
 			m.violate(m.create(world.Host, &snapshotv1.VolumeSnapshotContent{
 				ObjectMeta: metav1.ObjectMeta{Name: name},
-				Spec:       snapshotv1.VolumeSnapshotContentSpec{VolumeSnapshotRef: *translate.IdentityOf(snapshot).ClaimRef(), DeletionPolicy: deleteSnapshot},
+				Spec:       snapshotv1.VolumeSnapshotContentSpec{VolumeSnapshotRef: *convert.IdentityOf(snapshot).ClaimRef(), DeletionPolicy: deleteSnapshot},
 			}))
 			edit(&m.api, world.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) {
 				snapshot.Status = &snapshotv1.VolumeSnapshotStatus{BoundVolumeSnapshotContentName: &name, ReadyToUse: new(false)}
@@ -105,14 +105,14 @@ func (m *model) checkSnapshotWrite(w plan.Write) error {
 	record := m.env.Names.RecordOf(host)
 	snapshot := m.snapshotAt(world.Tenant, record.Key())
 	switch {
-	case w.Verb == plan.Create && snapshot != nil && translate.WasTaken(snapshot):
+	case w.Verb == plan.Create && snapshot != nil && convert.WasTaken(snapshot):
 		return fmt.Errorf("snapshot %s was taken a second time", record.Name)
 	case w.Verb != plan.Delete:
 		return nil
 	case snapshot == nil || snapshot.UID != record.UID || snapshot.DeletionTimestamp == nil:
 		return fmt.Errorf("host snapshot %s was deleted unasked", host.Name)
 	}
-	content, _ := m.objects[refOf(world.Tenant, world.Content, types.NamespacedName{Name: translate.ContentName(snapshot.UID)})].(*snapshotv1.VolumeSnapshotContent)
+	content, _ := m.objects[refOf(world.Tenant, world.Content, types.NamespacedName{Name: convert.ContentName(snapshot.UID)})].(*snapshotv1.VolumeSnapshotContent)
 	if content != nil && content.Spec.DeletionPolicy == retainSnapshot {
 		return fmt.Errorf("host snapshot %s was deleted, though the tenant's content says Retain", host.Name)
 	}
@@ -124,9 +124,9 @@ func (m *model) checkSettledSnapshots() error {
 	for _, snapshot := range m.snapshots(world.Tenant) {
 		key := client.ObjectKeyFromObject(snapshot)
 		host := m.snapshotAt(world.Host, m.env.Names.HostKey(key))
-		readyOnHost := host != nil && translate.IsReady(host) && m.env.Names.RecordOf(host).UID == snapshot.UID
-		if translate.IsReady(snapshot) != readyOnHost {
-			return fmt.Errorf("snapshot %s says ready: %t, and the host's: %t", key.Name, translate.IsReady(snapshot), readyOnHost)
+		readyOnHost := host != nil && convert.IsReady(host) && m.env.Names.RecordOf(host).UID == snapshot.UID
+		if convert.IsReady(snapshot) != readyOnHost {
+			return fmt.Errorf("snapshot %s says ready: %t, and the host's: %t", key.Name, convert.IsReady(snapshot), readyOnHost)
 		}
 		if verdict := m.planFor(world.Pair{Kind: world.Snapshot, Key: key}).Verdict; verdict.OK() && (!readyOnHost || snapshot.DeletionTimestamp != nil) {
 			return fmt.Errorf("snapshot %s waits in silence", key.Name)

@@ -14,10 +14,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/decide"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // setup is what stays the same for one run of the model.
@@ -227,7 +227,7 @@ func (m *model) settle(backwards bool) {
 
 // forgetUnseenWish drops a Retain that had not reached the host when the tenant's volume that held it vanished.
 func (m *model) forgetUnseenWish(volume *corev1.PersistentVolume) {
-	claim := m.claim(world.Host, translate.Referent(volume.Spec.ClaimRef).Key())
+	claim := m.claim(world.Host, convert.Referent(volume.Spec.ClaimRef).Key())
 	noted := claim != nil && claim.UID == volume.Spec.ClaimRef.UID && m.env.Names.RecordOf(claim) != nil && m.env.Names.RecordOf(claim).Retain
 	record := m.env.Names.RecordOf(volume)
 	if !noted && (volume.Spec.PersistentVolumeReclaimPolicy != retain || record != nil && record.Moving) {
@@ -242,7 +242,7 @@ func (m *model) loseDatastore(snapshot objects) {
 	}
 	// So is one that only took back a Delete which the snapshot still holds, and which the syncer never saw either.
 	for _, volume := range snapshot.volumes(world.Tenant) {
-		agreed, host := translate.AgreedOn(volume), m.hostVolumeOf(volume)
+		agreed, host := convert.AgreedOn(volume), m.hostVolumeOf(volume)
 		if agreed == nil || host == nil || agreed.Policy != retain || volume.Spec.PersistentVolumeReclaimPolicy != destroy {
 			continue
 		}
@@ -261,7 +261,7 @@ func (m *model) snapshot() objects {
 
 // hostVolumeOf returns the host volume behind one of the tenant's.
 func (m *model) hostVolumeOf(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
-	if translate.IsCopy(volume) {
+	if convert.IsCopy(volume) {
 		return m.volume(world.Host, volume.Name)
 	}
 	return m.volume(world.Host, m.env.Names.PrivateName(volume.Name))

@@ -7,9 +7,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Input is everything that bears on one fact. Absent objects are nil.
@@ -46,14 +46,14 @@ func usableClass(v world.View, capacity *storagev1.CSIStorageCapacity) (string, 
 func Decide(in Input) plan.Plan {
 	var p plan.Plan
 	switch {
-	case in.Tenant != nil && (!translate.IsShown(in.Tenant) || in.Tenant.GetDeletionTimestamp() != nil):
+	case in.Tenant != nil && (!convert.IsShown(in.Tenant) || in.Tenant.GetDeletionTimestamp() != nil):
 		return p
 	case in.Host == nil && in.Tenant != nil:
 		return p.Delete(world.Tenant, in.Tenant, "the host no longer offers it")
 	case in.Host == nil:
 		return p
 	}
-	want, anew := translate.ShowFact(in.Host, in.Key, in.Class, in.Tenant)
+	want, anew := convert.ShowFact(in.Host, in.Key, in.Class, in.Tenant)
 	switch {
 	case anew:
 		return p.Delete(world.Tenant, in.Tenant, "the host's changed in a field that is frozen, so it is shown anew")

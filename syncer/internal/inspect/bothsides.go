@@ -14,10 +14,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/decide"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -87,7 +87,7 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 	cached := b.clusters.Cached(ctx).View()
 	pairs := scope.pick(b.clusters.Pairs, func(name string) string {
 		if volume := cached.Volume(world.Tenant, name); volume != nil {
-			return translate.Referent(volume.Spec.ClaimRef).Namespace
+			return convert.Referent(volume.Spec.ClaimRef).Namespace
 		}
 		return ""
 	})

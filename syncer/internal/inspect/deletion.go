@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/claim"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -73,7 +74,7 @@ func (s standing) deletionDetails() []string {
 		details = append(details, s.fateInWords())
 	case s.Kind == world.Volume && s.claim != nil:
 		details = append(details, "When its claim goes, "+string(fateUnder(s.policy)))
-	case s.Kind == world.Volume && translate.IsCopy(s.volume):
+	case s.Kind == world.Volume && convert.IsCopy(s.volume):
 		details = append(details, "This volume only shows the host's, so deleting it deletes no data.")
 	case s.Kind == world.Volume && s.policy == corev1.PersistentVolumeReclaimRetain:
 		details = append(details, "When the volume goes, the data stays where it is.")

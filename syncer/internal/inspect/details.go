@@ -13,10 +13,10 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // maxListed is how many things of one sort are named before the rest are counted.
@@ -131,10 +131,10 @@ func misfit(candidate *corev1.PersistentVolume, claim *corev1.PersistentVolumeCl
 	ref := candidate.Spec.ClaimRef
 	selector, err := metav1.LabelSelectorAsSelector(claim.Spec.Selector)
 	switch has := storagevolume.GetPersistentVolumeClass(candidate); {
-	case translate.IsReservation(ref):
+	case convert.IsReservation(ref):
 		return "its claimRef keeps it from every claim"
 	case ref != nil && !storagevolume.IsVolumeBoundToClaim(candidate, claim):
-		return fmt.Sprintf("it is %s, and its claimRef names %s", candidate.Status.Phase, translate.Referent(ref).Key())
+		return fmt.Sprintf("it is %s, and its claimRef names %s", candidate.Status.Phase, convert.Referent(ref).Key())
 	case ref == nil && has != class:
 		return fmt.Sprintf("its storageClassName is %q, not %q", has, class)
 	case ref == nil && claim.Spec.Selector != nil && err == nil && !selector.Matches(labels.Set(candidate.Labels)):

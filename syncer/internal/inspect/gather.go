@@ -8,10 +8,10 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/claim"
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // gatherChain follows a pair through both clusters. A kind with no case here has a verdict and no chain.
@@ -25,7 +25,7 @@ func gatherChain(v world.View, pair world.Pair) chain {
 		c.addVolume(in)
 		c.claim = cmp.Or(in.Holder, in.Claim)
 		if in.ClaimRecord != nil || in.Claim != nil {
-			c.hostClaim, c.hostClaimName = in.HostClaim, translate.IdentityOf(in.HostClaim).Key().String()
+			c.hostClaim, c.hostClaimName = in.HostClaim, convert.IdentityOf(in.HostClaim).Key().String()
 		}
 		switch {
 		case in.Tenant != nil:
@@ -45,7 +45,7 @@ func gatherChain(v world.View, pair world.Pair) chain {
 
 func (c *chain) addClaim(v world.View, in claim.Input) {
 	c.claim, c.hostClaim, c.hostClaimName = in.Claim, in.Host, v.Names.HostKey(in.Key).String()
-	c.lent = in.IsLoan() && (in.Claim == nil || translate.LentFrom(in.Claim) != "")
+	c.lent = in.IsLoan() && (in.Claim == nil || convert.LentFrom(in.Claim) != "")
 	c.foreign = in.Host != nil && in.Record == nil && !c.lent
 	disk := cmp.Or(in.Disk, in.Named, in.Match.Volume)
 	switch {
@@ -89,6 +89,6 @@ func (c *chain) addClass(v world.View, name string) {
 		c.hostClassName, c.hostClass = in.Offer.HostName, in.Offer.Class
 	default:
 		host := v.Class(world.Host, name)
-		c.withheld = host != nil && !translate.IsPrivate(host)
+		c.withheld = host != nil && !convert.IsPrivate(host)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -55,7 +56,7 @@ func (s standing) links() []link {
 	case world.Volume:
 		links = s.volumeLinks()
 		if s.claim != nil {
-			links = append(links, s.claimLink(translate.IdentityOf(s.claim).Key().String()))
+			links = append(links, s.claimLink(convert.IdentityOf(s.claim).Key().String()))
 		}
 		if s.hostClaim != nil {
 			links = append(links, s.hostClaimLink())
@@ -138,7 +139,7 @@ func (c chain) classLinks() []link {
 	case c.class == nil && c.withheld:
 		tenant.State = "not offered"
 		return []link{tenant}
-	case c.class == nil && c.hostClassName == "", c.class != nil && translate.IsOffer(c.class) && (c.hostClassName == "" || c.hostClassName == c.className):
+	case c.class == nil && c.hostClassName == "", c.class != nil && convert.IsOffer(c.class) && (c.hostClassName == "" || c.hostClassName == c.className):
 		return []link{tenant} // The host's would say the same.
 	}
 	return []link{tenant, host}
@@ -214,7 +215,7 @@ func describeClass(class *storagev1.StorageClass, hidden bool) string {
 		return missing(hidden)
 	}
 	text := class.Provisioner + ", " + string(ptr.Deref(class.VolumeBindingMode, storagev1.VolumeBindingImmediate))
-	if translate.IsDefaultClass(class) {
+	if convert.IsDefaultClass(class) {
 		text += ", default"
 	}
 	return text + standInMark(class)

@@ -8,10 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -39,7 +39,7 @@ func (c *chain) addSnapshot(v world.View, in snapshot.Input) {
 		c.policy = corev1.PersistentVolumeReclaimPolicy(in.Policy())
 	}
 	if in.Snapshot != nil {
-		c.claim = v.Claim(world.Tenant, translate.SnapshotSource(in.Snapshot))
+		c.claim = v.Claim(world.Tenant, convert.SnapshotSource(in.Snapshot))
 	}
 	c.nameSnapshotClass()
 	if in.Paired() {
@@ -77,8 +77,8 @@ func (c *chain) followContentsPolicy() {
 
 func (s standing) snapshotLinks() []link {
 	links := []link{{Role: snapshotRole, Name: s.Name(), State: describeSnapshot(s.snapshot, false)}}
-	if s.snapshot != nil && translate.SnapshotSource(s.snapshot).Name != "" {
-		links = append(links, s.claimLink(translate.SnapshotSource(s.snapshot).String()))
+	if s.snapshot != nil && convert.SnapshotSource(s.snapshot).Name != "" {
+		links = append(links, s.claimLink(convert.SnapshotSource(s.snapshot).String()))
 	}
 	if s.verdict.Reason == plan.ClassNotFound {
 		links = append(links, link{Role: classRole, Name: s.className, State: absent})
@@ -114,7 +114,7 @@ func (s standing) snapshotDetails() []string {
 	case s.verdict.Reason == plan.Orphan:
 		return []string{fmt.Sprintf("`volbridge recover %s` would bring the snapshot back, with its data.", title(s.Pair))}
 	case s.verdict.Reason == plan.SourceNotReady && s.claim != nil:
-		return []string{seeAlso(world.Pair{Kind: world.Claim, Key: translate.SnapshotSource(s.snapshot)})}
+		return []string{seeAlso(world.Pair{Kind: world.Claim, Key: convert.SnapshotSource(s.snapshot)})}
 	}
 	return nil
 }
@@ -147,7 +147,7 @@ func contentNameOf(snapshot *snapshotv1.VolumeSnapshot) string {
 // snapshotPhase sums up a status that has no phase of its own.
 func snapshotPhase(snapshot *snapshotv1.VolumeSnapshot) string {
 	switch {
-	case translate.IsReady(snapshot):
+	case convert.IsReady(snapshot):
 		return phaseOf(snapshot, "Ready")
 	case snapshot.Status != nil && snapshot.Status.Error != nil:
 		return phaseOf(snapshot, "Failed")

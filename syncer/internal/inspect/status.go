@@ -13,9 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Status is every pair in scope at a glance.
@@ -110,7 +110,7 @@ func (i *Inspector) status(standings []standing) Status {
 func (s standing) entry() entry {
 	e := entry{identity: identify(s.Pair), Class: s.className, Node: s.node(), ReclaimPolicy: string(s.policy), Verdict: reported(s.verdict)}
 	if host := s.hostObject(); host != nil {
-		e.HostName = world.Pair{Key: translate.IdentityOf(host).Key()}.Name()
+		e.HostName = world.Pair{Key: convert.IdentityOf(host).Key()}.Name()
 	}
 	switch s.Kind {
 	case world.Claim:
@@ -120,7 +120,7 @@ func (s standing) entry() entry {
 	case world.Volume:
 		if volume := cmp.Or(s.volume, s.hostVolume); volume != nil {
 			e.Phase, e.Size = phaseOf(volume, string(volume.Status.Phase)), volume.Spec.Capacity.Storage().String()
-			e.implied = s.verdict.OK() && s.claim != nil && e.Phase == string(corev1.VolumeBound) && translate.IsCopy(volume)
+			e.implied = s.verdict.OK() && s.claim != nil && e.Phase == string(corev1.VolumeBound) && convert.IsCopy(volume)
 		}
 	case world.Snapshot:
 		if snapshot := cmp.Or(s.snapshot, s.hostSnapshot); snapshot != nil {

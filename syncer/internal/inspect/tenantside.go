@@ -19,9 +19,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -122,7 +122,7 @@ func tenantObject[T client.Object](t *tenantSide, kind world.Kind, key types.Nam
 }
 
 func (t *tenantSide) heldIn(name string) string {
-	return translate.Referent(tenantObject[*corev1.PersistentVolume](t, world.Volume, types.NamespacedName{Name: name}).Spec.ClaimRef).Namespace
+	return convert.Referent(tenantObject[*corev1.PersistentVolume](t, world.Volume, types.NamespacedName{Name: name}).Spec.ClaimRef).Namespace
 }
 
 func (t *tenantSide) standingOf(pair world.Pair, now time.Time) standing {
@@ -132,14 +132,14 @@ func (t *tenantSide) standingOf(pair world.Pair, now time.Time) standing {
 		return t.snapshotStanding(pair, obj, now)
 	case *corev1.PersistentVolumeClaim:
 		s.claim, s.volumeName, s.className = obj, obj.Spec.VolumeName, storagevolume.GetPersistentVolumeClaimClass(obj)
-		s.lent, s.verdict = translate.LentFrom(obj) != "", cmp.Or(told(obj), untold(obj, now))
+		s.lent, s.verdict = convert.LentFrom(obj) != "", cmp.Or(told(obj), untold(obj, now))
 	case *corev1.PersistentVolume:
 		s.volumeName, s.className = obj.Name, storagevolume.GetPersistentVolumeClass(obj)
-		s.claim = tenantObject[*corev1.PersistentVolumeClaim](t, world.Claim, translate.Referent(obj.Spec.ClaimRef).Key())
-		s.verdict = t.eventVerdict(obj, translate.IsCopy(obj), now)
+		s.claim = tenantObject[*corev1.PersistentVolumeClaim](t, world.Claim, convert.Referent(obj.Spec.ClaimRef).Key())
+		s.verdict = t.eventVerdict(obj, convert.IsCopy(obj), now)
 	case *storagev1.StorageClass:
 		s.className = obj.Name
-		s.verdict = t.eventVerdict(obj, translate.IsOffer(obj), now)
+		s.verdict = t.eventVerdict(obj, convert.IsOffer(obj), now)
 	}
 	s.volume = tenantObject[*corev1.PersistentVolume](t, world.Volume, types.NamespacedName{Name: s.volumeName})
 	s.class = tenantObject[*storagev1.StorageClass](t, world.Class, types.NamespacedName{Name: s.className})

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // loadSnapshots reads the snapshots in the namespaces and, only if there are any, their contents and warnings.
@@ -54,7 +54,7 @@ func (t *tenantSide) loadSnapshots(ctx context.Context, namespaces []string) err
 
 func (t *tenantSide) snapshotStanding(pair world.Pair, snapshot *snapshotv1.VolumeSnapshot, now time.Time) standing {
 	s := standing{Pair: pair, subject: snapshot, verdict: t.snapshotVerdict(snapshot, now), chain: chain{hidden: t.hidden, snapshot: snapshot, fate: snapshotNoData}}
-	s.claim = tenantObject[*corev1.PersistentVolumeClaim](t, world.Claim, translate.SnapshotSource(snapshot))
+	s.claim = tenantObject[*corev1.PersistentVolumeClaim](t, world.Claim, convert.SnapshotSource(snapshot))
 	s.content = tenantObject[*snapshotv1.VolumeSnapshotContent](t, world.Content, types.NamespacedName{Name: contentNameOf(snapshot)})
 	s.nameSnapshotClass()
 	if plan.IsHeld(snapshot) {
@@ -65,7 +65,7 @@ func (t *tenantSide) snapshotStanding(pair world.Pair, snapshot *snapshotv1.Volu
 
 // snapshotVerdict believes an event only of a snapshot that evidently waits.
 func (t *tenantSide) snapshotVerdict(snapshot *snapshotv1.VolumeSnapshot, now time.Time) plan.Verdict {
-	if deleted := snapshot.DeletionTimestamp != nil; deleted && !plan.IsHeld(snapshot) || !deleted && translate.IsReady(snapshot) {
+	if deleted := snapshot.DeletionTimestamp != nil; deleted && !plan.IsHeld(snapshot) || !deleted && convert.IsReady(snapshot) {
 		return plan.Verdict{}
 	}
 	if verdict := t.lastWarning(snapshot, now); !verdict.OK() {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/volbridge/volbridge/translate"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 )
 
 // State says how far a pair is from settled, and so when and how loudly the tenant is told.
@@ -115,12 +115,12 @@ func (v Verdict) Text() string {
 	return v.Message + " " + v.Remedy
 }
 
-// Refusal turns an error from translate into a verdict. No error gives the zero Verdict.
+// Refusal turns an error from convert into a verdict. No error gives the zero Verdict.
 func Refusal(err error) Verdict {
 	if err == nil {
 		return Verdict{}
 	}
-	if refusal, ok := errors.AsType[*translate.RefusalError](err); ok {
+	if refusal, ok := errors.AsType[*convert.RefusalError](err); ok {
 		return Verdict{State: Stuck, Reason: PolicyRefused, Message: refusal.Cause, Remedy: refusal.Remedy}
 	}
 	return Stuck.Because(PolicyRefused, "%v", err)

@@ -7,11 +7,11 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/claim"
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Prune deletes an orphan. One that a tenant's object could still adopt is no orphan: the syncer is only behind.
@@ -30,7 +30,7 @@ func Prune(v world.View, pair world.Pair) Step {
 }
 
 func pruneClass(in class.Input) Step {
-	if in.Record == nil || in.Paired() || in.Tenant != nil && !translate.IsOffer(in.Tenant) && !refusesOrphan(class.Decide(in).Verdict) {
+	if in.Record == nil || in.Paired() || in.Tenant != nil && !convert.IsOffer(in.Tenant) && !refusesOrphan(class.Decide(in).Verdict) {
 		return Step{}
 	}
 	return doing(plan.Plan{}.Delete(world.Host, in.Private, "prune the class"), in.Private, "deletes the class; no disk is touched")

@@ -8,11 +8,11 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/claim"
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Recover makes an orphan's tenant object again. It pairs nothing itself: the syncer adopts the orphan
@@ -52,7 +52,7 @@ func recoverClass(in class.Input) Step {
 	switch {
 	case in.Record == nil || in.Paired():
 		return Step{}
-	case in.Tenant != nil && !translate.IsOffer(in.Tenant):
+	case in.Tenant != nil && !convert.IsOffer(in.Tenant):
 		return inTheWay(Step{Host: in.Private}, class.Decide(in))
 	case in.Tenant != nil:
 		p = p.Delete(world.Tenant, in.Tenant, "the tenant's own class takes its name back")
@@ -72,11 +72,11 @@ func recoverVolume(v world.View, in volume.Input) Step {
 	effect := "make the volume again, free"
 	switch {
 	case in.ClaimRecord != nil:
-		ref = translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
+		ref = convert.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
 		effect = "make the volume again, for claim " + in.ClaimRecord.Key().String()
 	case in.Released():
 		if ref = in.Record.HeldBy.ClaimRef(); ref.UID == "" {
-			ref = translate.Reservation(v.Names.HostNamespace)
+			ref = convert.Reservation(v.Names.HostNamespace)
 		}
 		effect = "make the volume again, Released"
 	case in.Made:
@@ -87,7 +87,7 @@ func recoverVolume(v world.View, in volume.Input) Step {
 	if in.Made {
 		again = &corev1.PersistentVolume{ObjectMeta: in.Record.TenantMeta(in.Host), Spec: *in.Record.Volume.DeepCopy()}
 		again.Spec.ClaimRef, again.Spec.Capacity, again.Spec.PersistentVolumeReclaimPolicy = ref, in.Host.Spec.Capacity, in.Policy()
-		translate.Shield(again)
+		convert.Shield(again)
 	} else {
 		again = in.NewCopy(class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host)), ref)
 	}
@@ -130,7 +130,7 @@ func recoverClaim(v world.View, in claim.Input) Step {
 }
 
 // unkeep lets an orphan that was kept on purpose be adopted.
-func unkeep(env *world.Env, host client.Object, record translate.Record) plan.Plan {
+func unkeep(env *world.Env, host client.Object, record convert.Record) plan.Plan {
 	if !record.Kept {
 		return plan.Plan{}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/claim"
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
@@ -45,7 +46,7 @@ func Release(v world.View, pair world.Pair) Step {
 // waitsForItsPhase reports whether a volume of ours is being deleted, and says Bound though its claim has gone or
 // goes with our finalizer. Kubernetes protects it for as long as it says so, and the tenant may have no binder to tell.
 func waitsForItsPhase(v world.View, tenant *corev1.PersistentVolume) bool {
-	if tenant.DeletionTimestamp == nil || tenant.Status.Phase != corev1.VolumeBound || translate.AgreedOn(tenant) == nil {
+	if tenant.DeletionTimestamp == nil || tenant.Status.Phase != corev1.VolumeBound || convert.AgreedOn(tenant) == nil {
 		return false
 	}
 	holder := volume.Gather(v, tenant.Name).Holder
@@ -82,7 +83,7 @@ func ReleaseToVCluster(v world.View, pair world.Pair) Step {
 	return summed(p, host)
 }
 
-func handOver(v world.View, before, after client.Object, record translate.Record, paired bool) plan.Plan {
+func handOver(v world.View, before, after client.Object, record convert.Record, paired bool) plan.Plan {
 	switch {
 	case paired && record.FromVCluster:
 		return plan.Plan{}
@@ -92,7 +93,7 @@ func handOver(v world.View, before, after client.Object, record translate.Record
 	case record.FromVCluster:
 		v.Names.Store(after, record)
 	}
-	translate.Shield(after)
+	convert.Shield(after)
 	return plan.Plan{}.Patch(world.Host, before, after, "shield the orphan from vCluster")
 }
 
@@ -101,12 +102,12 @@ func releaseVolume(v world.View, in volume.Input) plan.Plan {
 	paired := in.Paired() && in.Tenant.DeletionTimestamp == nil
 	if in.Made && in.Record != nil && in.Ours() {
 		host := in.Host.DeepCopy()
-		if paired && translate.IsReservation(host.Spec.ClaimRef) {
+		if paired && convert.IsReservation(host.Spec.ClaimRef) {
 			// vCluster leaves the matching to the host, which needs the volume free or reserved for a real name.
 			host.Spec.ClaimRef = nil
 			if ref := in.Tenant.Spec.ClaimRef; ref != nil {
-				key := v.Names.HostKey(translate.Referent(ref).Key())
-				host.Spec.ClaimRef = translate.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
+				key := v.Names.HostKey(convert.Referent(ref).Key())
+				host.Spec.ClaimRef = convert.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
 			}
 		}
 		p = handOver(v, in.Host, host, *in.Record, paired)
@@ -114,7 +115,7 @@ func releaseVolume(v world.View, in volume.Input) plan.Plan {
 	// A volume of the tenant's that is not on the host keeps its shield, or vCluster would delete or export it.
 	if in.Tenant != nil && (paired || !in.Made) {
 		after := in.Tenant.DeepCopy()
-		translate.UnshieldForVCluster(after)
+		convert.UnshieldForVCluster(after)
 		p = p.Patch(world.Tenant, in.Tenant, after, "let vCluster look after the volume")
 	}
 	return p
@@ -130,7 +131,7 @@ func Adopt(v world.View, pair world.Pair) Step {
 		return Step{}
 	}
 	after := before.DeepCopy()
-	translate.Shield(after)
+	convert.Shield(after)
 	return summed(plan.Plan{}.Patch(world.Tenant, before, after, "label it, so that vCluster leaves it alone"), nil)
 }
 

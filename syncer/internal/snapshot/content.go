@@ -6,9 +6,9 @@ import (
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // ContentInput is everything that bears on one content in the tenant.
@@ -22,7 +22,7 @@ type ContentInput struct {
 func GatherContent(v world.View, name string) ContentInput {
 	in := ContentInput{Content: v.Content(world.Tenant, name)}
 	if in.Content != nil {
-		in.Of = Gather(v, translate.Referent(&in.Content.Spec.VolumeSnapshotRef).Key())
+		in.Of = Gather(v, convert.Referent(&in.Content.Spec.VolumeSnapshotRef).Key())
 	}
 	return in
 }
@@ -35,14 +35,14 @@ func DecideContent(in ContentInput) plan.Plan {
 	}
 	uid := in.Content.Spec.VolumeSnapshotRef.UID
 	switch {
-	case in.Content.Name != translate.ContentName(uid) || in.Content.Spec.Source.SnapshotHandle != nil:
+	case in.Content.Name != convert.ContentName(uid) || in.Content.Spec.Source.SnapshotHandle != nil:
 		return plan.Say(plan.Stuck.Because(plan.PolicyRefused, "A content that the tenant made is not synced: its handle could name anyone's snapshot on the host.").
 			Mend("Take a snapshot of a claim, or bring an earlier one back with `volbridge recover`."))
 	case in.Of.Record != nil && in.Of.Record.UID == uid && (in.Of.Snapshot != nil || in.Content.DeletionTimestamp == nil):
 		return plan.Plan{}
 	case in.Of.Snapshot != nil && in.Of.Snapshot.UID == uid && in.Of.Snapshot.DeletionTimestamp == nil && in.Content.DeletionTimestamp == nil:
 		return plan.Plan{} // A lost snapshot keeps its content: a controller in the tenant would only make another.
-	case translate.AgreedOn(in.Content) == nil && in.Content.DeletionTimestamp == nil:
+	case convert.AgreedOn(in.Content) == nil && in.Content.DeletionTimestamp == nil:
 		return plan.Plan{} // A controller in the tenant made it, for a snapshot that has yet to reach the host.
 	}
 	// That controller puts on a finalizer which only a driver's sidecar takes off, and the tenant has none.

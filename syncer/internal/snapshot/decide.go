@@ -6,9 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Decide returns the next step for a snapshot.
@@ -25,7 +25,7 @@ func Decide(in Input) plan.Plan {
 		return plan.Say(Off(in.Env))
 	case in.Paired():
 		return in.follow()
-	case translate.WasTaken(in.Snapshot):
+	case convert.WasTaken(in.Snapshot):
 		return in.lose()
 	case in.Record != nil:
 		return in.adopt()
@@ -61,7 +61,7 @@ func (in Input) take() plan.Plan {
 
 // obstacle is the fence for snapshots: the source must be a claim of the tenant's own.
 func (in Input) obstacle() plan.Verdict {
-	source, class := translate.SnapshotSource(in.Snapshot).Name, ptr.Deref(in.Snapshot.Spec.VolumeSnapshotClassName, "")
+	source, class := convert.SnapshotSource(in.Snapshot).Name, ptr.Deref(in.Snapshot.Spec.VolumeSnapshotClassName, "")
 	switch {
 	case source == "":
 		return plan.Stuck.Because(plan.PolicyRefused, "A snapshot cannot be made from a content, whose handle could name anyone's snapshot on the host.").

@@ -7,6 +7,7 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -49,7 +50,7 @@ func (in Input) asked() snapshotv1.DeletionPolicy {
 		return ""
 	}
 	policy := asReclaimPolicy(in.Content.Spec.DeletionPolicy)
-	return snapshotv1.DeletionPolicy(translate.AgreedOn(in.Content).Asks(policy, asReclaimPolicy(in.Policy()), in.Record.Revision))
+	return snapshotv1.DeletionPolicy(convert.AgreedOn(in.Content).Asks(policy, asReclaimPolicy(in.Policy()), in.Record.Revision))
 }
 
 // forwardPolicy takes the tenant's request to the host's content where we may, and always to the record.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -25,7 +26,7 @@ func (in Input) follow() plan.Plan {
 			return plan.Say(in.verdict()) // Its policy is not known until the host's content has been seen.
 		}
 		p = in.showContent(status)
-		translate.MarkTaken(snapshot)
+		convert.MarkTaken(snapshot)
 	}
 	shown := snapshot.DeepCopy()
 	shown.Status = status
@@ -43,7 +44,7 @@ func (in Input) status() *snapshotv1.VolumeSnapshotStatus {
 	status := in.Host.Status.DeepCopy()
 	status.VolumeGroupSnapshotName, status.BoundVolumeSnapshotContentName = nil, nil
 	if in.hostContentName() != "" || in.Content != nil {
-		status.BoundVolumeSnapshotContentName = new(translate.ContentName(in.Snapshot.UID))
+		status.BoundVolumeSnapshotContentName = new(convert.ContentName(in.Snapshot.UID))
 	}
 	if status.Error != nil {
 		status.Error.Message = new(in.InTenantNames(ptr.Deref(status.Error.Message, "")))
@@ -58,8 +59,8 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 		content = in.newContent()
 	}
 	content.Spec.DeletionPolicy = in.Policy()
-	translate.Agreed{Policy: asReclaimPolicy(in.Policy()), Revision: in.Record.Revision}.Store(content)
-	translate.Shield(content)
+	convert.Agreed{Policy: asReclaimPolicy(in.Policy()), Revision: in.Record.Revision}.Store(content)
+	convert.Shield(content)
 	if in.Content == nil {
 		p = p.Create(world.Tenant, content, "show the host's content")
 	} else if p = p.Patch(world.Tenant, in.Content, content, "follow the host's content"); in.asked() == deletion {
@@ -67,20 +68,20 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 			Mend("Ask the host's administrator, or grant the syncer patch on volumesnapshotcontents."))
 	}
 	shown := content.DeepCopy()
-	shown.Status = translate.ContentStatus(in.Host, status)
+	shown.Status = convert.ContentStatus(in.Host, status)
 	return p.PatchStatus(content, shown, "follow the host content's status")
 }
 
 func (in Input) newContent() *snapshotv1.VolumeSnapshotContent {
 	switch {
 	case in.HostContent != nil:
-		content := translate.NewContent(in.Snapshot, in.Host, in.HostContent.Spec.Driver)
+		content := convert.NewContent(in.Snapshot, in.Host, in.HostContent.Spec.Driver)
 		content.Spec.SourceVolumeMode = in.HostContent.Spec.SourceVolumeMode
 		return content
 	case in.Class != nil:
-		return translate.NewContent(in.Snapshot, in.Host, in.Class.Driver)
+		return convert.NewContent(in.Snapshot, in.Host, in.Class.Driver)
 	}
-	return translate.NewContent(in.Snapshot, in.Host, "")
+	return convert.NewContent(in.Snapshot, in.Host, "")
 }
 
 func (in Input) verdict() plan.Verdict {
@@ -92,7 +93,7 @@ func (in Input) verdict() plan.Verdict {
 		words := strings.TrimSuffix(in.InTenantNames(ptr.Deref(status.Error.Message, "")), ".")
 		return plan.Stuck.Because(plan.SnapshotFailed, "The host failed to take the snapshot: %s.", words).
 			Mend("The host tries again. If this lasts, ask its administrator, or delete the snapshot.")
-	case !translate.IsReady(in.Host) || in.Content == nil:
+	case !convert.IsReady(in.Host) || in.Content == nil:
 		return plan.Working.Because(plan.Provisioning, "The host has not finished taking the snapshot.").
 			Mend("If this lasts, ask the host's administrator whether its snapshot controller and the driver's snapshotter run.")
 	}

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Input is everything that bears on one snapshot name in the tenant. Absent objects are nil.
@@ -24,7 +24,7 @@ type Input struct {
 
 	// Host is whatever snapshot has this one's name on the host. Record is its record, if it is for this name.
 	Host   *snapshotv1.VolumeSnapshot
-	Record *translate.Record
+	Record *convert.Record
 	// HostContent and Class are also nil where we may not read them.
 	HostContent *snapshotv1.VolumeSnapshotContent
 	Class       *snapshotv1.VolumeSnapshotClass
@@ -50,12 +50,12 @@ func Gather(v world.View, key types.NamespacedName) Input {
 	if in.Snapshot == nil {
 		return in
 	}
-	if content := v.Content(world.Tenant, translate.ContentName(in.Snapshot.UID)); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Snapshot.UID {
+	if content := v.Content(world.Tenant, convert.ContentName(in.Snapshot.UID)); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Snapshot.UID {
 		in.Content = content
 	}
 	if in.Host == nil {
 		in.Class = v.HostSnapshotClass(ptr.Deref(in.Snapshot.Spec.VolumeSnapshotClassName, ""))
-		in.Claim, in.HostClaim = v.ClaimPair(translate.SnapshotSource(in.Snapshot))
+		in.Claim, in.HostClaim = v.ClaimPair(convert.SnapshotSource(in.Snapshot))
 	}
 	return in
 }
@@ -78,5 +78,5 @@ func (in Input) InTenantNames(text string) string {
 	if in.Snapshot == nil {
 		return text
 	}
-	return in.Names.InTenantNames(text, []types.NamespacedName{in.Key, translate.SnapshotSource(in.Snapshot)}, nil)
+	return in.Names.InTenantNames(text, []types.NamespacedName{in.Key, convert.SnapshotSource(in.Snapshot)}, nil)
 }

@@ -7,9 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Obstacle says what keeps the host from giving a volume that is in the tenant, or is ours, to a claim.
@@ -40,7 +40,7 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 		return plan.Verdict{}
 	case !in.editable():
 		return in.off().About("Volume", in.Name)
-	case !translate.IsReservation(in.Host.Spec.ClaimRef):
+	case !convert.IsReservation(in.Host.Spec.ClaimRef):
 		return syncing
 	}
 	return plan.Verdict{}
@@ -100,19 +100,19 @@ func (in Input) GiveTo(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	if volume.Spec.ClaimRef == nil {
 		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnBoundByController, "yes")
 	}
-	volume.Spec.ClaimRef = translate.IdentityOf(claim).ClaimRef()
+	volume.Spec.ClaimRef = convert.IdentityOf(claim).ClaimRef()
 	return plan.Plan{}.Patch(world.Tenant, in.Tenant, volume, "pair the volume with its claim")
 }
 
 // ReserveFor returns the write that points a host volume of ours at a claim's host claim, which is made next.
 func (in Input) ReserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
-	if in.Host == nil || !translate.IsReservation(in.Host.Spec.ClaimRef) {
+	if in.Host == nil || !convert.IsReservation(in.Host.Spec.ClaimRef) {
 		return plan.Plan{}
 	}
 	host, record := in.edit()
-	record.HeldBy = translate.IdentityOf(claim)
+	record.HeldBy = convert.IdentityOf(claim)
 	key := in.Names.HostKey(record.HeldBy.Key())
-	host.Spec.ClaimRef = translate.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
+	host.Spec.ClaimRef = convert.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
 	in.Names.Store(host, record)
 	return plan.Plan{}.Patch(world.Host, in.Host, host, "reserve the volume for its claim")
 }
@@ -123,7 +123,7 @@ func (in Input) TakeFrom(claim *corev1.PersistentVolumeClaim) plan.Plan {
 		return plan.Plan{}
 	}
 	volume := in.Tenant.DeepCopy()
-	volume.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
+	volume.Spec.ClaimRef = convert.Reservation(in.Names.HostNamespace)
 	return plan.Plan{}.Patch(world.Tenant, in.Tenant, volume, "the volume's claim is Lost")
 }
 

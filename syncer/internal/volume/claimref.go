@@ -5,28 +5,28 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // MoveAsked reports whether the tenant has pointed a bound volume away from its claim. That waits for the claim to go.
 // A claimRef that was only cleared is put back while the claim lives, as a binder would.
 func (in Input) MoveAsked() bool {
 	ref := in.Tenant.Spec.ClaimRef
-	if in.Lent || !in.Bound() || !in.servesClaim() || in.HeldBy(in.Claim) || translate.IsReservation(ref) {
+	if in.Lent || !in.Bound() || !in.servesClaim() || in.HeldBy(in.Claim) || convert.IsReservation(ref) {
 		return false
 	}
 	return in.Claim.DeletionTimestamp != nil && in.Claim.Spec.VolumeName == in.Name ||
-		ref != nil && in.Agreed != nil && in.Agreed.Claim == translate.IdentityOf(in.Claim)
+		ref != nil && in.Agreed != nil && in.Agreed.Claim == convert.IdentityOf(in.Claim)
 }
 
 // reuseAsked reports whether the tenant has cleared or changed the claimRef of a volume that the host has Released.
 func (in Input) reuseAsked() bool {
 	switch {
-	case in.Tenant == nil || !in.Released() || translate.IsReservation(in.Tenant.Spec.ClaimRef):
+	case in.Tenant == nil || !in.Released() || convert.IsReservation(in.Tenant.Spec.ClaimRef):
 		return false
-	case in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder)):
+	case in.tenantRef().UID != "" && (in.Holder == nil || convert.WasBound(in.Holder)):
 		return false // It is Released here too, or its claim is Lost.
 	}
 	return in.Agreed == nil || in.Agreed.Claim != in.tenantRef()
@@ -47,7 +47,7 @@ func (in Input) forwardClaimRef() plan.Plan {
 	}
 	host, record := in.edit()
 	switch ref := host.Spec.ClaimRef; {
-	case translate.IsReservation(ref):
+	case convert.IsReservation(ref):
 		return plan.Plan{}
 	case in.Released() && (!in.reuseAsked() || in.reclaiming()):
 		if !record.Moving {
@@ -59,7 +59,7 @@ func (in Input) forwardClaimRef() plan.Plan {
 	case !in.Released() && ref != nil && in.awaitsHostClaim():
 		return plan.Plan{}
 	}
-	host.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
+	host.Spec.ClaimRef = convert.Reservation(in.Names.HostNamespace)
 	delete(host.Annotations, storagevolume.AnnBoundByController)
 	in.Names.Store(host, record)
 	return plan.Confirmed().Patch(world.Host, in.Host, host, "reserve the volume for the tenant")
@@ -87,25 +87,25 @@ func (in Input) awaitsHostClaim() bool {
 }
 
 func (in Input) reservedFor(claim *corev1.PersistentVolumeClaim) bool {
-	ref := translate.Referent(in.Host.Spec.ClaimRef)
-	return ref.UID == "" && ref.Key() == in.Names.HostKey(translate.IdentityOf(claim).Key())
+	ref := convert.Referent(in.Host.Spec.ClaimRef)
+	return ref.UID == "" && ref.Key() == in.Names.HostKey(convert.IdentityOf(claim).Key())
 }
 
 // wantedClaimRef returns the claimRef that the tenant's volume should have. The host's pairing beats the tenant's.
 func (in Input) wantedClaimRef() *corev1.ObjectReference {
 	ref := in.Tenant.Spec.ClaimRef
-	unusable := translate.Reservation(in.Names.HostNamespace)
-	takenOut := ref != nil && (ref.UID != "" || translate.IsReservation(ref))
+	unusable := convert.Reservation(in.Names.HostNamespace)
+	takenOut := ref != nil && (ref.UID != "" || convert.IsReservation(ref))
 	switch {
 	case in.Bound():
 		if !in.servesClaim() || in.HeldBy(in.Claim) || in.MoveAsked() || in.crossed() {
 			return ref
 		}
-		return translate.IdentityOf(in.Claim).ClaimRef()
+		return convert.IdentityOf(in.Claim).ClaimRef()
 	case in.Claim != nil, in.held() && in.HostClaim != nil:
 		return ref // The host has yet to bind, or the claim's own verdict tells of the difference.
 	case in.HostClaim != nil && in.Made && in.ClaimRecord != nil:
-		return translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
+		return convert.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
 	case in.Released() && in.reuseAsked() && in.editable():
 		return ref
 	case in.Released() && in.reuseAsked() && in.Agreed != nil && in.Agreed.Claim.UID != "":
@@ -120,7 +120,7 @@ func (in Input) wantedClaimRef() *corev1.ObjectReference {
 		if metav1.HasAnnotation(in.Tenant.ObjectMeta, storagevolume.AnnBoundByController) {
 			return nil
 		}
-		return translate.Identity{Namespace: ref.Namespace, Name: ref.Name}.ClaimRef()
+		return convert.Identity{Namespace: ref.Namespace, Name: ref.Name}.ClaimRef()
 	}
 	return ref
 }
@@ -141,7 +141,7 @@ func (in Input) claimRefVerdict() plan.Verdict {
 		return in.heldOnHost()
 	case in.reuseAsked() && in.reclaiming():
 		return in.releasedVerdict()
-	case in.Released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
+	case in.Released() && convert.IsReservation(in.Tenant.Spec.ClaimRef):
 		return in.releasedVerdict()
 	case in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
 		return plan.Stuck.Because(plan.ReclaimFailed, "The host failed to reclaim the volume: %s", in.Host.Status.Message).

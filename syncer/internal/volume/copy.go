@@ -3,9 +3,9 @@ package volume
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // source is the host volume, or what we can tell of it.
@@ -13,25 +13,25 @@ func (in Input) source() *corev1.PersistentVolume {
 	if in.Host != nil {
 		return in.Host
 	}
-	return translate.StandIn(in.HostClaim)
+	return convert.StandIn(in.HostClaim)
 }
 
 // NewCopy returns the tenant's copy of the host volume, with a class and a claimRef.
 func (in Input) NewCopy(class string, ref *corev1.ObjectReference) *corev1.PersistentVolume {
-	volume := translate.NewCopy(in.source(), class)
-	copied := translate.ShowVolume(volume, in.source(), translate.Keys{})
+	volume := convert.NewCopy(in.source(), class)
+	copied := convert.ShowVolume(volume, in.source(), convert.Keys{})
 	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
 	volume.Spec.ClaimRef = ref
 	in.showAttributes(volume)
 	in.agreement(volume, copied).Store(volume)
-	translate.Shield(volume)
+	convert.Shield(volume)
 	return volume
 }
 
 // createCopy makes the volume before the claim names it: the other way round, a binder would call the claim Lost,
 // and vCluster would make a stand-in of its own.
 func (in Input) createCopy() plan.Plan {
-	volume := in.NewCopy(in.Class, translate.IdentityOf(in.Claim).ClaimRef())
+	volume := in.NewCopy(in.Class, convert.IdentityOf(in.Claim).ClaimRef())
 	bound := volume.DeepCopy()
 	bound.Status.Phase = corev1.VolumeBound
 	return plan.Plan{}.Create(world.Tenant, volume, "show the host's volume").PatchStatus(volume, bound, "the volume is Bound")
@@ -48,12 +48,12 @@ func (in Input) show() plan.Plan {
 	case !in.Ours() && !leftover:
 		return in.retire()
 	}
-	var earlier translate.Keys
+	var earlier convert.Keys
 	if in.Agreed != nil {
 		earlier = in.Agreed.Copied
 	}
 	volume := in.Tenant.DeepCopy()
-	return in.agree(volume, translate.ShowVolume(volume, in.source(), earlier))
+	return in.agree(volume, convert.ShowVolume(volume, in.source(), earlier))
 }
 
 // retire removes a copy whose host volume has gone, or is no longer the tenant's.

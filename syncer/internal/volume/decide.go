@@ -6,9 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Decide returns the next step for a volume.
@@ -42,7 +42,7 @@ func (in Input) absent() plan.Plan {
 
 // agree forwards the tenant's requests, then makes the tenant's volume say what the host says.
 // volume is a copy of in.Tenant with whatever else is to change.
-func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) plan.Plan {
+func (in Input) agree(volume *corev1.PersistentVolume, copied convert.Keys) plan.Plan {
 	if p := in.forwardPolicy(); p.Busy() {
 		return p
 	}
@@ -63,9 +63,9 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 		agreed.Claim = in.Agreed.Claim // The request stands until it can be served.
 	}
 	agreed.Store(volume)
-	translate.Shield(volume)
+	convert.Shield(volume)
 
-	p := plan.Plan{Confirm: translate.Referent(volume.Spec.ClaimRef) != in.tenantRef() && !in.Bound()}
+	p := plan.Plan{Confirm: convert.Referent(volume.Spec.ClaimRef) != in.tenantRef() && !in.Bound()}
 	if p = p.Patch(world.Tenant, in.Tenant, volume, "follow the host's volume").Noting(in.undone(volume)); p.Busy() {
 		return p
 	}
@@ -79,11 +79,11 @@ func (in Input) showAttributes(volume *corev1.PersistentVolume) {
 	}
 }
 
-func (in Input) agreement(volume *corev1.PersistentVolume, copied translate.Keys) translate.Agreed {
-	agreed := translate.Agreed{
+func (in Input) agreement(volume *corev1.PersistentVolume, copied convert.Keys) convert.Agreed {
+	agreed := convert.Agreed{
 		Policy:   volume.Spec.PersistentVolumeReclaimPolicy,
 		Revision: in.revision(),
-		Claim:    translate.Referent(volume.Spec.ClaimRef),
+		Claim:    convert.Referent(volume.Spec.ClaimRef),
 		Copied:   copied,
 	}
 	if in.Host != nil {

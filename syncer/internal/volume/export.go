@@ -8,6 +8,7 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 	"github.com/volbridge/volbridge/translate"
@@ -34,7 +35,7 @@ func (in Input) export() plan.Plan {
 
 	held := in.Tenant.DeepCopy()
 	controllerutil.AddFinalizer(held, translate.Finalizer)
-	translate.Shield(held)
+	convert.Shield(held)
 	p := plan.Plan{}.Patch(world.Tenant, in.Tenant, held, "hold it until its deletion reaches the host")
 	if in.Host != nil {
 		p.Confirm = true
@@ -64,7 +65,7 @@ func (in Input) follow() plan.Plan {
 	if volume.DeletionTimestamp == nil && in.SyncsVolumes() {
 		controllerutil.AddFinalizer(volume, translate.Finalizer)
 	}
-	p := in.agree(volume, translate.Keys{})
+	p := in.agree(volume, convert.Keys{})
 	if !in.Bound() {
 		p.Verdict = cmp.Or(p.Verdict, in.refusal())
 	}
@@ -73,7 +74,7 @@ func (in Input) follow() plan.Plan {
 
 func (in Input) followed() *corev1.PersistentVolume {
 	host, record := in.edit()
-	translate.FollowVolume(host, &record, in.Tenant)
+	convert.FollowVolume(host, &record, in.Tenant)
 	in.Names.Store(host, record)
 	return host
 }
@@ -84,8 +85,8 @@ func (in Input) hostVolumeGone() bool {
 	if in.Host != nil || in.Agreed == nil || !in.Rights.ReadVolumes {
 		return false
 	}
-	return translate.IsReservation(in.Tenant.Spec.ClaimRef) ||
-		in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder))
+	return convert.IsReservation(in.Tenant.Spec.ClaimRef) ||
+		in.tenantRef().UID != "" && (in.Holder == nil || convert.WasBound(in.Holder))
 }
 
 // refusal says why a tenant-made volume may not be put on the host, or given to a new claim there.
@@ -113,7 +114,7 @@ func (in Input) refusal() plan.Verdict {
 	case in.Record != nil && in.Record.Inherited, in.HostClaim != nil:
 		return plan.Verdict{} // What is already in use keeps working.
 	}
-	if err := translate.CheckVolume(in.Settings.Policy, in.Tenant); err != nil || in.Host != nil {
+	if err := convert.CheckVolume(in.Settings.Policy, in.Tenant); err != nil || in.Host != nil {
 		return plan.Refusal(err)
 	}
 	if in.DiskTaken {

@@ -3,8 +3,8 @@ package volume
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Ours reports whether the host volume is the tenant's, going by the host alone: it is bound by UID to a claim of
@@ -22,12 +22,12 @@ func (in Input) Ours() bool {
 		return false
 	case ref == nil:
 		return in.Made // A copy with no claimRef was returned to the host's pool.
-	case translate.IsReservation(ref):
+	case convert.IsReservation(ref):
 		return true
 	case in.Record.HeldBy.Name == "":
 		return in.Record.Inherited && in.CanHoldClaims(ref.Namespace)
 	}
-	return in.Names.HostKey(in.Record.HeldBy.Key()) == translate.Referent(ref).Key()
+	return in.Names.HostKey(in.Record.HeldBy.Key()) == convert.Referent(ref).Key()
 }
 
 // Paired reports whether a tenant-made volume is the very one in the host's record.
@@ -65,12 +65,12 @@ func (in Input) servesClaim() bool {
 
 // Released reports whether the host claim that the volume was bound to has gone.
 func (in Input) Released() bool {
-	return in.Host != nil && in.HostClaim == nil && translate.Referent(in.Host.Spec.ClaimRef).UID != ""
+	return in.Host != nil && in.HostClaim == nil && convert.Referent(in.Host.Spec.ClaimRef).UID != ""
 }
 
 // tenantRef is the identity that the tenant's claimRef names.
-func (in Input) tenantRef() translate.Identity {
-	return translate.Referent(in.Tenant.Spec.ClaimRef)
+func (in Input) tenantRef() convert.Identity {
+	return convert.Referent(in.Tenant.Spec.ClaimRef)
 }
 
 // held reports whether the tenant's volume is bound, by UID, to a claim that exists and is not bound elsewhere.
@@ -80,7 +80,7 @@ func (in Input) held() bool {
 
 // HeldBy reports whether the tenant's volume is bound to a claim by UID.
 func (in Input) HeldBy(claim *corev1.PersistentVolumeClaim) bool {
-	return in.Tenant != nil && in.tenantRef() == translate.IdentityOf(claim)
+	return in.Tenant != nil && in.tenantRef() == convert.IdentityOf(claim)
 }
 
 func (in Input) off() plan.Verdict {
@@ -88,8 +88,8 @@ func (in Input) off() plan.Verdict {
 }
 
 // edit returns copies of the host volume and its record to change. A copy that has no record yet is given one.
-func (in Input) edit() (*corev1.PersistentVolume, translate.Record) {
-	record := translate.Record{Identity: translate.Identity{Name: in.Name}}
+func (in Input) edit() (*corev1.PersistentVolume, convert.Record) {
+	record := convert.Record{Identity: convert.Identity{Name: in.Name}}
 	if in.Record != nil {
 		record = *in.Record
 	}

@@ -10,8 +10,8 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/class"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // Input is everything that bears on one volume name in the tenant. Absent objects are nil.
@@ -19,7 +19,7 @@ type Input struct {
 	*world.Env
 	Name   string
 	Tenant *corev1.PersistentVolume
-	Agreed *translate.Agreed
+	Agreed *convert.Agreed
 	// Holder is the tenant's claim that Tenant's claimRef names.
 	Holder *corev1.PersistentVolumeClaim
 
@@ -28,11 +28,11 @@ type Input struct {
 	HostName string
 	// Host is also nil where we may not read host volumes. Record is its record, if it has one of ours.
 	Host   *corev1.PersistentVolume
-	Record *translate.Record
+	Record *convert.Record
 
 	// HostClaim is the host claim that holds the host volume, and ClaimRecord its record if it is ours.
 	HostClaim   *corev1.PersistentVolumeClaim
-	ClaimRecord *translate.Record
+	ClaimRecord *convert.Record
 	// Claim is the tenant's claim that is paired with HostClaim.
 	Claim *corev1.PersistentVolumeClaim
 	// Lent says that HostClaim is only lent to the tenant. ClaimRecord is then made up, and nothing is written to the host.
@@ -50,7 +50,7 @@ type Input struct {
 func Gather(v world.View, name string) Input {
 	in := Input{Env: v.Env, Name: name, Tenant: v.Volume(world.Tenant, name)}
 	if in.Tenant != nil {
-		in.Agreed = translate.AgreedOn(in.Tenant)
+		in.Agreed = convert.AgreedOn(in.Tenant)
 		in.Holder = claimOf(v, world.Tenant, in.Tenant.Spec.ClaimRef)
 	}
 	in.gatherHost(v)
@@ -87,7 +87,7 @@ func NameFor(v world.View, claim, hostClaim *corev1.PersistentVolumeClaim) strin
 }
 
 func (in *Input) gatherHost(v world.View) {
-	in.Made = in.Tenant != nil && !translate.IsCopy(in.Tenant)
+	in.Made = in.Tenant != nil && !convert.IsCopy(in.Tenant)
 	if in.Made || in.Tenant == nil {
 		in.readHost(v, v.Names.PrivateName(in.Name))
 		if in.Made = in.Made || in.Record != nil; in.Made {
@@ -95,7 +95,7 @@ func (in *Input) gatherHost(v world.View) {
 		}
 	}
 	in.readHost(v, in.Name)
-	if in.Host != nil && translate.IsPrivate(in.Host) && (in.Record == nil || in.Record.Volume != nil) {
+	if in.Host != nil && convert.IsPrivate(in.Host) && (in.Record == nil || in.Record.Volume != nil) {
 		in.Host, in.Record = nil, nil // A tenant's volume is never shown under its private name.
 	}
 }
@@ -126,9 +126,9 @@ func (in *Input) gatherHostClaim(v world.View) {
 		if claim := v.Claim(world.Tenant, in.ClaimRecord.Key()); claim != nil && claim.UID == in.ClaimRecord.UID {
 			in.Claim = claim
 		}
-	} else if key, lent := v.LentAs(translate.IdentityOf(in.HostClaim).Key()); lent && !in.Made {
-		in.Lent, in.ClaimRecord = true, &translate.Record{Identity: translate.Identity{Namespace: key.Namespace, Name: key.Name}}
-		if claim := v.Claim(world.Tenant, key); claim != nil && translate.LentFrom(claim) == in.HostClaim.UID {
+	} else if key, lent := v.LentAs(convert.IdentityOf(in.HostClaim).Key()); lent && !in.Made {
+		in.Lent, in.ClaimRecord = true, &convert.Record{Identity: convert.Identity{Namespace: key.Namespace, Name: key.Name}}
+		if claim := v.Claim(world.Tenant, key); claim != nil && convert.LentFrom(claim) == in.HostClaim.UID {
 			in.Claim = claim
 		}
 	}
@@ -136,10 +136,10 @@ func (in *Input) gatherHostClaim(v world.View) {
 
 // claimOf returns the claim that a claimRef names: by UID, or by name alone if it has none.
 func claimOf(v world.View, side world.Side, ref *corev1.ObjectReference) *corev1.PersistentVolumeClaim {
-	if ref == nil || translate.IsReservation(ref) {
+	if ref == nil || convert.IsReservation(ref) {
 		return nil
 	}
-	claim := v.Claim(side, translate.Referent(ref).Key())
+	claim := v.Claim(side, convert.Referent(ref).Key())
 	if claim == nil || ref.UID != "" && ref.UID != claim.UID {
 		return nil
 	}
@@ -148,7 +148,7 @@ func claimOf(v world.View, side world.Side, ref *corev1.ObjectReference) *corev1
 
 func boundClaim(v world.View, hostName string) *corev1.PersistentVolumeClaim {
 	for _, found := range v.HostClaimsOn(hostName) {
-		claim := v.Claim(world.Host, translate.IdentityOf(found).Key())
+		claim := v.Claim(world.Host, convert.IdentityOf(found).Key())
 		if claim != nil && claim.Spec.VolumeName == hostName && claim.Status.Phase == corev1.ClaimBound {
 			return claim
 		}
@@ -159,10 +159,10 @@ func boundClaim(v world.View, hostName string) *corev1.PersistentVolumeClaim {
 // diskTaken lets the tenant nest its own volumes, but not name one disk twice or overlap with anyone else's.
 func diskTaken(v world.View, volume *corev1.PersistentVolume) bool {
 	for _, other := range v.HostVolumesNear(volume) {
-		if other.Name == v.Names.PrivateName(volume.Name) || !translate.SharesData(volume, other) {
+		if other.Name == v.Names.PrivateName(volume.Name) || !convert.SharesData(volume, other) {
 			continue
 		}
-		if record := v.Names.RecordOf(other); record == nil || record.Volume == nil || translate.SameDisk(volume, other) {
+		if record := v.Names.RecordOf(other); record == nil || record.Volume == nil || convert.SameDisk(volume, other) {
 			return true
 		}
 	}

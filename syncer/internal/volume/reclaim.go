@@ -3,9 +3,9 @@ package volume
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
-	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -43,7 +43,7 @@ func (in Input) retainNoted() bool {
 // revision changes whenever a request for a policy is served.
 func (in Input) revision() int {
 	revision := 0
-	for _, record := range []*translate.Record{in.Record, in.ClaimRecord} {
+	for _, record := range []*convert.Record{in.Record, in.ClaimRecord} {
 		if record != nil {
 			revision += record.Revision
 		}

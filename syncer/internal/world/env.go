@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/translate"
 )
 
@@ -25,7 +26,7 @@ type Rights struct {
 
 // Env is what stays the same from one decision to the next.
 type Env struct {
-	Names    translate.Tenant
+	Names    convert.Tenant
 	Settings config.Settings
 	Rights   Rights
 	// TenantMinor is the tenant's Kubernetes minor version. An older API drops some fields, and refuses some edits.
@@ -47,7 +48,7 @@ func NewEnv(name, hostNamespace string, settings config.Settings, rights Rights,
 		return nil, err
 	}
 	return &Env{
-		Names:    translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming},
+		Names:    convert.Tenant{Tenant: translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming}},
 		Settings: settings, Rights: rights, TenantMinor: tenantMinor,
 		claimSelector: claims, classSelector: classes, loans: loans(settings),
 	}, nil

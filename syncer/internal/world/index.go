@@ -8,7 +8,7 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/translate"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 )
 
 // Query asks for the objects of a collection that Terms files under one term.
@@ -33,10 +33,10 @@ func (e *Env) Terms(side Side, obj client.Object) []string {
 	var terms []string
 	switch obj := obj.(type) {
 	case *storagev1.StorageClass:
-		if translate.IsDefaultClass(obj) {
+		if convert.IsDefaultClass(obj) {
 			terms = append(terms, defaultTerm)
 		}
-		if side == Host && !translate.IsPrivate(obj) {
+		if side == Host && !convert.IsPrivate(obj) {
 			terms = append(terms, provisionerTerm(obj.Provisioner))
 		}
 	case *corev1.PersistentVolume:
@@ -44,10 +44,10 @@ func (e *Env) Terms(side Side, obj client.Object) []string {
 		case ref == nil && side == Tenant:
 			terms = append(terms, freeTerm(storagevolume.GetPersistentVolumeClass(obj)))
 		case ref != nil && (side == Tenant || ref.UID == ""):
-			terms = append(terms, reservedTerm(translate.Referent(ref).Key()))
+			terms = append(terms, reservedTerm(convert.Referent(ref).Key()))
 		}
 		if side == Host && e.SyncsVolumes() {
-			terms = append(terms, diskTerm(translate.DiskOf(obj).Place))
+			terms = append(terms, diskTerm(convert.DiskOf(obj).Place))
 		}
 	case *corev1.PersistentVolumeClaim:
 		if side == Host && !e.Rights.ReadVolumes && obj.Spec.VolumeName != "" {
@@ -55,11 +55,11 @@ func (e *Env) Terms(side Side, obj client.Object) []string {
 		}
 	case *snapshotv1.VolumeSnapshot:
 		if side == Tenant {
-			terms = append(terms, sourceTerm(translate.SnapshotSource(obj)))
+			terms = append(terms, sourceTerm(convert.SnapshotSource(obj)))
 		}
 	case *storagev1.CSIStorageCapacity:
 		if side == Host {
-			terms = append(terms, shownTerm(translate.CapacityKey(obj)))
+			terms = append(terms, shownTerm(convert.CapacityKey(obj)))
 		}
 	case *corev1.Event:
 		terms = append(terms, aboutTerm(obj.InvolvedObject.UID))
@@ -92,7 +92,7 @@ func (e *Env) PairsOf(side Side, obj client.Object) []Pair {
 	kind := KindOf(obj)
 	switch {
 	case side == Host && kind == Capacity:
-		return []Pair{{kind, translate.CapacityKey(obj)}}
+		return []Pair{{kind, convert.CapacityKey(obj)}}
 	case side == Tenant || kind.IsFact():
 		return []Pair{{kind, client.ObjectKeyFromObject(obj)}}
 	case kind == Event || kind == Content:
@@ -105,7 +105,7 @@ func (e *Env) PairsOf(side Side, obj client.Object) []Pair {
 		pairs = []Pair{{kind, record.Key()}}
 	case lent && kind == Claim:
 		pairs = []Pair{{Claim, lentAs}}
-	case kind == Class && !translate.IsPrivate(obj):
+	case kind == Class && !convert.IsPrivate(obj):
 		return []Pair{{Class, types.NamespacedName{Name: e.MappedClass(obj.GetName())}}}
 	default:
 		return nil

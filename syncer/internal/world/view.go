@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/translate"
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 )
 
 // Reader reads both clusters. What it returns is shared, and must not be changed.
@@ -87,7 +87,7 @@ func (v View) FreeVolumes(class string) []*corev1.PersistentVolume {
 
 // HostVolumesNear returns the host volumes that could share data with a volume.
 func (v View) HostVolumesNear(volume *corev1.PersistentVolume) []*corev1.PersistentVolume {
-	return find[*corev1.PersistentVolume](v, Collection{Host, Volume}, diskTerm(translate.DiskOf(volume).Place))
+	return find[*corev1.PersistentVolume](v, Collection{Host, Volume}, diskTerm(convert.DiskOf(volume).Place))
 }
 
 // HostClaimsOn returns the host claims that name a volume. It serves where we cannot read the volume's claimRef.

@@ -1,4 +1,4 @@
-package translate
+package convert
 
 // The labels that admission in the tenant acts on.
 const (

@@ -1,4 +1,4 @@
-package translate
+package convert
 
 import (
 	"encoding/json"

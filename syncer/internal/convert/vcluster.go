@@ -1,4 +1,4 @@
-package translate
+package convert
 
 import (
 	"maps"
@@ -9,6 +9,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -109,13 +111,13 @@ func copiedByVCluster(crossing, annotations map[string]string, list string) []st
 
 func (t Tenant) vclusterMarker(host metav1.Object) string {
 	if host.GetNamespace() == "" {
-		return t.label()
+		return t.Label()
 	}
 	return t.Name
 }
 
 func (t Tenant) hostReleaseLabel() string {
-	return shorten(vclusterPrefix + "label-" + t.Name + "-x-" + digest(releaseLabel)[:10])
+	return translate.Shorten(vclusterPrefix + "label-" + t.Name + "-x-" + digest(releaseLabel)[:10])
 }
 
 // removeVClusterMarks also removes vCluster's owner reference, through which an uninstall collects every claim.
@@ -129,7 +131,7 @@ func (t Tenant) removeVClusterMarks(host metav1.Object) {
 // HandToVCluster replaces our marks on a paired host object with those that vCluster expects.
 // It adds no owner reference: vCluster works without one, and an uninstall then keeps the data.
 func (t Tenant) HandToVCluster(host metav1.Object, record Record) {
-	delete(host.GetLabels(), TenantLabel)
+	delete(host.GetLabels(), translate.TenantLabel)
 	delete(host.GetAnnotations(), recordAnnotation)
 	marks := Metadata{
 		Labels: map[string]string{vclusterManagedBy: t.vclusterMarker(host)},

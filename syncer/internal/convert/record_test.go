@@ -1,4 +1,4 @@
-package translate
+package convert
 
 import (
 	"maps"
@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
+
+	"github.com/volbridge/volbridge/translate"
 )
 
 func claim(labels, annotations map[string]string) *corev1.PersistentVolumeClaim {
@@ -50,7 +52,7 @@ func TestOwnershipIsReadFromTheHostObject(t *testing.T) {
 		}), false},
 		"a record that a neighbour's vCluster copied": {ours(func(c *corev1.PersistentVolumeClaim) { c.Labels[vclusterManagedBy] = "neighbour" }), false},
 		"a neighbour whose names come to ours": {
-			Tenant{Name: "shop-x-vc", HostNamespace: "home"}.HostClaim(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: "b"}}, Placement{}), false,
+			Tenant{translate.Tenant{Name: "shop-x-vc", HostNamespace: "home"}}.HostClaim(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: "b"}}, Placement{}), false,
 		},
 	} {
 		if got := tenant().RecordOf(test.host) != nil; got != test.want {

@@ -1,4 +1,4 @@
-package translate
+package convert
 
 import (
 	"encoding/json"
@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -94,7 +96,7 @@ func NewCopy(host *corev1.PersistentVolume, class string) *corev1.PersistentVolu
 // StandIn returns what a Bound host claim tells of a volume that we may not read.
 func StandIn(hostClaim *corev1.PersistentVolumeClaim) *corev1.PersistentVolume {
 	return &corev1.PersistentVolume{
-		ObjectMeta: metav1.ObjectMeta{Name: hostClaim.Spec.VolumeName, Labels: map[string]string{StandInLabel: "true"}},
+		ObjectMeta: metav1.ObjectMeta{Name: hostClaim.Spec.VolumeName, Labels: map[string]string{translate.StandInLabel: "true"}},
 		Spec: corev1.PersistentVolumeSpec{
 			Capacity:    corev1.ResourceList{corev1.ResourceStorage: *hostClaim.Status.Capacity.Storage()},
 			AccessModes: hostClaim.Status.AccessModes,
@@ -111,8 +113,8 @@ func ShowVolume(volume, host *corev1.PersistentVolume, earlier Keys) Keys {
 		volume.Spec.NodeAffinity = host.Spec.NodeAffinity
 	}
 	metadata := shown(host)
-	if standIn, marked := host.Labels[StandInLabel]; marked {
-		metadata.Labels = with(metadata.Labels, StandInLabel, standIn)
+	if standIn, marked := host.Labels[translate.StandInLabel]; marked {
+		metadata.Labels = with(metadata.Labels, translate.StandInLabel, standIn)
 	}
 	// vCluster's copies hold the real handle, which a driver in the tenant would delete as its own.
 	metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnDynamicallyProvisioned, hostProvisioner)

@@ -1,4 +1,4 @@
-package translate
+package convert
 
 import (
 	"maps"
@@ -6,6 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -91,8 +93,8 @@ func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *s
 	source := SourceOf(host)
 	maps.DeleteFunc(source.Parameters, namesCredentials)
 	metadata := shown(host)
-	if standIn, marked := host.Labels[StandInLabel]; marked {
-		metadata.Labels = with(metadata.Labels, StandInLabel, standIn)
+	if standIn, marked := host.Labels[translate.StandInLabel]; marked {
+		metadata.Labels = with(metadata.Labels, translate.StandInLabel, standIn)
 	}
 	if isDefault {
 		metadata.Annotations = with(metadata.Annotations, defaultClassAnnotation, "true")
@@ -113,7 +115,7 @@ func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *s
 // a resize otherwise, and waits for a consumer, which works whichever binding mode the real class has.
 func StandInClass() *storagev1.StorageClass {
 	return &storagev1.StorageClass{
-		ObjectMeta:           metav1.ObjectMeta{Labels: map[string]string{StandInLabel: "true"}},
+		ObjectMeta:           metav1.ObjectMeta{Labels: map[string]string{translate.StandInLabel: "true"}},
 		Provisioner:          hostProvisioner,
 		ReclaimPolicy:        new(corev1.PersistentVolumeReclaimDelete),
 		VolumeBindingMode:    new(storagev1.VolumeBindingWaitForFirstConsumer),

@@ -1,4 +1,4 @@
-package translate
+package convert
 
 import (
 	"encoding/json"
@@ -10,6 +10,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/volbridge/volbridge/translate"
 )
 
 const recordVersion = 1
@@ -142,7 +144,7 @@ func (t Tenant) Store(host metav1.Object, record Record) {
 	unshield(host) // An orphan is shielded when its tenant is released to vCluster.
 	record.Version, record.Tenant = recordVersion, t.id()
 	host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
-	host.SetLabels(with(host.GetLabels(), TenantLabel, t.label()))
+	host.SetLabels(with(host.GetLabels(), translate.TenantLabel, t.Label()))
 }
 
 // Follow makes a host object the pair of a tenant's object: it takes on its identity and its metadata.
