@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/volbridge/volbridge/config"
@@ -20,7 +19,7 @@ const establishTimeout = 10 * time.Second
 // installCRDs gives the tenant the snapshot CRDs that the settings need and it lacks. It reports whether it tried to.
 func installCRDs(ctx context.Context, log *slog.Logger, clusters *cluster.Clusters) bool {
 	missing := slices.DeleteFunc(world.Kinds(), func(kind world.Kind) bool {
-		return kind.Traits().Group != snapshotv1.GroupName || !clusters.Wants(kind) || clusters.TenantAPIs.Kinds.Has(kind)
+		return !kind.IsCustom() || !clusters.Wants(kind) || clusters.TenantAPIs.Kinds.Has(kind)
 	})
 	for _, kind := range missing {
 		if err := clusters.Tenant.Install(ctx, kind); err != nil {

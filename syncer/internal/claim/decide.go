@@ -73,9 +73,7 @@ func (in Input) secure() plan.Plan {
 	if in.Record == nil || !in.Record.FromVCluster || !in.SyncsClaims() {
 		return plan.Plan{}
 	}
-	host := in.Host.DeepCopy()
-	in.Names.Store(host, *in.Record)
-	return plan.Plan{}.Patch(world.Host, in.Host, host, "take the orphan over from vCluster")
+	return plan.Plan{}.Patch(world.Host, in.Host, in.Names.WithRecord(in.Host, *in.Record), "take the orphan over from vCluster")
 }
 
 // onDisk reports whether the claim names the very volume that the host claim does.

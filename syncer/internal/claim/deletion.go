@@ -51,10 +51,9 @@ func (in Input) deletion() plan.Plan {
 		p.Writes = first.Writes
 		return p
 	case keep && in.Host.DeletionTimestamp == nil:
-		host, record := in.Host.DeepCopy(), *in.Record
+		record := *in.Record
 		record.Kept = true
-		in.Names.Store(host, record)
-		return p.Patch(world.Host, in.Host, host, "keep the claim as an orphan, to retain the disk")
+		return p.Patch(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "keep the claim as an orphan, to retain the disk")
 	}
 	return p.Delete(world.Host, in.Host, "the tenant deleted its claim").
 		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", convert.IdentityOf(in.Host).Key(), in.Host.Finalizers).

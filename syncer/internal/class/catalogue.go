@@ -74,7 +74,8 @@ func TenantName(v world.View, hostName string) string {
 // Default returns the tenant's name for the class that a claim with none gets, or "":
 // the tenant's own default, else the one in the settings, else the host's if it is offered.
 func Default(v world.View) string {
-	if own := newest(slices.DeleteFunc(v.DefaultClasses(world.Tenant), convert.IsOffer)); own != nil {
+	isOffer := func(class *storagev1.StorageClass) bool { return convert.IsOffer(class) }
+	if own := newest(slices.DeleteFunc(v.DefaultClasses(world.Tenant), isOffer)); own != nil {
 		return own.Name
 	}
 	if name := v.Settings.Sync.FromHost.StorageClasses.Default; name != "" {

@@ -80,9 +80,7 @@ func (in Input) orphan() plan.Plan {
 	p := plan.Say(plan.Orphaned.Because(plan.Orphan, "The tenant's class is gone, and host class %q is kept.", in.Private.Name).
 		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`."))
 	if in.Record.FromVCluster && in.SyncsClasses() {
-		host := in.Private.DeepCopy()
-		in.Names.Store(host, *in.Record)
-		p = p.Patch(world.Host, in.Private, host, "take the orphan over from vCluster")
+		p = p.Patch(world.Host, in.Private, in.Names.WithRecord(in.Private, *in.Record), "take the orphan over from vCluster")
 	}
 	return p
 }

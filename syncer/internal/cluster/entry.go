@@ -29,8 +29,7 @@ type message interface {
 
 func (s *store) pack(obj client.Object) *entry {
 	e := &entry{key: client.ObjectKeyFromObject(obj), version: obj.GetResourceVersion(), terms: s.env.Terms(s.Side, obj)}
-	// A CRD's type has only the Marshal of its embedded metadata.
-	if encodable, isMessage := obj.(message); isMessage && !s.Kind.IsOptional() {
+	if encodable, isMessage := obj.(message); isMessage && !s.Kind.IsCustom() {
 		if packed, err := encodable.Marshal(); err == nil {
 			e.packed = packed
 			s.recent.Add(e, obj)

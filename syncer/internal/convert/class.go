@@ -77,11 +77,6 @@ func FollowClass(host *storagev1.StorageClass, record *Record, class *storagev1.
 	copyClassSettings(host, class)
 }
 
-// IsOffer reports whether a class in the tenant is one that we made to show a host class.
-func IsOffer(class *storagev1.StorageClass) bool {
-	return IsShown(class)
-}
-
 // SameOffer reports whether two offered classes were made from the same state of the host's.
 func SameOffer(a, b *storagev1.StorageClass) bool {
 	return a.Annotations[offerAnnotation] == b.Annotations[offerAnnotation]
@@ -91,11 +86,8 @@ func SameOffer(a, b *storagev1.StorageClass) bool {
 // Given the one that the tenant has now, it keeps the metadata that others put there.
 func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *storagev1.StorageClass) *storagev1.StorageClass {
 	source := SourceOf(host)
-	maps.DeleteFunc(source.Parameters, namesCredentials)
+	source.Parameters = withoutCredentials(source.Parameters)
 	metadata := shown(host)
-	if standIn, marked := host.Labels[translate.StandInLabel]; marked {
-		metadata.Labels = with(metadata.Labels, translate.StandInLabel, standIn)
-	}
 	if isDefault {
 		metadata.Annotations = with(metadata.Annotations, defaultClassAnnotation, "true")
 	}

@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/volbridge/volbridge/translate"
 )
 
 // Metadata is a set of labels and annotations.
@@ -73,9 +75,17 @@ func splitMap(all map[string]string) (crossing, withheld map[string]string) {
 // shown returns the metadata of a host object that the tenant may see.
 func shown(host metav1.Object) Metadata {
 	crossing, _ := split(host)
-	maps.DeleteFunc(crossing.Labels, namesCredentials)
-	maps.DeleteFunc(crossing.Annotations, namesCredentials)
-	return crossing
+	m := Metadata{Labels: withoutCredentials(crossing.Labels), Annotations: withoutCredentials(crossing.Annotations)}
+	if standIn, marked := host.GetLabels()[translate.StandInLabel]; marked {
+		m.Labels = with(m.Labels, translate.StandInLabel, standIn)
+	}
+	return m
+}
+
+func withoutCredentials(all map[string]string) map[string]string {
+	safe := maps.Clone(all)
+	maps.DeleteFunc(safe, namesCredentials)
+	return safe
 }
 
 // overlay puts m on an object, takes off what was copied earlier and has gone since, and returns what is copied now.

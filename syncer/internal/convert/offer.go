@@ -2,7 +2,6 @@ package convert
 
 import (
 	"encoding/json"
-	"maps"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -42,8 +41,8 @@ func markOffer(obj metav1.Object, metadata Metadata, of string) {
 	obj.SetAnnotations(with(obj.GetAnnotations(), offerAnnotation, encode(mark)))
 }
 
-// IsShown reports whether we made an object in the tenant, to show one of the host's.
-func IsShown(obj metav1.Object) bool {
+// IsOffer reports whether we made an object in the tenant, to show one of the host's.
+func IsOffer(obj metav1.Object) bool {
 	_, marked := offerMarkOn(obj)
 	return marked
 }
@@ -60,11 +59,6 @@ func CapacityKey(host metav1.Object) types.NamespacedName {
 // again. That goes by our mark and not by the fields, some of which a tenant of another version drops or fills in.
 func ShowFact(host Object, key types.NamespacedName, class string, present Object) (shownAs Object, anew bool) {
 	metadata := shown(host)
-	withoutCredentials := func(parameters map[string]string) map[string]string {
-		parameters = maps.Clone(parameters)
-		maps.DeleteFunc(parameters, namesCredentials)
-		return parameters
-	}
 	switch host := host.(type) {
 	case *storagev1.VolumeAttributesClass:
 		shownAs = &storagev1.VolumeAttributesClass{DriverName: host.DriverName, Parameters: withoutCredentials(host.Parameters)}

@@ -147,6 +147,13 @@ func (t Tenant) Store(host metav1.Object, record Record) {
 	host.SetLabels(with(host.GetLabels(), translate.TenantLabel, t.Label()))
 }
 
+// WithRecord returns a copy of a host object that has another record, and no other change.
+func (t Tenant) WithRecord(host Object, record Record) Object {
+	changed := host.DeepCopyObject().(Object)
+	t.Store(changed, record)
+	return changed
+}
+
 // Follow makes a host object the pair of a tenant's object: it takes on its identity and its metadata.
 // The record still has to be stored.
 func (r *Record) Follow(host, tenant metav1.Object) {

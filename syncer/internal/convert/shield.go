@@ -1,11 +1,38 @@
 package convert
 
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
 // The labels that admission in the tenant acts on.
 const (
-	// ShieldLabel is the label that Shield puts on.
-	ShieldLabel = vclusterControlledBy
-	// ShieldValue is its value.
-	ShieldValue = controllerName
+	// ShieldLabel is the label that Shield puts on, and ShieldValue its value.
+	ShieldLabel = vclusterPrefix + "controlled-by"
+	ShieldValue = "volbridge"
 	// VClusterStandInLabel marks a volume that vCluster made up.
-	VClusterStandInLabel = vclusterStandIn
+	VClusterStandInLabel = vclusterPrefix + "fake-pv"
 )
+
+// Shield labels an object so that vCluster's controllers leave it alone. Without the label, its stand-in
+// controller deletes every tenant volume that no claim names, and its collector every host claim with no twin.
+func Shield(obj metav1.Object) {
+	if _, shielded := obj.GetLabels()[ShieldLabel]; !shielded {
+		obj.SetLabels(with(obj.GetLabels(), ShieldLabel, ShieldValue))
+	}
+}
+
+// UnshieldForVCluster takes Shield's label off a tenant's volume. A copy is marked as one of vCluster's,
+// which would otherwise export it to the host.
+func UnshieldForVCluster(volume *corev1.PersistentVolume) {
+	unshield(volume)
+	if IsCopy(volume) {
+		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, vclusterHostVolume, volume.Name)
+	}
+}
+
+func unshield(obj metav1.Object) {
+	if obj.GetLabels()[ShieldLabel] == ShieldValue {
+		delete(obj.GetLabels(), ShieldLabel)
+	}
+}

@@ -16,9 +16,7 @@ import (
 const (
 	vclusterPrefix             = "vcluster.loft.sh/"
 	vclusterManagedBy          = vclusterPrefix + "managed-by"
-	vclusterControlledBy       = vclusterPrefix + "controlled-by"
 	vclusterNamespace          = vclusterPrefix + "namespace"
-	vclusterStandIn            = vclusterPrefix + "fake-pv"
 	vclusterHostVolume         = vclusterPrefix + "host-pv"
 	vclusterObjectName         = vclusterPrefix + "object-name"
 	vclusterObjectNamespace    = vclusterPrefix + "object-namespace"
@@ -31,32 +29,7 @@ const (
 
 	// releaseLabel selects a vCluster's own objects on the host, so a tenant's value for it cannot cross.
 	releaseLabel = "release"
-
-	controllerName = "volbridge"
 )
-
-// Shield labels an object so that vCluster's controllers leave it alone. Without the label, its stand-in
-// controller deletes every tenant volume that no claim names, and its collector every host claim with no twin.
-func Shield(obj metav1.Object) {
-	if _, shielded := obj.GetLabels()[vclusterControlledBy]; !shielded {
-		obj.SetLabels(with(obj.GetLabels(), vclusterControlledBy, controllerName))
-	}
-}
-
-// UnshieldForVCluster takes Shield's label off a tenant's volume. A copy is marked as one of vCluster's,
-// which would otherwise export it to the host.
-func UnshieldForVCluster(volume *corev1.PersistentVolume) {
-	unshield(volume)
-	if IsCopy(volume) {
-		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, vclusterHostVolume, volume.Name)
-	}
-}
-
-func unshield(obj metav1.Object) {
-	if obj.GetLabels()[vclusterControlledBy] == controllerName {
-		delete(obj.GetLabels(), vclusterControlledBy)
-	}
-}
 
 // vclusterRecord reads vCluster's marks as a record. The host's spec has to stand for the tenant's.
 func (t Tenant) vclusterRecord(host metav1.Object) *Record {
@@ -165,5 +138,5 @@ func (t Tenant) HandToVCluster(host metav1.Object, record Record) {
 func isVClustersCopy(volume *corev1.PersistentVolume) bool {
 	flex := volume.Spec.FlexVolume
 	return volume.Annotations[vclusterHostVolume] == volume.Name ||
-		flex != nil && flex.Driver == "fake" && volume.Labels[vclusterStandIn] == "true"
+		flex != nil && flex.Driver == "fake" && volume.Labels[VClusterStandInLabel] == "true"
 }

@@ -112,13 +112,9 @@ func ShowVolume(volume, host *corev1.PersistentVolume, earlier Keys) Keys {
 	if volume.Spec.NodeAffinity == nil { // It can be set only once.
 		volume.Spec.NodeAffinity = host.Spec.NodeAffinity
 	}
-	metadata := shown(host)
-	if standIn, marked := host.Labels[translate.StandInLabel]; marked {
-		metadata.Labels = with(metadata.Labels, translate.StandInLabel, standIn)
-	}
 	// vCluster's copies hold the real handle, which a driver in the tenant would delete as its own.
 	metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnDynamicallyProvisioned, hostProvisioner)
-	return metadata.overlay(volume, earlier)
+	return shown(host).overlay(volume, earlier)
 }
 
 // HostVolume returns the host volume to create for one that the tenant made. It is reserved from the start,

@@ -46,7 +46,7 @@ func usableClass(v world.View, capacity *storagev1.CSIStorageCapacity) (string, 
 func Decide(in Input) plan.Plan {
 	var p plan.Plan
 	switch {
-	case in.Tenant != nil && (!convert.IsShown(in.Tenant) || in.Tenant.GetDeletionTimestamp() != nil):
+	case in.Tenant != nil && (!convert.IsOffer(in.Tenant) || in.Tenant.GetDeletionTimestamp() != nil):
 		return p
 	case in.Host == nil && in.Tenant != nil:
 		return p.Delete(world.Tenant, in.Tenant, "the host no longer offers it")

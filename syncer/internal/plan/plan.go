@@ -153,8 +153,7 @@ func (p Plan) change(w Write) Plan {
 // same compares encodings first. Most comparisons find no change, and that is cheaper than by reflection.
 func same(a, b client.Object) bool {
 	type message interface{ Marshal() ([]byte, error) }
-	// A CRD's type has only the Marshal of its embedded metadata.
-	if a, isMessage := a.(message); isMessage && !world.KindOf(b).IsOptional() {
+	if a, isMessage := a.(message); isMessage && !world.KindOf(b).IsCustom() {
 		encodedA, errA := a.Marshal()
 		encodedB, errB := b.(message).Marshal()
 		if errA == nil && errB == nil && bytes.Equal(encodedA, encodedB) {

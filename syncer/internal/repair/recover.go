@@ -134,10 +134,8 @@ func unkeep(env *world.Env, host client.Object, record convert.Record) plan.Plan
 	if !record.Kept {
 		return plan.Plan{}
 	}
-	free := host.DeepCopyObject().(client.Object)
 	record.Kept = false
-	env.Names.Store(free, record)
-	return plan.Plan{}.Patch(world.Host, host, free, "let the orphan be adopted")
+	return plan.Plan{}.Patch(world.Host, host, env.Names.WithRecord(host, record), "let the orphan be adopted")
 }
 
 func named(kind world.Kind, name string) world.Pair {

@@ -60,11 +60,10 @@ func (in Input) forwardPolicy() plan.Plan {
 	if asked == "" || asked == deletion && in.HostPolicy() == retain && !patchable {
 		return plan.Plan{}
 	}
-	host, record := in.Host.DeepCopy(), *in.Record
+	record := *in.Record
 	record.Retain = asked == retain
 	record.Revision++
-	in.Names.Store(host, record)
-	p := plan.Confirmed().Patch(world.Host, in.Host, host, "note whether the tenant wants the snapshot retained")
+	p := plan.Confirmed().Patch(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "note whether the tenant wants the snapshot retained")
 	if patchable {
 		content := in.HostContent.DeepCopy()
 		content.Spec.DeletionPolicy = asked
@@ -98,10 +97,9 @@ func (in Input) deletion() plan.Plan {
 	}
 	sawRetain := in.Content != nil && in.Content.Spec.DeletionPolicy == retain
 	if (sawRetain || in.Policy() == retain) && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil {
-		host, record := in.Host.DeepCopy(), *in.Record
+		record := *in.Record
 		record.Kept, record.Retain = true, true
-		in.Names.Store(host, record)
-		return p.Patch(world.Host, in.Host, host, "keep the snapshot as an orphan, to retain the data")
+		return p.Patch(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "keep the snapshot as an orphan, to retain the data")
 	}
 	return p.Delete(world.Host, in.Host, "the tenant deleted its snapshot").
 		Saying(plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted, and waits for its finalizers %v.", in.Names.HostKey(in.Key), in.Host.Finalizers).

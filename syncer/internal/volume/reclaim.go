@@ -98,11 +98,10 @@ func (in Input) forwardPolicy() plan.Plan {
 }
 
 func (in Input) noteRetain(p plan.Plan, noted bool) plan.Plan {
-	hostClaim, record := in.HostClaim.DeepCopy(), *in.ClaimRecord
+	record := *in.ClaimRecord
 	record.Retain = noted
 	record.Revision++
-	in.Names.Store(hostClaim, record)
-	return p.Patch(world.Host, in.HostClaim, hostClaim, "note whether the tenant wants the disk retained")
+	return p.Patch(world.Host, in.HostClaim, in.Names.WithRecord(in.HostClaim, record), "note whether the tenant wants the disk retained")
 }
 
 // policyVerdict warns for as long as only we, and not the host, know that the disk is to be retained.

@@ -82,6 +82,12 @@ func (k Kind) IsOptional() bool {
 	return k.IsFact() || k == Snapshot || k == Content
 }
 
+// IsCustom reports whether the kind is a CRD's. Such a type has no protobuf form, though it inherits
+// a Marshal method from its metadata.
+func (k Kind) IsCustom() bool {
+	return k == SnapshotClass || k == Snapshot || k == Content
+}
+
 // New returns an empty object of the kind, and an empty list of them.
 func (k Kind) New() (client.Object, client.ObjectList) {
 	switch k {
