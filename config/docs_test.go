@@ -41,8 +41,8 @@ func reference(t *testing.T) string {
 		if setting.Doc == "" {
 			t.Errorf("%s has no doc tag", setting.Path)
 		}
-		takes, fallback := setting.In(0).Describe(), "empty"
-		if setting.In(0).Type == shape.Object {
+		takes, fallback := setting.In(shape.Unversioned).Describe(), "empty"
+		if setting.In(shape.Unversioned).Type == shape.Object {
 			takes = "a label selector"
 		}
 		if setting.Default != nil && setting.Default != "" {

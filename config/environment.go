@@ -44,7 +44,7 @@ func (e environment) layers() ([]*yamltree.Node, []finding.Finding) {
 		if text == "" {
 			continue
 		}
-		value, err := parseVariable(name, text, setting.In(0).Type)
+		value, err := parseVariable(name, text, setting.In(shape.Unversioned).Type)
 		if err != nil {
 			findings = append(findings, finding.Unreadable(err))
 			continue

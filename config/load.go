@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/bind"
 	"github.com/volbridge/volbridge/config/internal/finding"
@@ -33,16 +32,12 @@ func Load(files ...string) (settings Settings, notes []string, err error) {
 	variables, faults := env.layers()
 	settings, findings := bind.Decode(APIVersion, Default(), append(layers, variables...)...)
 
-	var errs []string
-	for _, f := range finding.Sorted(slices.Concat(l.findings, faults, findings)) {
-		if f.Severity == finding.Error {
-			errs = append(errs, f.String())
-		} else {
-			l.notes = append(l.notes, f.String())
-		}
+	findings = finding.Sorted(slices.Concat(l.findings, faults, findings))
+	if finding.HasError(findings) {
+		return Settings{}, nil, fmt.Errorf("invalid settings:\n%w", finding.AsError(findings...))
 	}
-	if len(errs) > 0 {
-		return Settings{}, nil, fmt.Errorf("invalid settings:\n%s", strings.Join(errs, "\n"))
+	for _, warning := range findings {
+		l.notes = append(l.notes, warning.String())
 	}
 	return settings, l.notes, nil
 }

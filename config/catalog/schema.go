@@ -8,6 +8,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/config/internal/settingsv1"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
@@ -22,7 +23,7 @@ func Schema(t Target) ([]byte, error) {
 	var schema *jsonschema.Schema
 	switch version := target.Version(t); {
 	case version.IsZero():
-		schema = schemaOf(shape.Of(config.Default()), 0)
+		schema = schemaOf(settingsv1.Keys(), shape.Unversioned)
 		schema.Title, schema.Required = config.APIVersion+" settings", []string{"apiVersion"}
 	case version.IsNewer():
 		return nil, fmt.Errorf("%s is newer than the known releases, %s", t, KnownReleases())

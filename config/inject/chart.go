@@ -17,7 +17,7 @@ var imageReference = regexp.MustCompile(`^((?:[\w.-]+(?::\d+)?/)?[a-z0-9][a-z0-9
 func (d *draft) leaveToChart(present sidecar.Presence, settings string) error {
 	file, err := yamltree.Parse(d.name, []byte(settings))
 	if err != nil {
-		return refusal(finding.Unreadable(err))
+		return finding.AsError(finding.Unreadable(err))
 	}
 	if present.Container != nil {
 		for path, name := range map[string]string{sidecar.Containers: sidecar.Name, volumes: volumeName} {

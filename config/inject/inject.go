@@ -2,15 +2,11 @@
 package inject
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
-	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
@@ -57,7 +53,7 @@ func Inject(name string, data []byte, options Options) (Result, error) {
 	if err := options.Validate(); err != nil {
 		return Result{}, err
 	}
-	file, found, err := wrapper.Open(name, data, shape.Of(config.Default()))
+	file, found, err := wrapper.Open(name, data)
 	if err != nil {
 		return Result{}, err
 	}
@@ -80,9 +76,6 @@ func Inject(name string, data []byte, options Options) (Result, error) {
 	if d.result.Data, err = wrapper.Apply(file, wrapper.Change{Of: values, Layers: d.layers}); err != nil {
 		return Result{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if d.result.Data == nil {
-		d.result.Data = data
-	}
 	return d.result, nil
 }
 
@@ -97,10 +90,10 @@ func pick(name string, found []wrapper.Values) (wrapper.Values, error) {
 	findings := found[0].Findings
 	for _, layer := range found[0].Layers {
 		if !layer.Is(yamltree.Map) {
-			findings = append(findings, finding.New(layer.Pos, nil, finding.WrongType, "values must be a map", `write "key: value" pairs`))
+			findings = append(findings, finding.NotAMap(layer))
 		}
 	}
-	return found[0], refusal(findings...)
+	return found[0], finding.AsError(findings...)
 }
 
 func chartFor(name string, values wrapper.Values, release catalog.Target) (vcluster.Chart, error) {
@@ -119,28 +112,14 @@ func chartFor(name string, values wrapper.Values, release catalog.Target) (vclus
 	return values.Chart(version), nil
 }
 
-// refusal returns the errors among findings as one, or nil.
-func refusal(findings ...finding.Finding) error {
-	var lines []string
-	for _, f := range finding.Sorted(findings) {
-		if f.Severity == finding.Error {
-			lines = append(lines, f.String())
-		}
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	return errors.New(strings.Join(lines, "\n"))
-}
-
 func (d *draft) inject() error {
 	before := d.merged()
-	if err := refusal(sidecar.Obstacles(before, d.chart.Release)...); err != nil {
+	if err := finding.AsError(sidecar.Obstacles(before, d.chart.Release)...); err != nil {
 		return err
 	}
 	// Values of the wrong type must be refused before they are written over.
 	misshapen := slices.DeleteFunc(d.chartFindings(), func(f finding.Finding) bool { return f.Rule == finding.ClassesBothWays })
-	if err := refusal(misshapen...); err != nil {
+	if err := finding.AsError(misshapen...); err != nil {
 		return fmt.Errorf("these values do not pass lint for %s; volbridge migrate converts those of another release\n%w", d.chart.Label, err)
 	}
 	present := sidecar.Find(before, d.chart.Release)
@@ -173,7 +152,7 @@ func (d *draft) inject() error {
 			d.note("%s: %s", f.Message, f.Remedy)
 		}
 	}
-	return refusal(findings...)
+	return finding.AsError(findings...)
 }
 
 func (d *draft) chartFindings() []finding.Finding {

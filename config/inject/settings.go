@@ -6,7 +6,7 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/internal/finding"
-	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/settingsv1"
 	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
@@ -30,9 +30,9 @@ func (d *draft) settings(present sidecar.Presence) (string, config.Settings, err
 	case present.Settings != nil:
 		settings, findings := present.Decode()
 		if present.Container != nil {
-			return sidecar.Unescape(present.Settings.Text), settings, refusal(findings...)
+			return sidecar.Unescape(present.Settings.Text), settings, finding.AsError(findings...)
 		}
-		return present.Settings.Text, settings, refusal(findings...)
+		return present.Settings.Text, settings, finding.AsError(findings...)
 	case present.Container != nil:
 		return "", config.Settings{}, fmt.Errorf("%s has a container named %s with no value for %s: give its settings with --config", d.name, sidecar.Name, sidecar.SettingsVariable)
 	default:
@@ -44,7 +44,7 @@ func (d *draft) settings(present sidecar.Presence) (string, config.Settings, err
 	}
 	layers = slices.Insert(layers, 0, yamltree.NewMap(yamltree.Entry{Key: "apiVersion", Value: yamltree.NewString(config.APIVersion)}))
 	settings, faults := sidecar.Decode(layers...)
-	return yamltree.Format(yamltree.Merge(layers...).Detached()), settings, refusal(append(findings, faults...)...)
+	return yamltree.Format(yamltree.Merge(layers...).Detached()), settings, finding.AsError(append(findings, faults...)...)
 }
 
 func (d *draft) readSettings(name string) (layers []*yamltree.Node, findings []finding.Finding, err error) {
@@ -52,8 +52,7 @@ func (d *draft) readSettings(name string) (layers []*yamltree.Node, findings []f
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading settings: %w", err)
 	}
-	format := shape.Of(config.Default())
-	_, found, err := wrapper.Open(name, data, format)
+	_, found, err := wrapper.Open(name, data)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,7 +60,7 @@ func (d *draft) readSettings(name string) (layers []*yamltree.Node, findings []f
 		return nil, nil, fmt.Errorf("%s must hold the settings or values of one installation, and holds %d", name, len(found))
 	}
 	values := yamltree.Merge(found[0].Layers...)
-	if found[0].Kind == wrapper.Settings || !values.Is(yamltree.Map) || vcluster.IsOverlay(values, format) {
+	if found[0].Kind == wrapper.Settings || !values.Is(yamltree.Map) || vcluster.IsOverlay(values, settingsv1.Keys()) {
 		return found[0].Layers, nil, nil
 	}
 	layer, findings := d.storageOf(values)
@@ -70,7 +69,7 @@ func (d *draft) readSettings(name string) (layers []*yamltree.Node, findings []f
 
 // storageOf returns the storage settings in vCluster values, and notes those that volbridge does not have.
 func (d *draft) storageOf(values *yamltree.Node) (*yamltree.Node, []finding.Finding) {
-	storage := vcluster.ReadStorage(values, shape.Of(config.Default()))
+	storage := vcluster.ReadStorage(values, settingsv1.Keys())
 	for _, f := range storage.Findings {
 		if f.Rule == finding.NoEffect {
 			d.note("%s", f.Message)
@@ -89,7 +88,7 @@ func (d *draft) turnOffRivals(present sidecar.Presence) {
 			d.note("%s is turned off and not carried over: volbridge's own settings decide", rival)
 		}
 		// Helm merges over values that we cannot see.
-		if isOn || i == 0 || d.chart.HasOtherValues && vcluster.Keys().At(path).Releases().Has(d.chart.Release) {
+		if isOn || i == 0 || d.chart.HasOtherValues && d.chart.Reads(rival) {
 			d.set(path, yamltree.NewBool(false))
 		}
 	}

@@ -104,7 +104,7 @@ func (l *linter) read(in input) []subject {
 		return nil
 	}
 	var subjects []subject
-	for _, values := range wrapper.Find(file, l.parentOf(in.name), l.format) {
+	for _, values := range wrapper.Find(file, l.parentOf(in.name)) {
 		isOther := in.mayBeOther && values.Kind == wrapper.Bare && !isNamedForUs(in.name) && !vcluster.Recognises(yamltree.Merge(values.Layers...))
 		if !isOther {
 			subjects = append(subjects, subject{in.name, values})

@@ -10,9 +10,8 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/catalog"
-	"github.com/volbridge/volbridge/config/internal/bind"
 	"github.com/volbridge/volbridge/config/internal/finding"
-	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/settingsv1"
 	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
@@ -60,7 +59,7 @@ func (r Report) Count() (errs, warnings int) {
 // Check checks files, and the files below directories that are recognisably settings or values.
 // The error names the paths that could not be read; the report covers all others.
 func Check(paths []string, options Options) (Report, error) {
-	l := &linter{Options: options, format: shape.Of(config.Default()), parents: map[string]*wrapper.ParentChart{}}
+	l := &linter{Options: options, parents: map[string]*wrapper.ParentChart{}}
 	var errs []error
 	var pending []subject
 	for in, err := range inputs(paths, options) {
@@ -87,7 +86,6 @@ func Check(paths []string, options Options) (Report, error) {
 
 type linter struct {
 	Options
-	format  *shape.Key
 	parents map[string]*wrapper.ParentChart
 	report  Report
 }
@@ -108,7 +106,7 @@ func (l *linter) merge(subjects []subject) ([]subject, error) {
 	settings, values := subject{}, subject{Values: wrapper.Values{Kind: wrapper.Bare}}
 	for _, s := range subjects {
 		into := &values
-		if s.Kind == wrapper.Settings || hasSettings && s.Kind == wrapper.Bare && vcluster.IsOverlay(yamltree.Merge(s.Layers...), l.format) {
+		if s.Kind == wrapper.Settings || hasSettings && s.Kind == wrapper.Bare && vcluster.IsOverlay(yamltree.Merge(s.Layers...), settingsv1.Keys()) {
 			into = &settings
 		}
 		if !s.Version.IsZero() {
@@ -167,7 +165,7 @@ func (l *linter) limit(findings []Finding) []Finding {
 }
 
 func checkSettings(s subject) []Finding {
-	_, findings := bind.Decode(config.APIVersion, config.Default(), s.Layers...)
+	_, findings := settingsv1.Decode(s.Layers...)
 	if root := yamltree.Merge(s.Layers...); root.Get("apiVersion") == nil && !root.IsEmpty() {
 		findings = append(findings, finding.New(root.Pos, yamltree.ParsePath("apiVersion"), finding.WrongValue,
 			"apiVersion is missing, so this file would be read as vCluster values", `start it with "apiVersion: `+config.APIVersion+`"`))
@@ -186,7 +184,7 @@ func (l *linter) checkValues(s subject) []Finding {
 		if layer.Is(yamltree.Map) {
 			layers = append(layers, layer)
 		} else {
-			findings = append(findings, finding.New(layer.Pos, nil, finding.WrongType, "values must be a map", `write "key: value" pairs`))
+			findings = append(findings, finding.NotAMap(layer))
 		}
 	}
 	values := yamltree.Merge(layers...)
@@ -198,7 +196,7 @@ func (l *linter) checkValues(s subject) []Finding {
 	chart := l.chartFor(s, values, finding.HasError(findings) || finding.HasError(s.Findings))
 	for _, p := range chart.Check(values) {
 		if s.Kind == wrapper.Bare {
-			vcluster.PointAtSettings(&p, l.format)
+			vcluster.PointAtSettings(&p, settingsv1.Keys())
 		}
 		findings = append(findings, p.Finding)
 	}

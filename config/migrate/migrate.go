@@ -8,10 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
-	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -59,13 +57,12 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 	if err := options.Validate(); err != nil {
 		return Result{}, err
 	}
-	format := shape.Of(config.Default())
-	file, found, err := wrapper.Open(name, data, format)
+	file, found, err := wrapper.Open(name, data)
 	if err != nil {
 		return Result{}, err
 	}
 	name = file.Source.Name
-	m := &migration{Options: options, name: name, format: format}
+	m := &migration{Options: options, name: name}
 	if found, err = m.pick(found); err != nil {
 		return Result{}, err
 	}
@@ -87,9 +84,6 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if result.Data == nil {
-		result.Data = data
-	}
 	slices.SortStableFunc(m.notes, func(a, b note) int { return cmp.Compare(a.line, b.line) })
 	for _, n := range slices.Compact(m.notes) {
 		result.Notes = append(result.Notes, n.text)
@@ -99,9 +93,8 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 
 type migration struct {
 	Options
-	name   string
-	format *shape.Key
-	notes  []note
+	name  string
+	notes []note
 }
 
 type note struct {
@@ -130,7 +123,7 @@ func (m *migration) pick(found []wrapper.Values) ([]wrapper.Values, error) {
 	for _, v := range found {
 		for _, f := range v.Findings {
 			if f.Severity == finding.Error {
-				return nil, errors.New(f.String())
+				return nil, finding.AsError(f)
 			}
 			if f.Rule == finding.UnreadValues {
 				m.note(yamltree.Pos{Line: f.Line}, "values from elsewhere are not converted: do that on their own")

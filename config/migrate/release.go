@@ -131,8 +131,7 @@ func (d *draft) writeOutOldDefaults(chart vcluster.Chart, isAssumed bool) {
 func (d *draft) pairSnapshots(chart vcluster.Chart) {
 	const contents = "sync.toHost.volumeSnapshotContents.enabled"
 	values := d.merged()
-	if values.Get("sync.toHost.volumeSnapshots.enabled").IsTrue() && values.Get(contents) == nil &&
-		vcluster.Keys().At(yamltree.ParsePath(contents)).Releases().Has(chart.Release) {
+	if values.Get("sync.toHost.volumeSnapshots.enabled").IsTrue() && values.Get(contents) == nil && chart.Reads(contents) {
 		for _, path := range []string{contents, "sync.fromHost.volumeSnapshotClasses.enabled"} {
 			d.setDefault(path, yamltree.NewBool(true), "from 0.21 snapshots, their contents and their classes each have a switch")
 		}

@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"github.com/volbridge/volbridge/config"
-	"github.com/volbridge/volbridge/config/internal/bind"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/settingsv1"
+	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -31,7 +32,7 @@ func (d *draft) toSettings(values wrapper.Values) {
 		}
 	}
 	for {
-		d.fixQuotes(d.format, 0)
+		d.fixQuotes(settingsv1.Keys(), shape.Unversioned)
 		if !d.commentOut(d.settingsErrors()) {
 			return
 		}
@@ -40,14 +41,14 @@ func (d *draft) toSettings(values wrapper.Values) {
 
 // keepStorage returns the settings in one layer of vCluster values, and keeps the rest as comments.
 func (d *draft) keepStorage(layer *yamltree.Node) *yamltree.Node {
-	storage := vcluster.ReadStorage(layer, d.format)
+	storage := vcluster.ReadStorage(layer, settingsv1.Keys())
 	var read []yamltree.Path
 	for _, reading := range storage.Readings {
 		read = append(read, reading.From)
 	}
 	// Our own keys in a file that lacks only its apiVersion stay where they are.
 	settings := storage.Settings
-	for _, setting := range d.format.Settings() {
+	for _, setting := range settingsv1.Keys().Settings() {
 		if entry, ok := layer.Find(setting.Path); ok && vcluster.Keys().At(setting.Path) == nil {
 			settings, read = settings.WithEntry(setting.Path, entry), append(read, setting.Path)
 		}
@@ -60,9 +61,9 @@ func (d *draft) keepStorage(layer *yamltree.Node) *yamltree.Node {
 func (d *draft) keepRest(rest *yamltree.Node, path yamltree.Path) {
 	for _, e := range rest.Fields() {
 		at := path.Key(e.Key)
-		if d.format.At(at) != nil && len(e.Value.Fields()) > 0 {
+		if settingsv1.Keys().At(at) != nil && len(e.Value.Fields()) > 0 {
 			d.keepRest(e.Value, at)
-		} else if d.format.At(at) == nil || !e.Value.IsEmpty() {
+		} else if settingsv1.Keys().At(at) == nil || !e.Value.IsEmpty() {
 			d.keepAsComment(yamltree.Located{Path: at, Entry: e}, "volbridge has no such setting")
 		}
 	}
@@ -72,15 +73,15 @@ func (d *draft) keepRest(rest *yamltree.Node, path yamltree.Path) {
 func (d *draft) settingsErrors() []removal {
 	var removals []removal
 	for _, layer := range d.layers {
-		for _, m := range d.format.Check(layer, 0) {
-			removals = append(removals, removal{m.Path, d.format.Explain(m, config.APIVersion).Message})
+		for _, m := range settingsv1.Keys().Check(layer, shape.Unversioned) {
+			removals = append(removals, removal{m.Path, settingsv1.Keys().Explain(m, config.APIVersion).Message})
 		}
 	}
 	if len(removals) > 0 {
 		return removals
 	}
-	_, findings := bind.Decode(config.APIVersion, config.Default(), d.layers...)
-	for _, setting := range d.format.Settings() {
+	_, findings := settingsv1.Decode(d.layers...)
+	for _, setting := range settingsv1.Keys().Settings() {
 		if i := slices.IndexFunc(findings, func(f finding.Finding) bool {
 			return f.Severity == finding.Error && f.IsAtOrBelow(setting.Path)
 		}); i >= 0 {
@@ -97,7 +98,7 @@ func (d *draft) fromSettings() {
 		d.layers[i] = layer.Without(yamltree.ParsePath("apiVersion"))
 	}
 	var ours []removal
-	for _, setting := range d.format.Settings() {
+	for _, setting := range settingsv1.Keys().Settings() {
 		if vcluster.Keys().At(setting.Path) == nil {
 			ours = append(ours, removal{setting.Path, "vCluster has no such setting"})
 		}

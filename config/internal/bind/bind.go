@@ -29,7 +29,7 @@ func Decode[S Settings](format string, defaults S, layers ...*yamltree.Node) (S,
 	var fitting []*yamltree.Node
 	for _, layer := range layers {
 		findings = append(findings, finding.Duplicates(layer)...)
-		misfits := keys.Check(layer, 0)
+		misfits := keys.Check(layer, shape.Unversioned)
 		for _, m := range misfits {
 			findings = append(findings, keys.Explain(m, format))
 		}

@@ -3,12 +3,10 @@ package finding
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
@@ -50,6 +48,17 @@ func New(pos yamltree.Pos, path yamltree.Path, rule Rule, message, remedy string
 	return f
 }
 
+// At returns an error at the key that path names in root, or at the last one on the way to it.
+func At(root *yamltree.Node, path yamltree.Path, rule Rule, message, remedy string) Finding {
+	entry, _ := root.Find(path)
+	return New(entry.Pos, path, rule, message, remedy)
+}
+
+// NotAMap reports values that are a list or a scalar.
+func NotAMap(values *yamltree.Node) Finding {
+	return New(values.Pos, nil, WrongType, "values must be a map", `write "key: value" pairs`)
+}
+
 // Unreadable reports a source that could not be parsed.
 func Unreadable(err *yamltree.Error) Finding {
 	rule := Syntax
@@ -79,43 +88,23 @@ func HasError(findings []Finding) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })
 }
 
+// AsError returns the errors among findings as one, a line each, or nil if there are none.
+func AsError(findings ...Finding) error {
+	var errs []error
+	for _, f := range Sorted(findings) {
+		if f.Severity == Error {
+			errs = append(errs, errors.New(f.String()))
+		}
+	}
+	return errors.Join(errs...)
+}
+
 // Sorted returns findings by file and position, each once.
 func Sorted(findings []Finding) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	return slices.Compact(findings)
-}
-
-// Printable escapes what could move a terminal's cursor, start a line or hide text.
-func Printable(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
-}
-
-// Quote quotes a user's value for a message, cut short if it is long.
-func Quote(text string) string {
-	const maxRunes = 60
-	if utf8.RuneCountInString(text) > maxRunes {
-		return fmt.Sprintf("%.*q...", maxRunes, text)
-	}
-	return strconv.Quote(text)
-}
-
-// Join lists words as a sentence does, such as "a, b or c".
-func Join(words []string, conjunction string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	last := len(words) - 1
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
 
 // IsAtOrBelow reports whether f is about path, or something inside it.

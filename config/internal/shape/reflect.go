@@ -18,7 +18,7 @@ func Of(defaults any) *Key {
 
 func keyOf(name string, value reflect.Value, rules string) *Key {
 	key := &Key{Name: name}
-	form := Form{Releases: Always}
+	form := Form{Releases: everyRelease}
 	switch t := value.Type(); t.Kind() {
 	case reflect.Bool:
 		form.Type, key.Default = Bool, value.Bool()
@@ -87,7 +87,7 @@ func (k *Key) Settings() []Setting {
 	var settings []Setting
 	var walk func(key *Key, path yamltree.Path)
 	walk = func(key *Key, path yamltree.Path) {
-		if key.In(0).Type != Object || key.Child("matchLabels") != nil {
+		if key.In(Unversioned).Type != Object || key.Child("matchLabels") != nil {
 			settings = append(settings, Setting{Path: path, Key: key})
 			return
 		}

@@ -11,16 +11,18 @@ import (
 // Release is the minor version of a 0.x release.
 type Release int
 
+// Unversioned is the release to ask for in a format that has only one.
+const Unversioned Release = 0
+
 func (r Release) String() string { return fmt.Sprintf("0.%d", int(r)) }
 
 // Releases is a set of releases, up to 0.63.
 type Releases uint64
 
-// Always holds every release. A format that has only one uses it for all its keys.
-const Always = ^Releases(0)
+const everyRelease = ^Releases(0)
 
 // Span returns the releases from first to last, inclusive.
-func Span(first, last Release) Releases { return Always << first & (Always >> (63 - last)) }
+func Span(first, last Release) Releases { return everyRelease << first & (everyRelease >> (63 - last)) }
 
 // Only returns the set that holds r alone.
 func Only(r Release) Releases { return 1 << r }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/volbridge/volbridge/config"
-	"github.com/volbridge/volbridge/config/internal/bind"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/settingsv1"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
@@ -21,7 +21,7 @@ func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
 		if !claimsAreOff || chart.HasOtherValues || values.Get("privateNodes.enabled").IsTrue() || values.Get("controlPlane.standalone.enabled").IsTrue() {
 			return nil
 		}
-		return []finding.Finding{finding.AsWarning(fault(values, yamltree.ParsePath(rivals[0]), finding.ClaimsUnserved,
+		return []finding.Finding{finding.AsWarning(finding.At(values, yamltree.ParsePath(rivals[0]), finding.ClaimsUnserved,
 			rivals[0]+" is false and volbridge is not in these values, so no claim will be bound",
 			"add it with volbridge inject, or with inject --chart if its chart runs beside this vCluster"))}
 	}
@@ -29,7 +29,7 @@ func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
 	findings := Obstacles(values, chart.Release)
 	for i, rival := range rivals {
 		if values.Get(rival).IsTrue() || i == 0 && !claimsAreOff && !chart.HasOtherValues {
-			findings = append(findings, fault(values, yamltree.ParsePath(rival), finding.SidecarConflict,
+			findings = append(findings, finding.At(values, yamltree.ParsePath(rival), finding.SidecarConflict,
 				rival+" is on, so vCluster and volbridge would fight over the same objects", "set it to false, and turn it on in volbridge's settings instead"))
 		}
 	}
@@ -58,14 +58,14 @@ func (p Presence) Decode() (config.Settings, []finding.Finding) {
 
 // Decode reads settings that are meant for a vCluster.
 func Decode(layers ...*yamltree.Node) (config.Settings, []finding.Finding) {
-	settings, findings := bind.Decode(config.APIVersion, config.Default(), layers...)
+	settings, findings := settingsv1.Decode(layers...)
 	root := yamltree.Merge(layers...)
 	if root.Is(yamltree.Map) && root.Get("apiVersion") == nil && !root.IsEmpty() {
-		findings = append(findings, fault(root, yamltree.ParsePath("apiVersion"), finding.WrongValue,
+		findings = append(findings, finding.At(root, yamltree.ParsePath("apiVersion"), finding.WrongValue,
 			"apiVersion is missing, so these settings would be read as vCluster values", `start them with "apiVersion: `+config.APIVersion+`"`))
 	}
 	if settings.Naming == config.NamingSame {
-		findings = append(findings, fault(root, yamltree.ParsePath("naming"), finding.SidecarConflict,
+		findings = append(findings, finding.At(root, yamltree.ParsePath("naming"), finding.SidecarConflict,
 			"naming: same cannot serve a vCluster, whose pods look for their claims under other names", "remove it"))
 	}
 	return settings, findings
@@ -75,11 +75,11 @@ func checkRights(values *yamltree.Node, settings config.Settings) []finding.Find
 	rights, err := RightsFor(settings, ClusterRoleMode(values))
 	if err != nil {
 		const path = "rbac.clusterRole.enabled"
-		return []finding.Finding{fault(values, yamltree.ParsePath(path), finding.SidecarRights,
+		return []finding.Finding{finding.At(values, yamltree.ParsePath(path), finding.SidecarRights,
 			fmt.Sprintf("%s is false, but volbridge's %v", path, err), "set it to auto, or turn that setting off")}
 	}
 	if values.Get("rbac.role.enabled").Scalar() == "false" {
-		return []finding.Finding{finding.AsWarning(fault(values, yamltree.ParsePath("rbac.role.enabled"), finding.SidecarRights,
+		return []finding.Finding{finding.AsWarning(finding.At(values, yamltree.ParsePath("rbac.role.enabled"), finding.SidecarRights,
 			"rbac.role.enabled is false, so volbridge is not given the rules under rbac.role", "grant them to vCluster's service account yourself"))}
 	}
 	var findings []finding.Finding
@@ -87,7 +87,7 @@ func checkRights(values *yamltree.Node, settings config.Settings) []finding.Find
 		path := RulesPath(values, role)
 		given, _ := values.Find(path)
 		if i := slices.IndexFunc(rules, func(rule *yamltree.Node) bool { return !grants(given.Value.Elements(), rule) }); i >= 0 {
-			findings = append(findings, finding.AsWarning(fault(values, path, finding.SidecarRights,
+			findings = append(findings, finding.AsWarning(finding.At(values, path, finding.SidecarRights,
 				fmt.Sprintf("%s lacks rights on %s that volbridge's settings call for", path, Resource(rules[i])), injectAgain)))
 		}
 	}

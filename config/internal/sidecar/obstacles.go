@@ -28,19 +28,19 @@ func Obstacles(values *yamltree.Node, release shape.Release) []finding.Finding {
 		{"sync.toHost.persistentVolumeClaims.patches", "would no longer be applied to the host's claims"},
 	} {
 		if value := values.Get(o.path); !value.IsEmpty() && value.Text != "false" {
-			findings = append(findings, fault(values, yamltree.ParsePath(o.path), finding.SidecarConflict, o.path+" "+o.cause, leaveOut))
+			findings = append(findings, finding.At(values, yamltree.ParsePath(o.path), finding.SidecarConflict, o.path+" "+o.cause, leaveOut))
 		}
 	}
 	const account = "exportKubeConfig.serviceAccount"
 	if !values.Get(account+".name").IsEmpty() && values.Get(account+".clusterRole").Scalar() != "cluster-admin" {
-		findings = append(findings, fault(values, yamltree.ParsePath(account), finding.SidecarConflict,
+		findings = append(findings, finding.At(values, yamltree.ParsePath(account), finding.SidecarConflict,
 			account+" takes the administrator's rights out of the kubeconfig that volbridge uses",
 			"set its clusterRole to cluster-admin, or move it to exportKubeConfig.additionalSecrets"))
 	}
 	const extraArgs = "syncer.extraArgs"
 	for i, arg := range values.Get(extraArgs).Elements() {
 		if cause := causeInFlag(arg.Scalar(), release); cause != "" {
-			findings = append(findings, fault(values, yamltree.ParsePath(extraArgs).Item(i), finding.SidecarConflict,
+			findings = append(findings, finding.At(values, yamltree.ParsePath(extraArgs).Item(i), finding.SidecarConflict,
 				finding.Quote(arg.Text)+" in "+extraArgs+" "+cause, leaveOut))
 		}
 	}
@@ -57,9 +57,4 @@ func causeInFlag(arg string, release shape.Release) string {
 		return "turns on a storage syncer that would fight volbridge"
 	}
 	return ""
-}
-
-func fault(values *yamltree.Node, path yamltree.Path, rule finding.Rule, message, remedy string) finding.Finding {
-	entry, _ := values.Find(path)
-	return finding.New(entry.Pos, path, rule, message, remedy)
 }

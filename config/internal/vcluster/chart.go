@@ -26,6 +26,11 @@ type Chart struct {
 	ParentKeys []string
 }
 
+// Reads reports whether the release has a key at a dotted path.
+func (c Chart) Reads(path string) bool {
+	return Keys().At(yamltree.ParsePath(path)).Releases().Has(c.Release)
+}
+
 func (c Chart) hasSchema() bool { return c.Release >= NewLayout }
 
 // misfit is an entry that the release does not read as its author meant.

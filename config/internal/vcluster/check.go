@@ -68,8 +68,8 @@ func (c Chart) explain(m misfit) Problem {
 func (c Chart) remedyFromOtherLayout(path yamltree.Path) string {
 	section, name := path.Parent().String(), path[len(path)-1].Key
 	for _, m := range parsedMoves().byOldName[name] {
-		if to := yamltree.ParsePath(m.to); name != "enabled" && strings.HasPrefix(m.to, section+".") && Keys().At(to).Releases().Has(c.Release) {
-			return shape.DidYouMean([]yamltree.Path{to})
+		if name != "enabled" && strings.HasPrefix(m.to, section+".") && c.Reads(m.to) {
+			return shape.DidYouMean([]yamltree.Path{yamltree.ParsePath(m.to)})
 		}
 	}
 	other := NewLayout - 1

@@ -38,14 +38,10 @@ type meaning struct {
 // get returns a value only if the release reads it.
 func (m *meaning) get(path string) *yamltree.Node {
 	value := m.values.Get(path)
-	if value == nil || !m.reads(path) {
+	if value == nil || !m.Reads(path) {
 		return nil
 	}
 	return value
-}
-
-func (m *meaning) reads(path string) bool {
-	return Keys().At(yamltree.ParsePath(path)).Releases().Has(m.Release)
 }
 
 // firstOn returns the first of paths that is true, or "".
@@ -72,8 +68,7 @@ func (m *meaning) byLayout(before, since string) string {
 
 func (m *meaning) report(severity finding.Severity, rule finding.Rule, path, message, remedy string) {
 	at := yamltree.ParsePath(path)
-	entry, _ := m.values.Find(at)
-	f := finding.New(entry.Pos, at, rule, message, remedy)
+	f := finding.At(m.values, at, rule, message, remedy)
 	f.Severity = severity
 	m.problems = append(m.problems, Problem{f, at})
 }
@@ -146,7 +141,7 @@ func (m *meaning) hostClasses() {
 }
 
 func (m *meaning) snapshots() {
-	if m.reads(snapshotContents) {
+	if m.Reads(snapshotContents) {
 		for _, pair := range [][2]string{{snapshots, snapshotContents}, {snapshotContents, snapshots}} {
 			if m.get(pair[0]).IsTrue() && m.isOff(pair[1]) {
 				m.reportMissing(finding.SnapshotPair, pair[0], pair[0]+" on and "+pair[1]+" off", "turn both on, or both off")

@@ -174,7 +174,7 @@ func PointAtSettings(p *Problem, format *shape.Key) bool {
 // IsOverlay reports whether a document without apiVersion, given along with volbridge settings,
 // is more of the same.
 func IsOverlay(document *yamltree.Node, format *shape.Key) bool {
-	return len(format.Check(document, 0)) == 0 || slices.ContainsFunc(document.Fields(), func(e yamltree.Entry) bool {
+	return len(format.Check(document, shape.Unversioned)) == 0 || slices.ContainsFunc(document.Fields(), func(e yamltree.Entry) bool {
 		return format.Child(e.Key) != nil && Keys().Child(e.Key) == nil
 	})
 }

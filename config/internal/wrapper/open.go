@@ -1,17 +1,15 @@
 package wrapper
 
 import (
-	"errors"
 	"path/filepath"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
-	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
 // Open parses the text of a file that is to be changed, and finds its values. A Chart.yaml beside the file is
 // read; "-", for standard input, has none.
-func Open(name string, data []byte, format *shape.Key) (*yamltree.File, []Values, error) {
+func Open(name string, data []byte) (*yamltree.File, []Values, error) {
 	var parent *ParentChart
 	if name == "-" {
 		name = "<stdin>"
@@ -20,7 +18,7 @@ func Open(name string, data []byte, format *shape.Key) (*yamltree.File, []Values
 	}
 	file, err := yamltree.Parse(name, data)
 	if err != nil {
-		return nil, nil, errors.New(finding.Unreadable(err).String())
+		return nil, nil, finding.AsError(finding.Unreadable(err))
 	}
-	return file, Find(file, parent, format), nil
+	return file, Find(file, parent), nil
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/settingsv1"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -70,8 +72,8 @@ func (v Values) Chart(version vcluster.Version) vcluster.Chart {
 }
 
 // Find returns the values in a file. Documents that are neither values nor a wrapper of vCluster's
-// chart are left out. The parent may be nil, and format is that of volbridge's settings.
-func Find(file *yamltree.File, parent *ParentChart, format *shape.Key) []Values {
+// chart are left out. The parent may be nil.
+func Find(file *yamltree.File, parent *ParentChart) []Values {
 	var found []Values
 	settings, bare := Values{Kind: Settings}, Values{Kind: Bare}
 	hasSettings, sources := slices.ContainsFunc(file.Documents, isSettings), findChartSources(file)
@@ -81,7 +83,7 @@ func Find(file *yamltree.File, parent *ParentChart, format *shape.Key) []Values 
 			settings.add(document, slot{document: i})
 		case document.Get("apiVersion") != nil || document.Get("kind") != nil:
 			found = append(found, findInManifest(place{file, slot{document: i}}, sources)...)
-		case hasSettings && vcluster.IsOverlay(document, format):
+		case hasSettings && vcluster.IsOverlay(document, settingsv1.Keys()):
 			settings.add(document, slot{document: i})
 		default:
 			bare.add(document, slot{document: i})
@@ -112,7 +114,7 @@ func isSettings(document *yamltree.Node) bool {
 	if version == nil || document.Get("kind") != nil {
 		return false
 	}
-	_, isNear := shape.Nearest(version.Text, []string{"volbridge/v1"})
+	_, isNear := shape.Nearest(version.Text, []string{config.APIVersion})
 	return isNear || strings.HasPrefix(version.Text, "volbridge") || document.Get("sync.toHost") != nil || document.Get("sync.fromHost") != nil
 }
 
@@ -137,7 +139,7 @@ type Change struct {
 // CanPin reports whether the version and the chart's name are in the same file as the values.
 func (v Values) CanPin() (version, chartName bool) { return v.versionSlot != nil, v.chartSlot != nil }
 
-// Apply returns the file's bytes with the changes made, or nil if they change nothing.
+// Apply returns the file's bytes with the changes made.
 func Apply(file *yamltree.File, changes ...Change) ([]byte, error) {
 	documents := slices.Clone(file.Documents)
 	put := func(at slot, value func(old *yamltree.Node) *yamltree.Node) {
@@ -175,7 +177,7 @@ func Apply(file *yamltree.File, changes ...Change) ([]byte, error) {
 		}
 	}
 	if slices.Equal(documents, file.Documents) {
-		return nil, nil
+		return file.Data, nil
 	}
 	return file.Print(documents)
 }

@@ -14,6 +14,8 @@ type File struct {
 	Source *Source
 	// Documents holds the root of each document that is not empty.
 	Documents []*Node
+	// Data is what Parse was given.
+	Data []byte
 }
 
 // Error says why a source cannot be read.
@@ -39,7 +41,12 @@ func Parse(name string, data []byte) (*File, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseSource(source)
+	file, err := parseSource(source)
+	if err != nil {
+		return nil, err
+	}
+	file.Data = data
+	return file, nil
 }
 
 func parseSource(source *Source) (*File, *Error) {
