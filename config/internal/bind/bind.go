@@ -9,21 +9,10 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// Hint names a setting that is valid, but can have no effect beside the others.
-type Hint struct {
-	// Path is the setting's dotted path.
-	Path            string
-	Message, Remedy string
-}
-
-// Settings is a struct with json, doc and validate tags.
-type Settings interface {
-	Hints() []Hint
-}
-
 // Decode merges layers over defaults, as Helm merges values. Each layer's keys are checked on their
-// own, so that a later layer cannot hide a slip. The format's name is for messages.
-func Decode[S Settings](format string, defaults S, layers ...*yamltree.Node) (S, []finding.Finding) {
+// own, so that a later layer cannot hide a slip. S is a struct with json, doc and validate tags,
+// and the format's name is for messages.
+func Decode[S any](format string, defaults S, layers ...*yamltree.Node) (S, []finding.Finding) {
 	keys := shape.Of(defaults)
 	var findings []finding.Finding
 	var fitting []*yamltree.Node
@@ -48,13 +37,9 @@ func Decode[S Settings](format string, defaults S, layers ...*yamltree.Node) (S,
 		return defaults, append(findings, finding.New(root.Pos, nil, finding.WrongValue, err.Error(), "correct the value"))
 	}
 	findings = append(findings, validate(settings, root)...)
-	// Hints drawn from half-read settings would mislead.
+	// Advice drawn from half-read settings would mislead.
 	if len(findings) == 0 {
-		for _, hint := range settings.Hints() {
-			path := yamltree.ParsePath(hint.Path)
-			entry, _ := root.Find(path)
-			findings = append(findings, finding.AsWarning(finding.New(entry.Pos, path, finding.NoEffect, hint.Message, hint.Remedy)))
-		}
+		findings = withoutEffect(keys, root)
 	}
 	return settings, finding.Sorted(findings)
 }
