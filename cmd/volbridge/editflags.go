@@ -11,8 +11,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
-
-	"github.com/volbridge/volbridge/config/migrate"
 )
 
 // editFlags are the flags of every command that changes a user's file.
@@ -64,7 +62,9 @@ func asText(data []byte) string {
 	return string(data)
 }
 
-// readToEdit stops one byte past the limit, which is enough for the parser to refuse the file.
+// maxReadBytes is more than the parser takes, so a file that is cut short there is refused.
+const maxReadBytes = 8 << 20
+
 func readToEdit(name string, stdin io.Reader) ([]byte, error) {
 	source := stdin
 	if name != "-" {
@@ -75,7 +75,7 @@ func readToEdit(name string, stdin io.Reader) ([]byte, error) {
 		defer file.Close()
 		source = file
 	}
-	return io.ReadAll(io.LimitReader(source, migrate.MaxBytes+1))
+	return io.ReadAll(io.LimitReader(source, maxReadBytes))
 }
 
 // replaceFile writes all of data or nothing. It keeps the file's permissions, and a link to it.

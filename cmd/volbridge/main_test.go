@@ -97,6 +97,15 @@ func TestWriteNeverReplacesAWrapperWithSettings(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsCutShortIsRefused(t *testing.T) {
+	values := newLayoutValues + strings.Repeat("#", maxReadBytes)
+	for _, line := range []string{"migrate - --to vcluster@0.19", "inject - --for vcluster@0.36"} {
+		if code, _, stderr := runCommand(t, line, values); code != exitFailure || !strings.Contains(stderr, "larger than") {
+			t.Errorf("volbridge %s: exit %d: %s", line, code, stderr)
+		}
+	}
+}
+
 func TestASignalEndsAWaitForInput(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

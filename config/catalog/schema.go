@@ -20,14 +20,15 @@ const draft7 = "http://json-schema.org/draft-07/schema#"
 // Schema returns the JSON Schema of a target, and that of volbridge/v1 for the zero Target.
 // Every key also takes null, which means unset.
 func Schema(t Target) ([]byte, error) {
+	described := target.Of(t)
+	if err := described.CheckKnown(); err != nil {
+		return nil, err
+	}
 	var schema *jsonschema.Schema
-	switch version := target.Version(t); {
-	case version.IsZero():
+	if version := described.Version; version.IsZero() {
 		schema = schemaOf(settingsv1.Keys(), shape.Unversioned)
 		schema.Title, schema.Required = config.APIVersion+" settings", []string{"apiVersion"}
-	case version.IsNewer():
-		return nil, fmt.Errorf("%s is newer than the known releases, %s", t, KnownReleases())
-	default:
+	} else {
 		schema = schemaOf(vcluster.Keys(), version.Release())
 		schema.Title = fmt.Sprintf("vCluster %s values", version.Release())
 	}

@@ -28,7 +28,7 @@ type Options struct {
 
 // Validate reports options that no file could be changed with.
 func (o Options) Validate() error {
-	if o.For.IsSettings() {
+	if target.Of(o.For).IsSettings {
 		return fmt.Errorf("%s is no release of vCluster: want one such as vcluster@0.36", o.For)
 	}
 	if o.Image != "" && !imageReference.MatchString(o.Image) {
@@ -97,7 +97,7 @@ func pick(name string, found []wrapper.Values) (wrapper.Values, error) {
 }
 
 func chartFor(name string, values wrapper.Values, release catalog.Target) (vcluster.Chart, error) {
-	version := target.Version(release)
+	version := target.Of(release).Version
 	switch {
 	case version.IsZero() && values.Version.IsZero():
 		return vcluster.Chart{}, fmt.Errorf("%s names no release of vCluster: give one with --for, such as vcluster@%s", name, vcluster.Newest)

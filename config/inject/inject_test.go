@@ -11,7 +11,9 @@ import (
 
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/inject"
-	"github.com/volbridge/volbridge/config/lint"
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/linter"
+	"github.com/volbridge/volbridge/config/internal/target"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/injected.yaml")
@@ -39,9 +41,9 @@ func settingsFile(t *testing.T, text string) []string {
 	return []string{name}
 }
 
-func findings(t *testing.T, values string, options inject.Options) []lint.Finding {
+func findings(t *testing.T, values string, options inject.Options) []finding.Finding {
 	t.Helper()
-	report, err := lint.Check([]string{"-"}, lint.Options{For: options.For, Stdin: strings.NewReader(values)})
+	report, err := linter.Check([]string{"-"}, linter.Options{For: target.Of(options.For), Stdin: strings.NewReader(values)})
 	must(t, err)
 	return report.Findings
 }

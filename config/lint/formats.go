@@ -14,7 +14,7 @@ import (
 
 // WriteJSON prints {"findings": [...]}.
 func (r Report) WriteJSON(w io.Writer) error {
-	return writeJSON(w, map[string][]Finding{"findings": append([]Finding{}, r.Findings...)})
+	return writeJSON(w, map[string][]finding.Finding{"findings": append([]finding.Finding{}, r.findings...)})
 }
 
 // WriteGitHub prints the findings as workflow commands, which GitHub Actions shows as annotations.
@@ -22,7 +22,7 @@ func (r Report) WriteGitHub(w io.Writer) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	var b strings.Builder
-	for _, f := range r.Findings {
+	for _, f := range r.findings {
 		fmt.Fprintf(&b, "::%s file=%s,line=%d,col=%d,title=%s::%s\n",
 			f.Severity, property.Replace(finding.Printable(filepath.ToSlash(f.File))), f.Line, f.Column, f.Rule,
 			data.Replace(finding.Printable(f.Message)+"\n"+finding.Printable(f.Remedy)))
@@ -38,7 +38,7 @@ func (r Report) WriteSARIF(w io.Writer, version string) error {
 	escape := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 	rules, results := []object{}, []object{}
 	var seen []finding.Rule
-	for _, f := range r.Findings {
+	for _, f := range r.findings {
 		if !slices.Contains(seen, f.Rule) {
 			seen, rules = append(seen, f.Rule), append(rules, object{"id": f.Rule})
 		}

@@ -1,4 +1,4 @@
-package lint_test
+package lint
 
 import (
 	"encoding/json"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/volbridge/volbridge/config/lint"
+	"github.com/volbridge/volbridge/config/internal/finding"
 )
 
 func TestText(t *testing.T) {
@@ -41,7 +41,7 @@ func TestTextCutsALongLineAroundTheCaret(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	report := lint.Report{Findings: []lint.Finding{{
+	report := Report{findings: []finding.Finding{{
 		File: "a,b: c.yaml", Line: 1, Column: 2, Rule: "unknown-key", Severity: "error",
 		Message: "100%\n::stop-commands::x \x1b[2J", Remedy: "see [a](b)", SourceLine: "\u202e",
 	}}}

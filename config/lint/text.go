@@ -21,7 +21,7 @@ func (r Report) WriteText(w io.Writer, inColor bool) error {
 		return "\x1b[" + code + "m" + text + "\x1b[0m"
 	}
 	var b strings.Builder
-	for _, f := range r.Findings {
+	for _, f := range r.findings {
 		color := red
 		if f.Severity == finding.Warning {
 			color = yellow
@@ -42,7 +42,7 @@ func (r Report) WriteText(w io.Writer, inColor bool) error {
 		fmt.Fprintln(&b, note)
 	}
 	if errs, warnings := r.Count(); errs+warnings > 0 {
-		fmt.Fprintf(&b, "%s and %s in %s\n", plural(errs, "error"), plural(warnings, "warning"), plural(r.Files, "file"))
+		fmt.Fprintf(&b, "%s and %s in %s\n", plural(errs, "error"), plural(warnings, "warning"), plural(r.files, "file"))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

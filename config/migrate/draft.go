@@ -20,7 +20,7 @@ func (d *draft) merged() *yamltree.Node { return yamltree.Merge(d.layers...) }
 func (d *draft) keepAsComment(at yamltree.Located, reason string) {
 	d.note(at.Entry.Pos, "%s is left as a comment: %s", at.Path, reason)
 	at.Entry.Key = at.Path.String()
-	d.remarks = append(d.remarks, yamltree.Remark{Text: "Not carried to " + d.To.String() + ": " + reason, Entry: at.Entry})
+	d.remarks = append(d.remarks, yamltree.Remark{Text: "Not carried to " + d.to.String() + ": " + reason, Entry: at.Entry})
 }
 
 type removal struct {

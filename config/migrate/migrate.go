@@ -10,13 +10,11 @@ import (
 
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
-
-// MaxBytes is the size of the largest file that can be converted.
-const MaxBytes = yamltree.MaxBytes
 
 // Options says what to convert between.
 type Options struct {
@@ -30,12 +28,14 @@ type Options struct {
 
 // Validate reports options that no file could be converted with.
 func (o Options) Validate() error {
-	switch {
-	case o.To.IsZero():
+	to := target.Of(o.To)
+	if to.IsZero() {
 		return errors.New("there is no target to convert to")
-	case o.To.IsNewer():
-		return fmt.Errorf("%s is newer than the known releases, %s", o.To, catalog.KnownReleases())
-	case o.Distro != "" && !slices.Contains(vcluster.Distros(), vcluster.Distro(o.Distro)):
+	}
+	if err := to.CheckKnown(); err != nil {
+		return err
+	}
+	if o.Distro != "" && !slices.Contains(vcluster.Distros(), vcluster.Distro(o.Distro)) {
 		return fmt.Errorf("unknown distro %q: want k3s, k0s, k8s or eks", o.Distro)
 	}
 	return nil
@@ -62,7 +62,7 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 		return Result{}, err
 	}
 	name = file.Source.Name
-	m := &migration{Options: options, name: name}
+	m := &migration{name: name, to: target.Of(options.To), from: target.Of(options.From), distro: vcluster.Distro(options.Distro)}
 	if found, err = m.pick(found); err != nil {
 		return Result{}, err
 	}
@@ -70,12 +70,12 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 	var changes []wrapper.Change
 	for _, values := range found {
 		change := m.convert(values)
-		if values.IsGuess && !options.To.IsSettings() && !vcluster.HoldsWholeValues(yamltree.Merge(change.Layers...)) {
+		if values.IsGuess && !m.to.IsSettings && !vcluster.HoldsWholeValues(yamltree.Merge(change.Layers...)) {
 			return Result{}, fmt.Errorf("%s seems to hold a parent chart's values, but the result would not: convert it with its Chart.yaml beside it", name)
 		}
 		changes = append(changes, change)
 	}
-	result := Result{IsExtract: options.To.IsSettings() && found[0].Kind != wrapper.Settings && found[0].Kind != wrapper.Bare}
+	result := Result{IsExtract: m.to.IsSettings && found[0].Kind != wrapper.Settings && found[0].Kind != wrapper.Bare}
 	if result.IsExtract {
 		result.Data, err = wrapper.Extract(file, changes[0])
 	} else {
@@ -92,9 +92,10 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 }
 
 type migration struct {
-	Options
-	name  string
-	notes []note
+	name     string
+	to, from target.Target
+	distro   vcluster.Distro
+	notes    []note
 }
 
 type note struct {
@@ -117,7 +118,7 @@ func (m *migration) pick(found []wrapper.Values) ([]wrapper.Values, error) {
 	switch {
 	case len(found) == 0:
 		return nil, fmt.Errorf("%s has no volbridge settings and no vCluster values", m.name)
-	case len(found) > 1 && (m.To.IsSettings() || slices.ContainsFunc(found, isSettings)):
+	case len(found) > 1 && (m.to.IsSettings || slices.ContainsFunc(found, isSettings)):
 		return nil, fmt.Errorf("%s holds the values of %d installations, and settings are for one: split it first", m.name, len(found))
 	}
 	for _, v := range found {
@@ -144,7 +145,7 @@ func (m *migration) pick(found []wrapper.Values) ([]wrapper.Values, error) {
 func (m *migration) convert(values wrapper.Values) wrapper.Change {
 	d := &draft{migration: m, layers: slices.Clone(values.Layers)}
 	change := wrapper.Change{Of: values}
-	if m.To.IsSettings() {
+	if m.to.IsSettings {
 		d.toSettings(values)
 	} else {
 		change.Version, change.ChartName = d.toRelease(values)

@@ -72,9 +72,9 @@ func TestValues(t *testing.T) {
 		"from ours":         {"", "0.19", "apiVersion: volbridge/v1\nnaming: same\nsync: {toHost: {storageClasses: {enabled: true}}, fromHost: {storageClasses: {enabled: true}}}", "sync: {storageclasses: {enabled: true}}", "synced both ways"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			options := migrate.Options{To: target(t, test.to)}
+			options := migrate.Options{To: parseTarget(t, test.to)}
 			if test.from != "" {
-				options.From = target(t, test.from)
+				options.From = parseTarget(t, test.from)
 			}
 			result := checkPromises(t, []byte(test.input), options)
 			if diff := cmp.Diff(plain(t, test.want), plain(t, string(result.Data))); diff != "" {
@@ -114,7 +114,7 @@ serviceCIDR: "10.0.0.0/16"
 	for name, wrap := range map[string]func(version, values string) string{
 		"bare": func(_, values string) string { return values }, "Flux": helmRelease, "Argo CD": application,
 	} {
-		got := checkPromises(t, []byte(wrap("0.19.0", before)), migrate.Options{To: target(t, "vcluster@0.19.5")})
+		got := checkPromises(t, []byte(wrap("0.19.0", before)), migrate.Options{To: parseTarget(t, "vcluster@0.19.5")})
 		if diff := cmp.Diff(wrap("0.19.5", after), string(got.Data)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
@@ -123,8 +123,8 @@ serviceCIDR: "10.0.0.0/16"
 
 func TestWrapperFollowsAcrossTheLayouts(t *testing.T) {
 	old := strings.Replace(helmRelease("0.19.5", "etcd: {replicas: 3}\n"), "chart: vcluster", "chart: vcluster-k8s", 1)
-	up := checkPromises(t, []byte(old), migrate.Options{To: target(t, "vcluster@0.22")})
-	down := checkPromises(t, up.Data, migrate.Options{To: target(t, "vcluster@0.19.5")})
+	up := checkPromises(t, []byte(old), migrate.Options{To: parseTarget(t, "vcluster@0.22")})
+	down := checkPromises(t, up.Data, migrate.Options{To: parseTarget(t, "vcluster@0.19.5")})
 	if !strings.Contains(string(up.Data), "chart: vcluster\n      version: 0.22.6\n") {
 		t.Errorf("up gave\n%s", up.Data)
 	}
@@ -139,7 +139,7 @@ func TestParentChart(t *testing.T) {
 		t.Fatal(err)
 	}
 	input := "own: 1\ntenant:\n  sleepMode: {enabled: true, timeZone: UTC}\n"
-	result, err := migrate.Convert(filepath.Join(dir, "values.yaml"), []byte(input), migrate.Options{To: target(t, "vcluster@0.32.1")})
+	result, err := migrate.Convert(filepath.Join(dir, "values.yaml"), []byte(input), migrate.Options{To: parseTarget(t, "vcluster@0.32.1")})
 	if err != nil || !strings.HasPrefix(string(result.Data), "own: 1\ntenant:\n  sleep:\n    auto:\n      timezone: UTC\n") ||
 		!strings.Contains(result.Notes[0], "Chart.yaml to 0.32.1") {
 		t.Errorf("got %v %q\n%s", err, result.Notes, result.Data)
@@ -147,7 +147,7 @@ func TestParentChart(t *testing.T) {
 }
 
 func TestAGuessedParentIsNotEmptied(t *testing.T) {
-	_, err := migrate.Convert("-", []byte("vcluster: {sync: {nodes: null}}"), migrate.Options{To: target(t, "vcluster@0.30")})
+	_, err := migrate.Convert("-", []byte("vcluster: {sync: {nodes: null}}"), migrate.Options{To: parseTarget(t, "vcluster@0.30")})
 	if err == nil || !strings.Contains(err.Error(), "Chart.yaml") {
 		t.Errorf("got %v", err)
 	}
@@ -162,7 +162,7 @@ func TestRefusals(t *testing.T) {
 		application("0.19.5", "a: {{ b }}\n"): "<stdin>:9:12: {{ }}",
 		helmRelease("0.19.5", "{}\n") + "---\n" + helmRelease("0.19.5", "{}\n"): "2 installations",
 	} {
-		if _, err := migrate.Convert("-", []byte(input), migrate.Options{To: target(t, "volbridge/v1")}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := migrate.Convert("-", []byte(input), migrate.Options{To: parseTarget(t, "volbridge/v1")}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", input, err, want)
 		}
 	}

@@ -14,10 +14,11 @@ import (
 
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/linter"
 	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
-	"github.com/volbridge/volbridge/config/lint"
 	"github.com/volbridge/volbridge/config/migrate"
 )
 
@@ -31,7 +32,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func target(t interface{ Fatal(...any) }, text string) catalog.Target {
+func parseTarget(t interface{ Fatal(...any) }, text string) catalog.Target {
 	parsed, err := catalog.ParseTarget(text)
 	if err != nil {
 		t.Fatal(err)
@@ -121,7 +122,7 @@ func checkPromises(t fataler, input []byte, options migrate.Options) migrate.Res
 	if err != nil {
 		t.Fatalf("%v\n%s", err, input)
 	}
-	report, err := lint.Check([]string{"-"}, lint.Options{For: options.To, Stdin: bytes.NewReader(once.Data)})
+	report, err := linter.Check([]string{"-"}, linter.Options{For: target.Of(options.To), Stdin: bytes.NewReader(once.Data)})
 	if err != nil || finding.HasError(report.Findings) || report.Files != 1 {
 		t.Fatalf("lint for %s: %v %v\n%s\nfrom\n%s", options.To, err, report, once.Data, input)
 	}
@@ -148,12 +149,12 @@ func TestResultPassesLintKeepsCommentsAndIsAFixedPoint(t *testing.T) {
 		case 2:
 			input = application(from.String()+".0", input)
 		}
-		options := migrate.Options{To: target(t, "vcluster@"+release.Draw(t, "to").String())}
+		options := migrate.Options{To: parseTarget(t, "vcluster@"+release.Draw(t, "to").String())}
 		switch rapid.IntRange(0, 5).Draw(t, "options") {
 		case 1:
-			options.From = target(t, "vcluster@"+from.String())
+			options.From = parseTarget(t, "vcluster@"+from.String())
 		case 2:
-			options.To = target(t, "volbridge/v1")
+			options.To = parseTarget(t, "volbridge/v1")
 		case 3:
 			options.Distro = string(rapid.SampledFrom(vcluster.Distros()).Draw(t, "distro"))
 		}
@@ -174,7 +175,7 @@ func TestNoValueIsDroppedInSilence(t *testing.T) {
 	walk = func(key *shape.Key, r shape.Release, to string, wrap func(*yamltree.Node) *yamltree.Node) {
 		if form := key.In(r); form.Type&(shape.String|shape.Any) != 0 && len(form.Allowed) == 0 {
 			input := yamltree.Format(wrap(yamltree.NewString(marker)))
-			result := checkPromises(t, []byte(input), migrate.Options{To: target(t, to)})
+			result := checkPromises(t, []byte(input), migrate.Options{To: parseTarget(t, to)})
 			file, _ := yamltree.Parse("", result.Data)
 			isCarried := strings.Contains(yamltree.Format(file.Documents[0]), marker)
 			isNamed := slices.ContainsFunc(result.Notes, func(note string) bool { return strings.Contains(note, "left as a comment") })
@@ -216,7 +217,7 @@ func FuzzConvert(f *testing.F) {
 	}
 	targets := []string{"vcluster@0.20", "vcluster@0.19.5", "vcluster@0.36", "volbridge/v1", "vcluster@0.15", "vcluster@0.27"}
 	f.Fuzz(func(t *testing.T, input []byte, pick uint8) {
-		options := migrate.Options{To: target(t, targets[int(pick)%len(targets)])}
+		options := migrate.Options{To: parseTarget(t, targets[int(pick)%len(targets)])}
 		// A refusal must be about the input, and not about our own printing.
 		if _, err := migrate.Convert("-", input, options); err == nil || strings.Contains(err.Error(), "cannot be written") {
 			checkPromises(t, input, options)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
-	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -22,7 +21,7 @@ type journey struct {
 
 // toRelease converts to a release of vCluster, and returns what the wrapper must now name.
 func (d *draft) toRelease(values wrapper.Values) (version, chartName string) {
-	to := target.Version(d.To)
+	to := d.to.Version
 	chart := values.Chart(to)
 	var way journey
 	if values.Kind == wrapper.Settings {
@@ -31,7 +30,7 @@ func (d *draft) toRelease(values wrapper.Values) (version, chartName string) {
 		way = d.journey(values, chart)
 	}
 	before := d.merged()
-	chart.Distro = cmp.Or(vcluster.Distro(d.Distro), chart.Distro, vcluster.DistroOfValues(before))
+	chart.Distro = cmp.Or(d.distro, chart.Distro, vcluster.DistroOfValues(before))
 	// Values that did run on the new chart ran its default distro.
 	if way.goesDown && (!way.isGuess || before.Get("controlPlane.backingStore.etcd.deploy.enabled").IsTrue()) {
 		chart.Distro = cmp.Or(chart.Distro, vcluster.K8s)
@@ -60,7 +59,7 @@ func (d *draft) toRelease(values wrapper.Values) (version, chartName string) {
 }
 
 func (d *draft) journey(values wrapper.Values, chart vcluster.Chart) journey {
-	from, version := chart.Release, cmp.Or(target.Version(d.From), values.Version)
+	from, version := chart.Release, cmp.Or(d.from.Version, values.Version)
 	if !version.IsZero() {
 		from = version.Release()
 	} else if closest, _ := chart.Fit(d.merged()); !closest.Has(chart.Release) {

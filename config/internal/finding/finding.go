@@ -88,6 +88,16 @@ func HasError(findings []Finding) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })
 }
 
+// Count returns the number of errors and of warnings.
+func Count(findings []Finding) (errs, warnings int) {
+	for _, f := range findings {
+		if f.Severity == Error {
+			errs++
+		}
+	}
+	return errs, len(findings) - errs
+}
+
 // AsError returns the errors among findings as one, a line each, or nil if there are none.
 func AsError(findings ...Finding) error {
 	var errs []error

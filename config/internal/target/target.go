@@ -11,14 +11,15 @@ import (
 
 // Target is volbridge's settings or a release of vCluster. The zero Target names nothing.
 type Target struct {
-	isSettings bool
-	version    vcluster.Version
+	IsSettings bool
+	// Version is zero unless it names a release.
+	Version vcluster.Version
 }
 
 // Parse reads "volbridge/v1" or "vcluster@VERSION".
 func Parse(text string) (Target, error) {
 	if text == config.APIVersion {
-		return Target{isSettings: true}, nil
+		return Target{IsSettings: true}, nil
 	}
 	number, _ := strings.CutPrefix(text, "vcluster@")
 	version, err := vcluster.ParseVersion(number)
@@ -28,27 +29,33 @@ func Parse(text string) (Target, error) {
 	case version.IsOlder():
 		return Target{}, fmt.Errorf("the oldest known release is vcluster@%s", vcluster.Oldest)
 	}
-	return Target{version: version}, nil
+	return Target{Version: version}, nil
+}
+
+// Of returns what a catalog.Target names. That type is public, so it holds only the text.
+func Of(public fmt.Stringer) Target {
+	// Only the text of the zero Target fails to parse.
+	t, _ := Parse(public.String())
+	return t
 }
 
 // IsZero reports whether t names nothing.
-func (t Target) IsZero() bool { return !t.isSettings && t.version.IsZero() }
+func (t Target) IsZero() bool { return !t.IsSettings && t.Version.IsZero() }
 
-// IsSettings reports whether t is volbridge/v1.
-func (t Target) IsSettings() bool { return t.isSettings }
-
-// IsNewer reports whether t is a release that came after the newest known one.
-func (t Target) IsNewer() bool { return !t.version.IsZero() && t.version.IsNewer() }
+// CheckKnown refuses a release that came after the newest known one.
+func (t Target) CheckKnown() error {
+	if !t.Version.IsZero() && t.Version.IsNewer() {
+		return fmt.Errorf("%s is newer than the known releases, %s", t, vcluster.Known())
+	}
+	return nil
+}
 
 func (t Target) String() string {
 	switch {
-	case t.isSettings:
+	case t.IsSettings:
 		return config.APIVersion
 	case t.IsZero():
 		return ""
 	}
-	return "vcluster@" + t.version.String()
+	return "vcluster@" + t.Version.String()
 }
-
-// Version returns the release that t names, or zero. It is no method, to keep it out of catalog's API.
-func Version(t Target) vcluster.Version { return t.version }
