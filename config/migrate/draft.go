@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -76,4 +79,18 @@ func (d *draft) finish(originals []*yamltree.Node) []*yamltree.Node {
 		d.layers[i] = layer.WithRemarks(remarks[i]...)
 	}
 	return d.layers
+}
+
+// fixQuotes mends the values that only quotes keep from their type: old charts took both forms.
+func (d *draft) fixQuotes(keys *shape.Key, r shape.Release) {
+	for i, layer := range d.layers {
+		var fixed []yamltree.Located
+		for _, m := range keys.Check(layer, r) {
+			if value, ok := vcluster.Coerce(m.Entry.Value, m.Key.In(r).Type); ok && m.Rule == finding.WrongType {
+				d.note(m.Entry.Pos, "%s is now written as %s", m.Path, m.Key.In(r).Describe())
+				fixed = append(fixed, yamltree.Located{Path: m.Path, Entry: yamltree.Entry{Value: value}})
+			}
+		}
+		d.layers[i] = layer.WithValues(fixed)
+	}
 }

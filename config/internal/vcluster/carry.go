@@ -10,83 +10,6 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// Reasons why a value stays behind.
-const (
-	noEquivalent   = "this release has no equivalent"
-	asksForNothing = "it asks for nothing"
-	cannotConvert  = "its value cannot be converted"
-)
-
-// rank decides between two values for one key.
-type rank int
-
-const (
-	// derived values spell out what a key implied, and yield to any other.
-	derived rank = iota - 1
-	stated
-	// overriding values beat others in the release that they come from.
-	overriding
-)
-
-// placement is a value on its way to the key that the target release reads.
-type placement struct {
-	yamltree.Located
-	rank       rank
-	flag       string
-	isInverted bool
-	// isFragment marks text that is appended to what the key holds.
-	isFragment bool
-	caveat     string
-	comments   []string
-}
-
-func (p placement) at(path string, value *yamltree.Node) placement {
-	p.Path, p.Entry.Value = yamltree.ParsePath(path), value
-	return p
-}
-
-func (p placement) child(e yamltree.Entry) placement {
-	p.Located, p.comments = yamltree.Located{Path: p.Path.Key(e.Key), Entry: e}, nil
-	return p
-}
-
-func implied(path string, value *yamltree.Node) placement {
-	return placement{rank: derived}.at(path, value)
-}
-
-// Leftover is a value that the target release has no place for.
-type Leftover struct {
-	yamltree.Located
-	Reason string
-}
-
-// outcome is what becomes of one value of the file.
-type outcome struct {
-	yamltree.Located
-	placements []placement
-	leftovers  []Leftover
-}
-
-func (o outcome) hasOwnPlacement() bool {
-	return slices.ContainsFunc(o.placements, func(p placement) bool { return p.rank != derived })
-}
-
-func (o outcome) reason() string {
-	switch {
-	case o.Entry.Value != nil && o.Entry.Value.IsEmpty():
-		return asksForNothing
-	case len(o.leftovers) == 0:
-		return noEquivalent
-	}
-	return o.leftovers[0].Reason
-}
-
-func (o *outcome) leave(p placement, reason string) {
-	if p.rank != derived {
-		o.leftovers = append(o.leftovers, Leftover{p.Located, reason})
-	}
-}
-
 // carrier takes values through the moves between their release and the chart's. Lint's advice and
 // migrate's edits both come from it, so they agree.
 type carrier struct {
@@ -98,48 +21,6 @@ type carrier struct {
 
 func (c Chart) carrier(values *yamltree.Node) carrier {
 	return carrier{target: c.Release, distro: cmp.Or(c.Distro, DistroOfValues(values), K3s), values: values}
-}
-
-// route is a direction, and the releases whose moves are still to come.
-type route struct {
-	isUp  bool
-	ahead shape.Releases
-}
-
-func (r route) index() moveIndex {
-	if r.isUp {
-		return parsedMoves().up
-	}
-	return parsedMoves().down
-}
-
-func (r route) past(since shape.Release) route {
-	if r.isUp {
-		r.ahead &^= shape.Span(0, since)
-	} else {
-		r.ahead &= shape.Span(0, since-1)
-	}
-	return r
-}
-
-// next returns the moves of a key in the first release ahead that has any.
-func (r route) next(path string) []move {
-	var releases shape.Releases
-	for _, m := range r.index().at[path] {
-		releases |= shape.Only(m.since) & r.ahead
-	}
-	first := releases.Newest()
-	if r.isUp {
-		first = releases.Oldest()
-	}
-	return slices.DeleteFunc(slices.Clone(r.index().at[path]), func(m move) bool { return m.since != first })
-}
-
-// opens reports whether a map goes key by key, and not as a whole.
-func (r route) opens(at yamltree.Located) bool {
-	path := at.Path.String()
-	movesWhole := slices.ContainsFunc(r.next(path), func(m move) bool { return m.to != "" && m.to != genericSync })
-	return len(at.Entry.Value.Fields()) > 0 && r.index().below[path]&r.ahead != 0 && !movesWhole
 }
 
 // carry returns an outcome for each leaf of a key that belongs to other releases.

@@ -128,33 +128,3 @@ func formatFlags(m move, p placement) ([]placement, string) {
 	p.flag, p.Entry.Pos = m.flag, yamltree.Pos{}
 	return []placement{p.at(extraArgs, yamltree.NewList(flags...))}, ""
 }
-
-// parsePairs reads "k=v,k=v". A selector with any other operator has no form as a map.
-func parsePairs(text string) *yamltree.Node {
-	var entries []yamltree.Entry
-	seen := map[string]bool{}
-	for pair := range strings.SplitSeq(text, ",") {
-		key, value, ok := strings.Cut(pair, "=")
-		key, value = strings.TrimSpace(key), strings.TrimSpace(strings.TrimPrefix(value, "="))
-		if !ok || key == "" || strings.ContainsAny(key, "! ") || seen[key] {
-			return nil
-		}
-		seen[key] = true
-		entries = append(entries, yamltree.Entry{Key: key, Value: yamltree.NewString(value)})
-	}
-	return yamltree.NewMap(entries...)
-}
-
-func joinPairs(pairs *yamltree.Node) *yamltree.Node {
-	var texts []string
-	for _, e := range pairs.Fields() {
-		if !e.Value.Is(yamltree.String) || strings.ContainsAny(e.Key+e.Value.Text, ",=") {
-			return nil
-		}
-		texts = append(texts, e.Key+"="+e.Value.Text)
-	}
-	if len(texts) == 0 {
-		return nil
-	}
-	return yamltree.NewString(strings.Join(texts, ","))
-}

@@ -1,8 +1,12 @@
 package vcluster
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -44,4 +48,22 @@ func HoldsWholeValues(section *yamltree.Node) bool {
 		}
 	}
 	return lead > 0
+}
+
+// PointAtSettings changes the remedy for an unknown key that volbridge's own format has, and
+// reports whether it did: such a file most likely lacks only its apiVersion.
+func PointAtSettings(p *Problem, format *shape.Key) bool {
+	isOurs := p.Rule == finding.UnknownKey && (format.At(p.At) != nil || strings.EqualFold(p.Path, "apiVersion"))
+	if isOurs {
+		p.Remedy = fmt.Sprintf(`this is a volbridge setting: start the file with "apiVersion: %s"`, format.Child("apiVersion").Default)
+	}
+	return isOurs
+}
+
+// IsOverlay reports whether a document without apiVersion, given along with volbridge settings,
+// is more of the same.
+func IsOverlay(document *yamltree.Node, format *shape.Key) bool {
+	return len(format.Check(document, shape.Unversioned)) == 0 || slices.ContainsFunc(document.Fields(), func(e yamltree.Entry) bool {
+		return format.Child(e.Key) != nil && Keys().Child(e.Key) == nil
+	})
 }

@@ -160,21 +160,3 @@ func (s *Storage) findUnsupported(current *yamltree.Node, format *shape.Key) {
 		}
 	}
 }
-
-// PointAtSettings changes the remedy for an unknown key that volbridge's own format has, and
-// reports whether it did: such a file most likely lacks only its apiVersion.
-func PointAtSettings(p *Problem, format *shape.Key) bool {
-	isOurs := p.Rule == finding.UnknownKey && (format.At(p.At) != nil || strings.EqualFold(p.Path, "apiVersion"))
-	if isOurs {
-		p.Remedy = fmt.Sprintf(`this is a volbridge setting: start the file with "apiVersion: %s"`, format.Child("apiVersion").Default)
-	}
-	return isOurs
-}
-
-// IsOverlay reports whether a document without apiVersion, given along with volbridge settings,
-// is more of the same.
-func IsOverlay(document *yamltree.Node, format *shape.Key) bool {
-	return len(format.Check(document, shape.Unversioned)) == 0 || slices.ContainsFunc(document.Fields(), func(e yamltree.Entry) bool {
-		return format.Child(e.Key) != nil && Keys().Child(e.Key) == nil
-	})
-}

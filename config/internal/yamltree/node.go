@@ -5,7 +5,6 @@
 package yamltree
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -154,35 +153,6 @@ func (n *Node) child(step Step) (Entry, bool) {
 
 func (n *Node) indexOf(key string) int {
 	return slices.IndexFunc(n.Fields(), func(e Entry) bool { return e.Key == key })
-}
-
-// Plain returns n as encoding/json would decode it, without the null entries of maps.
-func (n *Node) Plain() any {
-	if n.Is(Null) {
-		return nil
-	}
-	switch n.Kind {
-	case Bool:
-		return n.IsTrue()
-	case Int, Float:
-		return json.Number(n.Text)
-	case List:
-		items := make([]any, len(n.Items))
-		for i, item := range n.Items {
-			items[i] = item.Plain()
-		}
-		return items
-	case Map:
-		fields := make(map[string]any, len(n.Entries))
-		for _, e := range n.Entries {
-			if !e.Value.Is(Null) {
-				fields[e.Key] = e.Value.Plain()
-			}
-		}
-		return fields
-	default:
-		return n.Text
-	}
 }
 
 // Equal reports whether a and b hold the same values in the same order.

@@ -66,10 +66,6 @@ func Format(n *Node) string {
 	return printFile(newLayout(&File{Source: &Source{}}), nil, []*Node{n}, true)
 }
 
-func (f *File) isJSON() bool {
-	return len(f.Documents) == 1 && !f.Documents[0].IsEmpty() && json.Valid([]byte(strings.Join(f.Source.lines, "\n")))
-}
-
 func readsAs(text string, documents []*Node) bool {
 	file, err := Parse("", []byte(text))
 	return err == nil && slices.EqualFunc(file.Documents, documents, Equal)
@@ -78,32 +74,4 @@ func readsAs(text string, documents []*Node) bool {
 func hasRemarks(n *Node) bool {
 	return n != nil && (len(n.Remarks) > 0 || len(n.Shadowed) > 0 || slices.ContainsFunc(n.Items, hasRemarks) ||
 		slices.ContainsFunc(n.Entries, func(e Entry) bool { return hasRemarks(e.Value) }))
-}
-
-func appendJSON(out []byte, n *Node) []byte {
-	switch {
-	case n.Is(Null):
-		return append(out, "null"...)
-	case n.Is(String):
-		var quoted bytes.Buffer
-		encoder := json.NewEncoder(&quoted)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(n.Text) // A string always encodes.
-		return append(out, bytes.TrimSpace(quoted.Bytes())...)
-	case n.Is(List):
-		out = append(out, '[')
-		for _, item := range n.Items {
-			out = append(appendJSON(out, item), ',')
-		}
-		return append(bytes.TrimSuffix(out, []byte(",")), ']')
-	case n.Is(Map):
-		out = append(out, '{')
-		for _, e := range n.Entries {
-			out = append(appendJSON(out, NewString(e.Key)), ':')
-			out = append(appendJSON(out, e.Value), ',')
-		}
-		return append(bytes.TrimSuffix(out, []byte(",")), '}')
-	default:
-		return append(out, n.Text...)
-	}
 }

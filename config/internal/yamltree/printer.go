@@ -4,73 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
-
-// printFile prints each changed document in the place of its original. With mayCopy off, no text
-// of such a document is reused but its comments.
-func printFile(l *layout, originals, documents []*Node, mayCopy bool) string {
-	var out []string
-	next := 1
-	copyUpTo := func(end int) {
-		for ; next < end; next++ {
-			out = append(out, l.lines[next].text)
-		}
-	}
-	for i, document := range documents {
-		start, end := len(l.lines), len(l.lines)
-		if i < len(originals) {
-			if document == originals[i] {
-				continue
-			}
-			start, end = l.region(originals[i].raw)
-		}
-		copyUpTo(start)
-		if i >= max(len(originals), 1) || start < end && isMarker(l.lines[start].text) {
-			out = append(out, "---")
-		}
-		start = l.titleEnd(start, end)
-		copyUpTo(start)
-		indent := 0
-		if i < len(originals) {
-			indent = rootIndent(originals[i].raw)
-		}
-		out = append(out, printDocument(l, document, start, end, indent, mayCopy)...)
-		next = max(next, end)
-	}
-	copyUpTo(len(l.lines))
-	return strings.Join(out, "\n") + "\n"
-}
-
-func rootIndent(raw *yaml.Node) int {
-	if raw.Kind != yaml.MappingNode || raw.Style&yaml.FlowStyle != 0 {
-		return 0
-	}
-	return raw.Content[0].Column - 1
-}
-
-// printDocument prints twice: the first time shows which lines of the source are gone, so that
-// the second can hand their comments to the next line that stays.
-func printDocument(l *layout, root *Node, start, end, indent int, mayCopy bool) []string {
-	var p *printer
-	var adopted map[int][]string
-	for range 2 {
-		p = &printer{
-			layout: l, start: start, end: end, mayCopy: mayCopy, adopted: adopted,
-			printed: map[int]bool{}, anchors: map[string]*yaml.Node{},
-		}
-		if root.Is(Map) && !root.IsEmpty() {
-			p.mapping(root, indent)
-		} else {
-			p.value("", root, 0, 0, -1)
-		}
-		adopted = p.orphans()
-	}
-	p.head(end, indent, 0)
-	return p.out
-}
 
 type printer struct {
 	*layout
@@ -99,64 +35,6 @@ func (p *printer) claim(pos Pos) int {
 	}
 	p.printed[pos.Line] = true
 	return pos.Line
-}
-
-func (p *printer) orphans() map[int][]string {
-	adopted := map[int][]string{}
-	var waiting []string
-	for number := p.start; number < p.end; number++ {
-		switch line := p.lines[number]; {
-		case p.printed[number] && len(waiting) > 0:
-			adopted[number], waiting = waiting, nil
-		case line.isCode && !p.printed[number]:
-			var texts []string
-			for _, head := range p.lines[max(p.headStart(number), p.start):number] {
-				texts = append(texts, head.text)
-			}
-			if line.trailing != "" {
-				texts = append(texts, line.trailing)
-			}
-			for _, foot := range p.lines[number+1 : p.footEnd(number)+1] {
-				texts = append(texts, foot.text)
-			}
-			if !slices.ContainsFunc(texts, func(text string) bool { return !isBlank(text) }) {
-				continue
-			}
-			for _, text := range texts {
-				waiting = append(waiting, strings.TrimSpace(text))
-			}
-		}
-	}
-	adopted[p.end] = waiting
-	return adopted
-}
-
-// head prints the comments above a line. They never stand deeper than their key, where a block
-// scalar before them could take them for its text.
-func (p *printer) head(number, indent, shift int) {
-	if number == 0 {
-		return
-	}
-	for _, comment := range p.adopted[number] {
-		p.emitMoved(indent, comment)
-	}
-	for n := max(p.headStart(number), p.start); n < number; n++ {
-		switch text := p.lines[n].text; {
-		case shift == 0 && isBlank(text) && len(text) <= indent:
-			p.emit(0, text)
-		case shift == 0 && len(p.adopted[number]) == 0:
-			p.emit(min(indentOf(text), indent), strings.TrimLeft(text, " \t"))
-		default:
-			p.emitMoved(min(max(indentOf(text)+shift, 0), indent), strings.TrimLeft(text, " \t"))
-		}
-	}
-}
-
-// emitMoved prints a comment or a blank line that has a new place, where a blank may be pointless.
-func (p *printer) emitMoved(indent int, text string) {
-	if last := len(p.out) - 1; text != "" || last >= 0 && !isBlank(p.out[last]) && !strings.HasSuffix(p.out[last], ":") {
-		p.emit(indent, text)
-	}
 }
 
 func (p *printer) copyLines(first, last, shift int) {
@@ -295,30 +173,6 @@ func (p *printer) item(n *Node, indent int) {
 		if text := strings.TrimSpace(line); text != "" && text[0] != '#' {
 			p.out[first+i] = line[:indent] + "-" + line[indent+1:]
 			return
-		}
-	}
-}
-
-func (p *printer) remarks(n *Node, indent int) {
-	printable := func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}
-	for _, remark := range n.Remarks {
-		number := p.claim(remark.Entry.Pos)
-		p.head(number, indent, indent)
-		p.emit(indent, strings.TrimSpace("# "+strings.Map(printable, remark.Text)))
-		if remark.Entry.Value == nil {
-			continue
-		}
-		first, wasInRemark := len(p.out), p.inRemark
-		p.inRemark = true
-		p.entryBody(remark.Entry, number, 0)
-		p.inRemark = wasInRemark
-		for i, line := range p.out[first:] {
-			p.out[first+i] = strings.Repeat(" ", indent) + strings.TrimRight("# "+line, " ")
 		}
 	}
 }
