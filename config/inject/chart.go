@@ -3,7 +3,6 @@ package inject
 import (
 	"cmp"
 	"regexp"
-	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/sidecar"
@@ -20,25 +19,13 @@ func (d *draft) leaveToChart(present sidecar.Presence, settings string) error {
 		return finding.AsError(finding.Unreadable(err))
 	}
 	if present.Container != nil {
-		for path, name := range map[string]string{sidecar.Containers: sidecar.Name, volumes: volumeName} {
-			d.editList(yamltree.ParsePath(path), func(items []*yamltree.Node) []*yamltree.Node {
-				return slices.DeleteFunc(items, func(item *yamltree.Node) bool { return identity(item) == name })
-			})
-		}
-		d.grant(present, sidecar.Rights{})
+		d.removeSidecar(present)
 	}
 	mark := sidecar.ChartMark(d.chart.Release)
 	d.set(mark, d.at(mark).WithText(settings))
 
 	values := yamltree.Merge(file.Documents...).Detached()
-	if parts := imageReference.FindStringSubmatch(cmp.Or(d.Image, present.Container.Get("image").Scalar())); parts != nil {
-		// With no tag, a runtime takes latest, and the chart its own version.
-		for i, value := range []string{parts[1], cmp.Or(parts[2], "latest"), parts[3]} {
-			if value != "" {
-				values = values.With(yamltree.ParsePath("image").Key([]string{"repository", "tag", "digest"}[i]), yamltree.NewString(value))
-			}
-		}
-	}
+	values = withImage(values, cmp.Or(d.Image, present.Container.Get("image").Scalar()))
 	if d.merged().Get("rbac.clusterRole.enabled").Scalar() == "false" {
 		values = values.With(yamltree.ParsePath("rbac.clusterRole.enabled"), yamltree.NewBool(false))
 	}
@@ -46,4 +33,20 @@ func (d *draft) leaveToChart(present sidecar.Presence, settings string) error {
 	d.result.ChartCommand = `helm upgrade --install "$NAME-volbridge" charts/volbridge --namespace "$NAMESPACE" \` + "\n" +
 		`  --set virtualKubeconfig.secretName="vc-$NAME" --values - <<'EOF'` + "\n" + yamltree.Format(values) + "EOF\n"
 	return nil
+}
+
+// withImage names an image in the chart's values, unless it is empty or no image name.
+func withImage(values *yamltree.Node, image string) *yamltree.Node {
+	match := imageReference.FindStringSubmatch(image)
+	if match == nil {
+		return values
+	}
+	repository, tag, digest := match[1], match[2], match[3]
+	values = values.With(yamltree.ParsePath("image.repository"), yamltree.NewString(repository))
+	// With no tag, a runtime takes latest, and the chart its own version.
+	values = values.With(yamltree.ParsePath("image.tag"), yamltree.NewString(cmp.Or(tag, "latest")))
+	if digest != "" {
+		values = values.With(yamltree.ParsePath("image.digest"), yamltree.NewString(digest))
+	}
+	return values
 }

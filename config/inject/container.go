@@ -80,6 +80,17 @@ func (d *draft) addSidecar(present sidecar.Presence, settings string) {
 	}
 }
 
+func (d *draft) removeSidecar(present sidecar.Presence) {
+	remove := func(list, name string) {
+		d.editList(yamltree.ParsePath(list), func(items []*yamltree.Node) []*yamltree.Node {
+			return slices.DeleteFunc(items, func(item *yamltree.Node) bool { return identity(item) == name })
+		})
+	}
+	remove(sidecar.Containers, sidecar.Name)
+	remove(volumes, volumeName)
+	d.grant(present, sidecar.Rights{})
+}
+
 // completed returns have with whatever it lacks of want. A list's items are told apart by identity.
 func completed(have, want *yamltree.Node) *yamltree.Node {
 	switch {

@@ -81,14 +81,14 @@ func (d *draft) storageOf(values *yamltree.Node) (*yamltree.Node, []finding.Find
 // turnOffRivals leaves vCluster's event sync on, which also serves pods.
 func (d *draft) turnOffRivals(present sidecar.Presence) {
 	isCarried := !present.Any() && len(d.SettingsFiles) == 0
-	for i, rival := range sidecar.RivalSyncers(d.chart.Release) {
+	for _, rival := range sidecar.RivalSyncers(d.chart.Release) {
 		path := yamltree.ParsePath(rival)
 		isOn := d.at(path).IsTrue()
 		if isOn && !isCarried {
 			d.note("%s is turned off and not carried over: volbridge's own settings decide", rival)
 		}
 		// Helm merges over values that we cannot see.
-		if isOn || i == 0 || d.chart.HasOtherValues && d.chart.Reads(rival) {
+		if isOn || rival == sidecar.ClaimSyncer(d.chart.Release) || d.chart.HasOtherValues && d.chart.Reads(rival) {
 			d.set(path, yamltree.NewBool(false))
 		}
 	}

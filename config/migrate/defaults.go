@@ -7,13 +7,13 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-func at(path string, value *yamltree.Node) yamltree.Located {
+func located(path string, value *yamltree.Node) yamltree.Located {
 	return yamltree.Located{Path: yamltree.ParsePath(path), Entry: yamltree.Entry{Value: value}}
 }
 
 func (d *draft) setDefault(path string, value *yamltree.Node, why string) {
 	var isSet bool
-	if d.layers, isSet = vcluster.SetDefault(d.layers, at(path, value)); isSet {
+	if d.layers, isSet = vcluster.SetDefault(d.layers, located(path, value)); isSet {
 		d.note(yamltree.Pos{}, "added %s: %s, because %s", path, value.Text, why)
 	}
 }
@@ -35,7 +35,7 @@ func (d *draft) writeOutOldDefaults(chart vcluster.Chart, isAssumed bool) {
 	case readers.Has(chart.Release):
 		d.setDefault(path, on, why)
 	default:
-		d.keepAsComment(at(path, on),
+		d.keepAsComment(located(path, on),
 			"the "+string(distro)+" distro ended with "+readers.Newest().String()+", and this release runs k8s; a running cluster must change distro first")
 		d.setDefault("controlPlane.distro.k8s.enabled", on, why)
 	}

@@ -28,23 +28,17 @@ func (d *draft) toRelease(values wrapper.Values) (version, chartName string) {
 	} else {
 		way = d.journey(values, chart)
 	}
-	before := d.merged()
-	chart.Distro = cmp.Or(d.distro, chart.Distro, vcluster.DistroOfValues(before))
-	// Values that did run on the new chart ran its default distro.
-	if way.goesDown && (!way.isGuess || before.Get("controlPlane.backingStore.etcd.deploy.enabled").IsTrue()) {
-		chart.Distro = cmp.Or(chart.Distro, vcluster.K8s)
-	}
-	isAssumed := chart.Distro == ""
-	chart.Distro = cmp.Or(chart.Distro, vcluster.K3s)
+	known := d.knownDistro(chart, way)
+	chart.Distro = cmp.Or(known, vcluster.K3s)
 
-	hasControlPlane := before.Get("controlPlane") != nil
+	hasControlPlane := d.merged().Get("controlPlane") != nil
 	hasMoves := !slices.Equal(chart.Rewrite(d.layers).Layers, d.layers)
 	if hasMoves {
 		d.rewrite(chart)
 	}
 	// Values that say nothing in the old layout, and something in the new, were converted before.
 	if way.goesUp && (hasMoves || !hasControlPlane) {
-		d.writeOutOldDefaults(chart, isAssumed)
+		d.writeOutOldDefaults(chart, known == "")
 	}
 	d.pairSnapshots(chart)
 	d.removeErrors(chart)
@@ -55,6 +49,17 @@ func (d *draft) toRelease(values wrapper.Values) (version, chartName string) {
 		chartName = chart.Distro.ChartName()
 	}
 	return d.pin(values, to, chartName), chartName
+}
+
+// knownDistro returns the distro that the options, the wrapper or the values give, or "".
+func (d *draft) knownDistro(chart vcluster.Chart, way journey) vcluster.Distro {
+	values := d.merged()
+	distro := cmp.Or(d.distro, chart.Distro, vcluster.DistroOfValues(values))
+	// Values that did run on the new chart ran its default distro.
+	if way.goesDown && (!way.isGuess || values.Get("controlPlane.backingStore.etcd.deploy.enabled").IsTrue()) {
+		return cmp.Or(distro, vcluster.K8s)
+	}
+	return distro
 }
 
 func (d *draft) journey(values wrapper.Values, chart vcluster.Chart) journey {

@@ -78,7 +78,9 @@ func DidYouMean(paths []yamltree.Path) string {
 // Nearest returns the candidate that word is a slip for, if there is one.
 func Nearest(word string, candidates []string) (string, bool) {
 	word = strings.ToLower(word)
-	best, bestDistance := "", min(max(len(word)/3, 2), len(word)/2, 4)+1
+	// A slip changes up to a third of a word: from two to four letters, but never more than half.
+	mostEdits := min(max(len(word)/3, 2), 4, len(word)/2)
+	best, bestDistance := "", mostEdits+1
 	for _, candidate := range candidates {
 		if max(len(word)-len(candidate), len(candidate)-len(word)) >= bestDistance {
 			continue

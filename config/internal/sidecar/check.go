@@ -11,24 +11,22 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-const injectAgain = "run volbridge inject on this file again"
-
 // Check returns what is wrong with volbridge's part in values, or with its absence.
 func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
-	present, rivals := Find(values, chart.Release), RivalSyncers(chart.Release)
-	claimsAreOff := values.Get(rivals[0]).Scalar() == "false"
+	present, claims := Find(values, chart.Release), ClaimSyncer(chart.Release)
+	claimsAreOff := values.Get(claims).Scalar() == "false"
 	if !present.Any() {
 		if !claimsAreOff || chart.HasOtherValues || values.Get("privateNodes.enabled").IsTrue() || values.Get("controlPlane.standalone.enabled").IsTrue() {
 			return nil
 		}
-		return []finding.Finding{finding.AsWarning(finding.At(values, yamltree.ParsePath(rivals[0]), finding.ClaimsUnserved,
-			rivals[0]+" is false and volbridge is not in these values, so no claim will be bound",
+		return []finding.Finding{finding.AsWarning(finding.At(values, yamltree.ParsePath(claims), finding.ClaimsUnserved,
+			claims+" is false and volbridge is not in these values, so no claim will be bound",
 			"add it with volbridge inject, or with inject --chart if its chart runs beside this vCluster"))}
 	}
 
 	findings := Obstacles(values, chart.Release)
-	for i, rival := range rivals {
-		if values.Get(rival).IsTrue() || i == 0 && !claimsAreOff && !chart.HasOtherValues {
+	for _, rival := range RivalSyncers(chart.Release) {
+		if values.Get(rival).IsTrue() || rival == claims && !claimsAreOff && !chart.HasOtherValues {
 			findings = append(findings, finding.At(values, yamltree.ParsePath(rival), finding.SidecarConflict,
 				rival+" is on, so vCluster and volbridge would fight over the same objects", "set it to false, and turn it on in volbridge's settings instead"))
 		}
@@ -37,7 +35,8 @@ func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
 		return findings
 	}
 	settings, faults := present.Decode()
-	if findings = append(findings, faults...); present.Container != nil && !finding.HasError(faults) && !chart.HasOtherValues {
+	findings = append(findings, faults...)
+	if present.Container != nil && !finding.HasError(faults) && !chart.HasOtherValues {
 		findings = append(findings, checkRights(values, settings)...)
 	}
 	return findings
@@ -46,7 +45,7 @@ func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
 // Decode reads the inline settings. Its findings have their place in the file on disk.
 func (p Presence) Decode() (config.Settings, []finding.Finding) {
 	if !p.Settings.Is(yamltree.String) {
-		return config.Default(), []finding.Finding{finding.New(p.Settings.Pos, p.SettingsPath, finding.WrongType,
+		return config.Default(), []finding.Finding{finding.New(p.Settings.Pos, p.settingsPath, finding.WrongType,
 			SettingsVariable+" must be a string", `put "|" after "value:"`)}
 	}
 	file, err := yamltree.ParseEmbedded(p.Settings)
@@ -88,7 +87,7 @@ func checkRights(values *yamltree.Node, settings config.Settings) []finding.Find
 		given, _ := values.Find(path)
 		if i := slices.IndexFunc(rules, func(rule *yamltree.Node) bool { return !grants(given.Value.Elements(), rule) }); i >= 0 {
 			findings = append(findings, finding.AsWarning(finding.At(values, path, finding.SidecarRights,
-				fmt.Sprintf("%s lacks rights on %s that volbridge's settings call for", path, Resource(rules[i])), injectAgain)))
+				fmt.Sprintf("%s lacks rights on %s that volbridge's settings call for", path, Resource(rules[i])), "run volbridge inject on this file again")))
 		}
 	}
 	return findings

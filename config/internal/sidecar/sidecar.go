@@ -43,9 +43,9 @@ type Presence struct {
 	Container *yamltree.Node
 	// HasChart says that the values have the ChartMark.
 	HasChart bool
-	// Settings is the string that holds the settings, at SettingsPath. It is nil if they are not inline.
+	// Settings is the string that holds the settings, at settingsPath. It is nil if they are not inline.
 	Settings     *yamltree.Node
-	SettingsPath yamltree.Path
+	settingsPath yamltree.Path
 }
 
 // Any reports whether volbridge serves the vCluster in either way.
@@ -55,7 +55,7 @@ func (p Presence) Any() bool { return p.Container != nil || p.HasChart }
 func Find(values *yamltree.Node, release shape.Release) Presence {
 	var p Presence
 	if mark, _ := values.Find(ChartMark(release)); mark.Value.Is(yamltree.String) {
-		p = Presence{HasChart: true, Settings: mark.Value, SettingsPath: ChartMark(release)}
+		p = Presence{HasChart: true, Settings: mark.Value, settingsPath: ChartMark(release)}
 	}
 	containers := values.Get(Containers)
 	i := IndexOf(containers, Name)
@@ -66,7 +66,7 @@ func Find(values *yamltree.Node, release shape.Release) Presence {
 	env := p.Container.Get("env")
 	if j := IndexOf(env, SettingsVariable); j >= 0 {
 		p.Settings = env.Items[j].Get("value")
-		p.SettingsPath = yamltree.ParsePath(Containers).Item(i).Key("env").Item(j).Key("value")
+		p.settingsPath = yamltree.ParsePath(Containers).Item(i).Key("env").Item(j).Key("value")
 	}
 	return p
 }
@@ -77,17 +77,25 @@ func Escape(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 // Unescape returns what the kubelet makes of a value that names no other variable.
 func Unescape(text string) string { return strings.ReplaceAll(text, "$$", "$") }
 
-// RivalSyncers returns the switches of vCluster's syncers that fight ours. The first, for claims, is on by default.
+// ClaimSyncer returns the switch of vCluster's syncer for claims, the only rival that is on by default.
+func ClaimSyncer(release shape.Release) string {
+	if release < vcluster.NewLayout {
+		return "sync.persistentvolumeclaims.enabled"
+	}
+	return "sync.toHost.persistentVolumeClaims.enabled"
+}
+
+// RivalSyncers returns the switches of vCluster's syncers that fight ours.
 func RivalSyncers(release shape.Release) []string {
 	if release < vcluster.NewLayout {
 		return []string{
-			"sync.persistentvolumeclaims.enabled", "sync.persistentvolumes.enabled", "sync.storageclasses.enabled",
+			ClaimSyncer(release), "sync.persistentvolumes.enabled", "sync.storageclasses.enabled",
 			"sync.hoststorageclasses.enabled", "sync.legacy-storageclasses.enabled", "sync.volumesnapshots.enabled",
 			"sync.csidrivers.enabled", "sync.csinodes.enabled", "sync.csistoragecapacities.enabled",
 		}
 	}
 	return []string{
-		"sync.toHost.persistentVolumeClaims.enabled", "sync.toHost.persistentVolumes.enabled", "sync.toHost.storageClasses.enabled",
+		ClaimSyncer(release), "sync.toHost.persistentVolumes.enabled", "sync.toHost.storageClasses.enabled",
 		"sync.toHost.volumeSnapshots.enabled", "sync.toHost.volumeSnapshotContents.enabled",
 		"sync.fromHost.storageClasses.enabled", "sync.fromHost.volumeSnapshotClasses.enabled",
 		"sync.fromHost.csiDrivers.enabled", "sync.fromHost.csiNodes.enabled", "sync.fromHost.csiStorageCapacities.enabled",

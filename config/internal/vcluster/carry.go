@@ -158,16 +158,22 @@ func (c carrier) moveDown(o *outcome, p placement, moves []move, r route) {
 func (c carrier) detour(m move) int {
 	// The k8s charts keep the pod's settings under syncer, and the others at the top.
 	isOtherCharts := strings.HasPrefix(m.from, "syncer.") != (c.distro == K8s || c.distro == EKS) && !strings.HasPrefix(m.from, "vcluster.")
-	cost := 0
-	for _, isWorse := range []bool{
-		m.isSecondary() || m.from == isolationSwitch, m.flag != "", m.says("no effect") || m.says("alias") || m.says("merge"),
-		m.says("shape") || m.says("inverted") || m.says("leave out"), strings.HasPrefix(m.from, "external.") || strings.HasPrefix(m.from, "vcluster."), isOtherCharts,
-	} {
-		if cost *= 2; isWorse {
-			cost++
+	drawbacks := []bool{
+		m.isSecondary() || m.from == isolationSwitch,
+		m.flag != "",
+		m.says("no effect") || m.says("alias") || m.says("merge"),
+		m.says("shape") || m.says("inverted") || m.says("leave out"),
+		strings.HasPrefix(m.from, "external.") || strings.HasPrefix(m.from, "vcluster."),
+		isOtherCharts,
+	}
+	total := 0
+	for i, applies := range drawbacks {
+		if applies {
+			// Each outweighs all of those after it.
+			total += 1 << (len(drawbacks) - i)
 		}
 	}
-	return cost
+	return total
 }
 
 func (c carrier) followAll(o *outcome, p placement, moved []placement, reason string, r route) {

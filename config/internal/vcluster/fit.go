@@ -1,7 +1,7 @@
 package vcluster
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
@@ -10,36 +10,50 @@ import (
 
 // Fit returns the releases that accept the most of values, and whether they accept all of it.
 func (c Chart) Fit(values *yamltree.Node) (closest shape.Releases, fits bool) {
-	// Costs in order of weight: values in another release's keys, other errors, ignored keys.
-	var least [3]int
-	for c.Release = range Known().All() {
-		var cost [3]int
-		for _, m := range c.misfits(values) {
-			switch {
-			case m.severity == unset:
-			case m.Rule == finding.WrongRelease && m.severity == finding.Error:
-				cost[0] += max(countLeaves(m.Entry.Value), 1)
-			case m.severity == finding.Error:
-				cost[1]++
-			case m.Rule == finding.WrongRelease:
-				cost[2]++
-			}
-		}
-		if cost[0] == 0 {
-			for _, p := range c.checkMeaning(values) {
-				if p.Severity == finding.Error {
-					cost[1]++
-				}
-			}
-		}
-		switch order := slices.Compare(cost[:], least[:]); {
-		case closest == 0 || order < 0:
-			closest, least = shape.Only(c.Release), cost
-		case order == 0:
-			closest |= shape.Only(c.Release)
+	var least cost
+	for release := range Known().All() {
+		c.Release = release
+		switch cost := c.costOf(values); {
+		case closest == 0 || cost.compare(least) < 0:
+			closest, least = shape.Only(release), cost
+		case cost == least:
+			closest |= shape.Only(release)
 		}
 	}
-	return closest, least[0]+least[1] == 0
+	return closest, least.misplaced == 0 && least.refused == 0
+}
+
+// cost says how badly values fit a release. Each count outweighs those after it.
+type cost struct {
+	// misplaced counts the values in another release's keys, and refused all other errors.
+	misplaced, refused, ignored int
+}
+
+func (c cost) compare(other cost) int {
+	return cmp.Or(cmp.Compare(c.misplaced, other.misplaced), cmp.Compare(c.refused, other.refused), cmp.Compare(c.ignored, other.ignored))
+}
+
+func (c Chart) costOf(values *yamltree.Node) cost {
+	var total cost
+	for _, m := range c.misfits(values) {
+		switch {
+		case m.severity == unset:
+		case m.Rule == finding.WrongRelease && m.severity == finding.Error:
+			total.misplaced += max(countLeaves(m.Entry.Value), 1)
+		case m.severity == finding.Error:
+			total.refused++
+		case m.Rule == finding.WrongRelease:
+			total.ignored++
+		}
+	}
+	if total.misplaced == 0 {
+		for _, p := range c.checkMeaning(values) {
+			if p.Severity == finding.Error {
+				total.refused++
+			}
+		}
+	}
+	return total
 }
 
 // countLeaves counts the values in n that are not null.

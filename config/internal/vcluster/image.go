@@ -37,7 +37,7 @@ func splitImage(image *yamltree.Node) *yamltree.Node {
 // joinImage fills in what the image at path leaves to the chart. The default tag differs from
 // release to release, so an image without one cannot be written as a string.
 func joinImage(image *yamltree.Node, path string) *yamltree.Node {
-	defaults := map[string][2]string{
+	defaults := map[string]struct{ registry, repository string }{
 		"controlPlane.distro.k3s.image":                           {"", "rancher/k3s"},
 		"controlPlane.distro.k0s.image":                           {"", "k0sproject/k0s"},
 		"controlPlane.distro.k8s.apiServer.image":                 {"registry.k8s.io", "kube-apiserver"},
@@ -55,7 +55,7 @@ func joinImage(image *yamltree.Node, path string) *yamltree.Node {
 		}
 		return cmp.Or(value, yamltree.NewString(fallback)).Text
 	}
-	registry, repository, tag := part("registry", defaults[0]), part("repository", defaults[1]), part("tag", "")
+	registry, repository, tag := part("registry", defaults.registry), part("repository", defaults.repository), part("tag", "")
 	if tag == "" || repository == "" || parts < len(image.Entries) {
 		return nil
 	}

@@ -33,8 +33,8 @@ func Keys() *shape.Key { return parsedKeys() }
 // Known returns the releases that the tables cover.
 func Known() shape.Releases { return shape.Span(Oldest, Newest) }
 
-// LastPatch returns the newest patch number of a known release.
-func LastPatch(r shape.Release) int {
+// lastPatch returns the newest patch number of a known release.
+func lastPatch(r shape.Release) int {
 	return map[shape.Release]int{
 		15: 7, 16: 4, 17: 1, 18: 1, 19: 10, 20: 6, 21: 6, 22: 6, 23: 3, 24: 2, 25: 2,
 		26: 5, 27: 3, 28: 2, 29: 3, 30: 5, 31: 3, 32: 3, 33: 4, 34: 7, 35: 3, 36: 1,
@@ -50,16 +50,17 @@ func parseKeys() *shape.Key {
 	byPath := make(map[string]*shape.Key, strings.Count(keysTable, "\n"))
 	byPath[""] = root
 	for row := range rows(keysTable) {
-		path, until := row[0], Newest
-		if row[3] != "" {
-			until = parseRelease(row[3])
+		path, typeNames, since, until, allowed := row[0], row[1], row[2], row[3], row[4]
+		last := Newest
+		if until != "" {
+			last = parseRelease(until)
 		}
-		form := shape.Form{Releases: shape.Span(parseRelease(row[2]), until)}
-		for name := range strings.SplitSeq(row[1], "|") {
+		form := shape.Form{Releases: shape.Span(parseRelease(since), last)}
+		for name := range strings.SplitSeq(typeNames, "|") {
 			form.Type |= types[name]
 		}
-		if row[4] != "" {
-			form.Allowed = strings.Split(row[4], "|")
+		if allowed != "" {
+			form.Allowed = strings.Split(allowed, "|")
 		}
 		key := byPath[path]
 		if key == nil {

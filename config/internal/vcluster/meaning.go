@@ -82,12 +82,12 @@ func (m *meaning) reportMissing(rule finding.Rule, path, fault, remedy string) {
 	m.report(severity, rule, path, m.Label+" refuses to start with "+fault, remedy)
 }
 
-// Scheduler returns the key that has the tenant schedule its own pods, or "".
-func (c Chart) Scheduler(values *yamltree.Node) string {
-	return (&meaning{Chart: c, values: values}).scheduler()
+// scheduler returns the key that has the tenant schedule its own pods, or "".
+func (c Chart) scheduler(values *yamltree.Node) string {
+	return (&meaning{Chart: c, values: values}).schedulerSwitch()
 }
 
-func (m *meaning) scheduler() string {
+func (m *meaning) schedulerSwitch() string {
 	if m.firstOn("controlPlane.distro.k3s.enabled") == "" {
 		if path := m.firstOn("controlPlane.distro.k8s.scheduler.enabled"); path != "" {
 			return path
@@ -115,14 +115,14 @@ func (m *meaning) schedulerWithoutNodes() {
 		return strings.HasPrefix(arg.Text, syncFlag) && strings.Contains(arg.Text, "nodes")
 	})
 	// Private nodes are real, and need no sync.
-	if scheduler := m.scheduler(); scheduler != "" && m.isOff(nodes) && !byFlag && m.isOff("privateNodes.enabled") {
+	if scheduler := m.schedulerSwitch(); scheduler != "" && m.isOff(nodes) && !byFlag && m.isOff("privateNodes.enabled") {
 		m.reportMissing(finding.SchedulerNodes, scheduler, scheduler+" on and node sync off", "set "+nodes+" to true")
 	}
 }
 
 func (m *meaning) hostClasses() {
 	claims := m.get(m.byLayout("sync.persistentvolumeclaims.enabled", "sync.toHost.persistentVolumeClaims.enabled"))
-	impliedOn := m.scheduler() != "" && claims.Scalar() != "false" && m.tenantClasses() == ""
+	impliedOn := m.schedulerSwitch() != "" && claims.Scalar() != "false" && m.tenantClasses() == ""
 
 	const old, section = "sync.hoststorageclasses.enabled", "sync.fromHost.storageClasses"
 	if impliedOn && m.get(old).Scalar() == "false" {
@@ -142,9 +142,9 @@ func (m *meaning) hostClasses() {
 
 func (m *meaning) snapshots() {
 	if m.Reads(snapshotContents) {
-		for _, pair := range [][2]string{{snapshots, snapshotContents}, {snapshotContents, snapshots}} {
-			if m.get(pair[0]).IsTrue() && m.isOff(pair[1]) {
-				m.reportMissing(finding.SnapshotPair, pair[0], pair[0]+" on and "+pair[1]+" off", "turn both on, or both off")
+		for _, pair := range []struct{ key, partner string }{{snapshots, snapshotContents}, {snapshotContents, snapshots}} {
+			if m.get(pair.key).IsTrue() && m.isOff(pair.partner) {
+				m.reportMissing(finding.SnapshotPair, pair.key, pair.key+" on and "+pair.partner+" off", "turn both on, or both off")
 			}
 		}
 	}
@@ -182,12 +182,12 @@ func (m *meaning) dataClaim() {
 		return
 	}
 	// A copy of the chart's defaults is not a wish.
-	for _, key := range [][2]string{{"storageClass", ""}, {"size", "5Gi"}, {"retentionPolicy", "Retain"}} {
-		path := persistence + ".volumeClaim." + key[0]
-		if key[0] == "retentionPolicy" && !m.get(persistence+".volumeClaimTemplates").IsEmpty() {
+	for _, key := range []struct{ name, chartDefault string }{{"storageClass", ""}, {"size", "5Gi"}, {"retentionPolicy", "Retain"}} {
+		path := persistence + ".volumeClaim." + key.name
+		if key.name == "retentionPolicy" && !m.get(persistence+".volumeClaimTemplates").IsEmpty() {
 			continue // It is the StatefulSet's, and covers the templates too.
 		}
-		if value := m.get(path); value != nil && value.Text != key[1] {
+		if value := m.get(path); value != nil && value.Text != key.chartDefault {
 			m.report(finding.Warning, finding.NoEffect, path, path+" has no effect: "+cause, remedy)
 		}
 	}

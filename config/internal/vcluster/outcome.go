@@ -22,6 +22,8 @@ const (
 	stated
 	// overriding values beat others in the release that they come from.
 	overriding
+	// inPlace values are already where the target release reads them.
+	inPlace
 )
 
 // placement is a value on its way to the key that the target release reads.

@@ -23,8 +23,8 @@ type Moved struct {
 	To   yamltree.Path
 	// Caveat is what the user still has to do, if anything.
 	Caveat string
-	// IsOverruled marks a value that lost to another for the same key, and is a Leftover.
-	IsOverruled bool
+	// isOverruled marks a value that lost to another for the same key, and is a Leftover.
+	isOverruled bool
 }
 
 // Rewrite moves the keys of other releases. The layers are values that Helm merges.

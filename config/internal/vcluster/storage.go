@@ -47,46 +47,63 @@ func (r Reading) String() string {
 
 // ReadStorage picks out of values, in either layout, each setting that format spells as vCluster does.
 func ReadStorage(values *yamltree.Node, format *shape.Key) Storage {
-	var root yamltree.Path
 	if LooksLikeParent(values) {
-		root, values = yamltree.ParsePath("vcluster"), values.Get("vcluster")
+		s := readStorage(values.Get("vcluster"), format)
+		for i, reading := range s.Readings {
+			s.Readings[i].From = slices.Concat(yamltree.ParsePath("vcluster"), reading.From)
+		}
+		return s
 	}
-	var s Storage
-	refused := s.findFaults(values, format)
-	rewritten := Chart{Release: lastWithAllStorage}.Rewrite([]*yamltree.Node{values.Without(refused...)})
-	current := rewritten.Layers[0]
+	return readStorage(values, format)
+}
 
-	s.Settings = yamltree.NewMap()
+func readStorage(values *yamltree.Node, format *shape.Key) Storage {
+	s := Storage{Settings: yamltree.NewMap()}
+	refused := s.findFaults(values, format)
+	chart := Chart{Release: lastWithAllStorage}
+	rewritten := chart.Rewrite([]*yamltree.Node{values.Without(refused...)})
+	current := rewritten.Layers[0]
 	for _, setting := range format.Settings() {
 		entry, _ := current.Find(setting.Path)
-		if followsScheduler(setting.Path) && (entry.Value.Is(yamltree.Null) || entry.Value.Scalar() == "auto") {
-			if scheduler := (Chart{Release: lastWithAllStorage}).Scheduler(current); scheduler != "" {
-				from, _ := current.Find(yamltree.ParsePath(scheduler))
-				s.Settings = s.Settings.With(setting.Path, yamltree.NewBool(true))
-				s.Readings = append(s.Readings, Reading{slices.Concat(root, yamltree.ParsePath(scheduler)), setting.Path, from.Pos, yamltree.NewBool(true)})
+		isUnset := entry.Value.Is(yamltree.Null)
+		switch {
+		case followsScheduler(setting.Path) && (isUnset || entry.Value.Scalar() == "auto"):
+			if scheduler := chart.scheduler(current); scheduler != "" {
+				s.turnOn(setting.Path, current, yamltree.ParsePath(scheduler))
 			}
-			continue
-		}
-		if entry.Value.Is(yamltree.Null) || Keys().At(setting.Path) == nil {
-			continue
-		}
-		s.Settings = s.Settings.WithEntry(setting.Path, entry)
-		if values.Get(setting.Path.String()) != nil {
-			s.Readings = append(s.Readings, Reading{slices.Concat(root, setting.Path), setting.Path, entry.Pos, entry.Value})
-		}
-		for _, moved := range rewritten.Moved {
-			switch from := moved.From; {
-			case !slices.Equal(moved.To, setting.Path):
-			case moved.IsOverruled:
-				s.Findings = append(s.Findings, finding.New(from.Entry.Pos, from.Path, finding.DuplicateKey,
-					fmt.Sprintf("%s means %s, which line %d sets to another value", from.Path, setting.Path, entry.Pos.Line), "remove one of the two"))
-			default:
-				s.Readings = append(s.Readings, Reading{slices.Concat(root, from.Path), setting.Path, from.Entry.Pos, entry.Value})
-			}
+		case !isUnset && Keys().At(setting.Path) != nil:
+			s.take(yamltree.Located{Path: setting.Path, Entry: entry}, values, rewritten.Moved)
 		}
 	}
 	s.findUnsupported(current, format)
 	return s
+}
+
+// turnOn sets a switch that another key of values implies.
+func (s *Storage) turnOn(setting yamltree.Path, values *yamltree.Node, impliedBy yamltree.Path) {
+	from, _ := values.Find(impliedBy)
+	on := yamltree.NewBool(true)
+	s.Settings = s.Settings.With(setting, on)
+	s.Readings = append(s.Readings, Reading{impliedBy, setting, from.Pos, on})
+}
+
+// take sets a setting, and records each key of values that gave it, in place or by a move.
+func (s *Storage) take(setting yamltree.Located, values *yamltree.Node, moves []Moved) {
+	path, entry := setting.Path, setting.Entry
+	s.Settings = s.Settings.WithEntry(path, entry)
+	if values.Get(path.String()) != nil {
+		s.Readings = append(s.Readings, Reading{path, path, entry.Pos, entry.Value})
+	}
+	for _, moved := range moves {
+		switch from := moved.From; {
+		case !slices.Equal(moved.To, path):
+		case moved.isOverruled:
+			s.Findings = append(s.Findings, finding.New(from.Entry.Pos, from.Path, finding.DuplicateKey,
+				fmt.Sprintf("%s means %s, which line %d sets to another value", from.Path, path, entry.Pos.Line), "remove one of the two"))
+		default:
+			s.Readings = append(s.Readings, Reading{from.Path, path, from.Entry.Pos, entry.Value})
+		}
+	}
 }
 
 // followsScheduler reports whether a switch is one that vCluster turns on by itself, for a tenant with a scheduler.

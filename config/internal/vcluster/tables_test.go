@@ -22,7 +22,7 @@ func TestEveryKeyHasATypeAndAParent(t *testing.T) {
 	}
 	walk(Keys(), "")
 	for r := range Known().All() {
-		if LastPatch(r) == 0 {
+		if lastPatch(r) == 0 {
 			t.Errorf("%s has no last patch", r)
 		}
 	}

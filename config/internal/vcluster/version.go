@@ -3,6 +3,7 @@ package vcluster
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -39,26 +40,25 @@ func ResolveVersion(text string) (Version, bool) {
 // candidateVersions yields the known releases, newest first, and then plausible others, oldest first.
 func candidateVersions(yield func(*semver.Version) bool) {
 	for r := Newest; r >= Oldest; r-- {
-		for patch := LastPatch(r); patch >= 0; patch-- {
+		for patch := lastPatch(r); patch >= 0; patch-- {
 			if !yield(semver.New(0, uint64(r), uint64(patch), "", "")) {
 				return
 			}
 		}
 	}
 	const majors, minors, patches = 2, 100, 20
-	for n := range uint64(majors * minors * patches) {
-		if !yield(semver.New(n/patches/minors, n/patches%minors, n%patches, "", "")) {
-			return
+	for major := range uint64(majors) {
+		for minor := range uint64(minors) {
+			for patch := range uint64(patches) {
+				if !yield(semver.New(major, minor, patch, "", "")) {
+					return
+				}
+			}
 		}
 	}
 }
 
-func trimV(text string) string {
-	if text != "" && text[0] == 'v' {
-		return text[1:]
-	}
-	return text
-}
+func trimV(text string) string { return strings.TrimPrefix(text, "v") }
 
 // IsZero reports whether v is no version at all.
 func (v Version) IsZero() bool { return v.semver == nil }
@@ -91,7 +91,7 @@ func (v Version) Exact() string {
 	if v.HasPatch() {
 		return v.String()
 	}
-	return fmt.Sprintf("%s.%d", v.Release(), LastPatch(v.Release()))
+	return fmt.Sprintf("%s.%d", v.Release(), lastPatch(v.Release()))
 }
 
 // Chart returns the chart of this version.

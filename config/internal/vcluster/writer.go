@@ -1,7 +1,6 @@
 package vcluster
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -58,63 +57,93 @@ func (w *writer) write() *yamltree.Node {
 		}
 		// What the file already says in the chart's own words comes first.
 		if held, _ := root.Find(at); !held.Value.Is(yamltree.Null) {
-			contenders = slices.Insert(contenders, 0, contender{placement: placement{Located: yamltree.Located{Entry: held}, rank: overriding + 1}})
+			contenders = slices.Insert(contenders, 0, contender{placement: placement{Located: yamltree.Located{Entry: held}, rank: inPlace}})
 		}
 		root = root.WithEntry(at, w.settle(contenders, path))
 	}
 	return root
 }
 
-// settle joins the values for one key: lists are appended, maps merged, and of others one wins.
+// settle makes one value of the contenders for a key, and overrules those that disagree with the strongest.
 func (w *writer) settle(contenders []contender, path string) yamltree.Entry {
-	best := 0
-	for i, c := range contenders {
-		if c.rank > contenders[best].rank || c.rank == overriding && contenders[best].rank == overriding {
-			best = i
-		}
-	}
-	winner := contenders[best].Entry
-	var items []*yamltree.Node
-	var entries []yamltree.Entry
-	var text string
-	held := map[string]*yamltree.Node{}
-	for _, e := range winner.Value.Fields() {
-		held[e.Key] = e.Value
-	}
-	agrees := func(e yamltree.Entry) bool { return held[e.Key] == nil || yamltree.Equal(held[e.Key], e.Value) }
-	for i, c := range contenders {
-		value := c.Entry.Value
-		switch {
-		case value.Is(yamltree.List) && winner.Value.Is(yamltree.List):
-			items = append(items, value.Items...)
-		case c.isFragment && contenders[best].isFragment:
-			text += value.Text
-		case value.Is(yamltree.Map) && winner.Value.Is(yamltree.Map) && !slices.ContainsFunc(value.Entries, func(e yamltree.Entry) bool { return !agrees(e) }):
-			for _, e := range value.Entries {
-				if held[e.Key] == nil {
-					entries, held[e.Key] = append(entries, e), e.Value
-				}
-			}
-		case i != best && (value.Is(yamltree.Map) || value.Is(yamltree.List) || value.Text != winner.Value.Text):
-			w.overrule(c, fmt.Sprintf("%s already has another value", path))
-			continue
-		}
-		if c.origin.Path != nil {
+	u := newUnion(strongest(contenders))
+	for _, c := range contenders {
+		if !u.add(c) {
+			w.overrule(c, path+" already has another value")
+		} else if c.origin.Path != nil {
 			w.result.Moved = append(w.result.Moved, Moved{From: c.origin, To: c.Path, Caveat: c.caveat})
 		}
 	}
-	switch {
-	case len(items) > len(winner.Value.Items):
-		winner.Value = winner.Value.WithItems(items)
-	case len(entries) > 0:
-		winner.Value = winner.Value.WithEntries(slices.Concat(winner.Value.Entries, entries))
-	case text != "":
-		winner.Value = yamltree.NewString(text)
+	return u.entry()
+}
+
+// strongest returns the first of the highest rank, but the last of several that override, as with flags.
+func strongest(contenders []contender) contender {
+	best := contenders[0]
+	for _, c := range contenders[1:] {
+		if c.rank > best.rank || c.rank == overriding && best.rank == overriding {
+			best = c
+		}
 	}
-	return winner
+	return best
 }
 
 func (w *writer) overrule(c contender, reason string) {
-	w.result.Moved = append(w.result.Moved, Moved{From: c.origin, To: c.Path, IsOverruled: true})
+	w.result.Moved = append(w.result.Moved, Moved{From: c.origin, To: c.Path, isOverruled: true})
 	w.result.Leftovers = append(w.result.Leftovers, Leftover{c.origin, reason})
+}
+
+// union joins the values that agree with a winner: lists and fragments are appended, and maps merged.
+type union struct {
+	winner contender
+	items  []*yamltree.Node
+	text   string
+	// added holds the entries that the winner lacks, and byKey the values of both.
+	added []yamltree.Entry
+	byKey map[string]*yamltree.Node
+}
+
+func newUnion(winner contender) *union {
+	u := &union{winner: winner, byKey: map[string]*yamltree.Node{}}
+	for _, e := range winner.Entry.Value.Fields() {
+		u.byKey[e.Key] = e.Value
+	}
+	return u
+}
+
+// add reports whether c agrees. The winner is added too, so that items keep their order.
+func (u *union) add(c contender) bool {
+	value, won := c.Entry.Value, u.winner.Entry.Value
+	switch {
+	case value.Is(yamltree.List) && won.Is(yamltree.List):
+		u.items = append(u.items, value.Items...)
+	case c.isFragment && u.winner.isFragment:
+		u.text += value.Text
+	case value.Is(yamltree.Map) && won.Is(yamltree.Map) && !slices.ContainsFunc(value.Entries, u.contradicts):
+		for _, e := range value.Entries {
+			if u.byKey[e.Key] == nil {
+				u.added, u.byKey[e.Key] = append(u.added, e), e.Value
+			}
+		}
+	case value.Is(yamltree.Map) || value.Is(yamltree.List) || value.Text != won.Text:
+		return false
+	}
+	return true
+}
+
+func (u *union) contradicts(e yamltree.Entry) bool {
+	return u.byKey[e.Key] != nil && !yamltree.Equal(u.byKey[e.Key], e.Value)
+}
+
+func (u *union) entry() yamltree.Entry {
+	entry := u.winner.Entry
+	switch won := entry.Value; {
+	case len(u.items) > len(won.Items):
+		entry.Value = won.WithItems(u.items)
+	case len(u.added) > 0:
+		entry.Value = won.WithEntries(slices.Concat(won.Entries, u.added))
+	case u.text != "":
+		entry.Value = yamltree.NewString(u.text)
+	}
+	return entry
 }

@@ -40,15 +40,17 @@ func (p place) is(group, kind string) bool {
 	return strings.HasPrefix(p.get("apiVersion").Scalar(), group+"/") && p.get("kind").Scalar() == kind
 }
 
-// chartSources holds a file's Flux sources by kind and name.
-type chartSources map[[2]string]place
+// chartSources holds a file's Flux sources.
+type chartSources map[sourceRef]place
+
+type sourceRef struct{ kind, name string }
 
 func findChartSources(file *yamltree.File) chartSources {
 	sources := chartSources{}
 	for i := range file.Documents {
 		object := place{file, slot{document: i}}
 		if kind := object.get("kind").Scalar(); object.is("source.toolkit.fluxcd.io", kind) {
-			sources[[2]string{kind, object.get("metadata.name").Scalar()}] = object
+			sources[sourceRef{kind, object.get("metadata.name").Scalar()}] = object
 		}
 	}
 	return sources
@@ -88,7 +90,7 @@ func findInHelmRelease(spec place, sources chartSources) []Values {
 		if !strings.Contains(spec.get("chart.spec.chart").Scalar(), "vcluster") || values.get("vcluster") != nil || !vcluster.Recognises(values.entry().Value) {
 			return nil
 		}
-	case !v.name(spec.below("chart.spec.chart"), spec.below("chart.spec.version")):
+	case !v.takeChart(spec.below("chart.spec.chart"), spec.below("chart.spec.version")):
 		return nil
 	}
 	v.add(values.entry().Value, values.slot)
@@ -99,21 +101,21 @@ func findInHelmRelease(spec place, sources chartSources) []Values {
 // followChartRef reports whether a HelmRelease's chartRef leads to vCluster's chart.
 func (v *Values) followChartRef(spec place, sources chartSources) bool {
 	name := spec.get("chartRef.name").Scalar()
-	switch source, ok := sources[[2]string{spec.get("chartRef.kind").Scalar(), name}]; {
+	switch source, ok := sources[sourceRef{spec.get("chartRef.kind").Scalar(), name}]; {
 	case !ok:
 		_, isVCluster := vcluster.DistroOfChart(name)
 		return isVCluster
 	case source.get("spec.chart") != nil:
-		return v.name(source.below("spec.chart"), source.below("spec.version"))
+		return v.takeChart(source.below("spec.chart"), source.below("spec.version"))
 	case source.get("spec.ref.semver") != nil:
-		return v.name(source.below("spec.url"), source.below("spec.ref.semver"))
+		return v.takeChart(source.below("spec.url"), source.below("spec.ref.semver"))
 	default:
-		return v.name(source.below("spec.url"), source.below("spec.ref.tag"))
+		return v.takeChart(source.below("spec.url"), source.below("spec.ref.tag"))
 	}
 }
 
-// name reports whether a chart's name or address is vCluster's, and if so records it and the version.
-func (v *Values) name(chart, version place) bool {
+// takeChart reports whether a chart's name or address is vCluster's, and if so records it and the version.
+func (v *Values) takeChart(chart, version place) bool {
 	address := chart.entry().Value.Scalar()
 	distro, ok := vcluster.DistroOfChart(path.Base(address))
 	if !ok {
@@ -133,7 +135,7 @@ func findInArgoSource(source place) []Values {
 	if source.get("chart") == nil && strings.HasPrefix(source.get("repoURL").Scalar(), "oci://") {
 		chart = source.below("repoURL")
 	}
-	if !v.name(chart, source.below("targetRevision")) {
+	if !v.takeChart(chart, source.below("targetRevision")) {
 		return nil
 	}
 	helm := source.below("helm")

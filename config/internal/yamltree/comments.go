@@ -32,48 +32,59 @@ func (l *layout) indexScalars(raw *yaml.Node, scalars map[Pos]*yaml.Node) {
 }
 
 func (l *layout) findComments(scalars map[Pos]*yaml.Node) {
-	var pending *yaml.Node // a scalar that has begun, but whose anchor or tag comes first
-	var quote rune
+	scanner := commentScanner{source: l.source, scalars: scalars}
 	for number := 1; number < len(l.lines); number++ {
-		line := &l.lines[number]
-		line.isCode = quote != 0
-		var block *yaml.Node
-		column, previous, escaped := 0, ' ', false
-	scan:
-		for offset, r := range line.text {
-			column++
-			if raw, ok := scalars[Pos{l.source, number, column}]; ok {
-				pending = raw
-			}
-			switch {
-			case escaped:
-				escaped = false
-			case quote == '"' && r == '\\', quote == '\'' && strings.HasPrefix(line.text[offset:], "''"):
-				escaped = true
-			case quote != 0:
-				if r == quote {
-					quote = 0
-				}
-			case r == '#' && (previous == ' ' || previous == '\t'):
-				if line.isCode {
-					line.trailing = line.text[len(strings.TrimRight(line.text[:offset], " \t")):]
-				}
-				break scan
-			case pending != nil && isQuoted(pending) && (r == '"' || r == '\''):
-				quote, pending = r, nil
-			case pending != nil && isBlockScalar(pending) && (r == '|' || r == '>'):
-				block, pending = pending, nil
-			}
-			line.isCode = line.isCode || r != ' ' && r != '\t'
-			previous = r
-		}
-		if block != nil {
+		if block := scanner.scan(&l.lines[number], number); block != nil {
 			for last := l.blockEnd(block, number); number < last; {
 				number++
 				l.lines[number].isCode = true
 			}
 		}
 	}
+}
+
+// commentScanner holds what carries over from one line to the next.
+type commentScanner struct {
+	source  *Source
+	scalars map[Pos]*yaml.Node
+	// pending is a scalar that has begun, but whose anchor or tag comes first.
+	pending *yaml.Node
+	// quote is the one that is open, or 0.
+	quote rune
+}
+
+// scan tells a line's code from its comment. It returns the block scalar that the line opens, if any.
+func (s *commentScanner) scan(line *lineInfo, number int) (block *yaml.Node) {
+	line.isCode = s.quote != 0
+	column, previous, escaped := 0, ' ', false
+	for offset, r := range line.text {
+		column++
+		if raw, ok := s.scalars[Pos{s.source, number, column}]; ok {
+			s.pending = raw
+		}
+		switch {
+		case escaped:
+			escaped = false
+		case s.quote == '"' && r == '\\', s.quote == '\'' && strings.HasPrefix(line.text[offset:], "''"):
+			escaped = true
+		case s.quote != 0:
+			if r == s.quote {
+				s.quote = 0
+			}
+		case r == '#' && (previous == ' ' || previous == '\t'):
+			if line.isCode {
+				line.trailing = line.text[len(strings.TrimRight(line.text[:offset], " \t")):]
+			}
+			return block
+		case s.pending != nil && isQuoted(s.pending) && (r == '"' || r == '\''):
+			s.quote, s.pending = r, nil
+		case s.pending != nil && isBlockScalar(s.pending) && (r == '|' || r == '>'):
+			block, s.pending = s.pending, nil
+		}
+		line.isCode = line.isCode || r != ' ' && r != '\t'
+		previous = r
+	}
+	return block
 }
 
 // blockIndent returns the indentation of a block scalar's text, or -1 if it has none.

@@ -100,7 +100,7 @@ func (n *Node) WithRemarks(remarks ...Remark) *Node {
 		return n
 	}
 	changed := n.WithEntries(n.Fields())
-	changed.Remarks = slices.Concat(changed.Remarks, remarks)
+	changed.remarks = slices.Concat(changed.remarks, remarks)
 	return changed
 }
 

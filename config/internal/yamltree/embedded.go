@@ -93,10 +93,9 @@ func (c *cursor) nextVisible(style yaml.Style) Pos {
 			if strings.ContainsRune("nrt \t\n", escaped) {
 				continue
 			}
-			if i := strings.IndexRune("xuU", escaped); i >= 0 {
-				for range 2 << i {
-					c.next()
-				}
+			hexDigits := map[rune]int{'x': 2, 'u': 4, 'U': 8}
+			for range hexDigits[escaped] {
+				c.next()
 			}
 		}
 		return pos

@@ -34,8 +34,8 @@ type Node struct {
 	Entries []Entry
 	// Shadowed holds the entries that a later one with the same key replaced.
 	Shadowed []Entry
-	// Remarks are printed as comments after a map's entries.
-	Remarks []Remark
+	// remarks are printed as comments after a map's entries.
+	remarks []Remark
 	Pos     Pos
 
 	// raw is what was parsed at Pos. Once edited, it gives only the style.

@@ -73,14 +73,14 @@ func TestParseExplainsFaults(t *testing.T) {
 		"anchor in another document": {"a: &x 1\n---\nb: *x\n", `f:3:4: anchor "x" is in another document`},
 		"cycle":                      {"a: &x\n  b: *x\n", `f:2:6: anchor "x" contains itself`},
 		"merge of a scalar":          {"a:\n  <<: 1\n", "f:2:3: << takes a map"},
-		"size":                       {strings.Repeat("#", MaxBytes+1), "larger than 4 MiB"},
+		"size":                       {strings.Repeat("#", maxBytes+1), "larger than 4 MiB"},
 		"depth":                      {strings.Repeat("[", MaxDepth+2) + strings.Repeat("]", MaxDepth+2), "more than 100 levels"},
 		"depth for the parser":       {strings.Repeat("[", 20000), "more than 100 levels"},
 		"depth through aliases": {
 			"a: &a " + strings.Repeat("[", 60) + strings.Repeat("]", 60) + "\nb: " + strings.Repeat("[", 60) + "*a" + strings.Repeat("]", 60),
 			"more than 100 levels",
 		},
-		"long keys": {"? " + strings.Repeat("k", MaxPathBytes+1) + "\n: 1", "longer than 2048 bytes"},
+		"long keys": {"? " + strings.Repeat("k", maxPathBytes+1) + "\n: 1", "longer than 2048 bytes"},
 		"aliases":   {laughs, "aliases expand to more than 1 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -72,6 +72,6 @@ func readsAs(text string, documents []*Node) bool {
 }
 
 func hasRemarks(n *Node) bool {
-	return n != nil && (len(n.Remarks) > 0 || len(n.Shadowed) > 0 || slices.ContainsFunc(n.Items, hasRemarks) ||
+	return n != nil && (len(n.remarks) > 0 || len(n.Shadowed) > 0 || slices.ContainsFunc(n.Items, hasRemarks) ||
 		slices.ContainsFunc(n.Entries, func(e Entry) bool { return hasRemarks(e.Value) }))
 }

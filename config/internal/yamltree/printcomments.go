@@ -71,7 +71,7 @@ func (p *printer) remarks(n *Node, indent int) {
 		}
 		return ' '
 	}
-	for _, remark := range n.Remarks {
+	for _, remark := range n.remarks {
 		number := p.claim(remark.Entry.Pos)
 		p.head(number, indent, indent)
 		p.emit(indent, strings.TrimSpace("# "+strings.Map(printable, remark.Text)))

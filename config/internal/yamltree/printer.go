@@ -127,10 +127,11 @@ func (p *printer) canCopy(first int, s span) bool {
 func (p *printer) value(lead string, n *Node, number, indent, step int) {
 	text, block := scalarText(n, p.mayCopy && lead != "")
 	p.emit(indent, strings.TrimSpace(lead+" "+text)+p.lines[number].trailing)
-	if step < 1 && (step < 0 || !n.Is(List)) {
-		if step = p.mapStep; n.Is(List) {
-			step = p.listStep
-		}
+	// Only a list may stand at its key's own depth.
+	if n.Is(List) && step < 0 {
+		step = p.listStep
+	} else if !n.Is(List) && step < 1 {
+		step = p.mapStep
 	}
 	for _, line := range block {
 		p.emit(indent+step, line)

@@ -68,8 +68,8 @@ func (r *resolver) expand(alias *yaml.Node) (resolved, *Error) {
 	if !done {
 		return target, &Error{Pos: r.pos(alias), Message: fmt.Sprintf("anchor %q contains itself", alias.Value), Remedy: "write the value out"}
 	}
-	if r.aliasedBytes += target.size; r.aliasedBytes > MaxAliasedBytes {
-		return target, limitError(r.pos(alias), fmt.Sprintf("aliases expand to more than %d MiB", MaxAliasedBytes>>20))
+	if r.aliasedBytes += target.size; r.aliasedBytes > maxAliasedBytes {
+		return target, limitError(r.pos(alias), fmt.Sprintf("aliases expand to more than %d MiB", maxAliasedBytes>>20))
 	}
 	return target, nil
 }
@@ -97,8 +97,8 @@ func (r *resolver) resolveMap(raw *yaml.Node, depth int, out *resolved) *Error {
 		if key.node.Is(Map) || key.node.Is(List) || key.node.Is(Null) {
 			return explainBadKey(r.pos(rawKey))
 		}
-		if r.pathBytes += len(key.node.Text); r.pathBytes > MaxPathBytes {
-			return limitError(r.pos(rawKey), fmt.Sprintf("the keys that lead here are longer than %d bytes together", MaxPathBytes))
+		if r.pathBytes += len(key.node.Text); r.pathBytes > maxPathBytes {
+			return limitError(r.pos(rawKey), fmt.Sprintf("the keys that lead here are longer than %d bytes together", maxPathBytes))
 		}
 		value, err := r.resolve(raw.Content[i+1], depth+1)
 		r.pathBytes -= len(key.node.Text)
@@ -132,11 +132,11 @@ func mergeInto(set func(Entry), value *Node) bool {
 		maps = value.Items
 	}
 	// The first of several maps wins.
-	for i := len(maps) - 1; i >= 0; i-- {
-		if !maps[i].Is(Map) {
+	for _, m := range slices.Backward(maps) {
+		if !m.Is(Map) {
 			return false
 		}
-		for _, e := range maps[i].Entries {
+		for _, e := range m.Entries {
 			set(e)
 		}
 	}

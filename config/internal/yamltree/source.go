@@ -14,14 +14,14 @@ import (
 
 // Limits on one file. vCluster's own values.yaml, with every default and comment, is about 60 KiB.
 const (
-	// MaxBytes is the largest file.
-	MaxBytes = 4 << 20
+	// maxBytes is the largest file.
+	maxBytes = 4 << 20
 	// MaxDepth is the deepest nesting of maps and lists.
 	MaxDepth = 100
-	// MaxPathBytes is the longest that the keys on the way to a value may be together.
-	MaxPathBytes = 2048
-	// MaxAliasedBytes is how much all aliases together may add when they are expanded.
-	MaxAliasedBytes = 1 << 20
+	// maxPathBytes is the longest that the keys on the way to a value may be together.
+	maxPathBytes = 2048
+	// maxAliasedBytes is how much all aliases together may add when they are expanded.
+	maxAliasedBytes = 1 << 20
 )
 
 // Source is the text of a file, or of YAML that a string in a file holds.
@@ -82,14 +82,14 @@ func ReadFile(name string) ([]byte, error) {
 
 // ReadAll is ReadFile for a stream.
 func ReadAll(r io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	return io.ReadAll(io.LimitReader(r, maxBytes+1))
 }
 
 func decode(name string, data []byte) (*Source, *Error) {
 	source := &Source{Name: name, encoding: detectEncoding(data), newline: "\n"}
 	start := Pos{source, 1, 1}
-	if len(data) > MaxBytes {
-		return nil, limitError(start, fmt.Sprintf("the file is larger than %d MiB", MaxBytes>>20))
+	if len(data) > maxBytes {
+		return nil, limitError(start, fmt.Sprintf("the file is larger than %d MiB", maxBytes>>20))
 	}
 	if source.encoding != nil {
 		decoded, err := source.encoding.NewDecoder().Bytes(data)
