@@ -9,20 +9,16 @@ import (
 
 // grant adds the rules that are missing, and takes back those that an earlier injection added for other settings.
 func (d *draft) grant(present sidecar.Presence, rights sidecar.Rights) {
-	for _, role := range []struct {
-		name  string
-		rules []*yamltree.Node
-	}{{"role", rights.Role}, {"clusterRole", rights.ClusterRole}} {
-		path := sidecar.RulesPath(d.merged(), role.name)
-		d.editList(path, func(items []*yamltree.Node) []*yamltree.Node {
+	for _, grant := range rights.Grants(d.merged()) {
+		d.editList(grant.Path, func(items []*yamltree.Node) []*yamltree.Node {
 			items = slices.DeleteFunc(items, func(rule *yamltree.Node) bool {
-				isSpare := present.Container != nil && sidecar.IsOurs(rule) && !hasRule(role.rules, rule)
+				isSpare := present.Container != nil && sidecar.IsOurs(rule) && !hasRule(grant.Rules, rule)
 				if isSpare {
-					d.note("a rule on %s that volbridge no longer needs is taken out of %s", sidecar.Resource(rule), path)
+					d.note("a rule on %s that volbridge no longer needs is taken out of %s", sidecar.Resource(rule), grant.Path)
 				}
 				return isSpare
 			})
-			for _, rule := range role.rules {
+			for _, rule := range grant.Rules {
 				if !hasRule(items, rule) {
 					items = append(items, rule)
 				}

@@ -284,6 +284,25 @@ func TestMerge(t *testing.T) {
 	}
 }
 
+func TestMergeNamesEveryFileOnce(t *testing.T) {
+	inDir(t, map[string]string{"base-values.yaml": "pro: true", "values.yaml": "pro: false"})
+	report, err := linter.Check([]string{"base-values.yaml", "values.yaml", "values.yaml"}, linter.Options{Merge: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(report.Notes) != 1 || !strings.HasPrefix(report.Notes[0], "base-values.yaml + values.yaml: fits") {
+		t.Errorf("got the notes %q", report.Notes)
+	}
+}
+
+func TestFindingsAtOnePlaceKeepTheirOrder(t *testing.T) {
+	const values = `sync: {toHost: {persistentVolumeClaims: {enabled: false}}}
+controlPlane: {statefulSet: {sidecarContainers: [{name: volbridge, env: [{name: VOLBRIDGE_SETTINGS, value: "apiVersion: volbridge/v1"}]}]}}`
+	for range 100 {
+		wantReport(t, check(t, "vcluster@0.36", values), []string{":1:1 warning sidecar-rights rbac.role", ":1:1 warning sidecar-rights rbac.clusterRole"})
+	}
+}
+
 func TestFormsOfInputGiveTheSameFindings(t *testing.T) {
 	const clean = "sync:\n  toHost:\n    storageClasses: {enabled: true}\n  fromHost:\n    storageClasses: {enabled: true}\n  nodes: {enabled: true}\n"
 	utf16 := func(order unicode.Endianness, bom unicode.BOMPolicy) string {

@@ -28,7 +28,7 @@ func (l *linter) merge(subjects []subject) ([]subject, error) {
 		}
 		if into.name == "" {
 			into.name = s.name
-		} else if !strings.HasSuffix(into.name, s.name) {
+		} else if into.name != s.name && !strings.HasSuffix(into.name, " + "+s.name) {
 			into.name += " + " + s.name
 		}
 		into.Layers, into.Findings = append(into.Layers, s.Layers...), append(into.Findings, s.Findings...)

@@ -82,10 +82,10 @@ func checkRights(values *yamltree.Node, settings config.Settings) []finding.Find
 			"rbac.role.enabled is false, so volbridge is not given the rules under rbac.role", "grant them to vCluster's service account yourself"))}
 	}
 	var findings []finding.Finding
-	for role, rules := range map[string][]*yamltree.Node{"role": rights.Role, "clusterRole": rights.ClusterRole} {
-		path := RulesPath(values, role)
+	for _, grant := range rights.Grants(values) {
+		path, rules := grant.Path, grant.Rules
 		given, _ := values.Find(path)
-		if i := slices.IndexFunc(rules, func(rule *yamltree.Node) bool { return !grants(given.Value.Elements(), rule) }); i >= 0 {
+		if i := slices.IndexFunc(rules, func(rule *yamltree.Node) bool { return !allowAll(given.Value.Elements(), rule) }); i >= 0 {
 			findings = append(findings, finding.AsWarning(finding.At(values, path, finding.SidecarRights,
 				fmt.Sprintf("%s lacks rights on %s that volbridge's settings call for", path, Resource(rules[i])), "run volbridge inject on this file again")))
 		}

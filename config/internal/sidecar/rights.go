@@ -17,6 +17,17 @@ type Rights struct {
 	Role, ClusterRole []*yamltree.Node
 }
 
+// Grant is the rules for one list in vCluster's values.
+type Grant struct {
+	Path  yamltree.Path
+	Rules []*yamltree.Node
+}
+
+// Grants returns where in values the Role's rules belong, and then the ClusterRole's.
+func (r Rights) Grants(values *yamltree.Node) []Grant {
+	return []Grant{{rulesPath(values, "role"), r.Role}, {rulesPath(values, "clusterRole"), r.ClusterRole}}
+}
+
 // right is a row of the chart's rights.yaml, which describes the columns.
 type right struct {
 	setting, autoNeeds, unless, scope string

@@ -16,14 +16,14 @@ func SameRule(a, b *yamltree.Node) bool {
 // Resource returns what one of our rules is about.
 func Resource(rule *yamltree.Node) string { return rule.Get("resources").Elements()[0].Text }
 
-// grants reports whether rules allow every verb of one of our rules.
-func grants(rules []*yamltree.Node, ours *yamltree.Node) bool {
+// allowAll reports whether rules allow every verb of one of our rules.
+func allowAll(rules []*yamltree.Node, ours *yamltree.Node) bool {
 	group := ours.Get("apiGroups").Elements()[0].Text
 	for _, verb := range ours.Get("verbs").Elements() {
-		allows := func(rule *yamltree.Node) bool {
+		allowsVerb := func(rule *yamltree.Node) bool {
 			return covers(rule.Get("apiGroups"), group) && covers(rule.Get("resources"), Resource(ours)) && covers(rule.Get("verbs"), verb.Text)
 		}
-		if !slices.ContainsFunc(rules, allows) {
+		if !slices.ContainsFunc(rules, allowsVerb) {
 			return false
 		}
 	}
@@ -34,9 +34,9 @@ func covers(list *yamltree.Node, name string) bool {
 	return slices.ContainsFunc(list.Elements(), func(item *yamltree.Node) bool { return item.Scalar() == name || item.Scalar() == "*" })
 }
 
-// RulesPath returns the list that vCluster's chart adds to its "role" or "clusterRole". It ignores extraRules
+// rulesPath returns the list that vCluster's chart adds to its "role" or "clusterRole". It ignores extraRules
 // once overwriteRules has any.
-func RulesPath(values *yamltree.Node, role string) yamltree.Path {
+func rulesPath(values *yamltree.Node, role string) yamltree.Path {
 	if overwrite := "rbac." + role + ".overwriteRules"; !values.Get(overwrite).IsEmpty() {
 		return yamltree.ParsePath(overwrite)
 	}
