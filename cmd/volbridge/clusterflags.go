@@ -1,14 +1,7 @@
 package main
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-	"github.com/spf13/viper"
 
 	"github.com/volbridge/volbridge/config"
 )
@@ -47,19 +40,6 @@ func addClusterFlags(cmd *cobra.Command) *clusterFlags {
 	return f
 }
 
-func completeContexts(file *string) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-		if _, err := applyVariables(cmd.Flags()); err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		kubeconfig, err := kubeconfigRules(*file).Load()
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		return slices.Sorted(maps.Keys(kubeconfig.Contexts)), cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
 // load fills every flag of cmd that was not given from its VOLBRIDGE_* variable, and reads the settings.
 func (f *clusterFlags) load(cmd *cobra.Command) (clusterOptions, error) {
 	ignored, err := applyVariables(cmd.Flags())
@@ -73,29 +53,4 @@ func (f *clusterFlags) load(cmd *cobra.Command) (clusterOptions, error) {
 	}
 	options.Notes = append(options.Notes, ignored...)
 	return options, nil
-}
-
-// applyVariables returns a note for each variable that it will not obey.
-func applyVariables(flags *pflag.FlagSet) (notes []string, err error) {
-	// A variable left over in a shell must never consent to a deletion.
-	consent := []string{"yes", "all", "tenant-gone"}
-
-	v := viper.NewWithOptions(viper.EnvKeyReplacer(strings.NewReplacer("-", "_")))
-	v.SetEnvPrefix("volbridge")
-	v.AutomaticEnv()
-	if err := v.BindPFlags(flags); err != nil {
-		return nil, err
-	}
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if err != nil || flag.Changed || flag.Name == "help" || !v.IsSet(flag.Name) {
-			return
-		}
-		variable := "VOLBRIDGE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if slices.Contains(consent, flag.Name) {
-			notes = append(notes, fmt.Sprintf("%s is ignored: give --%s on the command line", variable, flag.Name))
-		} else if setErr := flags.Set(flag.Name, v.GetString(flag.Name)); setErr != nil {
-			err = usageErrorf("%s: %w", variable, setErr)
-		}
-	})
-	return notes, err
 }

@@ -26,7 +26,7 @@ our chart beside it is printed on standard error. FILE may be - for standard inp
 	edit := addEditFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := options.Validate(); err != nil {
-			return usageErrorf("%w", err)
+			return usageError{err}
 		}
 		return edit.apply(cmd, args[0], func(data []byte) ([]byte, error) {
 			result, err := inject.Inject(args[0], data, options)

@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"io"
 	"log/slog"
 	"slices"
@@ -19,9 +17,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer"
 )
-
-// completionTimeout keeps a shell from hanging on a cluster that does not answer.
-const completionTimeout = 3 * time.Second
 
 // inspectFlags are the flags of the commands that only read.
 type inspectFlags struct {
@@ -52,7 +47,7 @@ func addInspectFlags(cmd *cobra.Command, formats ...string) *inspectFlags {
 	flags.Lookup("virtual-context").Usage += ", also spelt --context"
 
 	cmd.ValidArgsFunction = f.completion(syncer.CompleteObject)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	completeFormats(cmd, formats)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("namespace", f.completion(syncer.CompleteNamespace)))
 	return f
 }
@@ -67,7 +62,7 @@ func (f *inspectFlags) options(cmd *cobra.Command, args []string, needsHost bool
 	options.Out, options.Format, options.Color = cmd.OutOrStdout(), f.output, wantsColor(cmd.OutOrStdout())
 	switch err := options.ValidateObjects(); {
 	case err != nil:
-		return options, usageErrorf("%w", err)
+		return options, usageError{err}
 	case !slices.Contains(f.formats, f.output):
 		return options, usageErrorf("unknown output format %q: want one of %s", f.output, strings.Join(f.formats, ", "))
 	case f.namespace != "" && len(validation.IsDNS1123Label(f.namespace)) > 0:
@@ -81,9 +76,7 @@ func (f *inspectFlags) options(cmd *cobra.Command, args []string, needsHost bool
 	newLogger(io.Discard, slog.LevelError)
 	options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 
-	for _, note := range loaded.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
+	printNotes(cmd, loaded.Notes)
 	return f.withHost(options, loaded, needsHost)
 }
 
@@ -144,23 +137,4 @@ func (f *inspectFlags) tenantOptions(args []string) syncer.InspectOptions {
 	}
 	options.Tenant = func() (*rest.Config, error) { return config, err }
 	return options
-}
-
-func (f *inspectFlags) completion(complete func(context.Context, syncer.InspectOptions, string) ([]string, error)) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, partial string) ([]string, cobra.ShellCompDirective) {
-		newLogger(io.Discard, slog.LevelError)
-		if _, err := applyVariables(cmd.Flags()); err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
-		defer cancel()
-		words, err := complete(ctx, f.tenantOptions(args), partial)
-		if err != nil {
-			cobra.CompDebugln(err.Error(), false)
-		}
-		if len(words) > 0 && strings.HasSuffix(words[0], "/") {
-			return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-		}
-		return words, cobra.ShellCompDirectiveNoFileComp
-	}
 }

@@ -2,13 +2,9 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/lint"
@@ -60,7 +56,7 @@ one, is searched for the files that are recognisably settings or values.`,
 	flags.BoolVar(&options.SkipOthers, "skip-others", false, "skip named files that are not recognisably settings or values, as in a directory")
 	flags.BoolVar(&strict, "strict", false, "exit 1 on warnings too")
 	flags.StringVarP(&output, "output", "o", "text", "output `format`: text, json, github or sarif")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	completeFormats(cmd, formats)
 	return cmd
 }
 
@@ -69,9 +65,7 @@ func printReport(cmd *cobra.Command, report lint.Report, format string) error {
 	if format == "text" {
 		return report.WriteText(out, wantsColor(out))
 	}
-	for _, note := range report.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
+	printNotes(cmd, report.Notes)
 	switch format {
 	case "json":
 		return report.WriteJSON(out)
@@ -80,9 +74,4 @@ func printReport(cmd *cobra.Command, report lint.Report, format string) error {
 	default:
 		return report.WriteSARIF(out, buildVersion())
 	}
-}
-
-func wantsColor(out io.Writer) bool {
-	file, isFile := out.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

@@ -25,7 +25,7 @@ and left as a comment. The result passes lint for its target. FILE may be - for 
 	edit := addEditFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := options.Validate(); err != nil {
-			return usageErrorf("%w", err)
+			return usageError{err}
 		}
 		return edit.apply(cmd, args[0], func(data []byte) ([]byte, error) {
 			result, err := migrate.Convert(args[0], data, options)

@@ -29,9 +29,7 @@ func addRepairFlags(cmd *cobra.Command) *repairFlags {
 func (f *repairFlags) options(cmd *cobra.Command, needsTenant bool) (syncer.Options, error) {
 	options, notes, err := f.cluster.syncerOptions(cmd, needsTenant)
 	newLogger(cmd.ErrOrStderr(), slog.LevelError)
-	for _, note := range notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
+	printNotes(cmd, notes)
 	return options, err
 }
 
@@ -45,9 +43,7 @@ type repairWords struct {
 // carryOut prints a repair and, with --yes, applies it. One item that fails does not stop the others.
 func (f *repairFlags) carryOut(cmd *cobra.Command, repair *syncer.Repair, words repairWords) error {
 	out := cmd.OutOrStdout()
-	for _, note := range repair.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
-	}
+	printNotes(cmd, repair.Notes)
 	if len(repair.Items) == 0 {
 		fmt.Fprintln(out, words.nothing)
 		return nil
@@ -97,7 +93,7 @@ func addSelectionFlags(cmd *cobra.Command) func(args []string) (syncer.Selection
 	return func(args []string) (syncer.Selection, error) {
 		selection := syncer.Selection{Namespace: *namespace, Objects: args}
 		if err := selection.Validate(); err != nil {
-			return selection, usageErrorf("%w", err)
+			return selection, usageError{err}
 		}
 		return selection, nil
 	}

@@ -17,7 +17,7 @@ func newSchemaCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			schema, err := catalog.Schema(target)
 			if err != nil {
-				return usageErrorf("%w", err)
+				return usageError{err}
 			}
 			_, err = cmd.OutOrStdout().Write(schema)
 			return err
