@@ -10,8 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // It is not parallel: on a crowded machine a claim waits long enough to earn events, which are writes too.

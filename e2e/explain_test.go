@@ -16,9 +16,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/lab/provisioner"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // awaitSameVerdict waits until explain says each phrase, and gives the very verdict that the syncer has told.

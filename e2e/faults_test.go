@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/volbridge/volbridge/e2e/lab/chaos"
+	"github.com/volbridge/volbridge/e2e/internal/lab/chaos"
 )
 
 func TestNoDataIsLostToAnOutage(t *testing.T) {

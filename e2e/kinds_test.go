@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 )
 
 // nearClass is the tenant's name for the host's WaitForFirstConsumer class.

@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // In a real cluster, a volume whose claimRef names another claim outlives its first claim, whatever its policy.

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 )
 
 func TestMisspeltSettingStopsRun(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // setup is how a tenant and its syncer differ from the plain case: no binder in the tenant, as in vCluster,

@@ -6,10 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/lab/chaos"
-	"github.com/volbridge/volbridge/e2e/lab/provisioner"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab/chaos"
+	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 func TestOldHostServesANewTenant(t *testing.T) {

@@ -3,7 +3,7 @@ package e2e
 import (
 	"context"
 
-	"github.com/volbridge/volbridge/e2e/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 )
 
 func explainFollowsASnapshot(w *world) {

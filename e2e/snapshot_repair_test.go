@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // The syncer runs throughout, and has to install the CRDs again.

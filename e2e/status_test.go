@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 func TestStatusShowsEachPair(t *testing.T) {

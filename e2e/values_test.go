@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 func TestRunReadsVClusterValuesOfBothLayouts(t *testing.T) {

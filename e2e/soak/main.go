@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/lab/chaos"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab/chaos"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 const namespace = "shop"

@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/volbridge/volbridge/e2e/lab/chaos"
+	"github.com/volbridge/volbridge/e2e/internal/lab/chaos"
 )
 
 // summary is of a soak that passed: the first check that fails ends the run.

@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/volbridge/volbridge/e2e/lab/provisioner"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // The snapshot classes of a host that has snapshots.

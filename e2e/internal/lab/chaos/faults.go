@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/volbridge/volbridge/e2e/lab"
-	"github.com/volbridge/volbridge/e2e/manifest"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // Fault is one thing that goes wrong while the tenant is at work.

@@ -63,8 +63,8 @@ func New() (*Lab, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	l.lifetime, l.end = context.WithCancel(context.Background())
-	l.provisionerBinary = sync.OnceValues(func() (string, error) { return l.build(l.lifetime, "e2e/lab/provisioner/serve") })
-	l.snapshotControllerBinary = sync.OnceValues(func() (string, error) { return l.build(l.lifetime, "e2e/lab/snapshotcontroller") })
+	l.provisionerBinary = sync.OnceValues(func() (string, error) { return l.build(l.lifetime, "e2e/internal/lab/provisioner/serve") })
+	l.snapshotControllerBinary = sync.OnceValues(func() (string, error) { return l.build(l.lifetime, "e2e/internal/lab/snapshotcontroller") })
 	if err := errors.Join(os.Mkdir(l.memoryDir, 0o700), l.captureLibraryLogs()); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
