@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// patience is spent only by a failing test, so it can allow for a crowded machine.
-	patience = time.Minute
+	// patience is spent only by a failing test, so it allows for a crowded machine, on top of waits
+	// that take half a minute on an idle one.
+	patience = 2 * time.Minute
 	// vigil is how long we watch for what must not happen: two rounds of the volume binders.
 	vigil = 2 * time.Second
 )

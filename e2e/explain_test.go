@@ -54,7 +54,7 @@ func TestExplainGoesByTheSettingsGiven(t *testing.T) {
 	w.must(w.inspect("explain pvc", w.settingsFlags("\nsync: {toHost: {persistentVolumeClaims: {enabled: false}}}")...).says(0,
 		"pvc/classless -n "+w.namespace+": Stuck (SyncOff)", "Set sync.toHost.persistentVolumeClaims.enabled to true."))
 
-	w.must(w.inspect("explain pvc/classless -n "+w.namespace).says(0, "Stuck (SyncerNotRunning)", "volbridge run"))
+	w.awaitExplained("pvc/classless", "Stuck (SyncerNotRunning)", "volbridge run")
 
 	library := w.syncer.HostClaim(manifest.Claim(w.namespace, "library"))
 	lending := w.settingsFlags(fmt.Sprintf("\nsync: {fromHost: {persistentVolumeClaims: {enabled: true, mappings: {byName: {%s/%s: %s/library}}}}}",
@@ -78,7 +78,7 @@ func TestExplainDoesNotBlameTheSyncerForAReadersRights(t *testing.T) {
 		w.bind("data", manifest.OfClass(lab.DefaultClass))
 		reader, err := w.host.AddServiceAccount(w.t.Context(), client.ObjectKey{Namespace: w.syncer.HostNamespace, Name: w.unique("reader")}, readingClaims())
 		w.must(err)
-		w.must(w.inspect("explain pvc/data -n "+w.namespace, "--host-kubeconfig", reader.Kubeconfig).says(0,
+		w.await(w.prints("explain pvc/data -n "+w.namespace, []string{"--host-kubeconfig", reader.Kubeconfig},
 			": Settled", "(stand-in)", "not seen", "may only read the host"))
 	})
 }
@@ -294,9 +294,12 @@ func TestNamesAreSuggestedAndCompleted(t *testing.T) {
 			"sc/stand":                     "sc/standard\n:4\n",
 			"-n " + w.namespace:            w.namespace + "\n:4\n",
 		} {
-			cmd := w.bareCommand(w.t.Context(), "explain --kubeconfig "+w.syncer.TenantIdentity.Kubeconfig+" "+line)
-			cmd.Path, cmd.Args[0] = completer, completer
-			w.must(same("the completions of "+line, w.answerOf(cmd).stdout, want))
+			// A completion gives up on a slow cluster, and offers nothing.
+			w.await(func(ctx context.Context) error {
+				cmd := w.bareCommand(ctx, "explain --kubeconfig "+w.syncer.TenantIdentity.Kubeconfig+" "+line)
+				cmd.Path, cmd.Args[0] = completer, completer
+				return same("the completions of "+line, w.answerOf(cmd).stdout, want)
+			})
 		}
 	})
 }

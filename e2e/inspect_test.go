@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
@@ -43,7 +44,7 @@ func (a answer) decode(into any) error {
 // bareCommand has no flag but those given, and no kubeconfig to fall back on.
 func (w *world) bareCommand(ctx context.Context, line string, flags ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, theSuite.binary, append(strings.Fields(line), flags...)...)
-	cmd.Env = []string{"GORACE=atexit_sleep_ms=0", "KUBECONFIG=" + os.DevNull}
+	cmd.Env = append(lab.Environment(), "KUBECONFIG="+os.DevNull)
 	return cmd
 }
 
@@ -72,9 +73,12 @@ func (w *world) inspect(line string, flags ...string) answer {
 // awaitExplained waits until explain says each phrase of an object in the test's namespace.
 func (w *world) awaitExplained(object string, phrases ...string) {
 	w.t.Helper()
-	w.await(func(context.Context) error {
-		return w.inspect("explain "+object, "-n", w.namespace).says(0, phrases...)
-	})
+	w.await(w.prints("explain "+object+" -n "+w.namespace, nil, phrases...))
+}
+
+// prints checks that a command succeeds and says each phrase. What it says depends on how far the syncer has come.
+func (w *world) prints(line string, flags []string, phrases ...string) func(context.Context) error {
+	return func(context.Context) error { return w.inspect(line, flags...).says(0, phrases...) }
 }
 
 // settingsFlags returns the flags for one more settings file.

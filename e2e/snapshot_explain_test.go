@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"context"
-
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 )
 
@@ -13,7 +11,7 @@ func explainFollowsASnapshot(w *world) {
 	snapshot := w.snapshot("nightly", "data")
 	w.awaitWarned(snapshot, words)
 	settings := w.settingsFlags(allKindsSettings)
-	w.must(w.inspect("explain vs/nightly -n "+w.namespace, settings...).says(0,
+	w.await(w.prints("explain vs/nightly -n "+w.namespace, settings,
 		"vs/nightly -n "+w.namespace+": Stuck", words, "claim "+w.namespace+"/data Bound",
 		"host snapshot "+w.syncer.HostNamespace+"/"+w.hostSnapshot(snapshot).Name+" Failed <- stuck here"))
 	w.must(w.answerOf(w.bareCommand(w.t.Context(), "explain vs/nightly -n "+w.namespace, "--virtual-kubeconfig", w.syncer.TenantIdentity.Kubeconfig)).
@@ -21,8 +19,6 @@ func explainFollowsASnapshot(w *world) {
 
 	w.resumeSnapshots(source)
 	s := w.awaitTaken(snapshot)
-	w.await(func(context.Context) error {
-		return w.inspect("status -o wide -n "+w.namespace, settings...).says(0, "1 snapshot",
-			"vs/nightly "+w.syncer.HostNamespace+"/"+s.hostSnapshot.Name+" Ready 1Gi "+lab.DefaultSnapshotClass+" - - Delete Settled")
-	})
+	w.await(w.prints("status -o wide -n "+w.namespace, settings, "1 snapshot",
+		"vs/nightly "+w.syncer.HostNamespace+"/"+s.hostSnapshot.Name+" Ready 1Gi "+lab.DefaultSnapshotClass+" - - Delete Settled"))
 }

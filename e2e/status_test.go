@@ -19,7 +19,7 @@ func TestStatusShowsEachPair(t *testing.T) {
 		w.claim("typo", manifest.OfClass("standrad"), manifest.OfSize("2Gi"))
 		hostName := b.HostClaim.Namespace + "/" + b.HostClaim.Name
 
-		w.must(w.inspect("status -n "+w.namespace).says(0,
+		w.await(w.prints("status -n "+w.namespace, nil,
 			"NAMESPACE NAME HOST NAME PHASE SIZE CLASS NODE VERDICT",
 			w.namespace+" pvc/local "+hostName+" Bound 1Gi local node-b Settled",
 			w.namespace+" pvc/typo - Pending 2Gi standrad - ClassNotFound",
@@ -45,7 +45,7 @@ func TestStatusWaitsUntilAllIsSettled(t *testing.T) {
 		w.must(w.inspect("status --wait --timeout 1s -n "+w.namespace).says(1, "not settled after 1s", "pvc/"+claim.Name+" -n "+w.namespace+": Stuck", "Remedy:"))
 
 		// The first row shows that the command is waiting before the cause is mended.
-		lines, wait := w.startInspecting("status --wait --watch --timeout 1m -n " + w.namespace)
+		lines, wait := w.startInspecting("status --wait --watch --timeout " + patience.String() + " -n " + w.namespace)
 		w.awaitLine(lines, "pvc/"+claim.Name, "Pending")
 		w.tenant.create(volume)
 		w.awaitLine(lines, "pvc/"+claim.Name, "Bound", "Settled")

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -99,7 +100,7 @@ func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) er
 		return err
 	}
 	args := slices.Concat([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags(), flags, s.settingsFlags)
-	started, err := s.lab.startProcess(serverCommand(s.Binary, args...), s.LogPath())
+	started, err := s.lab.startProcess(s.command(args), s.LogPath())
 	if err != nil {
 		return err
 	}
@@ -129,7 +130,7 @@ func (s *Syncer) Command(ctx context.Context, args ...string) (string, error) {
 		return "", err
 	}
 	output := filepath.Join(dir, "output")
-	started, err := s.lab.startProcess(serverCommand(s.Binary, slices.Concat(args, s.ClusterFlags(), s.settingsFlags)...), output)
+	started, err := s.lab.startProcess(s.command(slices.Concat(args, s.ClusterFlags(), s.settingsFlags)), output)
 	if err != nil {
 		return "", err
 	}
@@ -137,6 +138,22 @@ func (s *Syncer) Command(ctx context.Context, args ...string) (string, error) {
 	defer cancel()
 	err = started.wait(ctx)
 	return readLog(output), err
+}
+
+func (s *Syncer) command(args []string) *exec.Cmd {
+	cmd := exec.Command(s.Binary, args...)
+	cmd.Env = Environment()
+	return cmd
+}
+
+// Environment is all that volbridge is given of one.
+func Environment() []string {
+	return []string{
+		// On a crowded machine, a plane can take longer over its first answer than a user would wait.
+		"VOLBRIDGE_CONNECT_TIMEOUT=1m",
+		// The race detector would add a second to every exit.
+		"GORACE=atexit_sleep_ms=0",
+	}
 }
 
 // ClusterFlags points a volbridge command at this syncer's clusters.
