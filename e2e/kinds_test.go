@@ -3,11 +3,16 @@ package e2e
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // nearClass is the tenant's name for the host's WaitForFirstConsumer class.
@@ -59,6 +64,7 @@ func TestOptionalKinds(t *testing.T) {
 		tests := snapshotCases()
 		tests["attributes classes"] = attributesClassIsForwarded
 		w.each(tests)
+		w.awaitAllTold()
 		settled := w.awaitQuiet()
 		w.stop()
 		w.startWithAllKinds()
@@ -97,4 +103,36 @@ func kindsThatAreOffCostNoRequest(w *world) {
 			return errors.Join(err, same("requests to the "+side.String(), slices.DeleteFunc(requests, isOn), nil))
 		})
 	}
+}
+
+// awaitAllTold waits until each object that is not settled has been told why. A wait that should pass is told only
+// after some seconds, so a moment without writes does not show that.
+func (w *world) awaitAllTold() {
+	w.t.Helper()
+	settings := w.settingsFlags(allKindsSettings)
+	w.await(func(ctx context.Context) error {
+		var status struct {
+			Items []struct {
+				Kind, Namespace, Name string
+				Verdict               struct{ State, Reason string }
+			}
+		}
+		var events corev1.EventList
+		errs := []error{w.inspect("status -o json", settings...).decode(&status), w.tenant.Client.List(ctx, &events, client.MatchingFields{"source": eventSource})}
+		for _, item := range status.Items {
+			if item.Verdict.State == "Settled" {
+				continue
+			}
+			tells := func(event corev1.Event) bool {
+				about := event.InvolvedObject
+				return about.Kind == item.Kind && about.Namespace == item.Namespace && about.Name == item.Name && event.Reason == item.Verdict.Reason
+			}
+			errs = append(errs, same(fmt.Sprintf("an event tells of %v", item), slices.ContainsFunc(events.Items, tells), true))
+			if item.Kind == "PersistentVolumeClaim" {
+				claim := manifest.Claim(item.Namespace, item.Name)
+				errs = append(errs, w.tenant.inState(claim, func() error { return same("has our condition", condition(claim, syncedCondition) != nil, true) })(ctx))
+			}
+		}
+		return errors.Join(errs...)
+	})
 }

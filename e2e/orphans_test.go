@@ -88,15 +88,6 @@ func (w *world) volbridge(args ...string) string {
 	return output
 }
 
-// dryRun runs a command that must write nothing. The syncer, whose user it shares, is stopped or quiet.
-func (w *world) dryRun(args ...string) string {
-	w.t.Helper()
-	before := w.writes()
-	output := w.volbridge(args...)
-	w.must(same("writes without --yes", w.writes().since(before), nil))
-	return output
-}
-
 func (w *world) mentions(output string, phrases ...string) {
 	w.t.Helper()
 	for _, phrase := range phrases {
@@ -104,4 +95,29 @@ func (w *world) mentions(output string, phrases ...string) {
 			w.t.Errorf("the output does not say %q:\n%s", phrase, output)
 		}
 	}
+}
+
+// asOperator returns the world for a new user with the syncer's rights and settings, whose writes are those of its commands alone.
+func (w *world) asOperator() *world {
+	w.t.Helper()
+	operator := *w
+	var err error
+	operator.syncer, err = w.syncer.As(w.t.Context(), theSuite.uniqueName("operator"))
+	w.must(err)
+	return &operator
+}
+
+// dryRun runs a command that must succeed and write nothing, and returns what it printed.
+func (w *world) dryRun(args ...string) string {
+	w.t.Helper()
+	operator := w.asOperator()
+	output := operator.volbridge(args...)
+	w.must(same("writes of a dry run", operator.writes().since(writeLog{}), nil))
+	return output
+}
+
+// awaitSettled waits until the syncer has nothing left to do, or with flags nothing in their scope.
+func (w *world) awaitSettled(flags ...string) {
+	w.t.Helper()
+	w.volbridge(append([]string{"status", "--wait", "--timeout", patience.String()}, flags...)...)
 }

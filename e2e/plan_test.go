@@ -12,7 +12,7 @@ import (
 func TestPlanPrintsTheFirstWritesOfRun(t *testing.T) {
 	inPrivate(t, []setup{volumeSync}, func(w *world) {
 		growing, doomed := w.bind("growing", manifest.OfClass(lab.DefaultClass)), w.bind("doomed")
-		w.must(w.inspect("status --wait").says(0))
+		w.awaitSettled()
 		w.must(same("a settled plan", w.inspect("plan --exit-code").stdout, "There is nothing to do.\n"))
 		w.stop()
 

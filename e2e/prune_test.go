@@ -72,12 +72,12 @@ func TestPruneDeletesOnlyWhatIsAskedFor(t *testing.T) {
 // refuses runs a command that must exit with the code and write nothing, and returns what it printed.
 func (w *world) refuses(code int, args ...string) string {
 	w.t.Helper()
-	before := w.writes()
-	output, err := w.syncer.Command(w.t.Context(), args...)
+	operator := w.asOperator()
+	output, err := operator.syncer.Command(w.t.Context(), args...)
 	if exit, failed := errors.AsType[*exec.ExitError](err); !failed || exit.ExitCode() != code {
 		w.t.Fatalf("volbridge %s: want exit code %d, got %v:\n%s", strings.Join(args, " "), code, err, output)
 	}
-	w.must(same("writes of a refused command", w.writes().since(before), nil))
+	w.must(same("writes of a refused command", operator.writes().since(writeLog{}), nil))
 	return output
 }
 

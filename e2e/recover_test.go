@@ -32,7 +32,6 @@ func TestRecoverMakesTheTenantAgain(t *testing.T) {
 			func() {
 				w.loseDatastore()
 				w.awaitOffered(hostClasses()...)
-				w.awaitQuiet()
 				w.mentions(w.dryRun("recover"), "--yes")
 			},
 			func() { w.volbridge("recover", "--yes") },

@@ -39,24 +39,24 @@ func TestReleaseIsAStepBack(t *testing.T) {
 	w.awaitBack(orphan)
 	w.awaitBack(dynamic)
 	w.awaitBack(static)
-	w.awaitQuiet()
+	w.awaitSettled()
 	w.stop()
 
 	// With the syncer gone, these would hang in Terminating.
 	w.tenant.remove(static.Claim, static.Volume)
 	w.tenant.awaitState(static.Claim, func() error { return same("finalizers", static.Claim.Finalizers, []string{syncFinalizer}) })
 	w.mentions(w.dryRun("release"), dynamic.Claim.Name, static.Volume.Name, class.Name)
-	before := w.writes()
-	w.volbridge("release", "--yes")
+	operator := w.asOperator()
+	operator.volbridge("release", "--yes")
 	w.tenant.awaitGone(static.Claim, static.Volume)
 	w.discard(dynamic.Claim, class, manifest.Namespace(w.namespace))
 
 	// Nothing is left to say that this volume is no longer Bound, and Kubernetes protects it until something does.
 	w.tenant.remove(dynamic.Volume)
-	w.volbridge("release", "--yes")
+	operator.volbridge("release", "--yes")
 	w.tenant.awaitGone(dynamic.Volume)
 	w.must(errors.Join(
-		same("writes to the host", w.writes().host, before.host),
+		same("writes to the host", operator.writes().host, nil),
 		w.intact(dynamic)(ctx), w.intact(static)(ctx), w.intact(orphan)(ctx),
 	))
 }

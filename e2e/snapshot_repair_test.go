@@ -62,7 +62,7 @@ func pruneDeletesOnlyTheNamedSnapshot(w *world, next func()) {
 func stoppedSyncerHoldsSnapshotsUntilRelease(w *world) {
 	source := w.bindWithData("kept")
 	live, doomed := w.take("live", source, lab.DefaultSnapshotClass), w.take("doomed", source, lab.DefaultSnapshotClass)
-	w.awaitQuiet()
+	w.awaitSettled("-n", w.namespace)
 	w.stop()
 	defer w.startWithAllKinds()
 	w.tenant.remove(doomed.snapshot)
@@ -72,14 +72,14 @@ func stoppedSyncerHoldsSnapshotsUntilRelease(w *world) {
 		"vs/new", "persistentVolumeClaimName: "+source.HostClaim.Name,
 		"DELETIONS", doomed.hostSnapshot.Name, "When the snapshot goes, the host deletes its data")
 
-	before := w.writes()
-	w.volbridge("release", "--yes")
+	operator := w.asOperator()
+	operator.volbridge("release", "--yes")
 	w.tenant.awaitGone(doomed.snapshot)
 	ctx := w.t.Context()
 	w.must(errors.Join(
 		w.tenant.Refresh(ctx, live.snapshot), w.tenant.Refresh(ctx, live.content),
 		same("held", slices.Contains(slices.Concat(live.snapshot.Finalizers, live.content.Finalizers), syncFinalizer), false),
-		same("writes to the host", w.writes().host, before.host),
+		same("writes to the host", operator.writes().host, nil),
 		w.onHost(live)(ctx), w.onHost(doomed)(ctx),
 	))
 }

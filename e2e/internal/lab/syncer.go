@@ -64,6 +64,21 @@ func ClaimsRole() []rbacv1.PolicyRule {
 // NewSyncer prepares a syncer's namespace and credentials, and does not start it.
 func (l *Lab) NewSyncer(ctx context.Context, options SyncerOptions) (*Syncer, error) {
 	options.HostNamespace = cmp.Or(options.HostNamespace, options.Name)
+	return l.newSyncer(ctx, options, "volbridge-"+options.Name)
+}
+
+// As returns a syncer with the same clusters, rights and settings that acts as another user, and does not start it.
+// The audit logs then tell the writes of the two apart.
+func (s *Syncer) As(ctx context.Context, user string) (*Syncer, error) {
+	other, err := s.lab.newSyncer(ctx, s.SyncerOptions, user)
+	if err != nil {
+		return nil, err
+	}
+	other.settingsFlags, other.sameNames = s.settingsFlags, s.sameNames
+	return other, nil
+}
+
+func (l *Lab) newSyncer(ctx context.Context, options SyncerOptions, user string) (*Syncer, error) {
 	s := &Syncer{SyncerOptions: options, lab: l}
 	var err error
 	if s.dir, err = os.MkdirTemp(l.dir, "syncer-"); err != nil {
@@ -75,7 +90,6 @@ func (l *Lab) NewSyncer(ctx context.Context, options SyncerOptions) (*Syncer, er
 	if err := s.Host.Create(ctx, manifest.Namespace(s.HostNamespace)); client.IgnoreAlreadyExists(err) != nil {
 		return nil, err
 	}
-	user := "volbridge-" + s.Name
 	if s.TenantIdentity, err = s.Tenant.AddAdmin(user); err != nil {
 		return nil, err
 	}
