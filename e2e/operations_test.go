@@ -19,20 +19,24 @@ import (
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
+// A leader that stalls loses its lease, so no step counts on who leads while both run.
 func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, theSuite.host)
-	// This writes the kubeconfigs that both use anew, which a running leader would take for a rotation.
-	follower, err := theSuite.lab.NewSyncer(t.Context(), w.syncer.SyncerOptions)
-	w.must(err)
-	t.Cleanup(func() { w.report(errors.Join(follower.Stop(context.Background()), follower.Check()), follower.Log()) })
-	leaderMetrics := w.startCandidate(w.syncer)
-	followerMetrics := w.startCandidate(follower)
+	lease := w.lease()
 
+	// A lease that had to expire would still name its holder. A leader tries for only a few seconds to hand it on.
+	w.await(func(ctx context.Context) error {
+		w.await(serves(w.startCandidate(w.syncer), `volbridge_syncing 1`))
+		w.stop()
+		return w.host.inState(lease, func() error { return same("the holder after a stop", *lease.Spec.HolderIdentity, "") })(ctx)
+	})
+
+	firstMetrics := w.startCandidate(w.syncer)
 	w.awaitOffered(hostClasses()...)
-	first := w.bind("first")
+	b := w.bind("alone")
 	w.claim("stuck", manifest.OfClass("absent"))
-	w.await(serves(leaderMetrics,
+	w.await(serves(firstMetrics,
 		`volbridge_syncing 1`,
 		`volbridge_cluster_connected{side="tenant"} 1`,
 		`volbridge_objects{kind="claim",reason="",state="settled"} 1`,
@@ -40,28 +44,37 @@ func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
 		`volbridge_writes_total{kind="claim",side="host",verb="create"} 1`,
 		`volbridge_claim_bound_seconds_count 1`,
 		`volbridge_orphans{kind="claim"} 0`))
-	w.await(serves(followerMetrics, `volbridge_syncing 0`))
-	w.must(same("the follower has written", strings.Contains(follower.Log(), `"verb":`), false))
-	w.checkAlertsNameRealMetrics(leaderMetrics)
+	w.await(servesWhatAlertsName(firstMetrics))
 
-	// A lease that had to expire would still name its holder.
-	lease := w.lease()
-	w.host.awaitExists(lease)
-	holder := *lease.Spec.HolderIdentity
+	second, err := w.syncer.As(t.Context(), w.unique("second"))
+	w.must(err)
+	t.Cleanup(func() { w.report(errors.Join(second.Stop(context.Background()), second.Check()), second.Log()) })
+	secondMetrics := w.startCandidate(second)
+	w.bind("together")
+	w.await(func(ctx context.Context) error {
+		firstSyncs := serves(firstMetrics, `volbridge_syncing 1`)(ctx) == nil
+		if firstSyncs {
+			return serves(secondMetrics, `volbridge_syncing 0`)(ctx)
+		}
+		return errors.Join(serves(firstMetrics, `volbridge_syncing 0`)(ctx), serves(secondMetrics, `volbridge_syncing 1`)(ctx))
+	})
+	asFollower, _, _ := strings.Cut(second.Log(), `"msg":"leading"`)
+	w.must(same("the follower has written", strings.Contains(asFollower, `"verb":`), false))
+
 	w.stop()
-	w.host.awaitExists(lease)
-	w.must(same("the stopped leader holds the lease", *lease.Spec.HolderIdentity == holder, false))
-	w.bind("second")
+	w.bind("taken-over")
 
 	// A leader that loses the lease stops and stands again, and does not exit.
 	w.host.edit(lease, func() {
 		lease.Spec.HolderIdentity, lease.Spec.LeaseDurationSeconds = new("another"), new(int32(3600))
 	})
-	w.await(serves(followerMetrics, `volbridge_syncing 0`))
-	w.tenant.edit(first.Claim, func() { first.Claim.Finalizers = nil })
-	w.tenant.remove(first.Claim)
+	w.await(serves(secondMetrics, `volbridge_syncing 0`))
+	unserved := w.claim("unserved")
+	w.forget(b.Claim)
+	w.holds(w.host.absent(w.syncer.HostClaim(unserved)))
 	w.host.remove(lease)
-	w.await(serves(followerMetrics, `volbridge_syncing 1`, `volbridge_orphans{kind="claim"} 1`))
+	w.await(serves(secondMetrics, `volbridge_syncing 1`, `volbridge_orphans{kind="claim"} 1`))
+	w.awaitBound(unserved)
 }
 
 func TestOutlivesALateKubeconfigAnOutageAndARotation(t *testing.T) {
@@ -106,17 +119,6 @@ func (w *world) startCandidate(syncer *lab.Syncer) string {
 	return "http://" + address + "/metrics"
 }
 
-func (w *world) checkAlertsNameRealMetrics(url string) {
-	w.t.Helper()
-	rules, err := os.ReadFile("../charts/volbridge/templates/prometheusrule.yaml")
-	w.must(err)
-	page, err := scrape(w.t.Context(), url)
-	w.must(err)
-	for _, name := range regexp.MustCompile(`volbridge_\w+`).FindAllString(string(rules), -1) {
-		w.must(same(name+" is served", strings.Contains(page, "# TYPE "+name+" "), true))
-	}
-}
-
 func (w *world) tempFile(text string) string {
 	w.t.Helper()
 	name := filepath.Join(w.t.TempDir(), "file.yaml")
@@ -148,4 +150,17 @@ func scrape(ctx context.Context, url string) (string, error) {
 	defer response.Body.Close()
 	page, err := io.ReadAll(response.Body)
 	return string(page), err
+}
+
+// servesWhatAlertsName checks that each metric in the chart's alerts is a real one.
+func servesWhatAlertsName(url string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		rules, readErr := os.ReadFile("../charts/volbridge/templates/prometheusrule.yaml")
+		page, scrapeErr := scrape(ctx, url)
+		errs := []error{readErr, scrapeErr}
+		for _, name := range regexp.MustCompile(`volbridge_\w+`).FindAllString(string(rules), -1) {
+			errs = append(errs, same(name+" is served", strings.Contains(page, "# TYPE "+name+" "), true))
+		}
+		return errors.Join(errs...)
+	}
 }
