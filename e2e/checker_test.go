@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -49,6 +51,16 @@ func (c checker) holds(check func(context.Context) error) {
 func same[T any](what string, got, want T) error {
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		return fmt.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+	return nil
+}
+
+// failsSaying returns an error unless err is one that says each phrase.
+func failsSaying(err error, phrases ...string) error {
+	for _, phrase := range phrases {
+		if err == nil || !strings.Contains(err.Error(), phrase) {
+			return errors.Join(fmt.Errorf("want a failure that says %q", phrase), err)
+		}
 	}
 	return nil
 }

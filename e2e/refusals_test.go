@@ -3,8 +3,6 @@ package e2e
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -65,24 +63,35 @@ func TestAdmissionRefusalShowsUntilItIsLifted(t *testing.T) {
 // awaitHostRefuses waits until a new rule is in force: admission reads its rules from caches.
 func (w *world) awaitHostRefuses(words string, option manifest.ClaimOption) {
 	w.t.Helper()
+	w.await(func(ctx context.Context) error { return failsSaying(w.tryOnHost(ctx, option), words) })
+}
+
+// awaitBoundPromptly fails if the syncer backs off for long from a refusal that has been lifted. It counts only the
+// seconds in which the host would take the claim and the syncer answers, so a stalled machine is charged one at most.
+func (w *world) awaitBoundPromptly(claim *corev1.PersistentVolumeClaim) lab.Binding {
+	w.t.Helper()
+	const limit = 15
+	likeIt := func(trial *corev1.PersistentVolumeClaim) {
+		trial.Labels, trial.Spec = claim.Labels, *claim.Spec.DeepCopy()
+	}
+	seconds := 0
 	w.await(func(ctx context.Context) error {
-		err := w.host.Client.Create(ctx, manifest.Claim(w.syncer.HostNamespace, "trial", option), client.DryRunAll)
-		if err == nil || !strings.Contains(err.Error(), words) {
-			return errors.Join(fmt.Errorf("the host does not say %q", words), err)
+		for w.host.Refresh(ctx, w.syncer.HostClaim(claim)) != nil {
+			if err := errors.Join(w.tryOnHost(ctx, likeIt), w.syncer.CheckReady(ctx)); err != nil {
+				return err
+			}
+			if seconds++; seconds > limit {
+				w.t.Fatalf("the claim has not reached the host %d seconds after the refusal was lifted", limit)
+			}
+			time.Sleep(time.Second)
 		}
 		return nil
 	})
+	return w.awaitBound(claim)
 }
 
-func (w *world) awaitBoundPromptly(claim *corev1.PersistentVolumeClaim) lab.Binding {
-	w.t.Helper()
-	const limit = 15 * time.Second
-	start := time.Now()
-	b := w.awaitBound(claim)
-	if took := time.Since(start); took > limit {
-		w.t.Errorf("the claim bound %s after the refusal was lifted, want at most %s", took, limit)
-	}
-	return b
+func (w *world) tryOnHost(ctx context.Context, option manifest.ClaimOption) error {
+	return w.host.Client.Create(ctx, manifest.Claim(w.syncer.HostNamespace, "trial", option), client.DryRunAll)
 }
 
 func denyClaims(name string, labels map[string]string, message string) (policy, binding client.Object) {

@@ -118,11 +118,16 @@ func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) er
 	if err != nil {
 		return err
 	}
-	if err := started.awaitReady(ctx, answersOK(http.DefaultClient, "http://"+s.healthAddress.String()+"/readyz")); err != nil {
+	if err := started.awaitReady(ctx, s.CheckReady); err != nil {
 		return err
 	}
 	s.process = started
 	return nil
+}
+
+// CheckReady fails unless the syncer says that it is ready.
+func (s *Syncer) CheckReady(ctx context.Context) error {
+	return answersOK(http.DefaultClient, "http://"+s.healthAddress.String()+"/readyz")(ctx)
 }
 
 // Configure sets the settings that Command passes on, as Start does.
