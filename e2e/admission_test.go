@@ -26,21 +26,21 @@ func TestWinsAgainstVClustersStandIns(t *testing.T) {
 	volume := w.checkVolumesSurvive(standIns)
 
 	// A volume that is replaced by its manifest would lose the label.
-	w.tenant.edit(volume, func() { volume.Labels = nil })
+	w.await(func(ctx context.Context) error { return w.tenant.Edit(ctx, volume, func() { volume.Labels = nil }) })
 	w.must(same("the label after an edit", volume.Labels[lab.ShieldLabel], "volbridge"))
 
+	// The policy comes into force apart from the webhook.
+	w.await(w.refusesStandIns)
 	ghost := w.staticVolume("ghost", "")
 	claim := w.claim("early", manifest.Naming(ghost))
 	w.await(func(context.Context) error { return same("a stand-in was denied", standIns.Denied.Load() > 0, true) })
-	w.tenant.create(ghost)
+	w.createThroughWebhook(ghost)
 	w.awaitBound(claim)
 	w.must(same("stand-ins made", standIns.Made.Load(), 0))
 
 	// vCluster's controller manager gives each policy a status, which is no cause to write it again.
 	policy := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: metav1.ObjectMeta{Name: "volbridge"}}
-	w.tenant.awaitExists(policy)
-	policy.Status.ObservedGeneration = policy.Generation
-	w.must(w.tenant.Client.Status().Update(t.Context(), policy))
+	w.tenant.editStatus(policy, func() { policy.Status.ObservedGeneration = policy.Generation })
 	w.stays(func(context.Context) error {
 		writes, _, err := w.syncer.Writes()
 		writes = slices.DeleteFunc(writes, func(r lab.Request) bool { return r.Resource != "validatingadmissionpolicies" })
@@ -97,7 +97,7 @@ func (w *world) startBesideStandIns() *lab.StandIns {
 func (w *world) checkVolumesSurvive(standIns *lab.StandIns) *corev1.PersistentVolume {
 	w.t.Helper()
 	free := w.staticVolume("free", "")
-	w.tenant.create(free)
+	w.createThroughWebhook(free)
 	for i := range 5 {
 		copied := w.bind(fmt.Sprint("data", i)).Volume
 		w.must(same("the stand-in label", copied.Labels[lab.StandInLabel], ""))
@@ -122,6 +122,12 @@ func (w *world) checkRelease(standIns *lab.StandIns) {
 	w.must(errors.Join(err, same("what is left to release", strings.TrimSpace(output), "There is nothing to release.")))
 }
 
+// createThroughWebhook tries again after a refusal: the API server gives the webhook only a few seconds.
+func (w *world) createThroughWebhook(volume *corev1.PersistentVolume) {
+	w.t.Helper()
+	w.await(func(ctx context.Context) error { return w.tenant.Create(ctx, volume) })
+}
+
 func (w *world) labelledByHand() *corev1.PersistentVolume {
 	volume := w.staticVolume("by-hand", "")
 	volume.Labels = map[string]string{lab.ShieldLabel: "volbridge"}
@@ -136,9 +142,12 @@ func (w *world) labelsVolumes(ctx context.Context) error {
 
 func (w *world) refusesVolumes(phrase string) func(context.Context) error {
 	return func(ctx context.Context) error {
-		if err := w.tenant.Client.Create(ctx, w.staticVolume("tried", ""), client.DryRunAll); err == nil || !strings.Contains(err.Error(), phrase) {
-			return errors.Join(fmt.Errorf("want a refusal that says %q", phrase), err)
-		}
-		return nil
+		return failsSaying(w.tenant.Client.Create(ctx, w.staticVolume("tried", ""), client.DryRunAll), phrase)
 	}
+}
+
+func (w *world) refusesStandIns(ctx context.Context) error {
+	volume := w.staticVolume("tried", "")
+	volume.Labels = map[string]string{lab.StandInLabel: "true"}
+	return failsSaying(w.tenant.Client.Create(ctx, volume, client.DryRunAll), "stand-ins")
 }

@@ -119,10 +119,8 @@ func TestExplainAHostThatIsSlowOrFull(t *testing.T) {
 	hostClaim := w.awaitBound(claim).HostClaim
 	w.request(claim, "4Gi")
 	w.awaitExplained("pvc/growing", "Working (Resizing)", "has not grown the claim from 3Gi to 4Gi")
-	w.await(func(ctx context.Context) error {
-		err := w.host.Refresh(ctx, hostClaim)
+	w.host.editStatus(hostClaim, func() {
 		hostClaim.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{Type: corev1.PersistentVolumeClaimFileSystemResizePending, Status: corev1.ConditionTrue}}
-		return errors.Join(err, w.host.Client.Status().Update(ctx, hostClaim))
 	})
 	w.awaitExplained("pvc/growing", "Idle (Resizing)", "Start or restart a pod")
 

@@ -29,6 +29,15 @@ func (s side) edit(object client.Object, change func()) {
 	s.must(s.Edit(s.t.Context(), object, change))
 }
 
+// editStatus is edit for an object's status.
+func (s side) editStatus(object client.Object, change func()) {
+	s.t.Helper()
+	s.must(s.Refresh(s.t.Context(), object))
+	patch := client.MergeFrom(object.DeepCopyObject().(client.Object))
+	change()
+	s.must(s.Client.Status().Patch(s.t.Context(), object, patch))
+}
+
 // remove asks for deletion, and does not wait for it.
 func (s side) remove(objects ...client.Object) {
 	s.t.Helper()

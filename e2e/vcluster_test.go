@@ -155,7 +155,6 @@ func (v vcluster) showBound(b lab.Binding) {
 		b.Claim.Spec.VolumeName = b.Volume.Name
 		manifest.Annotated("pv.kubernetes.io/bind-completed", "yes")(b.Claim)
 	})
-	b.Volume.Status.Phase, b.Claim.Status = corev1.VolumeBound, b.HostClaim.Status
-	v.must(v.tenant.Client.Status().Update(v.t.Context(), b.Volume))
-	v.must(v.tenant.Client.Status().Update(v.t.Context(), b.Claim))
+	v.tenant.editStatus(b.Volume, func() { b.Volume.Status.Phase = corev1.VolumeBound })
+	v.tenant.editStatus(b.Claim, func() { b.Claim.Status = b.HostClaim.Status })
 }
