@@ -113,6 +113,7 @@ func neighboursPathIsRefused(w, neighbour *world) {
 	theirs.Spec.HostPath.Path = path.Join(parent, "inner")
 	neighbour.tenant.create(theirs)
 	neighbour.awaitExported(theirs)
+	w.catchUp() // Our syncer has yet to see it.
 	for name, dir := range map[string]string{"same": parent + "//inner/", "above": parent, "below": parent + "/inner/logs"} {
 		w.awaitRefused(manifest.HostPathVolume(w.unique(name), w.unique("manual"), dir), "Another volume")
 	}
@@ -120,6 +121,7 @@ func neighboursPathIsRefused(w, neighbour *world) {
 
 func neighboursHandleIsRefused(w, neighbour *world) {
 	theirs := neighbour.bindWithData("data")
+	w.catchUp() // Our syncer has yet to see it.
 	source := theirs.HostVolume.Spec.CSI
 	w.awaitRefused(manifest.CSIVolume(w.unique("disk"), w.unique("manual"), source.Driver, source.VolumeHandle), "Another volume")
 	neighbour.awaitBack(theirs)
@@ -154,8 +156,9 @@ func neighboursCopyLeadsNowhere(w, neighbour *world) {
 	theirs := neighbour.bindWithData("data", manifest.OfClass(lab.RetainClass))
 	volume := asNew(theirs.Volume)
 	volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: w.namespace, Name: "data"}
+	// The syncer may remove the copy before it could be edited.
+	volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimDelete
 	w.tenant.create(volume)
-	w.tenant.setReclaimPolicy(volume, corev1.PersistentVolumeReclaimDelete)
 	w.awaitHeldBack("data", volume.Name, manifest.Naming(volume))
 	w.must(errors.Join(
 		w.host.reclaims(theirs.HostVolume, corev1.PersistentVolumeReclaimRetain)(w.t.Context()),

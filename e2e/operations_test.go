@@ -84,9 +84,7 @@ func TestOutlivesALateKubeconfigAnOutageAndARotation(t *testing.T) {
 	w.syncer.TenantIdentity.Kubeconfig = mounted
 	started := make(chan error, 1)
 	go func() { started <- w.syncer.Start(t.Context(), "", "--leader-elect") }()
-	w.await(func(context.Context) error {
-		return same("it says what it waits for", strings.Contains(w.syncer.Log(), mounted), true)
-	})
+	w.awaitLogged(mounted)
 	w.must(os.Rename(first.Kubeconfig, mounted))
 	w.must(<-started)
 

@@ -57,11 +57,15 @@ func (w *world) intact(b lab.Binding) func(context.Context) error {
 	}
 }
 
-// awaitBack waits until the tenant's claim of that name is Bound to the disk that it had before.
+// awaitBack waits until the tenant's claim of that name is Bound to the disk that it had before, and the syncer has
+// paired the two. A binder in the tenant says Bound earlier, while a deletion would still leave an orphan.
 func (w *world) awaitBack(before lab.Binding) lab.Binding {
 	w.t.Helper()
 	now := w.awaitBound(manifest.Claim(before.Claim.Namespace, before.Claim.Name))
 	w.must(errors.Join(same("the host volume", now.HostVolume.UID, before.HostVolume.UID), w.intact(before)(w.t.Context())))
+	w.host.awaitState(now.HostClaim, func() error {
+		return same("its record names the claim", strings.Contains(now.HostClaim.Annotations[recordAnnotation], string(now.Claim.UID)), true)
+	})
 	return now
 }
 

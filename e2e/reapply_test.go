@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
@@ -216,13 +217,21 @@ func (t twins) apply(name string, like *corev1.PersistentVolume) *corev1.Persist
 	return t.claim(name, manifest.Fitting(like))
 }
 
+// awaitReserved waits until no binder can give the volume to the other claim.
+func (t twins) awaitReserved(volume *corev1.PersistentVolume, claim string) {
+	t.t.Helper()
+	t.tenant.awaitState(volume, func() error {
+		return same("reserved for", ptr.Deref(volume.Spec.ClaimRef, corev1.ObjectReference{}).Name, claim)
+	})
+}
+
 func staticPairsStayAsTheHostHasThem(w *world, loss loss) {
 	twins := w.bindTwins()
 	loss.pass()
 
 	right := twins.applyVolume("right")
 	w.tenant.awaitEvent(right, corev1.EventTypeNormal, "in use again")
-	w.tenant.awaitState(right, func() error { return same("reserved", right.Spec.ClaimRef != nil, true) })
+	twins.awaitReserved(right, "right")
 	left := twins.apply("left", right)
 	w.stays(w.pending(left))
 
@@ -242,6 +251,8 @@ func pairsCrossedByNameAreRefused(w *world, loss loss) {
 	w.discard(crossed)
 	w.stays(w.intact(twins.left), w.intact(twins.right))
 
+	twins.awaitReserved(left, "left")
+	twins.awaitReserved(right, "right")
 	twins.apply("left", left)
 	twins.apply("right", right)
 	w.awaitBack(twins.left)

@@ -70,6 +70,10 @@ func TestProvisionerWithdrawsTheHostsNode(t *testing.T) {
 
 		w.host.schedule(hostClaim, provisioner.FullNode)
 		w.await(w.host.selects(hostClaim, ""))
+		// The syncer may be taking the node to the tenant still, and from there to the host once more.
+		w.catchUp()
+		w.await(w.tenant.selects(claim, ""))
+		w.await(w.host.selects(hostClaim, ""))
 		w.stays(w.tenant.selects(claim, ""), w.host.selects(hostClaim, ""))
 
 		w.host.schedule(hostClaim, "node-a")

@@ -43,7 +43,7 @@ sync:
 		same("the volume's class", b.Volume.Spec.StorageClassName, "safe"),
 	))
 	w.holds(w.tenant.absent(classNamed(lab.DefaultClass), classNamed(lab.RetainClass), classNamed(lab.LocalClass)))
-	w.must(same("the log tells of the mapping that names no class", strings.Contains(w.syncer.Log(), `is to be offered as \"misspelt\"`), true))
+	w.awaitLogged(`is to be offered as \"misspelt\"`)
 }
 
 func TestSelectorLeavesOtherClaimsAlone(t *testing.T) {

@@ -25,7 +25,12 @@ func snapshotWaitsUntilTheHostHasCRDs(w *world) {
 	isOther := func(line string) bool {
 		return !strings.Contains(line, "level=WARN") || !strings.Contains(line, "setting=sync.toHost.volumeSnapshots")
 	}
-	w.must(same("warnings about the setting", len(slices.DeleteFunc(slices.Collect(strings.Lines(w.syncer.Log())), isOther)), 1))
+	// The syncer connects anew, and warns anew, if it looks while the host has only some of the CRDs.
+	var warnings []int
+	for connection := range strings.SplitSeq(w.syncer.Log(), "not syncing; trying again") {
+		warnings = append(warnings, len(slices.DeleteFunc(slices.Collect(strings.Lines(connection)), isOther)))
+	}
+	w.must(same("the most warnings about the setting for one connection", slices.Max(warnings), 1))
 }
 
 // installOwnSnapshotCRDs gives the tenant CRDs that differ from the syncer's, and returns a check that they are untouched.

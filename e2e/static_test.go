@@ -114,9 +114,11 @@ func TestStaticClaimGetsTheRightVolume(t *testing.T) {
 					wanted.Spec.Capacity = manifest.Storage("5Gi")
 					arrange(c, wanted, decoy)
 
-					w.tenant.create(class, decoy, wanted)
-					w.awaitExported(decoy)
+					// A binder may be behind on volumes when it sees the claim, and must not know of the decoy alone.
+					w.tenant.create(class, wanted)
 					w.awaitExported(wanted)
+					w.tenant.create(decoy)
+					w.awaitExported(decoy)
 					w.tenant.create(c)
 
 					b := w.awaitBound(c)

@@ -25,14 +25,8 @@ func TestRunReadsVClusterValuesOfBothLayouts(t *testing.T) {
 		w.tenant.create(volume)
 		b := w.bind(layout.name, manifest.Fitting(volume))
 		w.must(same("the host's volume", b.HostVolume.Name, w.syncer.PrivateName(volume.Name)))
-		for _, phrase := range []string{
-			layout.name + ".yaml has no apiVersion, so it is read as vCluster values",
-			layout.key + " is read as sync.toHost.persistentVolumes.enabled: true",
-		} {
-			if !strings.Contains(w.syncer.Log(), phrase) {
-				t.Errorf("the log does not say %q", phrase)
-			}
-		}
+		w.awaitLogged(layout.name + ".yaml has no apiVersion, so it is read as vCluster values")
+		w.awaitLogged(layout.key + " is read as sync.toHost.persistentVolumes.enabled: true")
 		w.stop()
 	}
 	if strings.Contains(w.syncer.Log(), "InternalError") {

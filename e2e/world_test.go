@@ -131,6 +131,13 @@ func (w *world) stop() {
 	w.must(w.syncer.Stop(w.t.Context()))
 }
 
+func (w *world) awaitLogged(phrase string) {
+	w.t.Helper()
+	w.await(func(context.Context) error {
+		return same("the log says "+phrase, strings.Contains(w.syncer.Log(), phrase), true)
+	})
+}
+
 // awaitOffered waits until the tenant has the classes.
 func (w *world) awaitOffered(names ...string) {
 	w.t.Helper()

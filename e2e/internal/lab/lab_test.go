@@ -81,19 +81,21 @@ func TestNothingOutlivesItsOwner(t *testing.T) {
 
 			must(t, end(owner.Process, input))
 
-			// The folders go only after every child has.
 			must(t, lab.Eventually(t.Context(), time.Minute, func(context.Context) error {
-				return errors.Join(checkRemoved(os.TempDir(), folder), checkRemoved("/dev/shm", folder))
+				return errors.Join(checkRemoved(os.TempDir(), folder), checkRemoved("/dev/shm", folder), checkClosed(address))
 			}))
-			if connection, err := net.Dial("tcp", address); err == nil {
-				connection.Close()
-				t.Error("the API server still listens")
-			}
 			if owner.Wait() == nil {
 				t.Error("the owner ended normally")
 			}
 		})
 	}
+}
+
+func checkClosed(address string) error {
+	if connection, err := net.Dial("tcp", address); err == nil {
+		return errors.Join(errors.New("the API server still listens"), connection.Close())
+	}
+	return nil
 }
 
 func checkRemoved(parent, folder string) error {

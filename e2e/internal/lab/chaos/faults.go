@@ -92,7 +92,7 @@ func (w *Workload) under(proxy *lab.Proxy, mischief lab.Mischief) step {
 		proxy.Do(mischief)
 		defer proxy.Do(lab.PassThrough)
 		// A short burst can slip between the requests that are spoiled.
-		for range 3 {
+		for range 10 {
 			if err := inOrder(ctx, w.Burst, w.Settle); err != nil || proxy.Spoiled() > before {
 				return err
 			}
