@@ -82,7 +82,7 @@ func TestAnOldTenantIsToldWhyByTheWebhooksName(t *testing.T) {
 
 func (w *world) startWithAdmission() {
 	w.t.Helper()
-	w.must(w.syncer.Start(w.t.Context(), w.setup.settings(), "--admission-addr", "[127.0.0.1]:0"))
+	w.startWith(w.setup.settings(), "--admission-addr", "[127.0.0.1]:0")
 	w.await(w.labelsVolumes)
 }
 
@@ -111,15 +111,12 @@ func (w *world) checkVolumesSurvive(standIns *lab.StandIns) *corev1.PersistentVo
 // checkRelease also shows that the controller does delete a volume that nothing shields.
 func (w *world) checkRelease(standIns *lab.StandIns) {
 	w.t.Helper()
-	if output, err := w.syncer.Command(w.t.Context(), "release", "--yes"); err != nil {
-		w.t.Fatal(err, output)
-	}
+	w.volbridge("release", "--yes")
 	bare := w.staticVolume("bare", "")
 	w.tenant.create(bare)
 	w.tenant.awaitGone(bare)
 	w.await(func(context.Context) error { return same("it has deleted a volume", standIns.Deleted.Load() > 0, true) })
-	output, err := w.syncer.Command(w.t.Context(), "release")
-	w.must(errors.Join(err, same("what is left to release", strings.TrimSpace(output), "There is nothing to release.")))
+	w.must(same("what is left to release", strings.TrimSpace(w.volbridge("release")), "There is nothing to release."))
 }
 
 // createThroughWebhook tries again after a refusal: the API server gives the webhook only a few seconds.

@@ -33,9 +33,7 @@ func schedulerFindsTheNodeWithRoom(w *world) {
 
 	w.must(w.tenant.StartScheduler())
 	claim := w.claim("data", manifest.OfClass(nearClass), manifest.OfSize("20Gi"))
-	w.podOn(claim, func(spec *corev1.PodSpec) { spec.NodeName = "" })
-	pod := manifest.Pod(w.namespace, "app", corev1.VolumeSource{})
-	w.tenant.awaitExists(pod)
+	pod := w.pod("", using(claim))
 	// A scheduler that knew no capacities would place the pod at once, and one time in three on the right node.
 	w.tenant.awaitEvent(pod, corev1.EventTypeWarning, "3 node(s) did not have enough free storage")
 

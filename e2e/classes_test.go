@@ -64,19 +64,14 @@ func TestHostClassNeverDisplacesTheTenants(t *testing.T) {
 	older, newer := manifest.StaticClass(lab.RetainClass), manifest.StaticClass("fast")
 	w.tenant.create(older, newer)
 	w.start()
-	unchanged := func(class *storagev1.StorageClass) func() error {
-		before := class.ResourceVersion
-		return func() error { return same("resource version", class.ResourceVersion, before) }
-	}
-	olderStays, newerStays := w.tenant.inState(older, unchanged(older)), w.tenant.inState(newer, unchanged(newer))
 
 	rival := manifest.Class(newer.Name, provisioner.Name)
 	w.host.create(rival)
 	w.awaitOffered(lab.DefaultClass)
-	w.stays(olderStays, newerStays)
+	w.stays(w.tenant.untouched(older), w.tenant.untouched(newer))
 
 	w.host.remove(rival)
-	w.stays(newerStays)
+	w.stays(w.tenant.untouched(newer))
 
 	// The name is free now.
 	w.tenant.remove(older)
@@ -107,8 +102,7 @@ func TestTenantsClassReachesTheHostPrivately(t *testing.T) {
 
 		w.tenant.remove(b.Claim)
 		w.awaitNothingLeft(b)
-		w.tenant.remove(class)
-		w.tenant.awaitGone(class)
+		w.discard(class)
 		w.host.awaitGone(onHost)
 	})
 }

@@ -9,8 +9,7 @@ import (
 func TestCloneHasItsSourcesFiles(t *testing.T) {
 	inShared(t, core(sameNames), func(w *world) {
 		const kind = "PersistentVolumeClaim"
-		source := w.bind("source")
-		w.writeData(source)
+		source := w.bindWithData("source")
 
 		for name, spell := range map[string]func(*corev1.PersistentVolumeClaim){
 			"by-data-source": func(claim *corev1.PersistentVolumeClaim) {

@@ -34,13 +34,11 @@ func TestBoundVolumeIsDeletedAndThenItsNamespace(t *testing.T) {
 func (w *world) deleteNamespaceWithClaims() {
 	w.t.Helper()
 	scratch := w.bind("scratch", manifest.OfClass(lab.DefaultClass))
-	precious := w.bind("precious", manifest.OfClass(lab.RetainClass))
-	w.writeData(precious)
+	precious := w.bindWithData("precious", manifest.OfClass(lab.RetainClass))
 	waiting := w.awaitHostClaim(w.claim("waiting", manifest.OfClass(lab.LocalClass)))
 
 	namespace := manifest.Namespace(w.namespace)
-	w.tenant.remove(namespace)
-	w.tenant.awaitGone(namespace)
+	w.discard(namespace)
 
 	w.awaitNothingLeft(scratch)
 	w.host.awaitGone(precious.HostClaim, waiting)
@@ -50,8 +48,7 @@ func (w *world) deleteNamespaceWithClaims() {
 
 func TestRetainSetWhileTheSyncerIsDownKeepsTheDisk(t *testing.T) {
 	inPrivate(t, core(makingVolumes()...), func(w *world) {
-		b := w.bind("data")
-		w.writeData(b)
+		b := w.bindWithData("data")
 
 		w.stop()
 		w.tenant.setReclaimPolicy(b.Volume, corev1.PersistentVolumeReclaimRetain)

@@ -94,7 +94,7 @@ func TestExplainFollowsAClaimToItsNode(t *testing.T) {
 
 		w.tenant.schedule(claim, "node-b")
 		w.awaitBound(claim)
-		w.podOn(claim, func(spec *corev1.PodSpec) { spec.NodeName = "node-c" })
+		w.pod("node-c", using(claim))
 		// With no name too, though the syncer has nothing to say of this claim.
 		w.awaitExplained("", "pvc/data -n "+w.namespace+": Stuck (NodeConflict)", "node node-b holds the data <- stuck here",
 			"The data lies on node-b, where pod app cannot run: it is assigned to node node-c.")
@@ -105,7 +105,7 @@ func TestExplainAHostThatIsSlowOrFull(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, privateHost(t))
 	w.host.create(manifest.Class("silent", "nobody.example.com"))
-	w.must(w.syncer.Start(t.Context(), "", "--leader-elect"))
+	w.startWith("", "--leader-elect")
 	w.awaitOffered("silent", lab.DefaultClass)
 
 	w.claim("unanswered", manifest.OfClass("silent"))
@@ -212,7 +212,7 @@ func TestExplainResizes(t *testing.T) {
 func TestExplainSaysWhoHoldsADeletionAndWhatBecomesOfTheData(t *testing.T) {
 	inShared(t, []setup{plain}, func(w *world) {
 		doomed := w.bind("doomed", manifest.OfClass(lab.DefaultClass))
-		w.podOn(doomed.Claim, func(*corev1.PodSpec) {})
+		w.pod("node-a", using(doomed.Claim))
 		kept := w.bind("kept", manifest.OfClass(lab.RetainClass), func(claim *corev1.PersistentVolumeClaim) {
 			claim.Finalizers = []string{"backup.example.com/hold"}
 		})

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"testing"
@@ -46,53 +45,46 @@ func TestClaimsFollowTheirPods(t *testing.T) {
 	w.startWith(followSettings(client.ObjectKeyFromObject(lent)))
 	follows := []manifest.ClaimOption{manifest.OfClass("at-target"), manifest.Labelled(followLabel, "target")}
 
-	t.Run("a claim at the source follows", func(t *testing.T) {
-		w := w.in(t)
+	w.run("a claim at the source follows", func(w *world) {
 		claim := w.claim("data", follows...)
 		b := w.awaitBoundAtTarget(claim)
 		w.must(same("a disk at the source", sourceDisks.Exists(claim.Spec.VolumeName), false))
 		w.must(same("a disk at the target", w.disks.Exists(b.Spec.VolumeName), true))
 	})
 
-	t.Run("a missing namespace is reported, not made", func(t *testing.T) {
-		w := w.in(t)
+	w.run("a missing namespace is reported, not made", func(w *world) {
 		namespace := manifest.Namespace(w.unique("only-at-source"))
 		claim := manifest.Claim(namespace.Name, "data", follows...)
 		w.tenant.create(namespace, claim)
 		w.awaitProblem(claim, fmt.Sprintf("namespaces %q not found", namespace.Name))
-		w.must(w.host.absent(manifest.Namespace(namespace.Name))(t.Context()))
+		w.must(w.host.absent(manifest.Namespace(namespace.Name))(w.t.Context()))
 
 		w.host.create(manifest.Namespace(namespace.Name))
 		w.awaitBoundAtTarget(claim)
 	})
 
-	t.Run("data never follows", func(t *testing.T) {
-		w := w.in(t)
+	w.run("data never follows", func(w *world) {
 		claim := w.claim("local", manifest.OfClass("at-source"))
-		w.tenant.awaitState(claim, func() error { return same("phase", claim.Status.Phase, corev1.ClaimBound) })
+		w.tenant.awaitVolume(claim)
 		w.tenant.edit(claim, func() { claim.Labels = map[string]string{followLabel: "target"} })
 		w.awaitProblem(claim, "data never follows")
 		w.must(errors.Join(
-			w.host.absent(manifest.Claim(w.namespace, "local"))(t.Context()),
+			w.host.absent(manifest.Claim(w.namespace, "local"))(w.t.Context()),
 			same("phase", claim.Status.Phase, corev1.ClaimBound),
 			same("finalizers", claim.Finalizers, []string{"kubernetes.io/pvc-protection"}),
 			same("its disk at the source", sourceDisks.Exists(claim.Spec.VolumeName), true),
 		))
 	})
 
-	t.Run("the same name on both sides is not taken over", func(t *testing.T) {
-		w := w.in(t)
+	w.run("the same name on both sides is not taken over", func(w *world) {
 		theirs := w.bindOnHost(manifest.Claim(w.namespace, "both"))
 		claim := w.claim("both", follows...)
 		w.awaitProblem(claim, "will use that other disk")
-		w.tenant.remove(claim)
-		w.tenant.awaitGone(claim)
-		w.must(w.untouched(theirs)(t.Context()))
+		w.discard(claim)
+		w.must(w.host.untouched(theirs)(w.t.Context()))
 	})
 
-	t.Run("a claim at the target is lent", func(t *testing.T) {
-		w.in(t).checkLoan(lent, lent.Name)
-	})
+	w.run("a claim at the target is lent", func(w *world) { w.checkLoan(lent, lent.Name) })
 }
 
 func TestLoanUnderVClusterNames(t *testing.T) {
@@ -113,7 +105,7 @@ sync:
 	w.stop()
 	w.startWith(settingsFile(""))
 	w.tenant.awaitGone(shown, volumeNamed(lent.Spec.VolumeName))
-	w.must(w.untouched(lent)(t.Context()))
+	w.must(w.host.untouched(lent)(w.t.Context()))
 }
 
 // checkLoan does to a lent claim all that a tenant can, and returns the claim that the tenant has in the end.
@@ -133,14 +125,14 @@ func (w *world) checkLoan(lent *corev1.PersistentVolumeClaim, name string) *core
 	deleted := claim.UID
 	w.tenant.remove(claim)
 	w.tenant.awaitState(claim, func() error { return errors.Join(same("lent anew", claim.UID != deleted, true), boundToLent()) })
-	w.must(errors.Join(w.untouched(lent)(w.t.Context()), same("the disk exists", w.disks.Exists(lent.Spec.VolumeName), true)))
+	w.must(errors.Join(w.host.untouched(lent)(w.t.Context()), same("the disk exists", w.disks.Exists(lent.Spec.VolumeName), true)))
 	return claim
 }
 
 func (w *world) bindOnHost(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
 	w.t.Helper()
 	w.host.create(claim)
-	w.host.awaitState(claim, func() error { return same("phase on the host", claim.Status.Phase, corev1.ClaimBound) })
+	w.host.awaitVolume(claim)
 	return claim
 }
 
@@ -153,9 +145,4 @@ func (w *world) awaitBoundAtTarget(claim *corev1.PersistentVolumeClaim) *corev1.
 	))
 	claim.Spec.VolumeName = b.Claim.Spec.VolumeName
 	return b.HostClaim
-}
-
-func (w *world) untouched(hostClaim *corev1.PersistentVolumeClaim) func(context.Context) error {
-	now := hostClaim.DeepCopy()
-	return w.host.inState(now, func() error { return same("the host claim's version", now.ResourceVersion, hostClaim.ResourceVersion) })
 }

@@ -58,8 +58,7 @@ func TestClaimBindsTheVolumeSetAsideForIt(t *testing.T) {
 
 func TestDeletingACopyLeavesTheHostVolume(t *testing.T) {
 	inShared(t, makingVolumes(), func(w *world) {
-		b := w.bind("data", manifest.OfClass(lab.RetainClass))
-		w.writeData(b)
+		b := w.bindWithData("data", manifest.OfClass(lab.RetainClass))
 		w.tenant.remove(b.Claim)
 		w.tenant.awaitPhase(b.Volume, corev1.VolumeReleased)
 

@@ -10,10 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/volbridge/volbridge/e2e/internal/lab"
-	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // answer is what a command printed, and its exit code.
@@ -84,15 +81,12 @@ func (w *world) prints(line string, flags []string, phrases ...string) func(cont
 // settingsFlags returns the flags for one more settings file.
 func (w *world) settingsFlags(text string) []string {
 	w.t.Helper()
-	file := filepath.Join(w.t.TempDir(), "settings.yaml")
-	w.must(os.WriteFile(file, []byte(settingsFile(text)), 0o600))
-	return []string{"--config", file}
+	return []string{"--config", w.tempFile("settings.yaml", settingsFile(text))}
 }
 
-// podOn creates a pod that uses a claim.
-func (w *world) podOn(claim *corev1.PersistentVolumeClaim, change func(*corev1.PodSpec)) {
+func (w *world) tempFile(name, text string) string {
 	w.t.Helper()
-	pod := manifest.Pod(w.namespace, "app", corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}})
-	change(&pod.Spec)
-	w.await(func(ctx context.Context) error { return w.tenant.Create(ctx, pod) })
+	file := filepath.Join(w.t.TempDir(), name)
+	w.must(os.WriteFile(file, []byte(text), 0o600))
+	return file
 }

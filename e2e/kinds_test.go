@@ -37,7 +37,7 @@ func TestOptionalKinds(t *testing.T) {
 	host := privateHost(t)
 	bare := idleWorld(t, plain, host)
 	bare.startWithAllKinds()
-	t.Run("host gains snapshots", func(t *testing.T) { snapshotWaitsUntilTheHostHasCRDs(bare.in(t)) })
+	bare.run("host gains snapshots", snapshotWaitsUntilTheHostHasCRDs)
 	bare.must(host.ServesSnapshots(t.Context()))
 	bare.offerAttributesClasses()
 
@@ -50,15 +50,15 @@ func TestOptionalKinds(t *testing.T) {
 		tests["scheduler"] = schedulerFindsTheNodeWithRoom
 		tests["explain"] = explainFollowsASnapshot
 		w.each(tests)
-		t.Run("plan and release", func(t *testing.T) { stoppedSyncerHoldsSnapshotsUntilRelease(w.in(t)) })
-		t.Run("loss", func(t *testing.T) { snapshotsOutliveTheDatastore(w.in(t)) })
+		w.run("plan and release", stoppedSyncerHoldsSnapshotsUntilRelease)
+		w.run("loss", snapshotsOutliveTheDatastore)
 	})
 	t.Run("furnished", func(t *testing.T) {
 		t.Parallel()
 		w := idleWorld(t, withBinder|betaAttributes, host)
 		crdsAreAsInstalled := w.installOwnSnapshotCRDs()
-		t.Run("kinds that are off", func(t *testing.T) { kindsThatAreOffCostNoRequest(w.in(t)) })
-		t.Run("role", func(t *testing.T) { snapshotsNeedOnlyARole(w.in(t)) })
+		w.run("kinds that are off", kindsThatAreOffCostNoRequest)
+		w.run("role", snapshotsNeedOnlyARole)
 		w.must(w.tenant.StartSnapshotController())
 		w.startWithAllKinds()
 		tests := snapshotCases()

@@ -15,7 +15,7 @@ func TestClaimIsLostWithItsHostClaim(t *testing.T) {
 		claim := b.Claim
 
 		w.host.remove(b.HostClaim)
-		isLost := w.tenant.inState(claim, func() error { return same("phase", claim.Status.Phase, corev1.ClaimLost) })
+		isLost := w.tenant.inPhase(claim, corev1.ClaimLost)
 		w.await(isLost)
 		w.awaitProblem(claim, "host")
 		w.host.awaitGone(b.HostClaim)
@@ -29,26 +29,25 @@ func TestClaimIsLostWithItsHostClaim(t *testing.T) {
 func TestEmptyTenantDatastoreCostsNoData(t *testing.T) {
 	inPrivate(t, core(), func(w *world) {
 		var survive []func(context.Context) error
-		bindWithData := func(name string) {
-			b := w.bind(name)
-			w.writeData(b)
+		addSurvivor := func(name string) {
+			b := w.bindWithData(name)
 			survive = append(survive, w.host.kept(b.HostClaim, b.HostVolume), w.hasData(b, b))
 		}
 		wipe := func() {
-			w.must(w.tenant.Wipe(w.t.Context()))
+			w.loseDatastore()
 			w.tenant.create(manifest.Namespace(w.namespace))
 		}
-		bindWithData("first")
+		addSurvivor("first")
 
 		w.stop()
 		wipe()
 		w.start()
-		bindWithData("second")
+		addSurvivor("second")
 		w.stays(survive...)
 
 		// Now under the running syncer, whose caches are ahead of the new datastore's revisions.
 		wipe()
-		bindWithData("third")
+		addSurvivor("third")
 		w.awaitOffered(hostClasses()...)
 		w.stays(survive...)
 	})

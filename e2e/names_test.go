@@ -37,16 +37,14 @@ func TestLongNamesBind(t *testing.T) {
 
 func TestSecondClaimWithOneHostNameIsRefused(t *testing.T) {
 	inShared(t, core(), func(w *world) {
-		first := w.bind("a-x-b")
-		w.writeData(first)
+		first := w.bindWithData("a-x-b")
 
 		second := manifest.Claim("b-x-"+w.namespace, "a")
 		w.tenant.create(manifest.Namespace(second.Namespace), second)
 		w.awaitProblem(second, first.HostClaim.Name)
 		w.holds(w.pending(second))
 
-		w.tenant.remove(second)
-		w.tenant.awaitGone(second)
+		w.discard(second)
 		w.stays(w.stillBound(first), w.hasData(first, first))
 	})
 }
@@ -60,8 +58,7 @@ func TestForeignHostClaimIsNeverWrittenTo(t *testing.T) {
 		claim := w.claim("data")
 		w.awaitProblem(claim, key.Name)
 		w.holds(w.pending(claim))
-		w.tenant.remove(claim)
-		w.tenant.awaitGone(claim)
+		w.discard(claim)
 
 		w.stays(w.host.kept(foreign))
 		_, writes, err := w.syncer.Writes()

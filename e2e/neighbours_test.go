@@ -188,7 +188,7 @@ func hostClaimCannotBindATenantsVolume(w *world) {
 	w.tenant.edit(used.Volume, func() { used.Volume.Spec.ClaimRef = nil })
 	w.host.awaitPhase(used.HostVolume, corev1.VolumeAvailable)
 	for _, claim := range intruders {
-		w.holds(w.host.inState(claim, func() error { return same("phase", claim.Status.Phase, corev1.ClaimPending) }))
+		w.holds(w.host.inPhase(claim, corev1.ClaimPending))
 		w.host.remove(claim)
 	}
 	w.bind("first", manifest.Naming(free))

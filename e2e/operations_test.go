@@ -48,7 +48,7 @@ func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
 
 	second, err := w.syncer.As(t.Context(), w.unique("second"))
 	w.must(err)
-	t.Cleanup(func() { w.report(errors.Join(second.Stop(context.Background()), second.Check()), second.Log()) })
+	w.stopAtEnd(second)
 	secondMetrics := w.startCandidate(second)
 	w.bind("together")
 	w.await(func(ctx context.Context) error {
@@ -115,13 +115,6 @@ func (w *world) startCandidate(syncer *lab.Syncer) string {
 	w.must(err)
 	w.must(syncer.Start(w.t.Context(), "", "--leader-elect", "--metrics-addr", address, "--log-format", "json"))
 	return "http://" + address + "/metrics"
-}
-
-func (w *world) tempFile(text string) string {
-	w.t.Helper()
-	name := filepath.Join(w.t.TempDir(), "file.yaml")
-	w.must(os.WriteFile(name, []byte(text), 0o600))
-	return name
 }
 
 func serves(url string, lines ...string) func(context.Context) error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
@@ -67,14 +66,6 @@ func (w *world) awaitBack(before lab.Binding) lab.Binding {
 		return same("its record names the claim", strings.Contains(now.HostClaim.Annotations[recordAnnotation], string(now.Claim.UID)), true)
 	})
 	return now
-}
-
-// awaitClaimPhase waits until the tenant's claim is in the phase, and returns the check.
-func (w *world) awaitClaimPhase(claim *corev1.PersistentVolumeClaim, phase corev1.PersistentVolumeClaimPhase) func(context.Context) error {
-	w.t.Helper()
-	check := w.tenant.inState(claim, func() error { return same("phase", claim.Status.Phase, phase) })
-	w.await(check)
-	return check
 }
 
 // discard deletes objects in the tenant, and waits until they have gone.

@@ -88,7 +88,7 @@ func installInjected(w *world, values string) client.ObjectKey {
 	args := []string{"inject", "-", "--for", "vcluster@0.36"}
 	if w.setup.has(volumeSync) {
 		// vCluster's values cannot hold a policy, or classes both ways.
-		args, values = append(args, "--config", w.tempFile(settingsFile("\n"+values))), "sync: {}\n"
+		args, values = append(args, w.settingsFlags("\n"+values)...), "sync: {}\n"
 	}
 	inject := exec.CommandContext(w.t.Context(), theSuite.binary, args...)
 	inject.Stdin = strings.NewReader(values)
@@ -110,7 +110,7 @@ func (w *world) startAsPodOf(key client.ObjectKey) {
 	account := client.ObjectKey{Namespace: key.Namespace, Name: pod.ServiceAccountName}
 	w.syncer.HostIdentity, err = w.host.ActAs(w.t.Context(), account, w.releaseRules())
 	w.must(err)
-	w.must(w.syncer.Start(w.t.Context(), settings, "--leader-elect"))
+	w.startWith(settings, "--leader-elect")
 }
 
 // releaseRules returns the rules in the roles of the test's Helm release.

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,9 +10,8 @@ import (
 
 func TestDeletionWaitsForTheTenantsPods(t *testing.T) {
 	inShared(t, core(), func(w *world) {
-		b := w.bind("data")
-		w.writeData(b)
-		pod := w.pod(corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: b.Claim.Name}})
+		b := w.bindWithData("data")
+		pod := w.pod("node-a", using(b.Claim))
 
 		w.tenant.remove(b.Claim)
 		w.stays(w.stillBound(b), w.hasData(b, b))
@@ -27,7 +25,7 @@ func TestEphemeralClaimLivesAsLongAsItsPod(t *testing.T) {
 	inShared(t, core(), func(w *world) {
 		claim := manifest.Claim(w.namespace, "app-data")
 		template := &corev1.PersistentVolumeClaimTemplate{Spec: claim.Spec}
-		pod := w.pod(corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{VolumeClaimTemplate: template}})
+		pod := w.pod("node-a", corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{VolumeClaimTemplate: template}})
 
 		b := w.awaitBound(claim)
 		// The host's garbage collector would find no such pod, and delete the claim.
@@ -36,12 +34,4 @@ func TestEphemeralClaimLivesAsLongAsItsPod(t *testing.T) {
 		w.tenant.remove(pod)
 		w.awaitNothingLeft(b)
 	})
-}
-
-func (w *world) pod(source corev1.VolumeSource) *corev1.Pod {
-	w.t.Helper()
-	pod := manifest.Pod(w.namespace, "app", source)
-	// A pod is refused until its namespace has the default service account.
-	w.await(func(ctx context.Context) error { return w.tenant.Create(ctx, pod) })
-	return pod
 }

@@ -18,7 +18,7 @@ func TestPruneDeletesOnlyWhatIsAskedFor(t *testing.T) {
 	t.Parallel()
 	w := privateWorld(t, volumeSync)
 	ctx := t.Context()
-	elsewhere := newWorld(t, w.setup, w.syncer)
+	elsewhere := w.inNewNamespace()
 	live, named, far := w.bindWithData("live"), w.bindWithData("named", manifest.OfSize("7Gi")), elsewhere.bindWithData("named")
 	retained := w.bindWithData("retained", manifest.OfClass(lab.RetainClass))
 	class := w.staticClass()

@@ -269,7 +269,7 @@ func pairsAppliedAtOnceNeverSwapDisks(w *world, loss loss) {
 		volume := twins.applyVolume(names[0])
 		claim := twins.apply(names[1], volume)
 		if w.setup.has(withBinder) {
-			w.awaitClaimPhase(claim, corev1.ClaimBound)
+			w.await(w.tenant.inPhase(claim, corev1.ClaimBound))
 		}
 		volumes, claims = append(volumes, volume), append(claims, claim)
 	}

@@ -35,8 +35,7 @@ func TestHostChangesTheReclaimPolicy(t *testing.T) {
 
 func TestWithoutVolumeSyncTheTenantCannotTurnRetainIntoDelete(t *testing.T) {
 	inShared(t, seeingVolumes(), func(w *world) {
-		b := w.bind("data", manifest.OfClass(lab.RetainClass))
-		w.writeData(b)
+		b := w.bindWithData("data", manifest.OfClass(lab.RetainClass))
 		w.tenant.setReclaimPolicy(b.Volume, corev1.PersistentVolumeReclaimDelete)
 		w.tenant.remove(b.Claim)
 		w.host.awaitPhase(b.HostVolume, corev1.VolumeReleased)
@@ -55,8 +54,7 @@ func TestReleasedStaticVolumeIsUsedAgain(t *testing.T) {
 // It is private because any claim on the class could match the volume once it is free.
 func TestReleasedProvisionedVolumeIsUsedAgain(t *testing.T) {
 	inPrivate(t, makingVolumes(), func(w *world) {
-		first := w.bind("first", manifest.OfClass(lab.RetainClass))
-		w.writeData(first)
+		first := w.bindWithData("first", manifest.OfClass(lab.RetainClass))
 		second := w.releaseAndReuse(first)
 		w.must(w.hasData(second, first)(w.t.Context()))
 	})

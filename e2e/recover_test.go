@@ -87,7 +87,7 @@ func recoverTakesOnlyWhatIsNamed(w *world, next func()) {
 }
 
 func recoverTakesOnlyOneNamespace(w *world, next func()) {
-	elsewhere := newWorld(w.t, w.setup, w.syncer)
+	elsewhere := w.inNewNamespace()
 	here, there := w.bindWithData("data"), elsewhere.bindWithData("data")
 	next()
 	w.mentions(w.volbridge("recover", "-n", w.namespace, "--yes"), here.HostClaim.Name)

@@ -44,7 +44,7 @@ func TestQuotaRefusalShowsUntilItIsLifted(t *testing.T) {
 func TestAdmissionRefusalShowsUntilItIsLifted(t *testing.T) {
 	inShared(t, core(), func(w *world) {
 		const words = "claims of this team are on hold"
-		onHold := func(claim *corev1.PersistentVolumeClaim) { claim.Labels = map[string]string{"team": w.namespace} }
+		onHold := manifest.Labelled("team", w.namespace)
 		policy, binding := denyClaims(w.unique("hold"), map[string]string{"team": w.namespace}, words)
 		w.host.create(policy, binding)
 		w.awaitHostRefuses(words, onHold)
@@ -52,8 +52,7 @@ func TestAdmissionRefusalShowsUntilItIsLifted(t *testing.T) {
 		claim, givenUp := w.claim("data", onHold), w.claim("given-up", onHold)
 		w.awaitProblem(claim, words)
 		w.awaitProblem(givenUp, words)
-		w.tenant.remove(givenUp)
-		w.tenant.awaitGone(givenUp)
+		w.discard(givenUp)
 
 		w.host.remove(binding, policy)
 		w.awaitBoundPromptly(claim)

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
@@ -79,7 +80,7 @@ func (w *world) isLetGo(objects ...client.Object) error {
 		errs = append(errs, w.tenant.inState(object, func() error {
 			return errors.Join(
 				same("held", slices.Contains(object.GetFinalizers(), syncFinalizer), false),
-				same("shield", object.GetLabels()[vclusterShield], ""),
+				same("shield", object.GetLabels()[lab.ShieldLabel], ""),
 			)
 		})(w.t.Context()))
 	}

@@ -13,8 +13,7 @@ import (
 
 func TestClaimGrowsInPlace(t *testing.T) {
 	inShared(t, core(sameNames, volumeSync), func(w *world) {
-		b := w.bind("data", manifest.OfClass(lab.DefaultClass))
-		w.writeData(b)
+		b := w.bindWithData("data", manifest.OfClass(lab.DefaultClass))
 
 		w.request(b.Claim, "2Gi")
 		w.awaitCapacity(b, "2Gi")

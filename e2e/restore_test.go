@@ -61,7 +61,8 @@ func claimDeletedSinceIsLost(w *world, next func()) {
 	w.tenant.remove(b.Claim)
 	w.awaitNothingLeft(b)
 	next()
-	isLost := w.awaitClaimPhase(b.Claim, corev1.ClaimLost)
+	isLost := w.tenant.inPhase(b.Claim, corev1.ClaimLost)
+	w.await(isLost)
 	w.awaitProblem(b.Claim, "gone")
 	w.stays(isLost, w.host.absent(b.HostClaim))
 	w.tenant.remove(b.Claim)
@@ -75,7 +76,7 @@ func lostClaimHoldsAnOrphansName(w *world, next func()) {
 	w.awaitNothingLeft(first)
 	second := w.bindWithData("data")
 	next()
-	w.awaitClaimPhase(first.Claim, corev1.ClaimLost)
+	w.await(w.tenant.inPhase(first.Claim, corev1.ClaimLost))
 	for _, phrase := range []string{"pods mount", "safe to delete", "recover"} {
 		w.awaitProblem(first.Claim, phrase)
 	}
@@ -124,7 +125,7 @@ func staleClaimRefDoesNotMoveTheVolumeBack(w *world, next func()) {
 	second := w.move(first, "second")
 	w.writeData(second)
 	next()
-	w.awaitClaimPhase(first.Claim, corev1.ClaimLost)
+	w.await(w.tenant.inPhase(first.Claim, corev1.ClaimLost))
 	w.discard(first.Claim)
 	w.stays(w.intact(second))
 	w.volbridge("recover", "-n", w.namespace, "--yes")

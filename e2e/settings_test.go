@@ -2,12 +2,10 @@ package e2e
 
 import (
 	"errors"
-	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 func TestMisspeltSettingStopsRun(t *testing.T) {
@@ -18,11 +16,7 @@ sync:
   toHost:
     persistentvolumes: {enabled: true}`))
 
-	for _, phrase := range []string{"ended while starting", "settings.yaml:4:5", "persistentVolumes"} {
-		if err == nil || !strings.Contains(err.Error(), phrase) {
-			t.Errorf("want a failure that says %q, got: %v", phrase, err)
-		}
-	}
+	w.must(failsSaying(err, "ended while starting", "settings.yaml:4:5", "persistentVolumes"))
 	w.must(same("writes", w.writes().since(writeLog{}), nil))
 }
 
@@ -54,9 +48,7 @@ sync:
   toHost:
     persistentVolumeClaims:
       selector: {matchLabels: {example.com/Storage: host}}`))
-	selected := func(claim *corev1.PersistentVolumeClaim) {
-		claim.Labels = map[string]string{"example.com/Storage": "host"}
-	}
+	selected := manifest.Labelled("example.com/Storage", "host")
 
 	other := w.claim("other")
 	w.bind("selected", selected)

@@ -90,12 +90,12 @@ func inPrivate(t *testing.T, setups []setup, test func(w *world)) {
 	inParallel(t, setups, privateWorld, test)
 }
 
-func inParallel(t *testing.T, setups []setup, newWorld func(*testing.T, setup) *world, test func(w *world)) {
+func inParallel(t *testing.T, setups []setup, worldFor func(*testing.T, setup) *world, test func(w *world)) {
 	t.Parallel()
 	for _, setup := range setups {
 		t.Run(setup.String(), func(t *testing.T) {
 			t.Parallel()
-			test(newWorld(t, setup))
+			test(worldFor(t, setup))
 		})
 	}
 }

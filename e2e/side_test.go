@@ -100,6 +100,26 @@ func (s side) kept(objects ...client.Object) func(context.Context) error {
 	}
 }
 
+// untouched checks that the object has not been written to since it was read.
+func (s side) untouched(object client.Object) func(context.Context) error {
+	now, version := object.DeepCopyObject().(client.Object), object.GetResourceVersion()
+	return s.inState(now, func() error { return same("resource version", now.GetResourceVersion(), version) })
+}
+
+func (s side) inPhase(claim *corev1.PersistentVolumeClaim, phase corev1.PersistentVolumeClaimPhase) func(context.Context) error {
+	return s.inState(claim, func() error { return same("phase", claim.Status.Phase, phase) })
+}
+
+// awaitVolume waits until the claim is Bound on this side, and returns its volume.
+func (s side) awaitVolume(claim *corev1.PersistentVolumeClaim) (volume *corev1.PersistentVolume) {
+	s.t.Helper()
+	s.await(func(ctx context.Context) (err error) {
+		volume, err = s.BoundVolume(ctx, claim)
+		return err
+	})
+	return volume
+}
+
 func (s side) awaitEvent(object client.Object, eventType string, phrases ...string) (event corev1.Event) {
 	s.t.Helper()
 	s.await(func(ctx context.Context) (err error) {

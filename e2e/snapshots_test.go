@@ -151,7 +151,7 @@ func snapshotsNeedOnlyARole(w *world) {
 	syncer, err := theSuite.lab.NewSyncer(w.t.Context(), options)
 	w.must(err)
 	w = newWorld(w.t, w.setup|underRole, syncer)
-	defer func() { w.report(errors.Join(syncer.Stop(context.Background()), syncer.Check()), syncer.Log()) }()
+	w.stopAtEnd(syncer)
 	w.startWith(settingsFile("\nsync: {toHost: {volumeSnapshots: {enabled: true}}, fromHost: {storageClasses: {mappings: {byName: {standard: standard}}}}}"))
 	w.awaitOffered(lab.DefaultClass)
 

@@ -139,8 +139,7 @@ func TestUnusedVolumeComesAndGoes(t *testing.T) {
 		w.tenant.create(volume)
 		onHost := w.awaitExported(volume)
 
-		w.tenant.remove(volume)
-		w.tenant.awaitGone(volume)
+		w.discard(volume)
 		w.host.awaitGone(onHost)
 	})
 }
@@ -155,8 +154,7 @@ func TestVolumeOutsideThePolicyStaysInTheTenant(t *testing.T) {
 		w.tenant.awaitEvent(volume, corev1.EventTypeWarning, setting)
 		w.stays(w.host.absent(volumeNamed(w.syncer.PrivateName(volume.Name))))
 
-		w.tenant.remove(volume)
-		w.tenant.awaitGone(volume)
+		w.discard(volume)
 	})
 }
 

@@ -42,11 +42,7 @@ func (w *world) bind(name string, options ...manifest.ClaimOption) lab.Binding {
 func (w *world) awaitBound(claim *corev1.PersistentVolumeClaim) (binding lab.Binding) {
 	w.t.Helper()
 	pairedByHand := claim.Spec.VolumeName != "" && claim.Annotations[boundByController] == ""
-	var volume *corev1.PersistentVolume
-	w.await(func(ctx context.Context) (err error) {
-		volume, err = w.tenant.BoundVolume(ctx, claim)
-		return err
-	})
+	volume := w.tenant.awaitVolume(claim)
 	// A tenant's binder does not ask the host before it binds a pair that the tenant made: with a volume of its own,
 	// with a copy that it named, or with a copy that it freed, which the binder then marks as bound by itself.
 	tenantsPair := volume.Annotations[provisionedBy] != copyProvisioner || pairedByHand || volume.Annotations[boundByController] != ""
@@ -106,7 +102,7 @@ func (w *world) awaitProblem(claim *corev1.PersistentVolumeClaim, phrase string)
 
 // pending checks that the tenant's claim is still waiting.
 func (w *world) pending(claim *corev1.PersistentVolumeClaim) func(context.Context) error {
-	return w.tenant.inState(claim, func() error { return same("phase", claim.Status.Phase, corev1.ClaimPending) })
+	return w.tenant.inPhase(claim, corev1.ClaimPending)
 }
 
 // catchUp passes a claim through the syncer. What was done before has then been seen, however slow the machine.
@@ -153,4 +149,17 @@ func condition(claim *corev1.PersistentVolumeClaim, name corev1.PersistentVolume
 		}
 	}
 	return nil
+}
+
+// pod creates a pod with one volume, on a node or, with "", on none yet.
+func (w *world) pod(node string, source corev1.VolumeSource) *corev1.Pod {
+	w.t.Helper()
+	pod := manifest.Pod(w.namespace, "app", node, source)
+	// A pod is refused until its namespace has the default service account.
+	w.await(func(ctx context.Context) error { return w.tenant.Create(ctx, pod) })
+	return pod
+}
+
+func using(claim *corev1.PersistentVolumeClaim) corev1.VolumeSource {
+	return corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}}
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"testing"
@@ -129,15 +128,10 @@ func anotherVClustersClaimIsLeftAlone(v vcluster, next func()) {
 	theirs := other.HostClaim(claim)
 	theirs.Spec = claim.Spec
 	markAsVClusters(theirs, other, claim)
-	v.host.create(theirs)
-	v.await(func(ctx context.Context) error {
-		_, err := v.host.BoundVolume(ctx, theirs)
-		return err
-	})
-	version := theirs.ResourceVersion
+	v.bindOnHost(theirs)
 	next()
 	v.bind("data")
-	v.stays(v.host.inState(theirs, func() error { return same("resource version", theirs.ResourceVersion, version) }))
+	v.stays(v.host.untouched(theirs))
 }
 
 func inheritedVolumeKeepsWorking(v vcluster, next func()) {

@@ -5,6 +5,11 @@ import (
 	"testing"
 )
 
+// run runs a subtest in the same namespace.
+func (w *world) run(name string, test func(w *world)) {
+	w.t.Run(name, func(t *testing.T) { test(w.in(t)) })
+}
+
 // cases are subtests by name. Each call of next waits for the next event that they share.
 type cases map[string]func(w *world, next func())
 
@@ -25,7 +30,7 @@ func (w *world) together(cases cases, events ...func()) {
 		running.Go(func() {
 			reached := 0
 			w.t.Run(name, func(t *testing.T) {
-				test(newWorld(t, w.setup, w.syncer), func() {
+				test(w.in(t).inNewNamespace(), func() {
 					awaited[reached].Done()
 					reached++
 					select {

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,9 +15,7 @@ func TestRunReadsVClusterValuesOfBothLayouts(t *testing.T) {
 		{"old", "sync:\n  persistentvolumes: {enabled: true}\nsyncer: {replicas: 1}\n", "old.yaml:2: sync.persistentvolumes.enabled"},
 		{"new", "sync:\n  toHost:\n    persistentVolumes: {enabled: true}\ncontrolPlane: {coredns: {enabled: true}}\n", "new.yaml:3: sync.toHost.persistentVolumes.enabled"},
 	} {
-		file := filepath.Join(t.TempDir(), layout.name+".yaml")
-		w.must(os.WriteFile(file, []byte(layout.values), 0o600))
-		w.must(w.syncer.Start(t.Context(), policy, "--config", file))
+		w.startWith(policy, "--config", w.tempFile(layout.name+".yaml", layout.values))
 
 		volume := w.staticVolume(layout.name, "manual")
 		w.tenant.create(volume)

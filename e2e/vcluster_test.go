@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"maps"
 	"strings"
 
@@ -16,10 +15,7 @@ import (
 
 // This file leaves objects as vCluster v0.36 does. It takes nothing from the product, so that a change there fails a test.
 
-const (
-	vclusterMark   = "vcluster.loft.sh/"
-	vclusterShield = vclusterMark + "controlled-by"
-)
+const vclusterMark = "vcluster.loft.sh/"
 
 // markAsVClusters gives onHost the marks of a counterpart of the tenant's object.
 func markAsVClusters(onHost client.Object, syncer *lab.Syncer, object client.Object) {
@@ -61,8 +57,8 @@ func vclusterMarksOn(object client.Object) map[string]string {
 }
 
 func isShielded(object client.Object) error {
-	_, found := object.GetLabels()[vclusterShield]
-	return same("has the label "+vclusterShield, found, true)
+	_, found := object.GetLabels()[lab.ShieldLabel]
+	return same("has the label "+lab.ShieldLabel, found, true)
 }
 
 // vcluster stands in for a vCluster that syncs storage itself.
@@ -93,10 +89,7 @@ func (v vcluster) sendClaim(claim *corev1.PersistentVolumeClaim, options ...mani
 	markAsVClusters(b.HostClaim, v.syncer, claim)
 	b.HostClaim.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Service", Name: v.service.Name, UID: v.service.UID}}
 	v.host.create(b.HostClaim)
-	v.await(func(ctx context.Context) (err error) {
-		b.HostVolume, err = v.host.BoundVolume(ctx, b.HostClaim)
-		return err
-	})
+	b.HostVolume = v.host.awaitVolume(b.HostClaim)
 	if b.HostVolume.Spec.CSI != nil {
 		v.writeData(b)
 	}
@@ -116,7 +109,7 @@ func (v vcluster) bindWithStandIn(name string, options ...manifest.ClaimOption) 
 	v.t.Helper()
 	b := v.sendClaim(v.claim(name, options...))
 	b.Volume = volumeNamed(b.HostVolume.Name)
-	b.Volume.Labels = map[string]string{vclusterMark + "fake-pv": "true"}
+	b.Volume.Labels = map[string]string{lab.StandInLabel: "true"}
 	b.Volume.Spec = corev1.PersistentVolumeSpec{
 		PersistentVolumeSource:        corev1.PersistentVolumeSource{FlexVolume: &corev1.FlexPersistentVolumeSource{Driver: "fake"}},
 		PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimDelete,

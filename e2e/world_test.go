@@ -64,9 +64,8 @@ func idleWorldIn(t *testing.T, setup setup, host *lab.Host, hostNamespace string
 	syncer, err := theSuite.newSyncer(t.Context(), host, hostNamespace, setup)
 	checker{t}.must(err)
 	w := newWorld(t, setup, syncer)
-	t.Cleanup(func() {
-		w.report(errors.Join(syncer.Stop(context.Background()), syncer.Check(), syncer.Tenant.Close()), syncer.Log())
-	})
+	t.Cleanup(func() { w.must(syncer.Tenant.Close()) })
+	w.stopAtEnd(syncer)
 	return w
 }
 
@@ -84,22 +83,34 @@ func privateHostWith(t *testing.T, options lab.HostOptions) *lab.Host {
 	return host
 }
 
+// newWorld has a namespace of its own.
 func newWorld(t *testing.T, setup setup, syncer *lab.Syncer) *world {
 	t.Helper()
-	w := &world{
-		checker:   checker{t},
-		setup:     setup,
-		syncer:    syncer,
-		tenant:    side{checker{t}, syncer.Tenant},
-		host:      side{checker{t}, syncer.Host.Plane},
-		disks:     syncer.Host.Disks,
-		namespace: theSuite.uniqueName("shop"),
+	w := &world{setup: setup, syncer: syncer, tenant: side{Plane: syncer.Tenant}, host: side{Plane: syncer.Host.Plane}, disks: syncer.Host.Disks}
+	return w.in(t).inNewNamespace()
+}
+
+// in returns the same world for a subtest.
+func (w *world) in(t *testing.T) *world {
+	sub := *w
+	sub.checker, sub.tenant.checker, sub.host.checker = checker{t}, checker{t}, checker{t}
+	return &sub
+}
+
+func (w *world) inNewNamespace() *world {
+	w.t.Helper()
+	other := *w
+	other.namespace = theSuite.uniqueName("shop")
+	w.tenant.create(manifest.Namespace(other.namespace))
+	if w.setup.has(sameNames) {
+		w.host.create(manifest.Namespace(other.namespace))
 	}
-	w.tenant.create(manifest.Namespace(w.namespace))
-	if setup.has(sameNames) {
-		w.host.create(manifest.Namespace(w.namespace))
-	}
-	return w
+	return &other
+}
+
+// stopAtEnd stops a syncer when the test ends, and fails the test if it has misbehaved.
+func (w *world) stopAtEnd(syncer *lab.Syncer) {
+	w.t.Cleanup(func() { w.report(errors.Join(syncer.Stop(context.Background()), syncer.Check()), syncer.Log()) })
 }
 
 func (w *world) report(err error, log string) {
@@ -121,9 +132,9 @@ func (w *world) start() {
 	w.startWith(w.setup.settings())
 }
 
-func (w *world) startWith(settings string) {
+func (w *world) startWith(settings string, flags ...string) {
 	w.t.Helper()
-	w.must(w.syncer.Start(w.t.Context(), settings))
+	w.must(w.syncer.Start(w.t.Context(), settings, flags...))
 }
 
 func (w *world) stop() {
@@ -144,11 +155,4 @@ func (w *world) awaitOffered(names ...string) {
 	for _, name := range names {
 		w.tenant.awaitExists(classNamed(name))
 	}
-}
-
-// in returns the same world for a subtest.
-func (w *world) in(t *testing.T) *world {
-	sub := *w
-	sub.checker, sub.tenant.checker, sub.host.checker = checker{t}, checker{t}, checker{t}
-	return &sub
 }

@@ -70,12 +70,12 @@ func CSIVolume(name, class, driver, handle string) *corev1.PersistentVolume {
 	return volume
 }
 
-// Pod returns a pod that is already scheduled. Nothing runs it.
-func Pod(namespace, name string, source corev1.VolumeSource) *corev1.Pod {
+// Pod returns a pod that is scheduled to the node, if one is given. Nothing runs it.
+func Pod(namespace, name, node string, source corev1.VolumeSource) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
 		Spec: corev1.PodSpec{
-			NodeName:   "node-a",
+			NodeName:   node,
 			Containers: []corev1.Container{{Name: "app", Image: "app"}},
 			Volumes:    []corev1.Volume{{Name: "data", VolumeSource: source}},
 			// No kubelet would confirm a graceful end.
