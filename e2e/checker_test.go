@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 )
@@ -63,4 +65,15 @@ func failsSaying(err error, phrases ...string) error {
 		}
 	}
 	return nil
+}
+
+// hides fails if any of the secrets is anywhere in the object.
+func hides(object client.Object, secrets ...string) error {
+	text, err := json.Marshal(object)
+	for _, secret := range secrets {
+		if strings.Contains(string(text), secret) {
+			return fmt.Errorf("%s shows %q: %s", object.GetName(), secret, text)
+		}
+	}
+	return err
 }

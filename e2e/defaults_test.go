@@ -1,13 +1,10 @@
 package e2e
 
 import (
-	"context"
 	"errors"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
@@ -56,15 +53,4 @@ func TestEmptyClassMeansNone(t *testing.T) {
 		)
 		w.host.remove(free)
 	})
-}
-
-// defaultsTo checks which class admission gives a claim that names none.
-func (s side) defaultsTo(class string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		trial := manifest.Claim(metav1.NamespaceDefault, "trial")
-		if err := s.Client.Create(ctx, trial, client.DryRunAll); err != nil {
-			return err
-		}
-		return same("the "+s.String()+"'s default class", trial.Spec.StorageClassName, &class)
-	}
 }

@@ -129,13 +129,6 @@ func (w *world) checkLoan(lent *corev1.PersistentVolumeClaim, name string) *core
 	return claim
 }
 
-func (w *world) bindOnHost(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
-	w.t.Helper()
-	w.host.create(claim)
-	w.host.awaitVolume(claim)
-	return claim
-}
-
 func (w *world) awaitBoundAtTarget(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
 	w.t.Helper()
 	b := w.awaitBound(claim)

@@ -69,21 +69,3 @@ func TestDeleteSetWithANewClaimRefWaitsForThatClaim(t *testing.T) {
 		w.awaitNothingLeft(second)
 	})
 }
-
-// reserve points a tenant's volume at a claim by name.
-func (w *world) reserve(volume *corev1.PersistentVolume, claim string) {
-	w.t.Helper()
-	w.tenant.edit(volume, func() { volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: w.namespace, Name: claim} })
-}
-
-// move hands a volume on to a new claim, with no pause between the steps.
-func (w *world) move(from lab.Binding, name string) lab.Binding {
-	w.t.Helper()
-	w.reserve(from.Volume, name)
-	claim := w.claim(name, manifest.Naming(from.Volume))
-	w.discard(from.Claim)
-	to := w.awaitBound(claim)
-	w.must(same("the host volume", to.HostVolume.UID, from.HostVolume.UID))
-	w.await(w.host.reclaims(to.HostVolume, from.HostVolume.Spec.PersistentVolumeReclaimPolicy))
-	return to
-}

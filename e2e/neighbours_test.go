@@ -62,15 +62,6 @@ func sameNamesGetSeparateDisks(w, neighbour *world) {
 	w.must(w.tenant.absent(theirs.Volume)(w.t.Context()))
 }
 
-// awaitHeldBack creates a claim that must be told the phrase, and must not reach the host.
-func (w *world) awaitHeldBack(name, phrase string, options ...manifest.ClaimOption) {
-	w.t.Helper()
-	claim := w.claim(name, options...)
-	w.awaitProblem(claim, phrase)
-	w.holds(w.host.absent(w.syncer.HostClaim(claim)))
-	w.discard(claim)
-}
-
 func neighboursClassIsOutOfReach(w, neighbour *world) {
 	class := manifest.Class(neighbour.unique("gold"), provisioner.Name)
 	neighbour.tenant.create(class)

@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
-	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 func TestVolumePolicyKeepsTheNodeOutOfReach(t *testing.T) {
@@ -42,16 +41,4 @@ func TestVolumePolicyKeepsTheNodeOutOfReach(t *testing.T) {
 			},
 		})
 	})
-}
-
-// awaitRefused creates a volume and a claim for it. Both must be told the phrase, and neither may reach the host.
-func (w *world) awaitRefused(volume *corev1.PersistentVolume, phrase string) {
-	w.t.Helper()
-	w.tenant.create(volume)
-	w.tenant.awaitEvent(volume, corev1.EventTypeWarning, phrase)
-	claim := w.claim(volume.Name, manifest.Naming(volume))
-	w.awaitProblem(claim, phrase)
-	w.holds(w.host.absent(volumeNamed(w.syncer.PrivateName(volume.Name)), w.syncer.HostClaim(claim)))
-	// A binder would run a recycler pod for a Released volume, so the volume's deletion comes first.
-	w.discard(volume, claim)
 }

@@ -3,8 +3,6 @@ package e2e
 import (
 	"context"
 	"errors"
-	"os/exec"
-	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -67,25 +65,4 @@ func TestPruneDeletesOnlyWhatIsAskedFor(t *testing.T) {
 		return same("the disk exists", w.disks.Exists(live.HostVolume.Name), false)
 	})
 	w.must(w.host.kept(foreign)(ctx))
-}
-
-// refuses runs a command that must exit with the code and write nothing, and returns what it printed.
-func (w *world) refuses(code int, args ...string) string {
-	w.t.Helper()
-	operator := w.asOperator()
-	output, err := operator.syncer.Command(w.t.Context(), args...)
-	if exit, failed := errors.AsType[*exec.ExitError](err); !failed || exit.ExitCode() != code {
-		w.t.Fatalf("volbridge %s: want exit code %d, got %v:\n%s", strings.Join(args, " "), code, err, output)
-	}
-	w.must(same("writes of a refused command", operator.writes().since(writeLog{}), nil))
-	return output
-}
-
-func lineAbout(output, name string) string {
-	for line := range strings.Lines(output) {
-		if strings.Contains(line, name) {
-			return line
-		}
-	}
-	return ""
 }

@@ -133,14 +133,6 @@ func objectsWithStaleMarksGetTheirDisk(w *world, loss loss) {
 	w.awaitBack(before)
 }
 
-// asNew returns a copy of an object that can be created.
-func asNew[T client.Object](object T) T {
-	fresh := object.DeepCopyObject().(T)
-	fresh.SetUID("")
-	fresh.SetResourceVersion("")
-	return fresh
-}
-
 func classAdoptsItsOrphanIfEqual(w *world, loss loss) {
 	original := manifest.Class(w.unique("gold"), provisioner.Name)
 	w.tenant.create(original.DeepCopy())

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -73,13 +72,4 @@ func (w *world) releaseAndReuse(first lab.Binding) lab.Binding {
 	second := w.awaitBound(claim)
 	w.must(same("the host volume", second.HostVolume.UID, first.HostVolume.UID))
 	return second
-}
-
-func (s side) setReclaimPolicy(volume *corev1.PersistentVolume, policy corev1.PersistentVolumeReclaimPolicy) {
-	s.t.Helper()
-	s.edit(volume, func() { volume.Spec.PersistentVolumeReclaimPolicy = policy })
-}
-
-func (s side) reclaims(volume *corev1.PersistentVolume, policy corev1.PersistentVolumeReclaimPolicy) func(context.Context) error {
-	return s.inState(volume, func() error { return same("reclaim policy", volume.Spec.PersistentVolumeReclaimPolicy, policy) })
 }

@@ -2,12 +2,9 @@ package e2e
 
 import (
 	"errors"
-	"maps"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
@@ -38,28 +35,6 @@ func TestRecoverMakesTheTenantAgain(t *testing.T) {
 		)
 		w.mentions(w.volbridge("recover", "--yes"), "nothing to recover")
 	})
-}
-
-// installed gives an object the metadata that a user, Helm and Argo CD leave on it.
-func installed[T client.Object](object T) {
-	object.SetLabels(map[string]string{"app": "shop", "release": "shop", "app.kubernetes.io/managed-by": "Helm", "app.kubernetes.io/instance": "shop"})
-	object.SetAnnotations(map[string]string{
-		"example.com/note":               "keep",
-		"meta.helm.sh/release-name":      "shop",
-		"argocd.argoproj.io/tracking-id": "shop:/" + object.GetName(),
-	})
-}
-
-// isInstalled checks that the object has at least what installed gave it.
-func isInstalled(object client.Object) error {
-	want := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: object.GetName()}}
-	installed(want)
-	has := func(got, want map[string]string) error {
-		got = maps.Clone(got)
-		maps.DeleteFunc(got, func(key, _ string) bool { return want[key] == "" })
-		return same("the metadata of "+object.GetName(), got, want)
-	}
-	return errors.Join(has(object.GetLabels(), want.Labels), has(object.GetAnnotations(), want.Annotations))
 }
 
 func claimsComeBackWithTheirMetadata(w *world, next func()) {

@@ -46,24 +46,3 @@ func TestRequestIsLoweredAfterFailedResize(t *testing.T) {
 		w.awaitCapacity(b, "2Gi")
 	})
 }
-
-func (w *world) request(claim *corev1.PersistentVolumeClaim, size string) {
-	w.t.Helper()
-	w.tenant.edit(claim, func() { manifest.OfSize(size)(claim) })
-}
-
-// awaitCapacity waits until a resize has ended, on the host claim that the binding began with.
-func (w *world) awaitCapacity(b lab.Binding, size string) {
-	w.t.Helper()
-	want := manifest.Storage(size)
-	w.tenant.awaitState(b.Claim, func() error {
-		return errors.Join(
-			same("capacity", b.Claim.Status.Capacity, want),
-			same("conditions", b.Claim.Status.Conditions, nil),
-			same("resize status", b.Claim.Status.AllocatedResourceStatuses, nil),
-		)
-	})
-	w.tenant.awaitState(b.Volume, func() error { return same("capacity", b.Volume.Spec.Capacity, want) })
-	w.host.awaitState(b.HostVolume, func() error { return same("capacity", b.HostVolume.Spec.Capacity, want) })
-	w.must(w.stillBound(b)(w.t.Context()))
-}

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -79,26 +78,4 @@ func TestProvisionerWithdrawsTheHostsNode(t *testing.T) {
 		w.host.schedule(hostClaim, "node-a")
 		w.awaitBoundOn(claim, "node-a")
 	})
-}
-
-// schedule plays this side's scheduler.
-func (s side) schedule(claim *corev1.PersistentVolumeClaim, node string) {
-	s.t.Helper()
-	s.edit(claim, func() { manifest.OnNode(node)(claim) })
-}
-
-func (s side) selects(claim *corev1.PersistentVolumeClaim, node string) func(context.Context) error {
-	return s.inState(claim, func() error {
-		return same("selected node", claim.Annotations[manifest.SelectedNodeAnnotation], node)
-	})
-}
-
-func (w *world) awaitBoundOn(claim *corev1.PersistentVolumeClaim, node string) {
-	w.t.Helper()
-	b, want := w.awaitBound(claim), provisioner.NodeAffinity(node)
-	w.must(same("the host volume's node", b.HostVolume.Spec.NodeAffinity, want))
-	// A stand-in cannot know.
-	if !w.setup.has(underRole) {
-		w.must(same("the volume's node", b.Volume.Spec.NodeAffinity, want))
-	}
 }

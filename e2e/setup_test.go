@@ -3,7 +3,6 @@ package e2e
 import (
 	"cmp"
 	"strings"
-	"testing"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
@@ -79,23 +78,3 @@ sync:
 }
 
 func settingsFile(text string) string { return "apiVersion: volbridge/v1" + text + "\n" }
-
-// inShared runs the test in parallel for each setup, in a new namespace of a tenant that other tests use too.
-func inShared(t *testing.T, setups []setup, test func(w *world)) {
-	inParallel(t, setups, sharedWorld, test)
-}
-
-// inPrivate is for a test that stops something, or whose changes reach past its namespace.
-func inPrivate(t *testing.T, setups []setup, test func(w *world)) {
-	inParallel(t, setups, privateWorld, test)
-}
-
-func inParallel(t *testing.T, setups []setup, worldFor func(*testing.T, setup) *world, test func(w *world)) {
-	t.Parallel()
-	for _, setup := range setups {
-		t.Run(setup.String(), func(t *testing.T) {
-			t.Parallel()
-			test(worldFor(t, setup))
-		})
-	}
-}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // side is a test's hand on one control plane.
@@ -140,4 +141,15 @@ func classNamed(name string) *storagev1.StorageClass {
 
 func volumeNamed(name string) *corev1.PersistentVolume {
 	return &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: name}}
+}
+
+// defaultsTo checks which class admission gives a claim that names none.
+func (s side) defaultsTo(class string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		trial := manifest.Claim(metav1.NamespaceDefault, "trial")
+		if err := s.Client.Create(ctx, trial, client.DryRunAll); err != nil {
+			return err
+		}
+		return same("the "+s.String()+"'s default class", trial.Spec.StorageClassName, &class)
+	}
 }

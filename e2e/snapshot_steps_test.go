@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -168,15 +167,4 @@ func contentNamed(name string) *snapshotv1.VolumeSnapshotContent {
 
 func snapshotClassNamed(name string) *snapshotv1.VolumeSnapshotClass {
 	return &snapshotv1.VolumeSnapshotClass{ObjectMeta: metav1.ObjectMeta{Name: name}}
-}
-
-// hides fails if any of the secrets is anywhere in the object.
-func hides(object client.Object, secrets ...string) error {
-	text, err := json.Marshal(object)
-	for _, secret := range secrets {
-		if strings.Contains(string(text), secret) {
-			return fmt.Errorf("%s shows %q: %s", object.GetName(), secret, text)
-		}
-	}
-	return err
 }

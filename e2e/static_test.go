@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"errors"
-	"path"
 	"strings"
 	"testing"
 
@@ -156,33 +155,4 @@ func TestVolumeOutsideThePolicyStaysInTheTenant(t *testing.T) {
 
 		w.discard(volume)
 	})
-}
-
-// staticManifests returns a class, a volume and a claim that names it, none of them created.
-func (w *world) staticManifests() (*storagev1.StorageClass, *corev1.PersistentVolume, *corev1.PersistentVolumeClaim) {
-	class := manifest.StaticClass(w.unique("msr-sc"))
-	volume := w.staticVolume("msr-volume", class.Name)
-	return class, volume, manifest.Claim(w.namespace, "msr-claim", manifest.Naming(volume))
-}
-
-// staticClass creates a class for hand-made volumes in the tenant.
-func (w *world) staticClass() *storagev1.StorageClass {
-	w.t.Helper()
-	class := manifest.StaticClass(w.unique("manual"))
-	w.tenant.create(class)
-	return class
-}
-
-// staticVolume returns a volume with an allowed path of its own, and does not create it.
-func (w *world) staticVolume(name, class string) *corev1.PersistentVolume {
-	return manifest.HostPathVolume(w.unique(name), class, path.Join(manifest.AllowedPath, w.unique(name)))
-}
-
-// awaitExported waits until a volume that the tenant made is on offer, and returns the host's.
-func (w *world) awaitExported(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
-	w.t.Helper()
-	onHost := volumeNamed(w.syncer.PrivateName(volume.Name))
-	w.host.awaitExists(onHost)
-	w.tenant.awaitPhase(volume, corev1.VolumeAvailable)
-	return onHost
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 
@@ -21,66 +20,6 @@ type world struct {
 	disks        provisioner.Disks
 	// namespace is the test's own, and its name is unique in the lab.
 	namespace string
-}
-
-// sharedWorld has a running syncer that the test must leave running.
-func sharedWorld(t *testing.T, setup setup) *world {
-	t.Helper()
-	syncer, err := theSuite.sharedSyncer(setup)
-	checker{t}.must(err)
-	w := newWorld(t, setup, syncer)
-	t.Cleanup(func() {
-		isAboutOthers := func(line string) bool { return !strings.Contains(line, w.namespace) }
-		lines := slices.DeleteFunc(slices.Collect(strings.Lines(syncer.Log())), isAboutOthers)
-		w.report(syncer.Check(), strings.Join(lines, ""))
-	})
-	w.awaitOffered(hostClasses()...)
-	return w
-}
-
-// privateWorld has a tenant and a running syncer of its own, on the shared host.
-func privateWorld(t *testing.T, setup setup) *world {
-	t.Helper()
-	w := idleWorld(t, setup, theSuite.host)
-	w.start()
-	w.awaitOffered(hostClasses()...)
-	return w
-}
-
-// idleWorld has a tenant of its own, and a syncer that has not yet been started.
-func idleWorld(t *testing.T, setup setup, host *lab.Host) *world {
-	t.Helper()
-	return idleWorldIn(t, setup, host, "")
-}
-
-func idleOnSharedHost(t *testing.T, setup setup) *world {
-	t.Helper()
-	return idleWorld(t, setup, theSuite.host)
-}
-
-// idleWorldIn is idleWorld in a given host namespace, which another tenant may use too.
-func idleWorldIn(t *testing.T, setup setup, host *lab.Host, hostNamespace string) *world {
-	t.Helper()
-	syncer, err := theSuite.newSyncer(t.Context(), host, hostNamespace, setup)
-	checker{t}.must(err)
-	w := newWorld(t, setup, syncer)
-	t.Cleanup(func() { w.must(syncer.Tenant.Close()) })
-	w.stopAtEnd(syncer)
-	return w
-}
-
-// privateHost is for a test that changes what every tenant of a host sees, such as its classes.
-func privateHost(t *testing.T) *lab.Host {
-	t.Helper()
-	return privateHostWith(t, lab.HostOptions{})
-}
-
-func privateHostWith(t *testing.T, options lab.HostOptions) *lab.Host {
-	t.Helper()
-	host, err := theSuite.lab.StartHost(t.Context(), options)
-	checker{t}.must(err)
-	t.Cleanup(func() { checker{t}.must(host.Close()) })
-	return host
 }
 
 // newWorld has a namespace of its own.
@@ -155,4 +94,25 @@ func (w *world) awaitOffered(names ...string) {
 	for _, name := range names {
 		w.tenant.awaitExists(classNamed(name))
 	}
+}
+
+// catchUp passes a claim through the syncer. What was done before has then been seen, however slow the machine.
+func (w *world) catchUp() {
+	w.t.Helper()
+	probe := w.bind(theSuite.uniqueName("probe"), manifest.OfClass(lab.DefaultClass))
+	w.tenant.remove(probe.Claim)
+	w.awaitNothingLeft(probe)
+}
+
+// stays is for what the syncer must leave alone: the checks pass after it has had its chance.
+func (w *world) stays(checks ...func(context.Context) error) {
+	w.t.Helper()
+	w.catchUp()
+	w.holds(func(ctx context.Context) error {
+		var errs []error
+		for _, check := range checks {
+			errs = append(errs, check(ctx))
+		}
+		return errors.Join(errs...)
+	})
 }

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
@@ -105,43 +107,6 @@ func (w *world) pending(claim *corev1.PersistentVolumeClaim) func(context.Contex
 	return w.tenant.inPhase(claim, corev1.ClaimPending)
 }
 
-// catchUp passes a claim through the syncer. What was done before has then been seen, however slow the machine.
-func (w *world) catchUp() {
-	w.t.Helper()
-	probe := w.bind(theSuite.uniqueName("probe"), manifest.OfClass(lab.DefaultClass))
-	w.tenant.remove(probe.Claim)
-	w.awaitNothingLeft(probe)
-}
-
-// stays is for what the syncer must leave alone: the checks pass after it has had its chance.
-func (w *world) stays(checks ...func(context.Context) error) {
-	w.t.Helper()
-	w.catchUp()
-	w.holds(func(ctx context.Context) error {
-		var errs []error
-		for _, check := range checks {
-			errs = append(errs, check(ctx))
-		}
-		return errors.Join(errs...)
-	})
-}
-
-const dataFile = "data.txt"
-
-// writeData puts a file on the disk that no other disk has.
-func (w *world) writeData(binding lab.Binding) {
-	w.t.Helper()
-	w.must(w.disks.WriteFile(binding.HostVolume.Name, dataFile, string(binding.Claim.UID)))
-}
-
-// hasData checks that the disk has the file that writeData wrote for origin.
-func (w *world) hasData(disk, origin lab.Binding) func(context.Context) error {
-	return func(context.Context) error {
-		text, err := w.disks.ReadFile(disk.HostVolume.Name, dataFile)
-		return errors.Join(err, same("the file on the disk", text, string(origin.Claim.UID)))
-	}
-}
-
 func condition(claim *corev1.PersistentVolumeClaim, name corev1.PersistentVolumeClaimConditionType) *corev1.PersistentVolumeClaimCondition {
 	for i, condition := range claim.Status.Conditions {
 		if condition.Type == name {
@@ -162,4 +127,70 @@ func (w *world) pod(node string, source corev1.VolumeSource) *corev1.Pod {
 
 func using(claim *corev1.PersistentVolumeClaim) corev1.VolumeSource {
 	return corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}}
+}
+
+// discard deletes objects in the tenant, and waits until they have gone.
+func (w *world) discard(objects ...client.Object) {
+	w.t.Helper()
+	w.tenant.remove(objects...)
+	w.tenant.awaitGone(objects...)
+}
+
+func (w *world) bindOnHost(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
+	w.t.Helper()
+	w.host.create(claim)
+	w.host.awaitVolume(claim)
+	return claim
+}
+
+// awaitHeldBack creates a claim that must be told the phrase, and must not reach the host.
+func (w *world) awaitHeldBack(name, phrase string, options ...manifest.ClaimOption) {
+	w.t.Helper()
+	claim := w.claim(name, options...)
+	w.awaitProblem(claim, phrase)
+	w.holds(w.host.absent(w.syncer.HostClaim(claim)))
+	w.discard(claim)
+}
+
+func (w *world) request(claim *corev1.PersistentVolumeClaim, size string) {
+	w.t.Helper()
+	w.tenant.edit(claim, func() { manifest.OfSize(size)(claim) })
+}
+
+// awaitCapacity waits until a resize has ended, on the host claim that the binding began with.
+func (w *world) awaitCapacity(b lab.Binding, size string) {
+	w.t.Helper()
+	want := manifest.Storage(size)
+	w.tenant.awaitState(b.Claim, func() error {
+		return errors.Join(
+			same("capacity", b.Claim.Status.Capacity, want),
+			same("conditions", b.Claim.Status.Conditions, nil),
+			same("resize status", b.Claim.Status.AllocatedResourceStatuses, nil),
+		)
+	})
+	w.tenant.awaitState(b.Volume, func() error { return same("capacity", b.Volume.Spec.Capacity, want) })
+	w.host.awaitState(b.HostVolume, func() error { return same("capacity", b.HostVolume.Spec.Capacity, want) })
+	w.must(w.stillBound(b)(w.t.Context()))
+}
+
+// schedule plays this side's scheduler.
+func (s side) schedule(claim *corev1.PersistentVolumeClaim, node string) {
+	s.t.Helper()
+	s.edit(claim, func() { manifest.OnNode(node)(claim) })
+}
+
+func (s side) selects(claim *corev1.PersistentVolumeClaim, node string) func(context.Context) error {
+	return s.inState(claim, func() error {
+		return same("selected node", claim.Annotations[manifest.SelectedNodeAnnotation], node)
+	})
+}
+
+func (w *world) awaitBoundOn(claim *corev1.PersistentVolumeClaim, node string) {
+	w.t.Helper()
+	b, want := w.awaitBound(claim), provisioner.NodeAffinity(node)
+	w.must(same("the host volume's node", b.HostVolume.Spec.NodeAffinity, want))
+	// A stand-in cannot know.
+	if !w.setup.has(underRole) {
+		w.must(same("the volume's node", b.Volume.Spec.NodeAffinity, want))
+	}
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -89,4 +90,67 @@ func (w *world) tempFile(name, text string) string {
 	file := filepath.Join(w.t.TempDir(), name)
 	w.must(os.WriteFile(file, []byte(text), 0o600))
 	return file
+}
+
+// volbridge runs a command that must succeed, and returns what it printed.
+func (w *world) volbridge(args ...string) string {
+	w.t.Helper()
+	output, err := w.syncer.Command(w.t.Context(), args...)
+	w.must(err)
+	return output
+}
+
+// asOperator returns the world for a new user with the syncer's rights and settings, whose writes are those of its commands alone.
+func (w *world) asOperator() *world {
+	w.t.Helper()
+	operator := *w
+	var err error
+	operator.syncer, err = w.syncer.As(w.t.Context(), theSuite.uniqueName("operator"))
+	w.must(err)
+	return &operator
+}
+
+// dryRun runs a command that must succeed and write nothing, and returns what it printed.
+func (w *world) dryRun(args ...string) string {
+	w.t.Helper()
+	operator := w.asOperator()
+	output := operator.volbridge(args...)
+	w.must(same("writes of a dry run", operator.writes().since(writeLog{}), nil))
+	return output
+}
+
+// refuses runs a command that must exit with the code and write nothing, and returns what it printed.
+func (w *world) refuses(code int, args ...string) string {
+	w.t.Helper()
+	operator := w.asOperator()
+	output, err := operator.syncer.Command(w.t.Context(), args...)
+	if exit, failed := errors.AsType[*exec.ExitError](err); !failed || exit.ExitCode() != code {
+		w.t.Fatalf("volbridge %s: want exit code %d, got %v:\n%s", strings.Join(args, " "), code, err, output)
+	}
+	w.must(same("writes of a refused command", operator.writes().since(writeLog{}), nil))
+	return output
+}
+
+// awaitSettled waits until the syncer has nothing left to do, or with flags nothing in their scope.
+func (w *world) awaitSettled(flags ...string) {
+	w.t.Helper()
+	w.volbridge(append([]string{"status", "--wait", "--timeout", patience.String()}, flags...)...)
+}
+
+func (w *world) mentions(output string, phrases ...string) {
+	w.t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(output, phrase) {
+			w.t.Errorf("the output does not say %q:\n%s", phrase, output)
+		}
+	}
+}
+
+func lineAbout(output, name string) string {
+	for line := range strings.Lines(output) {
+		if strings.Contains(line, name) {
+			return line
+		}
+	}
+	return ""
 }
