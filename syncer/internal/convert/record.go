@@ -86,6 +86,7 @@ func (id Identity) ClaimRef() *corev1.ObjectReference {
 
 // RecordOf says whose a host object is, from that object alone. It returns nil for one that is not this tenant's.
 // An object with a record is paired if the tenant has an object of that identity, and an orphan otherwise.
+// The record's fields may be replaced, but what they point to is shared, and must not be changed.
 func (t Tenant) RecordOf(host metav1.Object) *Record {
 	record := t.storedRecord(host)
 	// vCluster copies a tenant's annotations to the host, so a record beside its label may be a neighbour's text.
@@ -103,11 +104,15 @@ func (t Tenant) storedRecord(host metav1.Object) *Record {
 	if !found {
 		return nil
 	}
+	if known, found := t.parsed.Get(text); found {
+		return new(known.(Record))
+	}
 	var record Record
 	// A later format is left alone, like anything else that we do not understand.
 	if json.Unmarshal([]byte(text), &record) != nil || record.Version != recordVersion || record.Tenant != t.id() {
 		return nil
 	}
+	t.parsed.Add(text, record)
 	return &record
 }
 

@@ -52,7 +52,7 @@ func TestOwnershipIsReadFromTheHostObject(t *testing.T) {
 		}), false},
 		"a record that a neighbour's vCluster copied": {ours(func(c *corev1.PersistentVolumeClaim) { c.Labels[vclusterManagedBy] = "neighbour" }), false},
 		"a neighbour whose names come to ours": {
-			Tenant{translate.Tenant{Name: "shop-x-vc", HostNamespace: "home"}}.HostClaim(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: "b"}}, Placement{}), false,
+			NewTenant(translate.Tenant{Name: "shop-x-vc", HostNamespace: "home"}).HostClaim(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: "b"}}, Placement{}), false,
 		},
 	} {
 		if got := tenant().RecordOf(test.host) != nil; got != test.want {

@@ -1,5 +1,5 @@
 // Package convert turns a tenant's storage objects into the host's and back.
-// Everything here is a pure function: no client, no clock and no state.
+// Everything here is a pure function: no client, no clock, and no state that a result depends on.
 package convert
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
 
 	"github.com/volbridge/volbridge/translate"
 )
@@ -17,6 +18,14 @@ import (
 // Tenant converts the objects of one virtual cluster.
 type Tenant struct {
 	translate.Tenant
+	// parsed holds the records last read, by their text. One change has the same record read many times.
+	parsed *lru.Cache
+}
+
+// NewTenant returns the Tenant of these names.
+func NewTenant(names translate.Tenant) Tenant {
+	const recentRecords = 64
+	return Tenant{Tenant: names, parsed: lru.New(recentRecords)}
 }
 
 // LooksPrivate reports whether name could be some tenant's private name.

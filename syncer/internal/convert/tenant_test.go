@@ -18,5 +18,5 @@ func TestMain(m *testing.M) {
 }
 
 func tenant() Tenant {
-	return Tenant{translate.Tenant{Name: "vc", HostNamespace: "home", Naming: config.NamingVCluster}}
+	return NewTenant(translate.Tenant{Name: "vc", HostNamespace: "home", Naming: config.NamingVCluster})
 }

@@ -144,7 +144,7 @@ func (p Plan) Saying(verdict Verdict) Plan {
 }
 
 func (p Plan) change(w Write) Plan {
-	if same(w.Before, w.After) {
+	if w.Before == w.After || same(w.Before, w.After) {
 		return p
 	}
 	return p.add(w)

@@ -48,7 +48,7 @@ func NewEnv(name, hostNamespace string, settings config.Settings, rights Rights,
 		return nil, err
 	}
 	return &Env{
-		Names:    convert.Tenant{Tenant: translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming}},
+		Names:    convert.NewTenant(translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming}),
 		Settings: settings, Rights: rights, TenantMinor: tenantMinor,
 		claimSelector: claims, classSelector: classes, loans: loans(settings),
 	}, nil
