@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
@@ -28,6 +30,25 @@ func TestClaimBindsAndLeavesNothing(t *testing.T) {
 
 		w.tenant.remove(b.Claim)
 		w.awaitNothingLeft(b)
+	})
+}
+
+func TestBindingKeepsWhoAppliedWhichField(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		apply := func(labels map[string]string) {
+			claim := corev1ac.PersistentVolumeClaim("data", w.namespace).WithLabels(labels).WithSpec(corev1ac.PersistentVolumeClaimSpec().
+				WithAccessModes(corev1.ReadWriteOnce).WithResources(corev1ac.VolumeResourceRequirements().WithRequests(manifest.Storage("1Gi"))))
+			w.must(w.tenant.Client.Apply(w.t.Context(), claim, client.FieldOwner("gitops")))
+		}
+		claim := manifest.Claim(w.namespace, "data")
+		apply(map[string]string{"tier": "gold"})
+		w.await(w.tenant.inPhase(claim, corev1.ClaimBound))
+
+		// The server prunes the label only if it still knows who applied it.
+		apply(nil)
+		w.tenant.awaitState(claim, func() error {
+			return errors.Join(same("the label", claim.Labels["tier"], ""), same("our finalizer", slices.Contains(claim.Finalizers, syncFinalizer), true))
+		})
 	})
 }
 

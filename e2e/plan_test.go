@@ -34,6 +34,7 @@ func TestPlanPrintsTheFirstWritesOfRun(t *testing.T) {
 		w.must(same("writes by plan", w.writes().since(before), nil))
 
 		w.start()
+		inPlanWords := strings.NewReplacer("patch", "change", "update", "change")
 		w.await(func(context.Context) error {
 			after := w.writes()
 			made := map[string][]string{}
@@ -41,7 +42,7 @@ func TestPlanPrintsTheFirstWritesOfRun(t *testing.T) {
 				for _, request := range requests {
 					resource, subresource, _ := strings.Cut(request.Resource, "/")
 					if object := strings.Join([]string{side, resource, request.Namespace, request.Name}, " "); len(made[object]) < len(planned[object]) {
-						made[object] = append(made[object], strings.TrimSpace(request.Verb+" "+subresource))
+						made[object] = append(made[object], strings.TrimSpace(inPlanWords.Replace(request.Verb)+" "+subresource))
 					} else if side == "host" && planned[object] == nil {
 						made[object] = []string{request.Verb}
 					}

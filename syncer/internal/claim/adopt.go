@@ -44,15 +44,15 @@ func (in Input) adopt() plan.Plan {
 		// Naming the volume first keeps a binder in the tenant from pairing the claim with another.
 		claim.Spec.VolumeName = in.Disk.Name
 		if obstacle := in.Disk.RejoinObstacle(in.Claim); !obstacle.OK() {
-			return p.Patch(world.Tenant, in.Claim, claim, "name the volume that holds its data").Saying(obstacle)
+			return p.Change(world.Tenant, in.Claim, claim, "name the volume that holds its data").Saying(obstacle)
 		}
 	}
 	adopted, record := in.Host.DeepCopy(), *in.Record
 	record.Follow(adopted, in.Claim)
 	record.Ephemeral, record.SelectedNode = convert.IsEphemeral(in.Claim), ""
 	in.Names.Store(adopted, record)
-	return p.Patch(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host").
-		Patch(world.Host, in.Host, adopted, "adopt the orphan").
+	return p.Change(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host").
+		Change(world.Host, in.Host, adopted, "adopt the orphan").
 		Noting(plan.Settled.Because(plan.Adopted, "The claim adopted the orphan %s, which the host kept from an earlier claim of this name, with its data.", host))
 }
 

@@ -73,7 +73,7 @@ func (in Input) secure() plan.Plan {
 	if in.Record == nil || !in.Record.FromVCluster || !in.SyncsClaims() {
 		return plan.Plan{}
 	}
-	return plan.Plan{}.Patch(world.Host, in.Host, in.Names.WithRecord(in.Host, *in.Record), "take the orphan over from vCluster")
+	return plan.Plan{}.Change(world.Host, in.Host, in.Names.WithRecord(in.Host, *in.Record), "take the orphan over from vCluster")
 }
 
 // onDisk reports whether the claim names the very volume that the host claim does.
@@ -121,6 +121,6 @@ func (in Input) lose(verdict plan.Verdict) plan.Plan {
 	lost := marked.DeepCopy()
 	lost.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimLost, Conditions: ownConditions(in.Claim)}
 	p.Confirm = true
-	return p.Patch(world.Tenant, in.Claim, marked, "note that the claim has had a disk").
-		PatchStatus(marked, lost, "the claim is Lost").Saying(verdict)
+	return p.Change(world.Tenant, in.Claim, marked, "note that the claim has had a disk").
+		ChangeStatus(marked, lost, "the claim is Lost").Saying(verdict)
 }

@@ -53,7 +53,7 @@ func (in Input) deletion() plan.Plan {
 	case keep && in.Host.DeletionTimestamp == nil:
 		record := *in.Record
 		record.Kept = true
-		return p.Patch(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "keep the claim as an orphan, to retain the disk")
+		return p.Change(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "keep the claim as an orphan, to retain the disk")
 	}
 	return p.Delete(world.Host, in.Host, "the tenant deleted its claim").
 		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", convert.IdentityOf(in.Host).Key(), in.Host.Finalizers).

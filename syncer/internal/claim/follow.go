@@ -77,9 +77,9 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 	resized := in.resized(claim, host)
 	p := in.showBound(claim)
 	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict())).
-		Patch(world.Host, in.Host, host, "follow the tenant's claim").
-		Patch(world.Host, host, resized, "resize the claim").
-		Patch(world.Host, resized, in.modified(resized), "change the attributes class")
+		Change(world.Host, in.Host, host, "follow the tenant's claim").
+		Change(world.Host, host, resized, "resize the claim").
+		Change(world.Host, resized, in.modified(resized), "change the attributes class")
 }
 
 // showBound turns in.Claim into claim, bound to its volume, with the host's status.
@@ -91,13 +91,13 @@ func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	nameVolume(claim, in.Disk.Name)
 	convert.MarkBound(claim)
 	// This write goes side by side with the one that makes the volume say Bound. Only the status waits for that.
-	p := plan.Plan{}.Patch(world.Tenant, in.Claim, claim, why)
+	p := plan.Plan{}.Change(world.Tenant, in.Claim, claim, why)
 	if in.Disk.Tenant.Status.Phase != corev1.VolumeBound {
 		return p.Saying(in.awaitingVolume())
 	}
 	status := claim.DeepCopy()
 	status.Status = in.status()
-	return p.PatchStatus(claim, status, "follow the host claim's status")
+	return p.ChangeStatus(claim, status, "follow the host claim's status")
 }
 
 func (in Input) awaitingVolume() plan.Verdict {
@@ -112,13 +112,13 @@ func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Pl
 		at, p := in.placeOn(wanted, claim)
 		if p.Verdict.OK() {
 			host.Spec.VolumeName = at.Volume
-			return p.Patch(world.Host, in.Host, host, "follow the tenant's claim").Saying(verdict)
+			return p.Change(world.Host, in.Host, host, "follow the tenant's claim").Saying(verdict)
 		}
 		verdict = p.Verdict
 	}
 	return plan.Say(verdict).
-		Patch(world.Tenant, in.Claim, claim, "follow the host's claim").
-		Patch(world.Host, in.Host, host, "follow the tenant's claim")
+		Change(world.Tenant, in.Claim, claim, "follow the host's claim").
+		Change(world.Host, in.Host, host, "follow the tenant's claim")
 }
 
 func (in Input) unboundVerdict() plan.Verdict {

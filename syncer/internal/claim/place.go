@@ -39,7 +39,7 @@ func (in Input) place() plan.Plan {
 		p.Recheck = !in.Rights.ReadClasses && !storagevolume.PersistentVolumeClaimHasClass(in.Claim)
 		return p
 	}
-	return in.create(plan.Plan{}.Patch(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host"), claim, at)
+	return in.create(plan.Plan{}.Change(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host"), claim, at)
 }
 
 func (in Input) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at convert.Placement) plan.Plan {
@@ -73,7 +73,7 @@ func (in Input) placeOn(wanted *volume.Input, claim *corev1.PersistentVolumeClai
 		p = wanted.GiveTo(in.Claim)
 		nameVolume(claim, wanted.Name)
 	}
-	p = p.Patch(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
+	p = p.Change(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
 	if wanted.Host == nil {
 		return convert.OnlyReserved(), p
 	}

@@ -35,7 +35,7 @@ func (in Input) export() plan.Plan {
 	host, record := in.Private.DeepCopy(), *in.Record
 	convert.FollowClass(host, &record, in.Tenant)
 	in.Names.Store(host, record)
-	p = p.Patch(world.Host, in.Private, host, "follow the tenant's class")
+	p = p.Change(world.Host, in.Private, host, "follow the tenant's class")
 	if !in.Paired() {
 		p.Confirm = true
 		p = p.Noting(plan.Settled.Because(plan.Adopted, "The host still had this class, and it is in use again."))
@@ -80,7 +80,7 @@ func (in Input) orphan() plan.Plan {
 	p := plan.Say(plan.Orphaned.Because(plan.Orphan, "The tenant's class is gone, and host class %q is kept.", in.Private.Name).
 		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`."))
 	if in.Record.FromVCluster && in.SyncsClasses() {
-		p = p.Patch(world.Host, in.Private, in.Names.WithRecord(in.Private, *in.Record), "take the orphan over from vCluster")
+		p = p.Change(world.Host, in.Private, in.Names.WithRecord(in.Private, *in.Record), "take the orphan over from vCluster")
 	}
 	return p
 }

@@ -46,7 +46,7 @@ func (in Input) offer() plan.Plan {
 	case !equality.Semantic.DeepEqual(convert.SourceOf(in.Tenant), convert.SourceOf(want)):
 		return p.Delete(world.Tenant, in.Tenant, "the host's class changed in a field that is frozen, so it is offered anew")
 	}
-	p = p.Patch(world.Tenant, in.Tenant, want, "follow the host's class")
+	p = p.Change(world.Tenant, in.Tenant, want, "follow the host's class")
 	if convert.SameOffer(in.Tenant, want) {
 		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "This class shows one of the host's, so the edit was undone.").
 			Mend("Make a class of your own, or choose the default with sync.fromHost.storageClasses.default."))

@@ -2,14 +2,9 @@
 package cluster
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"reflect"
-	"strings"
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -17,13 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	storagev1beta1 "k8s.io/api/storage/v1beta1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utilversion "k8s.io/apimachinery/pkg/util/version"
-	"k8s.io/apimachinery/pkg/version"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -105,39 +97,4 @@ func (c catalogue) add(version schema.GroupVersion, namespaced bool, objects ...
 
 func (c catalogue) client(config *rest.Config, httpClient *http.Client) (client.WithWatch, error) {
 	return client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Scheme: c.scheme, Mapper: c.mapper})
-}
-
-// Minor returns the server's minor version, once the server is ready. Before that it may deny rights that we have.
-func (a *API) Minor(ctx context.Context) (int, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	get := func(path string) ([]byte, error) {
-		return a.raw.Get().AbsPath(path).SetHeader("Accept", runtime.ContentTypeJSON).MaxRetries(0).DoRaw(ctx)
-	}
-	switch _, err := get("/readyz"); {
-	case errors.As(err, new(*url.Error)):
-		return 0, fmt.Errorf("the %s's API cannot be reached: %w", a.Side, err)
-	case apierrors.IsUnauthorized(err):
-		return 0, fmt.Errorf("the %s's API does not accept the credentials in its kubeconfig", a.Side)
-	case err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err):
-		// An unready server answers with a page of checks.
-		firstLine, _, _ := strings.Cut(err.Error(), ` ("[`)
-		return 0, fmt.Errorf("the %s's API is not ready: %s", a.Side, firstLine)
-	}
-	body, err := get("/version")
-	var info version.Info
-	if err == nil {
-		err = json.Unmarshal(body, &info)
-	}
-	if err != nil {
-		return 0, fmt.Errorf("reading the %s's version: %w", a.Side, err)
-	}
-	// Builds from source have no GitVersion to speak of, and managed clusters add a "+" to Minor.
-	parsed, err := utilversion.ParseMajorMinor(info.Major + "." + strings.TrimSuffix(info.Minor, "+"))
-	if err != nil {
-		if parsed, err = utilversion.ParseGeneric(info.GitVersion); err != nil {
-			return 0, fmt.Errorf("reading the %s's version: %w", a.Side, err)
-		}
-	}
-	return int(parsed.Minor()), nil
 }

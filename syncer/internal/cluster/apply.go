@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -35,7 +33,7 @@ type Applied struct {
 	plan.Write
 	// Result is the object as the server now has it, or nil after a Delete.
 	Result client.Object
-	// Effective is false for a patch that changed nothing, as when a server drops a field that it does not know.
+	// Effective is false for a write that changed nothing, as when a server drops a field that it does not know.
 	Effective bool
 	// Change is set if the mirror learnt of the write from its answer, and so will pass over the watch's echo.
 	Change *Change
@@ -52,14 +50,14 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 		if written := latest[ref]; written != nil {
 			base = written
 		}
-		result, err := m.api.write(ctx, write, base)
+		result, err := c.send(ctx, m.api, write, base)
 		if err != nil {
 			return &WriteError{Write: write, Err: err}
 		}
 		applied := Applied{Write: write, Effective: true}
 		if result != nil {
 			applied.Result = trim(c.Env, ref.Side, result)
-			// The patch that removes the last finalizer deletes the object, and is answered with its old version.
+			// The write that removes the last finalizer deletes the object, and is answered with its old version.
 			applied.Effective = base == nil || result.GetResourceVersion() != base.GetResourceVersion() || result.GetDeletionTimestamp() != nil
 			latest[ref] = applied.Result
 			if change, changed := m.wrote(applied.Result, epoch); changed {
@@ -69,44 +67,4 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 		done(applied)
 	}
 	return nil
-}
-
-// write sends one write. base supplies the UID and the version that it is conditional on.
-func (a *API) write(ctx context.Context, write plan.Write, base client.Object) (result client.Object, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	switch write.Verb {
-	case plan.Create:
-		result = write.After.DeepCopyObject().(client.Object)
-		err = a.Create(ctx, result)
-	case plan.Delete:
-		err = a.Delete(ctx, base, client.Preconditions{UID: new(base.GetUID()), ResourceVersion: new(base.GetResourceVersion())})
-	default:
-		result, err = a.patch(ctx, write, base)
-	}
-	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) && write.Verb != plan.Create {
-		return nil, fmt.Errorf("%w: %w", ErrStale, err)
-	}
-	return result, err
-}
-
-// patch sends only what differs, so that fields of a later Kubernetes than ours survive.
-func (a *API) patch(ctx context.Context, write plan.Write, base client.Object) (client.Object, error) {
-	before, after := write.Before.DeepCopyObject().(client.Object), write.After.DeepCopyObject().(client.Object)
-	before.SetUID("")
-	before.SetResourceVersion("")
-	after.SetUID(base.GetUID())
-	after.SetResourceVersion(base.GetResourceVersion())
-	data, err := client.MergeFrom(before).Data(after)
-	if err != nil {
-		return nil, err
-	}
-	result, _ := world.KindOf(after).New()
-	result.SetNamespace(after.GetNamespace())
-	result.SetName(after.GetName())
-	patch := client.RawPatch(types.MergePatchType, data)
-	if write.Verb == plan.PatchStatus {
-		return result, a.Status().Patch(ctx, result, patch)
-	}
-	return result, a.Patch(ctx, result, patch)
 }

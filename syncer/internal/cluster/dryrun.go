@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -19,20 +18,9 @@ func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool
 	if write.Verb == plan.Delete {
 		return true, nil
 	}
-	api := *c.mirrors[write.Ref().Collection].api
-	api.WithWatch = dryRunClient{Client: client.NewDryRunClient(api.WithWatch), watcher: api.WithWatch}
-	result, err := api.write(ctx, write, write.Before)
+	result, err := c.send(ctx, client.NewDryRunClient(c.mirrors[write.Ref().Collection].api), write, write.Before)
 	if err != nil || write.Before == nil {
 		return true, err
 	}
 	return !equality.Semantic.DeepEqual(trim(c.Env, write.Side, result), write.Before) || result.GetDeletionTimestamp() != nil, nil
-}
-
-type dryRunClient struct {
-	client.Client
-	watcher client.WithWatch
-}
-
-func (c dryRunClient) Watch(ctx context.Context, list client.ObjectList, options ...client.ListOption) (watch.Interface, error) {
-	return c.watcher.Watch(ctx, list, options...)
 }

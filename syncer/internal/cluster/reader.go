@@ -3,13 +3,10 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
-	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/world"
@@ -94,31 +91,4 @@ func (r *Reader) Pods(namespace string) []corev1.Pod {
 		r.Failed, r.Err = world.Tenant, fmt.Errorf("listing pods: %w", err)
 	}
 	return pods.Items
-}
-
-// defaultLifetime is how long one dry run speaks for other claims. The class is then named outright,
-// so an old answer can give a claim the previous default, but never none.
-const defaultLifetime = 5 * time.Second
-
-type defaultProbe struct {
-	mu      sync.Mutex
-	class   string
-	expires time.Time
-}
-
-// HostDefaultFor implements world.Reader.
-func (r *Reader) HostDefaultFor(hostClaim *corev1.PersistentVolumeClaim) (string, error) {
-	probe := &r.clusters.hostDefault
-	probe.mu.Lock()
-	defer probe.mu.Unlock()
-	if time.Now().Before(probe.expires) {
-		return probe.class, nil
-	}
-	ctx, cancel := context.WithTimeout(r.ctx, requestTimeout)
-	defer cancel()
-	if err := r.clusters.Host.Create(ctx, hostClaim, client.DryRunAll); err != nil {
-		return "", err
-	}
-	probe.class, probe.expires = storagevolume.GetPersistentVolumeClaimClass(hostClaim), time.Now().Add(defaultLifetime)
-	return probe.class, nil
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
 
-// trim drops what no decision reads. We only ever patch, so nothing that is dropped here is lost on a server.
+// trim drops what no decision reads. None of it is lost on a server: the host only gets patches, and an update
+// without managed fields keeps those that are there.
 func trim(env *world.Env, side world.Side, obj client.Object) client.Object {
 	obj.SetManagedFields(nil)
 	obj.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})

@@ -172,7 +172,7 @@ func (a *api) write(w plan.Write, base client.Object) error {
 		return nil
 	}
 	body, status := w.After, present
-	if w.Verb == plan.PatchStatus {
+	if w.Verb == plan.ChangeStatus {
 		body, status = present, w.After
 	}
 	next := body.DeepCopyObject().(client.Object)

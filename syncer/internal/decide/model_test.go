@@ -159,7 +159,7 @@ func (m *model) apply(writes []plan.Write) {
 }
 
 func (m *model) notePolicyWrite(write plan.Write) {
-	if write.Side != world.Host || write.Verb != plan.Patch || write.Ref().Kind.IsOptional() {
+	if write.Side != world.Host || write.Verb != plan.Change || write.Ref().Kind.IsOptional() {
 		return
 	}
 	before, after := m.env.Names.RecordOf(write.Before), m.env.Names.RecordOf(write.After)

@@ -60,5 +60,5 @@ func Decide(in Input) plan.Plan {
 	case in.Tenant == nil:
 		return p.Create(world.Tenant, want, "show the host's "+in.Kind.String())
 	}
-	return p.Patch(world.Tenant, in.Tenant, want, "follow the host's "+in.Kind.String())
+	return p.Change(world.Tenant, in.Tenant, want, "follow the host's "+in.Kind.String())
 }

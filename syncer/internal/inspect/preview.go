@@ -163,7 +163,7 @@ func (v Preview) writeText(p *printer) {
 		p.line("")
 	}
 	if v.Busy() {
-		p.line(fmt.Sprintf("%d to create, %d to change, %d to delete.", counts[plan.Create], counts[plan.Patch]+counts[plan.PatchStatus], counts[plan.Delete]))
+		p.line(fmt.Sprintf("%d to create, %d to change, %d to delete.", counts[plan.Create], counts[plan.Change]+counts[plan.ChangeStatus], counts[plan.Delete]))
 	} else {
 		p.line("There is nothing to do.")
 	}

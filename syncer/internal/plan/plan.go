@@ -31,10 +31,10 @@ type Verb string
 
 // The verbs.
 const (
-	Create      Verb = "create"
-	Patch       Verb = "patch"
-	PatchStatus Verb = "patch status"
-	Delete      Verb = "delete"
+	Create       Verb = "create"
+	Change       Verb = "change"
+	ChangeStatus Verb = "change status"
+	Delete       Verb = "delete"
 )
 
 // Write is one change to one object. It holds only if the object is still as Before shows it,
@@ -64,7 +64,7 @@ func (w Write) Ref() world.Ref {
 
 // Action describes the write in words that complete "The host refused to".
 func (w Write) Action() string {
-	verb := map[Verb]string{Create: "create", Patch: "change", PatchStatus: "change the status of", Delete: "delete"}[w.Verb]
+	verb := map[Verb]string{Create: "create", Change: "change", ChangeStatus: "change the status of", Delete: "delete"}[w.Verb]
 	return verb + " the " + world.KindOf(w.Object()).String()
 }
 
@@ -88,14 +88,14 @@ func (p Plan) Create(side world.Side, obj client.Object, why string) Plan {
 	return p.add(Write{Verb: Create, Side: side, After: obj, Why: why})
 }
 
-// Patch adds a change to an object, unless before and after are equal.
-func (p Plan) Patch(side world.Side, before, after client.Object, why string) Plan {
-	return p.change(Write{Verb: Patch, Side: side, Before: before, After: after, Why: why})
+// Change adds a change to an object, unless before and after are equal.
+func (p Plan) Change(side world.Side, before, after client.Object, why string) Plan {
+	return p.addIfDifferent(Write{Verb: Change, Side: side, Before: before, After: after, Why: why})
 }
 
-// PatchStatus adds a change to a tenant object's status, unless before and after are equal.
-func (p Plan) PatchStatus(before, after client.Object, why string) Plan {
-	return p.change(Write{Verb: PatchStatus, Side: world.Tenant, Before: before, After: after, Why: why})
+// ChangeStatus adds a change to a tenant object's status, unless before and after are equal.
+func (p Plan) ChangeStatus(before, after client.Object, why string) Plan {
+	return p.addIfDifferent(Write{Verb: ChangeStatus, Side: world.Tenant, Before: before, After: after, Why: why})
 }
 
 // Delete adds the deletion of an object, unless it is being deleted already.
@@ -114,14 +114,14 @@ func (p Plan) Hold(obj client.Object) Plan {
 	}
 	held := obj.DeepCopyObject().(client.Object)
 	controllerutil.AddFinalizer(held, translate.Finalizer)
-	return p.Patch(world.Tenant, obj, held, "hold it until its deletion reaches the host")
+	return p.Change(world.Tenant, obj, held, "hold it until its deletion reaches the host")
 }
 
 // LetGo removes our finalizer from a tenant's object.
 func (p Plan) LetGo(obj client.Object, why string) Plan {
 	free := obj.DeepCopyObject().(client.Object)
 	controllerutil.RemoveFinalizer(free, translate.Finalizer)
-	return p.Patch(world.Tenant, obj, free, why)
+	return p.Change(world.Tenant, obj, free, why)
 }
 
 // IsHeld reports whether an object has our finalizer.
@@ -143,7 +143,7 @@ func (p Plan) Saying(verdict Verdict) Plan {
 	return p
 }
 
-func (p Plan) change(w Write) Plan {
+func (p Plan) addIfDifferent(w Write) Plan {
 	if w.Before == w.After || same(w.Before, w.After) {
 		return p
 	}

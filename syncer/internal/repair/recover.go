@@ -135,7 +135,7 @@ func unkeep(env *world.Env, host client.Object, record convert.Record) plan.Plan
 		return plan.Plan{}
 	}
 	record.Kept = false
-	return plan.Plan{}.Patch(world.Host, host, env.Names.WithRecord(host, record), "let the orphan be adopted")
+	return plan.Plan{}.Change(world.Host, host, env.Names.WithRecord(host, record), "let the orphan be adopted")
 }
 
 func named(kind world.Kind, name string) world.Pair {

@@ -29,12 +29,12 @@ func Release(v world.View, pair world.Pair) Step {
 		after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
 			return condition.Type == translate.SyncedCondition
 		})
-		p = p.PatchStatus(before, after, "remove our condition")
+		p = p.ChangeStatus(before, after, "remove our condition")
 	}
 	if before, isVolume := obj.(*corev1.PersistentVolume); isVolume && waitsForItsPhase(v, before) {
 		after := before.DeepCopy()
 		after.Status.Phase = corev1.VolumeReleased
-		p = p.PatchStatus(before, after, "mark it Released")
+		p = p.ChangeStatus(before, after, "mark it Released")
 	}
 	why := "remove our finalizer"
 	if obj.GetDeletionTimestamp() != nil {
@@ -89,12 +89,12 @@ func handOver(v world.View, before, after client.Object, record convert.Record, 
 		return plan.Plan{}
 	case paired:
 		v.Names.HandToVCluster(after, record)
-		return plan.Plan{}.Patch(world.Host, before, after, "mark it as vCluster's")
+		return plan.Plan{}.Change(world.Host, before, after, "mark it as vCluster's")
 	case record.FromVCluster:
 		v.Names.Store(after, record)
 	}
 	convert.Shield(after)
-	return plan.Plan{}.Patch(world.Host, before, after, "shield the orphan from vCluster")
+	return plan.Plan{}.Change(world.Host, before, after, "shield the orphan from vCluster")
 }
 
 func releaseVolume(v world.View, in volume.Input) plan.Plan {
@@ -116,7 +116,7 @@ func releaseVolume(v world.View, in volume.Input) plan.Plan {
 	if in.Tenant != nil && (paired || !in.Made) {
 		after := in.Tenant.DeepCopy()
 		convert.UnshieldForVCluster(after)
-		p = p.Patch(world.Tenant, in.Tenant, after, "let vCluster look after the volume")
+		p = p.Change(world.Tenant, in.Tenant, after, "let vCluster look after the volume")
 	}
 	return p
 }
@@ -132,7 +132,7 @@ func Adopt(v world.View, pair world.Pair) Step {
 	}
 	after := before.DeepCopy()
 	convert.Shield(after)
-	return summed(plan.Plan{}.Patch(world.Tenant, before, after, "label it, so that vCluster leaves it alone"), nil)
+	return summed(plan.Plan{}.Change(world.Tenant, before, after, "label it, so that vCluster leaves it alone"), nil)
 }
 
 func summed(p plan.Plan, host client.Object) Step {

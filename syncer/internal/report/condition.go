@@ -41,5 +41,5 @@ func (r *Reporter) setCondition(ctx context.Context, pair world.Pair, subject cl
 	if !verdict.OK() {
 		changed.Status.Conditions, why = append(changed.Status.Conditions, want), "say why the claim waits"
 	}
-	return r.apply(ctx, pair, plan.Plan{}.PatchStatus(claim, changed, why).Writes)
+	return r.apply(ctx, pair, plan.Plan{}.ChangeStatus(claim, changed, why).Writes)
 }

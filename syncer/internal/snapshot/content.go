@@ -48,6 +48,6 @@ func DecideContent(in ContentInput) plan.Plan {
 	// That controller puts on a finalizer which only a driver's sidecar takes off, and the tenant has none.
 	free := in.Content.DeepCopy()
 	free.Finalizers = slices.DeleteFunc(free.Finalizers, func(name string) bool { return strings.HasPrefix(name, controllerFinalizers) })
-	return plan.Confirmed().Patch(world.Tenant, in.Content, free, "let the content go").
+	return plan.Confirmed().Change(world.Tenant, in.Content, free, "let the content go").
 		Delete(world.Tenant, in.Content, "the host no longer has the content's snapshot")
 }

@@ -94,7 +94,7 @@ func (in Input) adopt() plan.Plan {
 		return plan.Say(plan.Stuck.Because(plan.OrphanDiffers, "Host snapshot %s is an orphan of this name, with another source or class.", host).
 			Mend("Delete this snapshot, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune` to take a new one."))
 	}
-	return plan.Confirmed().Hold(in.Snapshot).Patch(world.Host, in.Host, in.followed(), "adopt the orphan").
+	return plan.Confirmed().Hold(in.Snapshot).Change(world.Host, in.Host, in.followed(), "adopt the orphan").
 		Noting(plan.Settled.Because(plan.Adopted, "The snapshot adopted the orphan %s, and holds the data of the time when that was taken.", host))
 }
 
@@ -123,7 +123,7 @@ func (in Input) lose() plan.Plan {
 		content := in.Content.DeepCopy()
 		content.Status = new(ptr.Deref(content.Status, snapshotv1.VolumeSnapshotContentStatus{}))
 		content.Status.ReadyToUse, content.Status.Error = new(false), &snapshotv1.VolumeSnapshotError{Message: &verdict.Message}
-		p = p.PatchStatus(in.Content, content, "the content's snapshot is lost")
+		p = p.ChangeStatus(in.Content, content, "the content's snapshot is lost")
 	}
-	return p.PatchStatus(in.Snapshot, lost, "the snapshot is lost").Saying(verdict)
+	return p.ChangeStatus(in.Snapshot, lost, "the snapshot is lost").Saying(verdict)
 }

@@ -63,11 +63,11 @@ func (in Input) forwardPolicy() plan.Plan {
 	record := *in.Record
 	record.Retain = asked == retain
 	record.Revision++
-	p := plan.Confirmed().Patch(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "note whether the tenant wants the snapshot retained")
+	p := plan.Confirmed().Change(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "note whether the tenant wants the snapshot retained")
 	if patchable {
 		content := in.HostContent.DeepCopy()
 		content.Spec.DeletionPolicy = asked
-		p = p.Patch(world.Host, in.HostContent, content, "the tenant asked for "+string(asked))
+		p = p.Change(world.Host, in.HostContent, content, "the tenant asked for "+string(asked))
 	}
 	return p
 }
@@ -99,7 +99,7 @@ func (in Input) deletion() plan.Plan {
 	if (sawRetain || in.Policy() == retain) && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil {
 		record := *in.Record
 		record.Kept, record.Retain = true, true
-		return p.Patch(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "keep the snapshot as an orphan, to retain the data")
+		return p.Change(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "keep the snapshot as an orphan, to retain the data")
 	}
 	return p.Delete(world.Host, in.Host, "the tenant deleted its snapshot").
 		Saying(plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted, and waits for its finalizers %v.", in.Names.HostKey(in.Key), in.Host.Finalizers).

@@ -31,9 +31,9 @@ func (in Input) follow() plan.Plan {
 	shown := snapshot.DeepCopy()
 	shown.Status = status
 	return p.Saying(in.verdict()).
-		Patch(world.Tenant, in.Snapshot, snapshot, "note that the snapshot has been taken").
-		PatchStatus(snapshot, shown, "follow the host snapshot's status").
-		Patch(world.Host, in.Host, in.followed(), "follow the tenant's snapshot")
+		Change(world.Tenant, in.Snapshot, snapshot, "note that the snapshot has been taken").
+		ChangeStatus(snapshot, shown, "follow the host snapshot's status").
+		Change(world.Host, in.Host, in.followed(), "follow the tenant's snapshot")
 }
 
 // status returns the host's status in the tenant's terms. Until the host has one, the tenant's stands.
@@ -63,13 +63,13 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 	convert.Shield(content)
 	if in.Content == nil {
 		p = p.Create(world.Tenant, content, "show the host's content")
-	} else if p = p.Patch(world.Tenant, in.Content, content, "follow the host's content"); in.asked() == deletion {
+	} else if p = p.Change(world.Tenant, in.Content, content, "follow the host's content"); in.asked() == deletion {
 		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "The host's content says Retain, and the syncer may not change it, so the edit was undone.").
 			Mend("Ask the host's administrator, or grant the syncer patch on volumesnapshotcontents."))
 	}
 	shown := content.DeepCopy()
 	shown.Status = convert.ContentStatus(in.Host, status)
-	return p.PatchStatus(content, shown, "follow the host content's status")
+	return p.ChangeStatus(content, shown, "follow the host content's status")
 }
 
 func (in Input) newContent() *snapshotv1.VolumeSnapshotContent {

@@ -101,7 +101,7 @@ func (in Input) GiveTo(claim *corev1.PersistentVolumeClaim) plan.Plan {
 		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnBoundByController, "yes")
 	}
 	volume.Spec.ClaimRef = convert.IdentityOf(claim).ClaimRef()
-	return plan.Plan{}.Patch(world.Tenant, in.Tenant, volume, "pair the volume with its claim")
+	return plan.Plan{}.Change(world.Tenant, in.Tenant, volume, "pair the volume with its claim")
 }
 
 // ReserveFor returns the write that points a host volume of ours at a claim's host claim, which is made next.
@@ -114,7 +114,7 @@ func (in Input) ReserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	key := in.Names.HostKey(record.HeldBy.Key())
 	host.Spec.ClaimRef = convert.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
 	in.Names.Store(host, record)
-	return plan.Plan{}.Patch(world.Host, in.Host, host, "reserve the volume for its claim")
+	return plan.Plan{}.Change(world.Host, in.Host, host, "reserve the volume for its claim")
 }
 
 // TakeFrom returns the write that makes a binder in the tenant agree that a claim is Lost.
@@ -124,7 +124,7 @@ func (in Input) TakeFrom(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	}
 	volume := in.Tenant.DeepCopy()
 	volume.Spec.ClaimRef = convert.Reservation(in.Names.HostNamespace)
-	return plan.Plan{}.Patch(world.Tenant, in.Tenant, volume, "the volume's claim is Lost")
+	return plan.Plan{}.Change(world.Tenant, in.Tenant, volume, "the volume's claim is Lost")
 }
 
 // IsFree reports whether the host volume has no claimRef, so that any claim of its class may have it.

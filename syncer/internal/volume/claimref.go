@@ -55,14 +55,14 @@ func (in Input) forwardClaimRef() plan.Plan {
 		}
 		record.Moving = false // The move was called off. Retain stays: no one asked for the disk to go.
 		in.Names.Store(host, record)
-		return plan.Confirmed().Patch(world.Host, in.Host, host, "keep the disk")
+		return plan.Confirmed().Change(world.Host, in.Host, host, "keep the disk")
 	case !in.Released() && ref != nil && in.awaitsHostClaim():
 		return plan.Plan{}
 	}
 	host.Spec.ClaimRef = convert.Reservation(in.Names.HostNamespace)
 	delete(host.Annotations, storagevolume.AnnBoundByController)
 	in.Names.Store(host, record)
-	return plan.Confirmed().Patch(world.Host, in.Host, host, "reserve the volume for the tenant")
+	return plan.Confirmed().Change(world.Host, in.Host, host, "reserve the volume for the tenant")
 }
 
 // finishMove gives a moved volume its Delete back once the next claim holds it. A provisioner deletes whatever says
@@ -75,7 +75,7 @@ func (in Input) finishMove() plan.Plan {
 	host, record := in.edit()
 	host.Spec.PersistentVolumeReclaimPolicy, record.Moving = deletion, false
 	in.Names.Store(host, record)
-	return plan.Confirmed().Patch(world.Host, in.Host, host, "the volume has passed to its next claim")
+	return plan.Confirmed().Change(world.Host, in.Host, host, "the volume has passed to its next claim")
 }
 
 // awaitsHostClaim reports whether the host volume is reserved for the host claim that is about to be made for it.

@@ -34,7 +34,7 @@ func (in Input) createCopy() plan.Plan {
 	volume := in.NewCopy(in.Class, convert.IdentityOf(in.Claim).ClaimRef())
 	bound := volume.DeepCopy()
 	bound.Status.Phase = corev1.VolumeBound
-	return plan.Plan{}.Create(world.Tenant, volume, "show the host's volume").PatchStatus(volume, bound, "the volume is Bound")
+	return plan.Plan{}.Create(world.Tenant, volume, "show the host's volume").ChangeStatus(volume, bound, "the volume is Bound")
 }
 
 // show keeps a copy true. Deleting a copy never deletes a host volume: after a crash we could not tell

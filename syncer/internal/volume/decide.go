@@ -37,7 +37,7 @@ func (in Input) absent() plan.Plan {
 	}
 	host, record := in.edit()
 	in.Names.Store(host, record)
-	return plan.Say(verdict).Patch(world.Host, in.Host, host, "take the orphan over from vCluster")
+	return plan.Say(verdict).Change(world.Host, in.Host, host, "take the orphan over from vCluster")
 }
 
 // agree forwards the tenant's requests, then makes the tenant's volume say what the host says.
@@ -66,7 +66,7 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied convert.Keys) plan
 	convert.Shield(volume)
 
 	p := plan.Plan{Confirm: convert.Referent(volume.Spec.ClaimRef) != in.tenantRef() && !in.Bound()}
-	if p = p.Patch(world.Tenant, in.Tenant, volume, "follow the host's volume").Noting(in.undone(volume)); p.Busy() {
+	if p = p.Change(world.Tenant, in.Tenant, volume, "follow the host's volume").Noting(in.undone(volume)); p.Busy() {
 		return p
 	}
 	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.policyVerdict(), in.terminatingVerdict()))
@@ -132,7 +132,7 @@ func (in Input) followPhase() plan.Plan {
 		volume.Status.Message = ""
 	}
 	p.Confirm = in.tenantRef().UID != "" && in.Holder == nil
-	return p.PatchStatus(in.Tenant, volume, "the volume is "+string(volume.Status.Phase))
+	return p.ChangeStatus(in.Tenant, volume, "the volume is "+string(volume.Status.Phase))
 }
 
 func (in Input) terminatingVerdict() plan.Verdict {

@@ -36,10 +36,10 @@ func (in Input) export() plan.Plan {
 	held := in.Tenant.DeepCopy()
 	controllerutil.AddFinalizer(held, translate.Finalizer)
 	convert.Shield(held)
-	p := plan.Plan{}.Patch(world.Tenant, in.Tenant, held, "hold it until its deletion reaches the host")
+	p := plan.Plan{}.Change(world.Tenant, in.Tenant, held, "hold it until its deletion reaches the host")
 	if in.Host != nil {
 		p.Confirm = true
-		return p.Patch(world.Host, in.Host, in.followed(), "adopt the orphan").
+		return p.Change(world.Host, in.Host, in.followed(), "adopt the orphan").
 			Noting(plan.Settled.Because(plan.Adopted, "The host still had this volume, and it is in use again."))
 	}
 	host, err := in.Names.HostVolume(in.Tenant, in.Class)
@@ -56,7 +56,7 @@ func (in Input) follow() plan.Plan {
 	volume := in.Tenant.DeepCopy()
 	if in.Host != nil {
 		if in.editable() {
-			if p := (plan.Plan{}).Patch(world.Host, in.Host, in.followed(), "follow the tenant's volume"); p.Busy() {
+			if p := (plan.Plan{}).Change(world.Host, in.Host, in.followed(), "follow the tenant's volume"); p.Busy() {
 				return p
 			}
 		}

@@ -88,7 +88,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		}
 		record.Revision++
 		in.Names.Store(host, record)
-		return p.Patch(world.Host, in.Host, host, "the tenant asked for "+string(asked))
+		return p.Change(world.Host, in.Host, host, "the tenant asked for "+string(asked))
 	case in.editable() && in.retainNoted():
 		return in.noteRetain(p, false)
 	case in.ClaimRecord != nil && in.SyncsClaims() && in.retainNoted() != (asked == retain):
@@ -101,7 +101,7 @@ func (in Input) noteRetain(p plan.Plan, noted bool) plan.Plan {
 	record := *in.ClaimRecord
 	record.Retain = noted
 	record.Revision++
-	return p.Patch(world.Host, in.HostClaim, in.Names.WithRecord(in.HostClaim, record), "note whether the tenant wants the disk retained")
+	return p.Change(world.Host, in.HostClaim, in.Names.WithRecord(in.HostClaim, record), "note whether the tenant wants the disk retained")
 }
 
 // policyVerdict warns for as long as only we, and not the host, know that the disk is to be retained.
@@ -144,5 +144,5 @@ func (in Input) MarkRetained() plan.Plan {
 		record.Moving = true
 	}
 	in.Names.Store(host, record)
-	return plan.Plan{}.Patch(world.Host, in.Host, host, "mark the disk as the tenant's, to be kept when its claim goes")
+	return plan.Plan{}.Change(world.Host, in.Host, host, "mark the disk as the tenant's, to be kept when its claim goes")
 }
