@@ -39,9 +39,10 @@ dist: $(PLATFORMS:%=dist/%/volbridge)
 	$(with_helm) "$$HELM_BIN/helm" package charts/volbridge --destination dist --version '$(VERSION:v%=%)' --app-version '$(VERSION)'
 	cd dist && $$(command -v sha256sum || echo shasum -a 256) volbridge-*gz >SHA256SUMS
 
+# The tag leaves out a call by reflection, which would make the linker keep every unused method.
 dist/%/volbridge: always
 	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
-		go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $@ ./cmd/volbridge
+		go build -trimpath -tags validator_novalidatefn -ldflags '-s -w -X main.version=$(VERSION)' -o $@ ./cmd/volbridge
 
 # It needs root: docs/lab.md says what it does with it.
 test-node:
@@ -61,6 +62,7 @@ soak: build
 	go build -o bin/$@ ./e2e/$@
 	@$(with_kubernetes) exec bin/$@ -volbridge bin/volbridge $(DURATION:%=-duration=%) $(SEED:%=-seed=%) $(BINDER:%=-binder=%)
 
-bench: build
+# It measures the binary that is shipped.
+bench: dist/linux-$(shell go env GOHOSTARCH)/volbridge
 	go build -o bin/$@ ./e2e/$@
-	@$(with_kubernetes) exec bin/$@ -volbridge bin/volbridge $(GROWTH:%=-growth=%)
+	@$(with_kubernetes) exec bin/$@ -volbridge $< $(GROWTH:%=-growth=%)

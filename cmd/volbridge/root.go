@@ -19,10 +19,10 @@ Exit codes: 0 fine, 1 findings or failure, 2 wrong usage.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	// No template is set: text/template would make the linker keep every unused method.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	root.SetVersionTemplate("volbridge {{.Version}}\n")
 	root.AddCommand(commands()...)
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {

@@ -64,6 +64,7 @@ func newRunCommand() *cobra.Command {
 			}
 			defer stop()
 		}
+		shrinkFootprint()
 		return syncer.Run(cmd.Context(), run)
 	}
 	return cmd
