@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -99,9 +100,28 @@ func (b *bench) singles(ctx context.Context) error {
 			times[way] = append(times[way], took)
 		}
 	}
-	direct, synced := slices.Sorted(slices.Values(times[0]))[singleCount/2], slices.Sorted(slices.Values(times[1]))[singleCount/2]
+	direct, synced := median(times[0]), median(times[1])
 	b.record("One claim to Bound, median, over direct", synced.Seconds()/direct.Seconds(), 1.7, "%s against %s", rounded(synced), rounded(direct))
-	return nil
+	return b.printWriteTimes()
+}
+
+// printWriteTimes shows how much of a claim's time the tenant's API server spends on our writes.
+func (b *bench) printWriteTimes() error {
+	writes, err := b.syncer.Tenant.Writes(b.syncer.TenantIdentity.User)
+	times := map[string][]time.Duration{}
+	for _, write := range writes {
+		if strings.HasPrefix(write.Resource, "persistentvolume") {
+			times[write.Verb+" "+write.Resource] = append(times[write.Verb+" "+write.Resource], write.Took)
+		}
+	}
+	for _, write := range slices.Sorted(maps.Keys(times)) {
+		fmt.Fprintf(os.Stderr, "  %s in the tenant: %d times, median %s\n", write, len(times[write]), rounded(median(times[write])))
+	}
+	return err
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
 
 func (b *bench) bursts(ctx context.Context) error {

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 )
 
 // labUser is the lab itself: Plane.Client, the controller manager and the provisioner.
@@ -31,6 +32,8 @@ type Request struct {
 	Name      string
 	Code      int
 	DryRun    bool
+	// Took is how long the server needed.
+	Took time.Duration
 }
 
 func (r Request) String() string {
@@ -81,6 +84,8 @@ type auditEvent struct {
 	User           struct{ Username string }
 	ObjectRef      struct{ Resource, Subresource, Namespace, Name string }
 	ResponseStatus struct{ Code int }
+
+	RequestReceivedTimestamp, StageTimestamp time.Time
 }
 
 func (e auditEvent) request() Request {
@@ -91,5 +96,6 @@ func (e auditEvent) request() Request {
 		Name:      e.ObjectRef.Name,
 		Code:      e.ResponseStatus.Code,
 		DryRun:    strings.Contains(e.RequestURI, "dryRun="),
+		Took:      e.StageTimestamp.Sub(e.RequestReceivedTimestamp),
 	}
 }
