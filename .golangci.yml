@@ -1,6 +1,6 @@
 version: "2"
 run:
-  timeout: 20m
+  timeout: 30m
 linters:
   default: standard
   enable:

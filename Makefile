@@ -21,8 +21,9 @@ build:
 
 # -count=1, because Go's test cache cannot see the binaries that the lab runs.
 # -parallel, because e2e tests mostly wait.
+# -timeout is for a hang alone: each wait has its own limit, and a crowded machine takes twice the usual time.
 test:
-	$(with_kubernetes) $(with_old_kubernetes) $(with_helm) go test -race -count=1 -parallel=8 -timeout=20m $(PACKAGES) $(TESTFLAGS)
+	$(with_kubernetes) $(with_old_kubernetes) $(with_helm) go test -race -count=1 -parallel=8 -timeout=50m $(PACKAGES) $(TESTFLAGS)
 
 # The image is an OCI archive, and goes to a registry only with `make push`.
 .PHONY: image push dist test-node always
