@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -132,8 +133,11 @@ func TestHost(t *testing.T) {
 		}
 		must(t, lab.Eventually(t.Context(), time.Minute, func(context.Context) error {
 			got, err := host.Writes(account.User)
-			if diff := cmp.Diff(want, got); err == nil && diff != "" {
+			if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(lab.Request{}, "Took")); err == nil && diff != "" {
 				return fmt.Errorf("writes (-want +got):\n%s", diff)
+			}
+			if err == nil && got[0].Took <= 0 {
+				return fmt.Errorf("the first write took %s", got[0].Took)
 			}
 			return err
 		}))
