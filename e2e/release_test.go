@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
@@ -46,7 +48,10 @@ func TestReleaseIsAStepBack(t *testing.T) {
 	// With the syncer gone, these would hang in Terminating.
 	w.tenant.remove(static.Claim, static.Volume)
 	w.tenant.awaitState(static.Claim, func() error { return same("finalizers", static.Claim.Finalizers, []string{syncFinalizer}) })
-	w.mentions(w.dryRun("release"), dynamic.Claim.Name, static.Volume.Name, class.Name)
+	lease := w.lease()
+	lease.Spec = coordinationv1.LeaseSpec{HolderIdentity: new("pod-1"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())}
+	w.host.create(lease)
+	w.mentions(w.dryRun("release"), dynamic.Claim.Name, static.Volume.Name, class.Name, `the syncer "pod-1" held its lease`)
 	operator := w.asOperator()
 	operator.volbridge("release", "--yes")
 	w.tenant.awaitGone(static.Claim, static.Volume)

@@ -3,8 +3,10 @@ package syncer
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 )
 
@@ -26,6 +28,9 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 			return nil, err
 		}
 		notes = append(notes, "turn vCluster's own syncers on before this: while its volume sync is off, it deletes the tenant's volumes that no claim names")
+	}
+	if leader := election.ReadLeadership(ctx, clusters.Host, clusters.Names.Tenant).Leader; leader != "" {
+		notes = append(notes, fmt.Sprintf("the syncer %q held its lease moments ago; if it still runs, it puts back what this removes", leader))
 	}
 	items, err := repairItems(ctx, clusters, decide, Selection{}, false)
 	if err != nil {

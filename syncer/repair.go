@@ -20,7 +20,7 @@ const answerTimeout = 10 * time.Second
 // Repair is what recover, prune, release or adopt would do. Nothing is written until Apply.
 type Repair struct {
 	Items []RepairItem
-	// Notes tell of what could not be seen.
+	// Notes tell of what could not be seen, and of what would undo the repair.
 	Notes []string
 }
 

@@ -35,8 +35,8 @@ type Candidate struct {
 	log      *slog.Logger
 }
 
-// LeaseName names a tenant's lease in its host namespace.
-func LeaseName(tenant string) string {
+// leaseName names a tenant's lease in its host namespace.
+func leaseName(tenant string) string {
 	return "volbridge-" + tenant
 }
 
@@ -45,7 +45,7 @@ func LeaseName(tenant string) string {
 func NewCandidate(name, hostNamespace string, log *slog.Logger) *Candidate {
 	hostname, _ := os.Hostname() // It only helps people to find the leader.
 	return &Candidate{
-		lease:    metav1.ObjectMeta{Namespace: hostNamespace, Name: LeaseName(name)},
+		lease:    metav1.ObjectMeta{Namespace: hostNamespace, Name: leaseName(name)},
 		identity: hostname + "_" + rand.String(8),
 		log:      log,
 	}

@@ -1,4 +1,4 @@
-package inspect
+package election
 
 import (
 	"context"
@@ -9,38 +9,38 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/election"
+	"github.com/volbridge/volbridge/translate"
 )
 
-// leadership is what the lease says. It is zero for a syncer that elects no leader, or whose lease we may not read.
-type leadership struct {
-	// leader holds the lease now.
-	leader string
-	// vacancy says, in a sentence, that there is a lease and no one holds it.
-	vacancy string
+// Leadership is what the lease says. It is zero for a syncer that elects no leader, or whose lease we may not read.
+type Leadership struct {
+	// Leader holds the lease now.
+	Leader string
+	// Vacancy says, in a sentence, that there is a lease and no one holds it.
+	Vacancy string
 }
 
-func readLeadership(ctx context.Context, clusters *cluster.Clusters) leadership {
-	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+// ReadLeadership looks at a tenant's lease, for a command that does not stand for it.
+func ReadLeadership(ctx context.Context, host client.Reader, tenant translate.Tenant) Leadership {
+	ctx, cancel := context.WithTimeout(ctx, leaseDuration)
 	defer cancel()
 	var lease coordinationv1.Lease
-	key := client.ObjectKey{Namespace: clusters.Names.HostNamespace, Name: election.LeaseName(clusters.Names.Name)}
-	if clusters.Host.Get(ctx, key, &lease) != nil {
-		return leadership{}
+	key := client.ObjectKey{Namespace: tenant.HostNamespace, Name: leaseName(tenant.Name)}
+	if host.Get(ctx, key, &lease) != nil {
+		return Leadership{}
 	}
 	return leadershipOf(&lease, time.Now())
 }
 
-func leadershipOf(lease *coordinationv1.Lease, now time.Time) leadership {
+func leadershipOf(lease *coordinationv1.Lease, now time.Time) Leadership {
 	if lease.Spec.RenewTime == nil {
-		return leadership{}
+		return Leadership{}
 	}
 	holder, renewed := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Spec.RenewTime.Time
 	// Twice its duration, because our clock is not the holder's.
 	if holder != "" && now.Sub(renewed) < 2*time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0))*time.Second {
-		return leadership{leader: holder}
+		return Leadership{Leader: holder}
 	}
-	return leadership{vacancy: fmt.Sprintf("No syncer has held the lease %s on the host since %s, so none runs with --leader-elect.",
+	return Leadership{Vacancy: fmt.Sprintf("No syncer has held the lease %s on the host since %s, so none runs with --leader-elect.",
 		client.ObjectKeyFromObject(lease), renewed.UTC().Format(time.RFC3339))}
 }

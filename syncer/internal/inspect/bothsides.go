@@ -16,6 +16,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/decide"
+	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
@@ -34,7 +35,7 @@ type bothSides struct {
 	around     *surroundings
 	follower   *follower
 	progress   progress
-	leadership leadership
+	leadership election.Leadership
 }
 
 func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Logger) (*bothSides, error) {
@@ -73,8 +74,8 @@ func (b *bothSides) look(ctx context.Context, scope Scope) ([]standing, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.leadership = readLeadership(ctx, b.clusters)
-	b.progress.judge(standings, b.leadership.leader, time.Now())
+	b.leadership = election.ReadLeadership(ctx, b.clusters.Host, b.clusters.Names.Tenant)
+	b.progress.judge(standings, b.leadership.Leader, time.Now())
 	return standings, nil
 }
 
@@ -190,8 +191,8 @@ func (b *bothSides) caveats() []string {
 	if b.presumed {
 		caveats = append(caveats, "These credentials may only read the host, so the syncer is taken to have the right to write what they read.")
 	}
-	if b.leadership.vacancy != "" {
-		caveats = append(caveats, b.leadership.vacancy)
+	if b.leadership.Vacancy != "" {
+		caveats = append(caveats, b.leadership.Vacancy)
 	}
 	if b.clusters.Wants(world.Snapshot) && !b.clusters.TenantAPIs.Kinds.Has(world.Snapshot) {
 		caveats = append(caveats, "The tenant lacks the snapshot CRDs, which `volbridge run` installs.")

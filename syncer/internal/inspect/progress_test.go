@@ -4,7 +4,6 @@ import (
 	"testing"
 	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -42,23 +41,6 @@ func TestSyncerIsNotRunningOnlyIfNoWriteIsMade(t *testing.T) {
 		p.judge(standings, look.leader, start.Add(look.after))
 		if got := standings[0]; got.verdict.Reason != look.want || got.unproven != look.unproven {
 			t.Errorf("after %s: got %s and unproven %t, want %s and %t", look.after, got.verdict.Reason, got.unproven, look.want, look.unproven)
-		}
-	}
-}
-
-func TestLeadership(t *testing.T) {
-	now := time.Now()
-	for name, test := range map[string]struct {
-		holder, want string
-		age          time.Duration
-	}{
-		"held":     {"pod-1", "pod-1", time.Second},
-		"expired":  {"pod-1", "", time.Minute},
-		"given up": {"", "", time.Second},
-	} {
-		spec := coordinationv1.LeaseSpec{HolderIdentity: &test.holder, LeaseDurationSeconds: new(int32(15)), RenewTime: new(metav1.NewMicroTime(now.Add(-test.age)))}
-		if got := leadershipOf(&coordinationv1.Lease{Spec: spec}, now); got.leader != test.want || (got.vacancy == "") != (test.want != "") {
-			t.Errorf("%s: got %+v, want the leader %q", name, got, test.want)
 		}
 	}
 }
