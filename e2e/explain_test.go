@@ -188,6 +188,10 @@ func TestExplainVolumesAndClasses(t *testing.T) {
 		w.await(func(ctx context.Context) error {
 			return w.answerOf(w.bareCommand(ctx, objects, "--kubeconfig", w.syncer.TenantIdentity.Kubeconfig)).says(0, phrases...)
 		})
+
+		// Someone who forgets the syncer's settings must not be told, with no more said, that a sync is off.
+		forgetful := w.bareCommand(w.t.Context(), objects, w.syncer.ClusterFlags()...)
+		w.must(w.answerOf(forgetful).says(0, "Stuck (SyncOff)", "SyncOff goes by the default settings"))
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -13,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/decide"
@@ -31,7 +33,10 @@ const (
 type bothSides struct {
 	clusters *cluster.Clusters
 	// presumed says that the rights are not those of our credentials, so the host would refuse us a dry run.
-	presumed   bool
+	presumed bool
+	// blamesDefaults says that a verdict of the last look rests on default settings, which need not be the syncer's.
+	blamesDefaults bool
+
 	around     *surroundings
 	follower   *follower
 	progress   progress
@@ -106,6 +111,8 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	b.blamesDefaults = reflect.DeepEqual(b.clusters.Settings, config.Default()) &&
+		slices.ContainsFunc(standings, func(s standing) bool { return s.verdict.Reason == plan.SyncOff })
 	return standings, nil
 }
 
@@ -190,6 +197,9 @@ func (b *bothSides) caveats() []string {
 	var caveats []string
 	if b.presumed {
 		caveats = append(caveats, "These credentials may only read the host, so the syncer is taken to have the right to write what they read.")
+	}
+	if b.blamesDefaults {
+		caveats = append(caveats, "SyncOff goes by the default settings. If the syncer has others, give them with --config.")
 	}
 	if b.leadership.Vacancy != "" {
 		caveats = append(caveats, b.leadership.Vacancy)
