@@ -26,7 +26,8 @@ func TestExitCodesAndStreams(t *testing.T) {
 		stdout, stderr string
 	}{
 		{"", "", exitOK, "Available Commands", ""},
-		{"version", "", exitOK, "volbridge ", ""},
+		{"version", "", exitOK, "volbridge version " + buildVersion() + "\n", ""},
+		{"--version", "", exitOK, "volbridge version " + buildVersion() + "\n", ""},
 		{"completion bash", "", exitOK, "bash completion", ""},
 		{"completion csh", "", exitUsage, "", "unknown command"},
 		{"lnit", "", exitUsage, "", "lint"},
@@ -47,7 +48,7 @@ func TestExitCodesAndStreams(t *testing.T) {
 		{"migrate - --to vcluster@0.20", "a: [", exitFailure, "", "<stdin>:1:1: broken YAML"},
 		{"migrate - --to vcluster@0.19 --diff", newLayoutValues, exitOK, "+  persistentvolumes:", ""},
 		{"migrate - --to vcluster@0.19", "logging: {}", exitOK, "# logging: {}", "logging is left as a comment"},
-		{"inject - --for vcluster@0.36 --image mine:1 --diff", "", exitOK, "+        image: mine:1", "volbridge adopt"},
+		{"inject - --for vcluster@0.36 --image mine:1 --diff", "", exitOK, "+        image: mine:1", "volbridge adopt --yes"},
 		{"inject - --for vcluster@0.19.5", "", exitOK, "persistentvolumeclaims", "helm upgrade --install"},
 		{"inject - --for vcluster@0.36", "privateNodes: {enabled: true}", exitFailure, "", "privateNodes.enabled"},
 		{"inject - --for volbridge/v1", "", exitUsage, "", "no release of vCluster"},

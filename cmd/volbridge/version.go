@@ -16,7 +16,7 @@ func newVersionCommand() *cobra.Command {
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "volbridge", buildVersion())
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "volbridge version", buildVersion())
 			return err
 		},
 	}

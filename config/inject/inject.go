@@ -143,7 +143,7 @@ func (d *draft) inject() error {
 		d.note("values from elsewhere were not read: storage settings in them are not carried over, and a list in one place replaces that in the other")
 	}
 	if !present.Any() {
-		d.note("if this vCluster already has volumes, run volbridge adopt before you apply the result")
+		d.note("if this vCluster already has volumes, run volbridge adopt --yes before you apply the result")
 	}
 
 	findings := append(d.chartFindings(), sidecar.Check(d.merged(), d.chart)...)

@@ -128,14 +128,14 @@ func validatingPolicy(denyStandIns bool) *admissionv1.ValidatingAdmissionPolicy 
 	validations := []admissionv1.Validation{{
 		Expression: "!(" + needsShield() + ")",
 		Message: fmt.Sprintf("vCluster would delete this volume, because volbridge is not running to label it. "+
-			"Give it the label %s=%s, or try again when volbridge is back. If volbridge is gone for good, run `volbridge release`.",
+			"Give it the label %s=%s, or try again when volbridge is back. If volbridge is gone for good, run `volbridge release --yes`.",
 			convert.ShieldLabel, convert.ShieldValue),
 	}}
 	if denyStandIns {
 		validations = append(validations, admissionv1.Validation{
 			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s", hasLabel("object", convert.VClusterStandInLabel), hasLabel("object", convert.ShieldLabel)),
 			Message: "volbridge shows only volumes that exist on the host, and this is one of vCluster's stand-ins. " +
-				"To give claims back to vCluster, run `volbridge release`.",
+				"To give claims back to vCluster, run `volbridge release --yes`.",
 		})
 	}
 	return &admissionv1.ValidatingAdmissionPolicy{
