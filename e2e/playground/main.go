@@ -42,6 +42,7 @@ In another terminal, in this folder:
   tenant apply -f e2e/playground/local.yaml
   tenant annotate pvc cache {{.SelectedNode}}={{.BadNode}}
   tenant describe pvc cache
+  {{.Binary}} explain --kubeconfig '{{.Tenant.Admin.Kubeconfig}}'
   tenant annotate pvc cache --overwrite {{.SelectedNode}}=node-b
 
 Ctrl-C stops everything and removes its files.
