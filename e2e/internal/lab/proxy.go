@@ -40,6 +40,7 @@ type Proxy struct {
 	forward  *httputil.ReverseProxy
 	mischief atomic.Int32
 	spoiled  atomic.Int64
+	hold     atomic.Pointer[hold]
 }
 
 // StartProxy serves the plane's API to the user at another loopback address, until the lab ends.
@@ -67,9 +68,12 @@ func (p *Plane) StartProxy(user Identity) (*Proxy, error) {
 			request.SetURL(target)
 			request.Out.Header.Del("Authorization")
 		},
-		ModifyResponse: proxy.dropReply,
-		ErrorHandler:   func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
-		ErrorLog:       silent,
+		ModifyResponse: func(response *http.Response) error {
+			proxy.makeHoldable(response)
+			return proxy.dropReply(response)
+		},
+		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
+		ErrorLog:     silent,
 	}
 	server := &http.Server{
 		Handler:           http.HandlerFunc(proxy.serve),

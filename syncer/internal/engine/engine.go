@@ -139,7 +139,7 @@ func (e *Engine) Changed(change cluster.Change) {
 func (e *Engine) affectedBy(change cluster.Change) []world.Pair {
 	pairs := e.readers.of(change)
 	if change.New != nil {
-		pairs = append(pairs, e.clusters.PairsOf(change.Ref.Side, change.New)...)
+		pairs = append(pairs, e.clusters.Cached(context.Background()).View().PairsWokenBy(change.Ref.Side, change.New)...)
 	}
 	return pairs
 }

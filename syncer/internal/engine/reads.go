@@ -104,5 +104,7 @@ func (r *recorder) Get(ref world.Ref) client.Object {
 
 func (r *recorder) Find(query world.Query) []client.Object {
 	r.readers.add(r.pair, read{Collection: query.Collection, term: query.Term})
-	return r.Reader.Find(query)
+	objects := r.Reader.Find(query)
+	r.found = r.found || len(objects) > 0
+	return objects
 }

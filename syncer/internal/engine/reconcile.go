@@ -103,7 +103,7 @@ func (e *Engine) step(ctx context.Context, pair world.Pair, out *decide.Outcome)
 		*out = confirmed
 	}
 	if !gathered.found {
-		e.readers.forget(pair) // Nothing of the pair is left. A new object of its own wakes it.
+		e.readers.forget(pair) // Nothing of the pair is left. PairsWokenBy names it again when there is.
 	}
 
 	effective := false

@@ -116,6 +116,18 @@ func (e *Env) PairsOf(side Side, obj client.Object) []Pair {
 	return pairs
 }
 
+// PairsWokenBy returns each pair to which an object can give work though the pair has no other object.
+// A volume that the host made does not say whose it is, and may be seen after the last change to the claim that does.
+func (v View) PairsWokenBy(side Side, obj client.Object) []Pair {
+	pairs := v.PairsOf(side, obj)
+	if volume, isVolume := obj.(*corev1.PersistentVolume); isVolume && side == Host && len(pairs) == 0 {
+		if claim := v.Claim(Host, convert.Referent(volume.Spec.ClaimRef).Key()); claim != nil && claim.Spec.VolumeName == volume.Name {
+			return v.PairsOf(Host, claim)
+		}
+	}
+	return pairs
+}
+
 // StandingPairs returns the pairs that the settings call for, whatever objects there are.
 func (e *Env) StandingPairs() []Pair {
 	var pairs []Pair

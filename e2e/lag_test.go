@@ -1,0 +1,44 @@
+package e2e
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
+)
+
+// Nothing orders one watch against another, so either half of a binding can be seen long before the other.
+func TestClaimBindsWhicheverWatchLags(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, theSuite.host)
+	proxy, err := w.host.StartProxy(w.syncer.HostIdentity)
+	w.must(err)
+	w.syncer.HostIdentity = proxy.Identity
+	w.start()
+
+	for _, lag := range []struct{ resource, told string }{
+		{"persistentvolumes", "Bound on the host, and waits for volume"},
+		{"persistentvolumeclaims", "The host has not taken up the claim yet"},
+	} {
+		resume := proxy.HoldWatch(lag.resource)
+		claim := w.claim("late-"+lag.resource, manifest.OfClass(lab.DefaultClass))
+		w.tenant.awaitEvent(claim, corev1.EventTypeWarning, lag.told)
+		resume()
+		w.awaitBound(claim)
+	}
+}
+
+func TestCapacityIsShownIfItsClassComesLater(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, plain, privateHost(t))
+	w.host.create(capacity("node-a", "late", "1Gi"))
+	w.startWith(settingsFile("\nsync: {fromHost: {csiStorageCapacities: {enabled: true}}}"))
+	w.bind("data", manifest.OfClass(lab.DefaultClass))
+	w.awaitCapacities()
+
+	w.host.create(manifest.Class("late", provisioner.Name))
+	w.awaitCapacities("late node-a 1Gi")
+}
