@@ -109,9 +109,10 @@ func (e *Engine) step(ctx context.Context, pair world.Pair, out *decide.Outcome)
 	effective := false
 	err = e.clusters.Apply(ctx, out.Writes, func(applied cluster.Applied) {
 		e.applied(pair, applied)
-		effective = effective || applied.Effective
-		// A write that the mirror did not learn from its answer comes through the watch, which then wakes the pair.
-		more = applied.Change != nil
+		if applied.Effective {
+			// A write that the mirror did not learn from its answer comes through the watch, which then wakes the pair.
+			effective, more = true, applied.Change != nil
+		}
 		if !applied.Notice.OK() && out.Subject != nil {
 			e.reporter.Notify(ctx, pair, out.Subject, applied.Notice)
 		}
