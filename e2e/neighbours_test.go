@@ -115,6 +115,11 @@ func neighboursHandleIsRefused(w, neighbour *world) {
 	w.catchUp() // Our syncer has yet to see it.
 	source := theirs.HostVolume.Spec.CSI
 	w.awaitRefused(manifest.CSIVolume(w.unique("disk"), w.unique("manual"), source.Driver, source.VolumeHandle), "Another volume")
+	for name, attributes := range map[string]map[string]string{"smb": {"source": "a/b"}, "nfs": {"server": "a", "share": "b"}} {
+		disguised := manifest.CSIVolume(w.unique(name), w.unique("manual"), source.Driver, source.VolumeHandle)
+		disguised.Spec.CSI.VolumeAttributes = attributes
+		w.awaitRefused(disguised, "Another volume")
+	}
 	neighbour.awaitBack(theirs)
 }
 

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
 
 	"github.com/volbridge/volbridge/config"
 )
@@ -101,6 +103,18 @@ func TestVolumesThatShareData(t *testing.T) {
 		"a share by two drivers": {
 			volumeOf(nfs("Files", "/a/b")), volumeOf(csi("nfs.csi.k8s.io", "any", map[string]string{"server": "files", "share": "/a", "subDir": "b"})), true, true,
 		},
+		"one handle, disguised as a share": {volumeOf(csi("d", "1", nil)), volumeOf(csi("d", "1", map[string]string{"source": "a/b"})), true, true},
+		"two directories of a share": {
+			volumeOf(csi("nfs.csi.k8s.io", "1", map[string]string{"server": "files", "share": "/a", "subdir": "b"})),
+			volumeOf(csi("nfs.csi.k8s.io", "2", map[string]string{"server": "files", "share": "/a", "subdir": "c"})), false, false,
+		},
+		"a GCE disk by two drivers": {volumeOf(gce("db")), volumeOf(csi(gceDiskDriver, "projects/p/zones/a/disks/db", nil)), true, false},
+		"GCE disks in two zones": {
+			volumeOf(csi(gceDiskDriver, "projects/p/zones/a/disks/db", nil)), volumeOf(csi(gceDiskDriver, "projects/p/zones/b/disks/db", nil)), false, false,
+		},
+		"an Azure disk, spelt twice": {
+			volumeOf(source{AzureDisk: &corev1.AzureDiskVolumeSource{DataDiskURI: "/subscriptions/s/disks/DB"}}), volumeOf(csi(azureDiskDriver, "/Subscriptions/s/disks/db", nil)), true, true,
+		},
 		"a disk by two drivers": {
 			volumeOf(source{AWSElasticBlockStore: &corev1.AWSElasticBlockStoreVolumeSource{VolumeID: "aws://zone/vol-1"}}), volumeOf(csi("ebs.csi.aws.com", "vol-1", nil)), true, true,
 		},
@@ -109,6 +123,50 @@ func TestVolumesThatShareData(t *testing.T) {
 			t.Errorf("%s: shared %t and same %t, want %t and %t", name, SharesData(test.a, test.b), SameDisk(test.a, test.b), test.shared, test.same)
 		}
 	}
+}
+
+func gce(name string) source {
+	return source{GCEPersistentDisk: &corev1.GCEPersistentDiskVolumeSource{PDName: name}}
+}
+
+func TestNoExtraFieldHidesAClash(t *testing.T) {
+	share := map[string]string{"server": "files", "share": "/a", "subdir": "b"}
+	fibre := func(targets ...string) source {
+		return source{FC: &corev1.FCVolumeSource{TargetWWNs: targets, Lun: new(int32(1))}}
+	}
+	flex := source{FlexVolume: &corev1.FlexPersistentVolumeSource{Driver: "d"}}
+	clashes := [][2]source{
+		{csi("d", "1", nil), csi("d", "1", nil)},
+		{csi("d", "1", map[string]string{"server": "files", "share": "/a"}), nfs("files", "/a/c")},
+		{csi("nfs.csi.k8s.io", "1", share), csi("nfs.csi.k8s.io", "2", share)},
+		{csi("smb.csi.k8s.io", "1", map[string]string{"source": "//files/a", "subdir": "b"}), csi("smb.csi.k8s.io", "2", map[string]string{"source": "//files/a/b", "subdir": ""})},
+		{csi(gceDiskDriver, "projects/p/zones/a/disks/db", nil), gce("db")},
+		{fibre("one"), fibre("two", "one")},
+		{flex, flex},
+	}
+	attributes := rapid.MapOf(
+		rapid.SampledFrom([]string{"server", "Server", "share", "SHARE", "source", "Source", "subdir", "subDir", "other"}),
+		rapid.SampledFrom([]string{"", "x", "x/y", "//x/y", "..", "${pvc.metadata.name}"}))
+	padded := func(t *rapid.T, s source) *corev1.PersistentVolume {
+		volume := volumeOf(*s.DeepCopy())
+		switch s, readOnly := volume.Spec.PersistentVolumeSource, rapid.Bool().Draw(t, "readOnly"); {
+		case s.CSI != nil:
+			extra := attributes.Draw(t, "attributes")
+			maps.Copy(extra, s.CSI.VolumeAttributes)
+			s.CSI.VolumeAttributes, s.CSI.ReadOnly = extra, readOnly
+		case s.FC != nil:
+			s.FC.TargetWWNs, s.FC.ReadOnly = append(s.FC.TargetWWNs, rapid.String().Draw(t, "target")), readOnly
+		case s.FlexVolume != nil:
+			s.FlexVolume.FSType, s.FlexVolume.ReadOnly = rapid.String().Draw(t, "fsType"), readOnly
+		}
+		return volume
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		clash := rapid.SampledFrom(clashes).Draw(t, "clash")
+		if a, b := padded(t, clash[0]), padded(t, clash[1]); !SharesData(a, b) || !SharesData(b, a) {
+			t.Fatalf("%v and %v do not clash", DisksOf(a), DisksOf(b))
+		}
+	})
 }
 
 func TestVolumeSecretsAreTheTenantsOwn(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,12 +22,19 @@ const defaultTerm = "default"
 
 func reservedTerm(claim types.NamespacedName) string { return "reserved " + claim.String() }
 func freeTerm(class string) string                   { return "free " + class }
-func diskTerm(place string) string                   { return "disk " + place }
 func volumeTerm(name string) string                  { return "volume " + name }
 func provisionerTerm(name string) string             { return "provisioner " + name }
 func sourceTerm(claim types.NamespacedName) string   { return "source " + claim.String() }
 func shownTerm(key types.NamespacedName) string      { return "shown " + key.String() }
 func aboutTerm(uid types.UID) string                 { return "about " + string(uid) }
+
+func diskTerms(volume *corev1.PersistentVolume) []string {
+	places := sets.New[string]()
+	for _, disk := range convert.DisksOf(volume) {
+		places.Insert("disk " + disk.Place)
+	}
+	return sets.List(places)
+}
 
 // Terms returns the terms under which an object is found, so that no decision has to scan a collection.
 func (e *Env) Terms(side Side, obj client.Object) []string {
@@ -47,7 +55,7 @@ func (e *Env) Terms(side Side, obj client.Object) []string {
 			terms = append(terms, reservedTerm(convert.Referent(ref).Key()))
 		}
 		if side == Host && e.SyncsVolumes() {
-			terms = append(terms, diskTerm(convert.DiskOf(obj).Place))
+			terms = append(terms, diskTerms(obj)...)
 		}
 	case *corev1.PersistentVolumeClaim:
 		if side == Host && !e.Rights.ReadVolumes && obj.Spec.VolumeName != "" {

@@ -6,8 +6,6 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/volbridge/volbridge/syncer/internal/convert"
 )
 
 // Reader reads both clusters. What it returns is shared, and must not be changed.
@@ -87,7 +85,11 @@ func (v View) FreeVolumes(class string) []*corev1.PersistentVolume {
 
 // HostVolumesNear returns the host volumes that could share data with a volume.
 func (v View) HostVolumesNear(volume *corev1.PersistentVolume) []*corev1.PersistentVolume {
-	return find[*corev1.PersistentVolume](v, Collection{Host, Volume}, diskTerm(convert.DiskOf(volume).Place))
+	var near []*corev1.PersistentVolume
+	for _, term := range diskTerms(volume) {
+		near = append(near, find[*corev1.PersistentVolume](v, Collection{Host, Volume}, term)...)
+	}
+	return near
 }
 
 // HostClaimsOn returns the host claims that name a volume. It serves where we cannot read the volume's claimRef.
