@@ -50,6 +50,7 @@ func TestOptionalKinds(t *testing.T) {
 		tests["scheduler"] = schedulerFindsTheNodeWithRoom
 		tests["explain"] = explainFollowsASnapshot
 		w.each(tests)
+		w.run("syncer down", snapshotsWhileTheSyncerIsDown)
 		w.run("plan and release", stoppedSyncerHoldsSnapshotsUntilRelease)
 		w.run("loss", snapshotsOutliveTheDatastore)
 	})
@@ -64,6 +65,7 @@ func TestOptionalKinds(t *testing.T) {
 		tests := snapshotCases()
 		tests["attributes classes"] = attributesClassIsForwarded
 		w.each(tests)
+		w.run("syncer down", snapshotsWhileTheSyncerIsDown)
 		w.awaitAllTold()
 		settled := w.awaitQuiet()
 		w.stop()

@@ -69,3 +69,24 @@ func TestDeleteSetWithANewClaimRefWaitsForThatClaim(t *testing.T) {
 		w.awaitNothingLeft(second)
 	})
 }
+
+// A populator fills a helper claim. In one write it points the volume at the real claim and empties its annotations.
+func TestMoveThatWipesOurMarksKeepsTheData(t *testing.T) {
+	inShared(t, append(makingVolumes(), plain), func(w *world) {
+		helper := w.bindWithData("helper")
+		target := w.claim("data", func(claim *corev1.PersistentVolumeClaim) {
+			claim.Spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: new("example.com"), Kind: "Image", Name: "base"}
+		})
+		volume := helper.Volume
+		w.tenant.edit(volume, func() {
+			volume.Annotations, volume.Spec.ClaimRef = nil, &corev1.ObjectReference{Namespace: w.namespace, Name: target.Name, UID: target.UID}
+		})
+		w.tenant.awaitEvent(volume, corev1.EventTypeWarning, "claimRef", helper.Claim.Name)
+		w.discard(helper.Claim)
+
+		w.stays(w.host.kept(helper.HostVolume), w.hasData(helper, helper))
+		if w.setup.has(volumeSync) {
+			w.must(w.hasData(w.awaitBound(target), helper)(t.Context()))
+		}
+	})
+}

@@ -3,10 +3,14 @@ package e2e
 import (
 	"context"
 	"errors"
+	"strconv"
 	"strings"
+	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
@@ -22,6 +26,7 @@ func snapshotCases() map[string]func(*world) {
 		"claim deleted mid-snapshot": claimWaitsForItsSnapshotAndIsOutlived,
 		"retain by class":            retainedSnapshotComesBackThroughRecover,
 		"policy set by the tenant":   tenantsDeletionPolicyWins,
+		"end of a backup":            func(w *world) { w.keptAfterABackup(func() {}, func() {}) },
 		"host snapshot gone":         lostSnapshotIsNotTakenAgain,
 		"tenant-made content":        tenantMadeContentIsRefused,
 		"foreign claim and snapshot": foreignClaimAndSnapshotAreOutOfReach,
@@ -120,6 +125,56 @@ func tenantsDeletionPolicyWins(w *world) {
 	w.tenant.remove(dropped.snapshot)
 	w.awaitSnapshotGone(dropped)
 	w.stays(w.onHost(kept), w.tenant.kept(kept.content))
+}
+
+// keptAfterABackup replays the calls with which Velero ends a backup, with no pause between them.
+func (w *world) keptAfterABackup(before, after func()) {
+	source := w.bindWithData("data")
+	var all []taken
+	for i := range 5 {
+		all = append(all, w.take("backup-"+strconv.Itoa(i), source, lab.DefaultSnapshotClass))
+	}
+	before()
+	for _, s := range all {
+		retain := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"deletionPolicy":"Retain"}}`))
+		w.must(w.tenant.Client.Patch(w.t.Context(), s.content, retain))
+		w.tenant.remove(s.content, s.snapshot)
+	}
+	after()
+	var kept []func(context.Context) error
+	for _, s := range all {
+		w.tenant.awaitGone(s.content, s.snapshot)
+		kept = append(kept, w.onHost(s))
+	}
+	w.stays(kept...)
+}
+
+// Each case calls next twice: for the syncer's stop, and for its start.
+func snapshotsWhileTheSyncerIsDown(w *world) {
+	w.together(cases{
+		"end of a backup": func(w *world, next func()) { w.keptAfterABackup(next, next) },
+		"content removed by force": func(w *world, next func()) {
+			s := w.take("nightly", w.bindWithData("data"), lab.DefaultSnapshotClass)
+			next()
+			w.forget(s.content)
+			w.tenant.remove(s.snapshot)
+			next()
+			w.tenant.awaitGone(s.snapshot)
+			w.stays(w.onHost(s))
+		},
+		"host snapshot made again": func(w *world, next func()) {
+			s := w.take("nightly", w.bindWithData("data"), lab.DefaultSnapshotClass)
+			next()
+			w.host.remove(s.hostSnapshot)
+			w.host.awaitGone(s.hostSnapshot)
+			// A snapshot's time has whole seconds.
+			time.Sleep(time.Until(s.hostSnapshot.Status.CreationTime.Add(time.Second)))
+			w.host.create(asNew(s.hostSnapshot))
+			next()
+			w.awaitWarned(s.snapshot, "another time")
+			w.stays(w.unready(s.snapshot))
+		},
+	}, w.stop, w.startWithAllKinds)
 }
 
 func lostSnapshotIsNotTakenAgain(w *world) {

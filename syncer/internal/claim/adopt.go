@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
@@ -53,7 +54,12 @@ func (in Input) adopt() plan.Plan {
 	in.Names.Store(adopted, record)
 	return p.Change(world.Tenant, in.Claim, claim, "hold it until its deletion reaches the host").
 		Change(world.Host, in.Host, adopted, "adopt the orphan").
-		Noting(plan.Settled.Because(plan.Adopted, "The claim adopted the orphan %s, which the host kept from an earlier claim of this name, with its data.", host))
+		Noting(plan.Adoption(in.expectsOrphansData(), "claim", host))
+}
+
+func (in Input) expectsOrphansData() bool {
+	namesItsVolume := in.Claim.Spec.VolumeName != "" && !metav1.HasAnnotation(in.Claim.ObjectMeta, storagevolume.AnnBoundByController)
+	return in.Names.FromLostDatastore(in.Record) || convert.WasBound(in.Claim) || namesItsVolume || in.Host.Spec.VolumeName == ""
 }
 
 // difference returns the first way in which the orphan is not what the claim asks for, or "".

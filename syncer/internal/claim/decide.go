@@ -23,6 +23,8 @@ func Decide(in Input) plan.Plan {
 		return plan.Say(in.leftOut())
 	case in.Paired():
 		return in.follow()
+	case in.Misnamed != nil:
+		return plan.Say(plan.Misnamed(in.Env, "claim", in.Misnamed))
 	case in.lostItsHostClaim():
 		return in.lose(in.lostVerdict())
 	case in.Record != nil:
@@ -86,6 +88,26 @@ func (in Input) crossed() bool {
 	return in.Disk != nil && in.Named != nil && !in.onDisk()
 }
 
+// Replaced reports whether a claim that has had a disk is paired with a host claim that is not Bound to that disk.
+// A backup tool on the host has then made the host claim again, with our record on it.
+func (in Input) Replaced() bool {
+	if !in.Paired() || !convert.WasBound(in.Claim) {
+		return false
+	}
+	hidden := in.Disk == in.Named && in.Disk != nil && in.Disk.Made // By a volume of the tenant's with the same name.
+	return in.Host.Status.Phase == corev1.ClaimPending || in.Disk != nil && !in.onDisk() && !hidden
+}
+
+func (in Input) replacedVerdict() plan.Verdict {
+	host := convert.IdentityOf(in.Host).Key()
+	if in.Host.Status.Phase == corev1.ClaimPending {
+		return plan.Stuck.Because(plan.Lost, "Host claim %s has been made again, as a restore on the host does, and is not Bound yet.", host).
+			Mend("Have it bound on the host. If it gets another volume, run `volbridge recover`.")
+	}
+	return plan.Stuck.Because(plan.Lost, "Host claim %s has been made again, as a restore on the host does. It is Bound to another volume, %q, and pods use that one.", host, in.Host.Spec.VolumeName).
+		Mend("Check that it holds the data. Then `volbridge recover --yes` binds each such claim to its new volume.")
+}
+
 // lostItsHostClaim reports whether an unpaired claim has had a disk that the host no longer has for it.
 func (in Input) lostItsHostClaim() bool {
 	if convert.WasBound(in.Claim) {
@@ -107,7 +129,8 @@ func (in Input) lostVerdict() plan.Verdict {
 	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
 		return verdict.Mend("The host has retained volume %q. Delete this claim, have the volume freed or reserved for it, and make it again with that volumeName.", named.Name)
 	}
-	return verdict.Mend("Delete the claim and make it again, then restore its data from a backup.")
+	return verdict.Mend("If the syncer's --host-namespace or naming has changed, put that back and the claim is Bound again. " +
+		"Otherwise restore the host claim, or make this claim again and restore its data from a backup.")
 }
 
 // lose marks a claim Lost. The volume comes first: a binder would set the phase back for as long as it names the claim.

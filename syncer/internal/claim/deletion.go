@@ -26,11 +26,13 @@ func (in Input) deletion() plan.Plan {
 		return p.LetGo(in.Claim, "claim sync is off, so the host's claim stays").Noting(in.kept("Claim sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
 	case !in.SyncsClaims():
 		return plan.Say(in.off())
+	case in.Misnamed != nil:
+		return p.LetGo(in.Claim, "its host claim has other names, so it stays").Noting(plan.Misnamed(in.Env, "claim", in.Misnamed))
 	case !in.Paired():
 		return p.LetGo(in.Claim, "nothing on the host is its own")
-	case !plan.IsHeld(in.Claim) && (in.crossed() || in.Record.Kept):
+	case !plan.IsHeld(in.Claim) && (in.crossed() || in.Replaced() || in.Record.Kept):
 		return p.Saying(in.heldBack())
-	case in.crossed():
+	case in.crossed(), in.Replaced():
 		return p.LetGo(in.Claim, "the host's claim holds another disk, so it stays").Noting(in.kept("It holds another volume than this claim named."))
 	case in.Record.Kept:
 		return p.LetGo(in.Claim, "the host's claim stays, to retain the disk").
@@ -43,13 +45,17 @@ func (in Input) deletion() plan.Plan {
 		return p.Saying(verdict)
 	}
 	first, keep := plan.Plan{}, in.Record.Retain
-	if in.Disk != nil && in.Disk.HostClaim != nil && in.Disk.HostClaim.UID == in.Host.UID {
+	switch {
+	case in.Disk == nil:
+	case in.Disk.HostName != in.Host.Spec.VolumeName:
+		keep = true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
+	case in.Disk.HostClaim != nil && in.Disk.HostClaim.UID == in.Host.UID:
 		first, keep = in.Disk.BeforeRelease()
 	}
 	switch {
-	case first.Busy():
+	case first.Busy(), !first.Verdict.OK():
 		p.Writes = first.Writes
-		return p
+		return p.Saying(first.Verdict)
 	case keep && in.Host.DeletionTimestamp == nil:
 		record := *in.Record
 		record.Kept = true

@@ -22,6 +22,10 @@ func (in Input) follow() plan.Plan {
 			Mend("Ask the host's administrator to bring volume %q back, or delete the claim.", in.Host.Spec.VolumeName))
 	}
 
+	if in.Replaced() {
+		return in.lose(in.replacedVerdict())
+	}
+
 	claim := in.held()
 	in.setClass(claim, in.HostClass)
 	host, record := in.Host.DeepCopy(), *in.Record

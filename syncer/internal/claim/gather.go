@@ -13,6 +13,7 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/class"
 	"github.com/volbridge/volbridge/syncer/internal/convert"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/volume"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
@@ -28,6 +29,8 @@ type Input struct {
 	Record *convert.Record
 	// Rival is the other claim of the tenant's that Host belongs to, where two names come to one.
 	Rival types.NamespacedName
+	// Misnamed is set if the claim was paired under other names than ours.
+	Misnamed *convert.Misnamed
 	// HostClass is the tenant's name for Host's class.
 	HostClass string
 	// Events are the host's events about Host.
@@ -69,6 +72,9 @@ func Gather(v world.View, key types.NamespacedName) Input {
 		}
 	}
 	in.gatherVolumes(v)
+	if !in.Paired() && in.Claim.Spec.VolumeName != "" || in.Host == nil && plan.IsHeld(in.Claim) {
+		in.Misnamed = in.findMisnamed(v)
+	}
 	if in.attributesChanged() && v.Watches(world.Collection{Side: world.Host, Kind: world.AttributesClass}) {
 		in.AttributesMissing = v.Object(world.Host, world.Pair{Kind: world.AttributesClass, Key: types.NamespacedName{Name: attributesOf(in.Claim)}}) == nil
 	}
@@ -92,6 +98,22 @@ func (in *Input) gatherVolumes(v world.View) {
 	case name != "":
 		in.Named = new(volume.Gather(v, name))
 	}
+}
+
+// findMisnamed goes by the claim's volume where its host claim is in a namespace that we do not read.
+func (in Input) findMisnamed(v world.View) *convert.Misnamed {
+	named := in.Named
+	if found := v.Misnamed(in.Claim); found != nil || named == nil || named.Misnamed == nil || !named.HeldBy(in.Claim) {
+		return found
+	}
+	if !named.Made {
+		return named.Misnamed
+	}
+	pair := convert.Misnamed{UID: in.Claim.UID, Host: named.Misnamed.Names.HostKey(in.Key), Names: named.Misnamed.Names}
+	if host := v.Volume(world.Host, named.Misnamed.Host.Name); host == nil || convert.Referent(host.Spec.ClaimRef).Key() != pair.Host {
+		return nil
+	}
+	return &pair
 }
 
 func (in *Input) gatherPlacement(v world.View) {

@@ -50,6 +50,8 @@ func (in Input) off() plan.Verdict {
 // refusal says why a class that the tenant made may not be used on the host.
 func (in Input) refusal() plan.Verdict {
 	switch {
+	case in.Misnamed != nil:
+		return plan.Misnamed(in.Env, "class", in.Misnamed)
 	case in.Private != nil && in.Record == nil:
 		return plan.Stuck.Because(plan.NameTaken, "The host already has a class %q, which is not this one's.", in.Private.Name).
 			Mend("Give the class another name.")
@@ -65,6 +67,8 @@ func (in Input) refusal() plan.Verdict {
 func (in Input) deletion() plan.Plan {
 	p := plan.Confirmed()
 	switch {
+	case plan.IsHeld(in.Tenant) && in.Settings.Sync.ToHost.StorageClasses.Enabled && !in.SyncsClasses():
+		return plan.Say(in.off())
 	case !in.Paired():
 	case !in.SyncsClasses():
 		return p.LetGo(in.Tenant, "class sync is off, so the host's class stays").

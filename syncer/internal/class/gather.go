@@ -25,6 +25,8 @@ type Input struct {
 	// Private is the host class at the name's private name, and Record its record if it is ours.
 	Private *storagev1.StorageClass
 	Record  *convert.Record
+	// Misnamed is set if the tenant's own class was paired under other names than ours.
+	Misnamed *convert.Misnamed
 	// ProvisionerOffered says that an offered class has the provisioner of the tenant's own class.
 	ProvisionerOffered bool
 }
@@ -44,6 +46,9 @@ func GatherTarget(v world.View, name string) Input {
 		if record := v.Names.RecordOf(in.Private); record != nil && record.Name == name {
 			in.Record = record
 		}
+	}
+	if in.tenantMade && !in.Paired() {
+		in.Misnamed = v.Misnamed(in.Tenant)
 	}
 	if in.tenantMade {
 		in.ProvisionerOffered = slices.ContainsFunc(v.HostClassesOf(in.Tenant.Provisioner),

@@ -7,6 +7,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // Decide returns the next step for a class. One that the tenant made is never displaced by the host's.
@@ -23,6 +24,9 @@ func Decide(in Input) plan.Plan {
 // offer keeps the tenant's view of a host class true.
 func (in Input) offer() plan.Plan {
 	var p plan.Plan
+	if in.unreadable() {
+		return plan.Say(plan.Unreadable("storageclasses"))
+	}
 	if in.Offer == nil || in.Settings.Sync.FromHost.StorageClasses.Enabled == config.ModeOff {
 		if in.Tenant == nil {
 			return p.Saying(in.unmetSetting())
@@ -52,6 +56,14 @@ func (in Input) offer() plan.Plan {
 			Mend("Make a class of your own, or choose the default with sync.fromHost.storageClasses.default."))
 	}
 	return p
+}
+
+// unreadable reports whether the tenant was shown a host class that we may no longer read, and that the settings may still offer.
+func (in Input) unreadable() bool {
+	if in.Rights.ReadClasses || in.Tenant == nil || in.tenantMade || in.Tenant.Labels[translate.StandInLabel] != "" {
+		return false
+	}
+	return in.Settings.Sync.FromHost.StorageClasses.Enabled != config.ModeOff && (in.Offer != nil || !in.ClassSelector().Empty())
 }
 
 // unmetSetting speaks up for a setting that names a class which the tenant does not have, and is not offered.

@@ -33,6 +33,8 @@ func (in Input) Target(claim *corev1.PersistentVolumeClaim) (Target, plan.Verdic
 		return Target{}, in.off().About("Class", in.Name)
 	case in.Offer != nil:
 		return Target{HostName: in.Offer.HostName, Class: in.Offer.Class}, plan.Verdict{}
+	case in.unreadable():
+		return Target{}, plan.Unreadable("storageclasses").About("Class", in.Name)
 	}
 	// A class that is not offered gets the same answer as one that does not exist: the tenant has no need to know.
 	verdict := plan.Stuck.Because(plan.ClassNotFound, "Class %q does not exist, or the host does not offer it.", in.Name)

@@ -30,12 +30,17 @@ func trim(env *world.Env, side world.Side, obj client.Object) client.Object {
 	return obj
 }
 
-// neighboursVolume keeps enough to know that a volume is not ours, and which disk it holds.
+// neighboursVolume keeps enough to know that a volume is not ours, which disk it holds, and whether it would be ours
+// under another host namespace.
 func neighboursVolume(env *world.Env, volume *corev1.PersistentVolume) *corev1.PersistentVolume {
 	ref := volume.Spec.ClaimRef
 	digest := &corev1.PersistentVolume{
-		ObjectMeta: metav1.ObjectMeta{Name: volume.Name, ResourceVersion: volume.ResourceVersion},
-		Spec:       corev1.PersistentVolumeSpec{ClaimRef: &corev1.ObjectReference{Namespace: ref.Namespace, UID: ref.UID}},
+		ObjectMeta: metav1.ObjectMeta{Name: volume.Name, UID: volume.UID, ResourceVersion: volume.ResourceVersion},
+		Spec:       corev1.PersistentVolumeSpec{ClaimRef: &corev1.ObjectReference{Namespace: ref.Namespace, Name: ref.Name, UID: ref.UID}},
+		Status:     corev1.PersistentVolumeStatus{Phase: volume.Status.Phase},
+	}
+	if misnamed := env.Names.MisnamedIn(volume); misnamed != nil && misnamed.Names.Name == env.Names.Name {
+		digest.Annotations = volume.Annotations
 	}
 	if env.SyncsVolumes() {
 		digest.Spec.PersistentVolumeSource, digest.Spec.NodeAffinity = volume.Spec.PersistentVolumeSource, volume.Spec.NodeAffinity

@@ -22,6 +22,13 @@ type Record struct {
 	Version int    `json:"v"`
 	Tenant  string `json:"tenant"`
 	Identity
+	// ControlPlane is the UID of kube-system in the tenant when the pair was made. Records of the first release have none.
+	ControlPlane types.UID `json:"controlPlane,omitempty"`
+	// Earlier is the UID of the tenant's object that had the host object before an adoption.
+	Earlier types.UID `json:"earlier,omitempty"`
+	// Rival is a control plane that adopted the object while its owner was alive, and has to keep away.
+	Rival types.UID `json:"rival,omitempty"`
+
 	Copied   Keys     `json:"copied,omitzero"`
 	Withheld Metadata `json:"withheld,omitzero"`
 
@@ -148,8 +155,23 @@ func (t Tenant) Store(host metav1.Object, record Record) {
 	}
 	unshield(host) // An orphan is shielded when its tenant is released to vCluster.
 	record.Version, record.Tenant = recordVersion, t.id()
+	switch stored := t.storedRecord(host); {
+	case stored == nil:
+		record.ControlPlane = t.ControlPlane
+	case stored.UID != record.UID:
+		// The object that lost the host object has come back for it, so it was never gone.
+		if stored.Earlier == record.UID && stored.ControlPlane != t.ControlPlane {
+			record.Rival = stored.ControlPlane
+		}
+		record.ControlPlane, record.Earlier = t.ControlPlane, stored.UID
+	}
 	host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
 	host.SetLabels(with(host.GetLabels(), translate.TenantLabel, t.Label()))
+}
+
+// FromLostDatastore reports whether a record is known to have been made for another datastore than the tenant's present one.
+func (t Tenant) FromLostDatastore(record *Record) bool {
+	return record.ControlPlane != "" && t.ControlPlane != "" && record.ControlPlane != t.ControlPlane
 }
 
 // WithRecord returns a copy of a host object that has another record, and no other change.

@@ -27,7 +27,7 @@ func Shield(obj metav1.Object) {
 func UnshieldForVCluster(volume *corev1.PersistentVolume) {
 	unshield(volume)
 	if IsCopy(volume) {
-		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, vclusterHostVolume, volume.Name)
+		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, vclusterHostVolume, HostNameOf(volume))
 	}
 }
 

@@ -43,9 +43,30 @@ func MarkTaken(snapshot *snapshotv1.VolumeSnapshot) {
 	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, boundAnnotation, string(snapshot.UID))
 }
 
-// WasTaken reports whether MarkTaken marked this very snapshot.
+// WasTaken reports whether the host has taken this very snapshot. The time stands in for a mark that a tool has removed.
 func WasTaken(snapshot *snapshotv1.VolumeSnapshot) bool {
-	return snapshot.UID != "" && snapshot.Annotations[boundAnnotation] == string(snapshot.UID)
+	return snapshot.UID != "" && snapshot.Annotations[boundAnnotation] == string(snapshot.UID) || TakenAt(snapshot) != nil
+}
+
+// TakenAt returns the time of a snapshot's data, or nil.
+func TakenAt(snapshot *snapshotv1.VolumeSnapshot) *metav1.Time {
+	if snapshot.Status == nil {
+		return nil
+	}
+	return snapshot.Status.CreationTime
+}
+
+// recovered stands in the place of a UID until the syncer has adopted the orphan.
+const recovered = "recovered"
+
+// MarkRecovered notes on a new snapshot that it asks for its orphan's data, and not for today's.
+func MarkRecovered(snapshot *snapshotv1.VolumeSnapshot) {
+	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, boundAnnotation, recovered)
+}
+
+// IsRecovered reports whether MarkRecovered marked the snapshot.
+func IsRecovered(snapshot *snapshotv1.VolumeSnapshot) bool {
+	return snapshot.Annotations[boundAnnotation] == recovered
 }
 
 // ContentName returns the name of the tenant's content for a snapshot. It is the one that a snapshot controller

@@ -18,6 +18,9 @@ import (
 // Tenant converts the objects of one virtual cluster.
 type Tenant struct {
 	translate.Tenant
+	// ControlPlane is the UID of the tenant's kube-system namespace, or "" if that cannot be read.
+	// A new datastore has a new one, and a restored backup the same.
+	ControlPlane types.UID
 	// parsed holds the records last read, by their text. One change has the same record read many times.
 	parsed *lru.Cache
 }

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -13,8 +14,9 @@ import (
 )
 
 const (
-	opaqueHandlePrefix = "volbridge.io/"
-	opaqueDriver       = "host.volbridge.io"
+	opaqueHandlePrefix  = "volbridge.io/"
+	opaqueDriver        = "host.volbridge.io"
+	hostVolumeAttribute = markPrefix + "host-volume"
 )
 
 // Agreed is the annotation on a tenant's volume, or snapshot content, that says what both sides last agreed on.
@@ -64,7 +66,7 @@ func opaqueHandle(of string) string {
 	return opaqueHandlePrefix + digest(of)[:32]
 }
 
-// IsCopy reports whether a tenant's volume only stands for a host volume of the same name. It is never exported.
+// IsCopy reports whether a tenant's volume only stands for a host volume. It is never exported.
 // The test is on the source, which is frozen, and which a user's own volume cannot pick up along with some metadata.
 func IsCopy(volume *corev1.PersistentVolume) bool {
 	csi := volume.Spec.CSI
@@ -91,6 +93,23 @@ func NewCopy(host *corev1.PersistentVolume, class string) *corev1.PersistentVolu
 			StorageClassName: class,
 		},
 	}
+}
+
+// Rename gives a new copy another name than its host volume's, for a claim whose volumeName can no longer change.
+// The host's name goes into the source, which is frozen, and which no tool strips as it may an annotation.
+func Rename(volume *corev1.PersistentVolume, name string) {
+	if name != volume.Name {
+		volume.Spec.CSI.VolumeAttributes = map[string]string{hostVolumeAttribute: volume.Name}
+		volume.Name = name
+	}
+}
+
+// HostNameOf returns the name of the host volume that a copy stands for.
+func HostNameOf(volume *corev1.PersistentVolume) string {
+	if csi := volume.Spec.CSI; csi != nil && IsCopy(volume) {
+		return cmp.Or(csi.VolumeAttributes[hostVolumeAttribute], volume.Name)
+	}
+	return volume.Name
 }
 
 // StandIn returns what a Bound host claim tells of a volume that we may not read.

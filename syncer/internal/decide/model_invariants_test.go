@@ -2,6 +2,7 @@ package decide_test
 
 import (
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -97,6 +98,12 @@ func (m *model) checkSettled() error {
 		verdict := m.planFor(world.Pair{Kind: world.Claim, Key: client.ObjectKeyFromObject(claim)}).Verdict
 		if verdict.Reason == plan.Syncing || verdict.Reason == plan.Provisioning {
 			return fmt.Errorf("claim %s waits for something that never comes: %s", claim.Name, verdict.Text())
+		}
+		if onHost := m.claim(world.Host, m.env.Names.HostKey(client.ObjectKeyFromObject(claim))); claim.Status.Phase == corev1.ClaimBound && claim.DeletionTimestamp == nil &&
+			claim.Annotations["volbridge.io/bound"] == string(claim.UID) && strings.HasPrefix(claim.Spec.VolumeName, "pvc-") {
+			if volume := m.volume(world.Tenant, claim.Spec.VolumeName); onHost == nil || volume == nil || convert.HostNameOf(volume) != onHost.Spec.VolumeName {
+				return fmt.Errorf("claim %s says Bound to a disk that its host claim does not have", claim.Name)
+			}
 		}
 		if !verdict.OK() {
 			continue

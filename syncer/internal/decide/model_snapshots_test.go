@@ -2,6 +2,7 @@ package decide_test
 
 import (
 	"fmt"
+	"maps"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -86,6 +87,7 @@ func changeContent(m *model, x, y int) {
 	case y == 0:
 		m.delete(world.Tenant, content)
 	default:
+		maps.DeleteFunc(m.backedUp, func(_, through types.UID) bool { return through == content.Spec.VolumeSnapshotRef.UID })
 		edit(&m.api, world.Tenant, content, func(content *snapshotv1.VolumeSnapshotContent) {
 			content.Spec.DeletionPolicy = []snapshotv1.DeletionPolicy{retainSnapshot, deleteSnapshot}[y%2]
 		})
@@ -111,6 +113,9 @@ func (m *model) checkSnapshotWrite(w plan.Write) error {
 		return nil
 	case snapshot == nil || snapshot.UID != record.UID || snapshot.DeletionTimestamp == nil:
 		return fmt.Errorf("host snapshot %s was deleted unasked", host.Name)
+	}
+	if m.backedUp[host.UID] == snapshot.UID {
+		return fmt.Errorf("host snapshot %s was deleted, though a backup had retained it", host.Name)
 	}
 	content, _ := m.objects[refOf(world.Tenant, world.Content, types.NamespacedName{Name: convert.ContentName(snapshot.UID)})].(*snapshotv1.VolumeSnapshotContent)
 	if content != nil && content.Spec.DeletionPolicy == retainSnapshot {

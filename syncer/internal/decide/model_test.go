@@ -50,6 +50,10 @@ type model struct {
 	dismissed sets.Set[types.UID]
 	// lastPolicyWrite holds, for each host volume, when the syncer last served a request for a policy.
 	lastPolicyWrite map[types.UID]int
+	// backedUp holds the host snapshots that a backup has retained, each with the tenant's snapshot that it did so through.
+	backedUp map[types.UID]types.UID
+	// granted are the rights that the syncer has unless they have been taken away.
+	granted world.Rights
 
 	trace     []string
 	violation error
@@ -77,6 +81,7 @@ func newModel(s setup, d decider) *model {
 	m := &model{
 		api: api{objects: objects{}}, setup: s, env: env, decide: d, cache: objects{}, backup: objects{},
 		retained: sets.New[types.UID](), dismissed: sets.New[types.UID](), lastPolicyWrite: map[types.UID]int{},
+		backedUp: map[types.UID]types.UID{}, granted: rights,
 	}
 	standard := newClass("standard", destroy)
 	standard.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
@@ -149,13 +154,20 @@ func (m *model) apply(writes []plan.Write) {
 		}
 		m.violate(m.checkWrite(write, before))
 		m.notePolicyWrite(write)
-		if made, isVolume := write.After.(*corev1.PersistentVolume); isVolume && before == nil && ref.Side == world.Tenant && m.hostVolumeOf(made) != nil {
+		if made, isVolume := write.After.(*corev1.PersistentVolume); isVolume && before == nil && ref.Side == world.Tenant && m.hostVolumeOf(made) != nil &&
+			made.Spec.PersistentVolumeReclaimPolicy != retain && !m.wasShownBound(made) {
 			m.forgetUnseenWish(m.hostVolumeOf(made))
 		}
 		if latest[ref] = m.objects[ref]; latest[ref] != nil && write.Verb != plan.Delete {
 			m.cache[ref] = latest[ref]
 		}
 	}
+}
+
+// wasShownBound reports whether the claim that a new copy is for has had a copy before.
+func (m *model) wasShownBound(volume *corev1.PersistentVolume) bool {
+	claim := m.claim(world.Tenant, convert.Referent(volume.Spec.ClaimRef).Key())
+	return claim != nil && claim.Annotations["volbridge.io/bound"] == string(claim.UID)
 }
 
 func (m *model) notePolicyWrite(write plan.Write) {
@@ -252,6 +264,7 @@ func (m *model) loseDatastore(snapshot objects) {
 	}
 	m.take(snapshot, inTenant)
 	m.pods = nil
+	clear(m.backedUp)
 	m.refresh(inTenant)
 }
 
@@ -262,7 +275,7 @@ func (m *model) snapshot() objects {
 // hostVolumeOf returns the host volume behind one of the tenant's.
 func (m *model) hostVolumeOf(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
 	if convert.IsCopy(volume) {
-		return m.volume(world.Host, volume.Name)
+		return m.volume(world.Host, convert.HostNameOf(volume))
 	}
 	return m.volume(world.Host, m.env.Names.PrivateName(volume.Name))
 }

@@ -31,6 +31,8 @@ func Gather(v world.View, pair world.Pair) Input {
 	for _, capacity := range v.HostCapacitiesShownAs(pair.Key) {
 		if name, usable := usableClass(v, capacity); usable {
 			in.Host, in.Class = capacity, name
+		} else if shown, isShown := in.Tenant.(*storagev1.CSIStorageCapacity); isShown && !v.Rights.ReadClasses {
+			in.Host, in.Class = capacity, shown.StorageClassName // That we cannot read its class is no cause to withdraw it.
 		}
 	}
 	return in

@@ -40,8 +40,11 @@ func fateUnder(policy corev1.PersistentVolumeReclaimPolicy) fate {
 
 // fateOf asks the syncer's own decision what it will do once nothing else holds a claim that is being deleted.
 func fateOf(in claim.Input, policy corev1.PersistentVolumeReclaimPolicy) fate {
-	if in.Record == nil || in.Disk == nil {
+	switch {
+	case in.Record == nil || in.Disk == nil:
 		return noData
+	case in.Disk.HostName != in.Host.Spec.VolumeName:
+		return orphaned
 	}
 	in.Claim, in.Pods = in.Claim.DeepCopy(), nil
 	in.Claim.Finalizers = []string{translate.Finalizer}

@@ -107,7 +107,7 @@ func (s standing) suspects() []role {
 			return []role{hostVolumeRole, volumeRole}
 		}
 		return onHost
-	case plan.NameTaken, plan.NotLent, plan.HostRefused, plan.HostTerminating, plan.Lost, plan.OrphanDiffers, plan.KeptOnHost, plan.Resizing, plan.ResizeFailed,
+	case plan.NameTaken, plan.NamesChanged, plan.OtherControlPlane, plan.NotLent, plan.HostRefused, plan.HostTerminating, plan.Lost, plan.OrphanDiffers, plan.KeptOnHost, plan.Resizing, plan.ResizeFailed,
 		plan.Modifying, plan.ModifyFailed:
 		return onHost
 	}

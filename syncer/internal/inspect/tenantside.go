@@ -146,7 +146,8 @@ func (t *tenantSide) standingOf(pair world.Pair, now time.Time) standing {
 	if s.volume != nil {
 		s.policy = s.volume.Spec.PersistentVolumeReclaimPolicy
 	}
-	if s.fate = fateUnder(s.policy); s.volumeName == "" {
+	// The host may have a disk for a claim that we hold, before the tenant is shown it.
+	if s.fate = fateUnder(s.policy); s.volumeName == "" && (s.claim == nil || !plan.IsHeld(s.claim)) {
 		s.fate = noData
 	}
 	return s

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/volbridge/volbridge/syncer/internal/convert"
+	"github.com/volbridge/volbridge/syncer/internal/world"
 )
 
 // State says how far a pair is from settled, and so when and how loudly the tenant is told.
@@ -29,22 +32,24 @@ type Reason string
 
 // Reasons for any kind.
 const (
-	SyncOff         Reason = "SyncOff"
-	RightMissing    Reason = "RightMissing"
-	PolicyRefused   Reason = "PolicyRefused"
-	NameTaken       Reason = "NameTaken"
-	HostRefused     Reason = "HostRefused"
-	TenantRefused   Reason = "TenantRefused"
-	Unreachable     Reason = "Unreachable"
-	InternalError   Reason = "InternalError"
-	Syncing         Reason = "Syncing"
-	Orphan          Reason = "Orphan"
-	OrphanDiffers   Reason = "OrphanDiffers"
-	Adopted         Reason = "Adopted"
-	EditReverted    Reason = "EditReverted"
-	InUse           Reason = "InUse"
-	HostTerminating Reason = "HostTerminating"
-	KeptOnHost      Reason = "KeptOnHost"
+	SyncOff           Reason = "SyncOff"
+	RightMissing      Reason = "RightMissing"
+	PolicyRefused     Reason = "PolicyRefused"
+	NameTaken         Reason = "NameTaken"
+	HostRefused       Reason = "HostRefused"
+	TenantRefused     Reason = "TenantRefused"
+	Unreachable       Reason = "Unreachable"
+	InternalError     Reason = "InternalError"
+	Syncing           Reason = "Syncing"
+	Orphan            Reason = "Orphan"
+	OrphanDiffers     Reason = "OrphanDiffers"
+	Adopted           Reason = "Adopted"
+	EditReverted      Reason = "EditReverted"
+	InUse             Reason = "InUse"
+	HostTerminating   Reason = "HostTerminating"
+	KeptOnHost        Reason = "KeptOnHost"
+	NamesChanged      Reason = "NamesChanged"
+	OtherControlPlane Reason = "OtherControlPlane"
 )
 
 // Reasons for claims, volumes and snapshots.
@@ -134,4 +139,27 @@ func Off(enabled bool, setting, resource string) Verdict {
 	}
 	return Stuck.Because(RightMissing, "%s is on, but the host does not let the syncer manage %s.", setting, resource).
 		Mend("Grant it get, list, watch, create, patch and delete on them.")
+}
+
+// Misnamed explains an object whose host object is intact under other names. what is the host object's kind.
+func Misnamed(env *world.Env, what string, pair *convert.Misnamed) Verdict {
+	settings := pair.Settings(env.Names.Tenant)
+	return Stuck.Because(NamesChanged, "Host %s %s is intact, but it was synced with %s, and the syncer now runs with other names.", what, world.Pair{Key: pair.Host}.Name(), settings).
+		Mend("Start the syncer with %s again. Nothing is changed until then.", settings)
+}
+
+// Unreadable explains an object that is left as it was last seen, because the right to read its host object has gone.
+func Unreadable(resource string) Verdict {
+	return Stuck.Because(RightMissing, "The host no longer lets the syncer read %s, so this is left as it was last seen.", resource).
+		Mend("Grant it get, list and watch on them again. The syncer notices by itself.")
+}
+
+// Adoption tells of an orphan's data that has gone to a new object. After a lost datastore, or for an object that asked
+// for that very data, this is what everyone wants. Otherwise someone may have expected a fresh start.
+func Adoption(expected bool, what string, host types.NamespacedName) Verdict {
+	if expected {
+		return Settled.Because(Adopted, "The %s adopted the orphan %s, which the host kept from an earlier %[1]s of this name, with its data.", what, host)
+	}
+	return Stuck.Because(Adopted, "The %s adopted the orphan %s, and holds the data of an earlier %[1]s of this name, which went without the syncer seeing it deleted.", what, host).
+		Mend("If it was meant to be new, delete it, which deletes that data as its policy says, and make it again.")
 }

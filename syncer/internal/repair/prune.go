@@ -44,10 +44,14 @@ func pruneVolume(in volume.Input) Step {
 		return blocked(in.Host, fmt.Sprintf("claim %s still uses it; recover it instead", in.ClaimRecord.Key()))
 	}
 	step := doing(plan.Plan{}.Delete(world.Host, in.Host, "prune the volume"), in.Host, "deletes the volume; the data stays on the storage behind it")
+	retained := in.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain
 	if in.HostClaim == nil {
+		if !retained {
+			step.Effect = "may DESTROY the data: the volume's policy is " + string(in.Host.Spec.PersistentVolumeReclaimPolicy)
+		}
 		return step
 	}
-	if in.Host.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimRetain {
+	if !retained {
 		// Deleting the volume as well could keep its provisioner from deleting the disk.
 		step.Writes, step.Effect = nil, "DESTROYS the data: the host reclaims the volume once its claim is pruned"
 	}
@@ -61,23 +65,26 @@ func pruneClaim(v world.View, in claim.Input) Step {
 	if in.Record == nil || in.Paired() || in.Claim != nil && in.Claim.DeletionTimestamp == nil && !refusesOrphan(claim.Decide(in).Verdict) {
 		return Step{}
 	}
-	var p plan.Plan
-	effect := "deletes the claim; it has no disk"
-	if in.Host.Spec.VolumeName != "" {
-		disk := volume.Gather(v, volume.NameFor(v, &corev1.PersistentVolumeClaim{Spec: *in.Record.Claim}, in.Host))
-		switch {
-		case !v.Rights.ReadVolumes:
-			effect = "DESTROYS the data, unless the volume says Retain, which we may not read"
-		case disk.HostClaim == nil || disk.HostClaim.UID != in.Host.UID:
-		case disk.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain:
-			p = disk.MarkRetained()
-			effect = "keeps the data: volume " + disk.HostName + " is retained"
-		default:
-			effect = "DESTROYS the data: the volume's policy is " + string(disk.Host.Spec.PersistentVolumeReclaimPolicy)
-		}
-	}
 	if in.Host.DeletionTimestamp != nil {
 		return Step{}
+	}
+	var p plan.Plan
+	var effect string
+	// Only the host says what becomes of the disk. Where it leaves a doubt, the effect is the worse one.
+	switch disk := volume.GatherOnHost(v, in.Host); {
+	case in.Host.Spec.VolumeName == "":
+		effect = "deletes the claim; it has no disk"
+	case !v.Rights.ReadVolumes:
+		effect = "DESTROYS the data, unless the volume says Retain, which we may not read"
+	case disk.Host == nil:
+		effect = "deletes the claim; its volume " + disk.HostName + " is gone"
+	case disk.HostClaim == nil || disk.HostClaim.UID != in.Host.UID:
+		effect = "may DESTROY the data: the host has not bound volume " + disk.HostName + " to it, but may yet"
+	case disk.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain:
+		p = disk.MarkRetained()
+		effect = "keeps the data: volume " + disk.HostName + " is retained"
+	default:
+		effect = "DESTROYS the data: the volume's policy is " + string(disk.Host.Spec.PersistentVolumeReclaimPolicy)
 	}
 	return doing(p.Delete(world.Host, in.Host, "prune the claim"), in.Host, effect)
 }

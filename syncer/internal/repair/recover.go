@@ -1,6 +1,8 @@
 package repair
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
@@ -98,6 +100,8 @@ func recoverVolume(v world.View, in volume.Input) Step {
 
 func recoverClaim(v world.View, in claim.Input) Step {
 	switch {
+	case in.Replaced() && in.Host.DeletionTimestamp == nil && in.Claim.DeletionTimestamp == nil:
+		return rebindClaim(v, in)
 	case in.Record == nil || in.Paired() || in.Host.DeletionTimestamp != nil:
 		return Step{}
 	case in.Claim != nil:
@@ -116,6 +120,9 @@ func recoverClaim(v world.View, in claim.Input) Step {
 	again.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: *request}
 	if in.Host.Spec.VolumeName != "" {
 		again.Spec.VolumeName = volume.NameFor(v, again, in.Host)
+		if volume.Gather(v, again.Spec.VolumeName).HostName != in.Host.Spec.VolumeName {
+			return blocked(in.Host, fmt.Sprintf("its volume is %s, and the tenant has a volume of its own by that name; delete that first", again.Spec.VolumeName))
+		}
 	}
 
 	p := unkeep(v.Env, in.Host, *in.Record)

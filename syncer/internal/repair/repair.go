@@ -50,7 +50,7 @@ func blocked(host client.Object, why string) Step {
 // Apply repairs one pair. It decides again on uncached reads, because time has passed and the syncer may be running.
 func Apply(ctx context.Context, clusters *cluster.Clusters, repair Repair, pair world.Pair) error {
 	backoff := retry.DefaultBackoff
-	backoff.Duration, backoff.Factor, backoff.Steps = 20*time.Millisecond, 2, 8
+	backoff.Duration, backoff.Factor, backoff.Steps = 20*time.Millisecond, 1.5, 17 // Half a minute, for a finalizer that has to go first.
 	return retry.OnError(backoff, func(err error) bool { return errors.Is(err, cluster.ErrStale) }, func() error {
 		live := clusters.Live(ctx)
 		step := repair(live.View(), pair)

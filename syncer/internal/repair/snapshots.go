@@ -3,6 +3,7 @@ package repair
 import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/world"
@@ -19,6 +20,7 @@ func recoverSnapshot(in snapshot.Input) Step {
 	}
 	again := &snapshotv1.VolumeSnapshot{ObjectMeta: in.Record.TenantMeta(in.Host), Spec: *in.Record.Snapshot.DeepCopy()}
 	again.Spec.VolumeSnapshotClassName = in.Host.Spec.VolumeSnapshotClassName // The default may have changed since.
+	convert.MarkRecovered(again)
 	return doing(unkeep(in.Env, in.Host, *in.Record).Create(world.Tenant, again, "recover the snapshot"), in.Host,
 		"make the snapshot again, and its namespace if need be")
 }

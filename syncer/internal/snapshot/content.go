@@ -9,6 +9,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/convert"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // ContentInput is everything that bears on one content in the tenant.
@@ -30,24 +31,46 @@ func GatherContent(v world.View, name string) ContentInput {
 // DecideContent removes a content of ours once neither side has its snapshot. The snapshot's own plan makes
 // and changes it. A content never reaches the host, and deleting one never deletes anything there.
 func DecideContent(in ContentInput) plan.Plan {
-	if in.Content == nil || !in.Of.SyncsSnapshots() {
+	switch {
+	case in.Content == nil:
 		return plan.Plan{}
+	case in.Of.SyncsSnapshots():
+	case in.Content.DeletionTimestamp == nil || !plan.IsHeld(in.Content):
+		return plan.Plan{}
+	case in.needed():
+		return plan.Say(Off(in.Of.Env))
+	default:
+		return plan.Confirmed().LetGo(in.Content, "its snapshot has gone")
 	}
-	uid := in.Content.Spec.VolumeSnapshotRef.UID
+
+	uid, deleted := in.Content.Spec.VolumeSnapshotRef.UID, in.Content.DeletionTimestamp != nil
 	switch {
 	case in.Content.Name != convert.ContentName(uid) || in.Content.Spec.Source.SnapshotHandle != nil:
+		if deleted && plan.IsHeld(in.Content) {
+			return plan.Plan{}.LetGo(in.Content, "the finalizer was copied from a content of ours")
+		}
 		return plan.Say(plan.Stuck.Because(plan.PolicyRefused, "A content that the tenant made is not synced: its handle could name anyone's snapshot on the host.").
 			Mend("Take a snapshot of a claim, or bring an earlier one back with `volbridge recover`."))
-	case in.Of.Record != nil && in.Of.Record.UID == uid && (in.Of.Snapshot != nil || in.Content.DeletionTimestamp == nil):
+	case deleted && in.needed() && in.Of.Paired() && !in.Of.Record.Kept:
+		return plan.Say(plan.Working.Because(plan.InUse, "The content is not deleted while its snapshot, %s, exists.", in.Of.Key).Mend("Delete the snapshot."))
+	case deleted:
+	case in.Of.Record != nil && in.Of.Record.UID == uid:
 		return plan.Plan{}
-	case in.Of.Snapshot != nil && in.Of.Snapshot.UID == uid && in.Of.Snapshot.DeletionTimestamp == nil && in.Content.DeletionTimestamp == nil:
+	case in.Of.Snapshot != nil && in.Of.Snapshot.UID == uid && (in.Of.Snapshot.DeletionTimestamp == nil || in.Of.Misnamed != nil):
 		return plan.Plan{} // A lost snapshot keeps its content: a controller in the tenant would only make another.
-	case convert.AgreedOn(in.Content) == nil && in.Content.DeletionTimestamp == nil:
+	case convert.AgreedOn(in.Content) == nil && !plan.IsHeld(in.Content):
 		return plan.Plan{} // A controller in the tenant made it, for a snapshot that has yet to reach the host.
 	}
 	// That controller puts on a finalizer which only a driver's sidecar takes off, and the tenant has none.
 	free := in.Content.DeepCopy()
-	free.Finalizers = slices.DeleteFunc(free.Finalizers, func(name string) bool { return strings.HasPrefix(name, controllerFinalizers) })
+	free.Finalizers = slices.DeleteFunc(free.Finalizers, func(name string) bool {
+		return name == translate.Finalizer || strings.HasPrefix(name, controllerFinalizers)
+	})
 	return plan.Confirmed().Change(world.Tenant, in.Content, free, "let the content go").
 		Delete(world.Tenant, in.Content, "the host no longer has the content's snapshot")
+}
+
+// needed reports whether the content's snapshot is still there, so that its deletion has yet to read the content's policy.
+func (in ContentInput) needed() bool {
+	return in.Of.Snapshot != nil && in.Of.Snapshot.UID == in.Content.Spec.VolumeSnapshotRef.UID && plan.IsHeld(in.Of.Snapshot)
 }

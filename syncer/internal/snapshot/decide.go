@@ -25,7 +25,9 @@ func Decide(in Input) plan.Plan {
 		return plan.Say(Off(in.Env))
 	case in.Paired():
 		return in.follow()
-	case convert.WasTaken(in.Snapshot):
+	case in.Misnamed != nil:
+		return plan.Say(plan.Misnamed(in.Env, "snapshot", in.Misnamed))
+	case convert.WasTaken(in.Snapshot) && (in.Record == nil || in.Record.Earlier != in.Snapshot.UID || in.ofAnotherTime() || in.Host.DeletionTimestamp != nil):
 		return in.lose()
 	case in.Record != nil:
 		return in.adopt()
@@ -94,8 +96,9 @@ func (in Input) adopt() plan.Plan {
 		return plan.Say(plan.Stuck.Because(plan.OrphanDiffers, "Host snapshot %s is an orphan of this name, with another source or class.", host).
 			Mend("Delete this snapshot, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune` to take a new one."))
 	}
+	expected := in.Names.FromLostDatastore(in.Record) || convert.IsRecovered(in.Snapshot) || convert.WasTaken(in.Snapshot)
 	return plan.Confirmed().Hold(in.Snapshot).Change(world.Host, in.Host, in.followed(), "adopt the orphan").
-		Noting(plan.Settled.Because(plan.Adopted, "The snapshot adopted the orphan %s, and holds the data of the time when that was taken.", host))
+		Noting(plan.Adoption(expected, "snapshot", host))
 }
 
 func (in Input) followed() *snapshotv1.VolumeSnapshot {
@@ -109,6 +112,10 @@ func (in Input) followed() *snapshotv1.VolumeSnapshot {
 func (in Input) lose() plan.Plan {
 	verdict := plan.Stuck.Because(plan.Lost, "Its host snapshot, %s, is gone, and it is not taken again.", in.Names.HostKey(in.Key)).
 		Mend("Delete the snapshot, which touches nothing on the host.")
+	if in.Record != nil {
+		verdict = plan.Stuck.Because(plan.Lost, "Its host snapshot is gone, and %s now holds the data of another time.", in.Names.HostKey(in.Key)).
+			Mend("Delete the snapshot, which touches nothing on the host. Then `volbridge recover` brings that other one back.")
+	}
 	lost := in.Snapshot.DeepCopy()
 	if lost.Status == nil {
 		lost.Status = &snapshotv1.VolumeSnapshotStatus{}

@@ -30,10 +30,21 @@ func (in Input) HostPolicy() snapshotv1.DeletionPolicy {
 	switch {
 	case in.HostContent != nil:
 		return in.HostContent.Spec.DeletionPolicy
+	case in.wasSeenRetained():
+		return retain
 	case in.Class != nil:
 		return in.Class.DeletionPolicy
 	}
 	return deletion
+}
+
+// wasSeenRetained reports whether the tenant's content has its Retain from a host content that we may no longer read.
+func (in Input) wasSeenRetained() bool {
+	if in.Content == nil || in.Record.Retain || in.Rights.Read.Has(world.Content) {
+		return false
+	}
+	agreed := convert.AgreedOn(in.Content)
+	return agreed != nil && agreed.Policy == asReclaimPolicy(retain) && agreed.Revision == in.Record.Revision
 }
 
 // Policy is what deleting the tenant's snapshot does to the data, and so what the tenant is shown.
@@ -47,10 +58,18 @@ func (in Input) Policy() snapshotv1.DeletionPolicy {
 // asked returns the policy that the tenant has asked for and not yet got, by the same rule as for a volume.
 func (in Input) asked() snapshotv1.DeletionPolicy {
 	if in.Content == nil {
+		// A content that was removed by force may have taken a request with it.
+		if in.contentVanished() && in.Policy() != retain {
+			return retain
+		}
 		return ""
 	}
 	policy := asReclaimPolicy(in.Content.Spec.DeletionPolicy)
 	return snapshotv1.DeletionPolicy(convert.AgreedOn(in.Content).Asks(policy, asReclaimPolicy(in.Policy()), in.Record.Revision))
+}
+
+func (in Input) contentVanished() bool {
+	return in.Content == nil && convert.WasTaken(in.Snapshot) && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil
 }
 
 // forwardPolicy takes the tenant's request to the host's content where we may, and always to the record.
@@ -64,6 +83,10 @@ func (in Input) forwardPolicy() plan.Plan {
 	record.Retain = asked == retain
 	record.Revision++
 	p := plan.Confirmed().Change(world.Host, in.Host, in.Names.WithRecord(in.Host, record), "note whether the tenant wants the snapshot retained")
+	if in.Content == nil {
+		p = p.Noting(plan.Stuck.Because(plan.KeptOnHost, "The snapshot's content was removed without the syncer seeing its deletionPolicy, so that is taken to be Retain.").
+			Mend("If the data should go with the snapshot, set Delete on the new content, or use `volbridge prune`."))
+	}
 	if patchable {
 		content := in.HostContent.DeepCopy()
 		content.Spec.DeletionPolicy = asked

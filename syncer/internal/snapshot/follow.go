@@ -61,6 +61,10 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 	content.Spec.DeletionPolicy = in.Policy()
 	convert.Agreed{Policy: asReclaimPolicy(in.Policy()), Revision: in.Record.Revision}.Store(content)
 	convert.Shield(content)
+	// A content can carry a request, which must be read before it goes.
+	if content.DeletionTimestamp == nil {
+		controllerutil.AddFinalizer(content, translate.Finalizer)
+	}
 	if in.Content == nil {
 		p = p.Create(world.Tenant, content, "show the host's content")
 	} else if p = p.Change(world.Tenant, in.Content, content, "follow the host's content"); in.asked() == deletion {

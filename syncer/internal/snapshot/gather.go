@@ -25,6 +25,8 @@ type Input struct {
 	// Host is whatever snapshot has this one's name on the host. Record is its record, if it is for this name.
 	Host   *snapshotv1.VolumeSnapshot
 	Record *convert.Record
+	// Misnamed is set if the snapshot was paired under other names than ours.
+	Misnamed *convert.Misnamed
 	// HostContent and Class are also nil where we may not read them.
 	HostContent *snapshotv1.VolumeSnapshotContent
 	Class       *snapshotv1.VolumeSnapshotClass
@@ -53,6 +55,9 @@ func Gather(v world.View, key types.NamespacedName) Input {
 	if content := v.Content(world.Tenant, convert.ContentName(in.Snapshot.UID)); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Snapshot.UID {
 		in.Content = content
 	}
+	if !in.Paired() {
+		in.Misnamed = v.Misnamed(in.Snapshot)
+	}
 	if in.Host == nil {
 		in.Class = v.HostSnapshotClass(ptr.Deref(in.Snapshot.Spec.VolumeSnapshotClassName, ""))
 		in.Claim, in.HostClaim = v.ClaimPair(convert.SnapshotSource(in.Snapshot))
@@ -62,7 +67,14 @@ func Gather(v world.View, key types.NamespacedName) Input {
 
 // Paired reports whether the host snapshot is this very snapshot's.
 func (in Input) Paired() bool {
-	return in.Snapshot != nil && in.Record != nil && in.Record.UID == in.Snapshot.UID
+	return in.Snapshot != nil && in.Record != nil && in.Record.UID == in.Snapshot.UID && !in.ofAnotherTime()
+}
+
+// ofAnotherTime reports whether the tenant's snapshot has been taken, and the host's does not hold the data of that time.
+// A backup tool on the host may have made it again, with our record on it.
+func (in Input) ofAnotherTime() bool {
+	taken := convert.TakenAt(in.Snapshot)
+	return taken != nil && !taken.Equal(convert.TakenAt(in.Host))
 }
 
 func (in Input) hostStatus() snapshotv1.VolumeSnapshotStatus {

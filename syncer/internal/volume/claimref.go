@@ -17,8 +17,17 @@ func (in Input) MoveAsked() bool {
 	if in.Lent || !in.Bound() || !in.servesClaim() || in.HeldBy(in.Claim) || convert.IsReservation(ref) {
 		return false
 	}
-	return in.Claim.DeletionTimestamp != nil && in.Claim.Spec.VolumeName == in.Name ||
-		ref != nil && in.Agreed != nil && in.Agreed.Claim == convert.IdentityOf(in.Claim)
+	named, claim := in.Claim.Spec.VolumeName == in.Name, convert.IdentityOf(in.Claim)
+	switch {
+	case named && in.Claim.DeletionTimestamp != nil:
+		return true
+	case ref == nil:
+		return false
+	case in.Agreed != nil && in.Agreed.Claim == claim:
+		return true
+	}
+	// With no agreement to go by, a claimRef to another claim is taken for a move: to undo one could cost the disk.
+	return named && in.tenantRef().Key() != claim.Key() && (in.Agreed == nil || in.Agreed.Claim != in.tenantRef())
 }
 
 // reuseAsked reports whether the tenant has cleared or changed the claimRef of a volume that the host has Released.

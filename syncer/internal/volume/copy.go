@@ -32,20 +32,30 @@ func (in Input) NewCopy(class string, ref *corev1.ObjectReference) *corev1.Persi
 // and vCluster would make a stand-in of its own.
 func (in Input) createCopy() plan.Plan {
 	volume := in.NewCopy(in.Class, convert.IdentityOf(in.Claim).ClaimRef())
+	var p plan.Plan
+	var notice plan.Verdict
+	// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
+	if convert.WasBound(in.Claim) && in.Policy() != retain {
+		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, retain
+		notice = plan.Stuck.Because(plan.EditReverted, "The volume was removed while its claim was Bound. It is back with the policy Retain, in case that had been asked for.").
+			Mend("Set the policy to Delete if the disk should go with its claim.")
+	}
 	bound := volume.DeepCopy()
 	bound.Status.Phase = corev1.VolumeBound
-	return plan.Plan{}.Create(world.Tenant, volume, "show the host's volume").ChangeStatus(volume, bound, "the volume is Bound")
+	return p.Create(world.Tenant, volume, "show the host's volume").Noting(notice).ChangeStatus(volume, bound, "the volume is Bound")
 }
 
 // show keeps a copy true. Deleting a copy never deletes a host volume: after a crash we could not tell
 // our own deletion from the tenant's.
 func (in Input) show() plan.Plan {
 	// A retained volume that we had no right to mark is no longer ours to edit, but it is still there.
-	leftover := in.Released() && in.Agreed != nil && in.Agreed.Host == in.Host.UID
+	leftover := in.Released() && in.isAsAgreed()
 	switch {
 	case !in.Rights.ReadClaims:
 		return plan.Plan{}
-	case !in.Ours() && !leftover:
+	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeReleased:
+		return in.followPhase() // It was left over under another host namespace, and we keep too little of it to show.
+	case !in.Ours() && (!leftover || in.boundOutside()):
 		return in.retire()
 	}
 	var earlier convert.Keys

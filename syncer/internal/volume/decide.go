@@ -16,6 +16,14 @@ func Decide(in Input) plan.Plan {
 	switch {
 	case in.Tenant == nil:
 		return in.absent()
+	case in.Made && in.Tenant.DeletionTimestamp != nil && !in.held():
+		return in.deletion()
+	case in.Misnamed != nil && in.Made:
+		return plan.Say(plan.Misnamed(in.Env, "volume", in.Misnamed))
+	case in.Misnamed != nil:
+		return plan.Say(plan.Misnamed(in.Env, "claim", in.Misnamed))
+	case in.unreadable() != "":
+		return in.leaveAsSeen()
 	case in.Made:
 		return in.export()
 	}
@@ -25,7 +33,7 @@ func Decide(in Input) plan.Plan {
 // absent handles a name that the tenant has no volume for.
 func (in Input) absent() plan.Plan {
 	switch {
-	case !in.Made && in.Bound() && in.servesClaim() && in.Claim.DeletionTimestamp == nil:
+	case !in.Made && !in.Aliased && in.Bound() && in.servesClaim() && in.Claim.DeletionTimestamp == nil:
 		return in.createCopy()
 	case !in.Orphaned():
 		return plan.Plan{}
@@ -59,8 +67,11 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied convert.Keys) plan
 		delete(volume.Annotations, storagevolume.AnnBoundByController)
 	}
 	agreed := in.agreement(volume, copied)
-	if in.Agreed != nil && (in.MoveAsked() || in.reuseAsked() && in.editable()) {
-		agreed.Claim = in.Agreed.Claim // The request stands until it can be served.
+	// A request stands until it can be served.
+	if in.MoveAsked() {
+		agreed.Claim = convert.IdentityOf(in.Claim)
+	} else if in.Agreed != nil && in.reuseAsked() && in.editable() {
+		agreed.Claim = in.Agreed.Claim
 	}
 	agreed.Store(volume)
 	convert.Shield(volume)

@@ -17,8 +17,6 @@ import (
 // export puts a volume that the tenant made on the host.
 func (in Input) export() plan.Plan {
 	switch {
-	case in.Tenant.DeletionTimestamp != nil && !in.held():
-		return in.deletion()
 	case in.Holder != nil && !in.Selects(in.Holder) && in.Record == nil:
 		return plan.Plan{} // It serves a claim that is left out, as those of a driver inside the tenant are.
 	case in.Ours() && (in.Paired() || in.Host == nil):
@@ -141,8 +139,11 @@ func (in Input) deletion() plan.Plan {
 	if !plan.IsHeld(in.Tenant) && in.Agreed == nil {
 		return plan.Plan{}
 	}
-	if in.Bound() && in.servesClaim() {
-		return in.follow() // Its claimRef was edited, but its claim is still there.
+	if in.Bound() && in.servesClaim() { // Its claimRef was edited, but its claim is still there.
+		if in.unreadable() != "" {
+			return in.leaveAsSeen()
+		}
+		return in.follow()
 	}
 	if in.Paired() {
 		if p := in.forwardPolicy(); p.Busy() {

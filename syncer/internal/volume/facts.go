@@ -44,7 +44,7 @@ func (in Input) Orphaned() bool {
 	if in.Made {
 		return !in.Paired()
 	}
-	return in.Tenant == nil && in.HostClaim == nil
+	return in.Tenant == nil && !in.Aliased && in.HostClaim == nil
 }
 
 // editable reports whether the tenant's requests can be written to the host volume.
@@ -68,6 +68,16 @@ func (in Input) Released() bool {
 	return in.Host != nil && in.HostClaim == nil && convert.Referent(in.Host.Spec.ClaimRef).UID != ""
 }
 
+// isAsAgreed reports whether the host volume is the very one that the tenant's volume last agreed with.
+func (in Input) isAsAgreed() bool {
+	return in.Host != nil && in.Agreed != nil && in.Agreed.Host != "" && in.Agreed.Host == in.Host.UID
+}
+
+// boundOutside reports whether that volume's claimRef points into a namespace whose claims we do not read.
+func (in Input) boundOutside() bool {
+	return in.isAsAgreed() && in.Host.Spec.ClaimRef != nil && !in.CanHoldClaims(in.Host.Spec.ClaimRef.Namespace)
+}
+
 // tenantRef is the identity that the tenant's claimRef names.
 func (in Input) tenantRef() convert.Identity {
 	return convert.Referent(in.Tenant.Spec.ClaimRef)
@@ -89,7 +99,7 @@ func (in Input) off() plan.Verdict {
 
 // edit returns copies of the host volume and its record to change. A copy that has no record yet is given one.
 func (in Input) edit() (*corev1.PersistentVolume, convert.Record) {
-	record := convert.Record{Identity: convert.Identity{Name: in.Name}}
+	record := convert.Record{Identity: convert.Identity{Name: in.HostName}}
 	if in.Record != nil {
 		record = *in.Record
 	}

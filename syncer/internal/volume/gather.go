@@ -42,6 +42,10 @@ type Input struct {
 	Class string
 	// ClassPolicy is the reclaim policy that an unreadable volume was provisioned with, if its class tells.
 	ClassPolicy corev1.PersistentVolumeReclaimPolicy
+	// Aliased says that the tenant has no volume of this name because it is shown the host volume under another.
+	Aliased bool
+	// Misnamed is set if the volume, or its claim, was paired under other names than ours.
+	Misnamed *convert.Misnamed
 	// DiskTaken says that another host volume holds the disk that Tenant names.
 	DiskTaken bool
 }
@@ -55,6 +59,12 @@ func Gather(v world.View, name string) Input {
 	}
 	in.gatherHost(v)
 	in.gatherHostClaim(v)
+	switch {
+	case in.Tenant == nil:
+		in.Aliased = in.Ours() && v.AliasOf(in.HostName) != nil
+	case !in.Ours():
+		in.Misnamed = in.findMisnamed(v)
+	}
 
 	switch {
 	case in.Tenant == nil && in.Claim != nil:
@@ -72,11 +82,32 @@ func Gather(v world.View, name string) Input {
 	return in
 }
 
+// GatherOnHost reads the volume that a host claim names, whatever the tenant has under that name.
+func GatherOnHost(v world.View, hostClaim *corev1.PersistentVolumeClaim) Input {
+	in := Input{Env: v.Env, Name: hostClaim.Spec.VolumeName, HostName: hostClaim.Spec.VolumeName}
+	if in.Host = v.Volume(world.Host, in.HostName); in.Host != nil {
+		if in.Record = v.Names.RecordOf(in.Host); in.Record != nil {
+			in.Name, in.Made = in.Record.Name, in.Record.Volume != nil
+		}
+	}
+	in.gatherHostClaim(v)
+	if !v.Rights.ReadVolumes {
+		in.ClassPolicy = classPolicy(v, hostClaim)
+	}
+	return in
+}
+
 // NameFor returns the tenant's name for the volume that a host claim names.
 func NameFor(v world.View, claim, hostClaim *corev1.PersistentVolumeClaim) string {
 	hostName := hostClaim.Spec.VolumeName
 	if named := claim.Spec.VolumeName; named == hostName || named != "" && v.Names.PrivateName(named) == hostName {
 		return named
+	}
+	if named := v.Volume(world.Tenant, claim.Spec.VolumeName); named != nil && convert.HostNameOf(named) == hostName {
+		return named.Name
+	}
+	if alias := v.AliasOf(hostName); alias != nil {
+		return alias.Name
 	}
 	if host := v.Volume(world.Host, hostName); host != nil {
 		if record := v.Names.RecordOf(host); record != nil {
@@ -89,21 +120,25 @@ func NameFor(v world.View, claim, hostClaim *corev1.PersistentVolumeClaim) strin
 func (in *Input) gatherHost(v world.View) {
 	in.Made = in.Tenant != nil && !convert.IsCopy(in.Tenant)
 	if in.Made || in.Tenant == nil {
-		in.readHost(v, v.Names.PrivateName(in.Name))
+		in.readHost(v, v.Names.PrivateName(in.Name), in.Name)
 		if in.Made = in.Made || in.Record != nil; in.Made {
 			return
 		}
 	}
-	in.readHost(v, in.Name)
+	hostName := in.Name
+	if in.Tenant != nil {
+		hostName = convert.HostNameOf(in.Tenant)
+	}
+	in.readHost(v, hostName, hostName)
 	if in.Host != nil && convert.IsPrivate(in.Host) && (in.Record == nil || in.Record.Volume != nil) {
 		in.Host, in.Record = nil, nil // A tenant's volume is never shown under its private name.
 	}
 }
 
-func (in *Input) readHost(v world.View, hostName string) {
+func (in *Input) readHost(v world.View, hostName, recordedName string) {
 	in.HostName, in.Host, in.Record = hostName, v.Volume(world.Host, hostName), nil
 	if in.Host != nil {
-		if record := v.Names.RecordOf(in.Host); record != nil && record.Name == in.Name {
+		if record := v.Names.RecordOf(in.Host); record != nil && record.Name == recordedName {
 			in.Record = record
 		}
 	}
@@ -132,6 +167,19 @@ func (in *Input) gatherHostClaim(v world.View) {
 			in.Claim = claim
 		}
 	}
+}
+
+// findMisnamed looks for the pair of a volume that is not ours under our names. A copy has no record, so its claim tells.
+func (in Input) findMisnamed(v world.View) *convert.Misnamed {
+	switch {
+	case in.Made:
+		return v.Misnamed(in.Tenant)
+	case in.Holder == nil:
+		return nil
+	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeBound:
+		return v.Names.MisnamedAt(convert.Referent(in.Host.Spec.ClaimRef).Key(), in.Holder)
+	}
+	return v.Misnamed(in.Holder)
 }
 
 // claimOf returns the claim that a claimRef names: by UID, or by name alone if it has none.

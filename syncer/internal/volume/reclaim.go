@@ -115,14 +115,17 @@ func (in Input) policyVerdict() plan.Verdict {
 		off.Message).Mend("%s", off.Remedy)
 }
 
-// BeforeRelease returns what must reach the host before HostClaim is deleted. If that cannot be done,
+// BeforeRelease returns what must reach the host before HostClaim is deleted, or a verdict on why it must wait. If that cannot be done,
 // and the disk would be lost against the tenant's wish, it reports that the host claim must be kept instead.
 func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
+	// In a real cluster, a volume that is gone, or no longer names its claim, is not reclaimed when that claim goes.
+	parted := in.Bound() && in.Claim.Spec.VolumeName == in.Name && !in.HeldBy(in.Claim)
+	if in.unreadable() != "" {
+		return in.beforeBlindRelease(parted)
+	}
 	if p := in.forwardPolicy(); p.Busy() {
 		return p, false
 	}
-	// In a real cluster, a volume that is gone, or no longer names its claim, is not reclaimed when that claim goes.
-	parted := in.Bound() && in.Claim.Spec.VolumeName == in.Name && !in.HeldBy(in.Claim)
 	if in.Policy() != retain && !parted {
 		return p, false
 	}

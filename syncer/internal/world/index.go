@@ -26,6 +26,8 @@ func volumeTerm(name string) string                  { return "volume " + name }
 func provisionerTerm(name string) string             { return "provisioner " + name }
 func sourceTerm(claim types.NamespacedName) string   { return "source " + claim.String() }
 func shownTerm(key types.NamespacedName) string      { return "shown " + key.String() }
+func misnamedTerm(uid types.UID) string              { return "misnamed " + string(uid) }
+func aliasTerm(hostName string) string               { return "alias " + hostName }
 func aboutTerm(uid types.UID) string                 { return "about " + string(uid) }
 
 func diskTerms(volume *corev1.PersistentVolume) []string {
@@ -39,6 +41,11 @@ func diskTerms(volume *corev1.PersistentVolume) []string {
 // Terms returns the terms under which an object is found, so that no decision has to scan a collection.
 func (e *Env) Terms(side Side, obj client.Object) []string {
 	var terms []string
+	if side == Host {
+		if misnamed := e.Names.MisnamedIn(obj); misnamed != nil {
+			terms = append(terms, misnamedTerm(misnamed.UID))
+		}
+	}
 	switch obj := obj.(type) {
 	case *storagev1.StorageClass:
 		if convert.IsDefaultClass(obj) {
@@ -53,6 +60,9 @@ func (e *Env) Terms(side Side, obj client.Object) []string {
 			terms = append(terms, freeTerm(storagevolume.GetPersistentVolumeClass(obj)))
 		case ref != nil && (side == Tenant || ref.UID == ""):
 			terms = append(terms, reservedTerm(convert.Referent(ref).Key()))
+		}
+		if hostName := convert.HostNameOf(obj); side == Tenant && hostName != obj.Name {
+			terms = append(terms, aliasTerm(hostName))
 		}
 		if side == Host && e.SyncsVolumes() {
 			terms = append(terms, diskTerms(obj)...)

@@ -6,6 +6,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/convert"
 )
 
 // Reader reads both clusters. What it returns is shared, and must not be changed.
@@ -143,4 +145,20 @@ func (v View) SnapshotsOf(claim types.NamespacedName) []*snapshotv1.VolumeSnapsh
 // HostCapacitiesShownAs returns the host's capacity that would have this place in the tenant, if there is one.
 func (v View) HostCapacitiesShownAs(key types.NamespacedName) []*storagev1.CSIStorageCapacity {
 	return find[*storagev1.CSIStorageCapacity](v, Collection{Host, Capacity}, shownTerm(key))
+}
+
+// Misnamed returns the host's half of a tenant's object that was paired under other names than ours, or nil.
+func (v View) Misnamed(obj client.Object) *convert.Misnamed {
+	for _, host := range find[client.Object](v, Collection{Host, KindOf(obj)}, misnamedTerm(obj.GetUID())) {
+		return v.Names.MisnamedIn(host)
+	}
+	return nil
+}
+
+// AliasOf returns the tenant's copy of a host volume that has another name than the host's, or nil.
+func (v View) AliasOf(hostVolume string) *corev1.PersistentVolume {
+	for _, alias := range find[*corev1.PersistentVolume](v, Collection{Tenant, Volume}, aliasTerm(hostVolume)) {
+		return alias
+	}
+	return nil
 }
