@@ -115,7 +115,7 @@ func (w *world) dryRun(args ...string) string {
 	w.t.Helper()
 	operator := w.asOperator()
 	output := operator.volbridge(args...)
-	w.must(same("writes of a dry run", operator.writes().since(writeLog{}), nil))
+	w.must(same("writes of a dry run", operator.everyWrite().since(writeLog{}), nil))
 	return output
 }
 
@@ -127,7 +127,7 @@ func (w *world) refuses(code int, args ...string) string {
 	if exit, failed := errors.AsType[*exec.ExitError](err); !failed || exit.ExitCode() != code {
 		w.t.Fatalf("volbridge %s: want exit code %d, got %v:\n%s", strings.Join(args, " "), code, err, output)
 	}
-	w.must(same("writes of a refused command", operator.writes().since(writeLog{}), nil))
+	w.must(same("writes of a refused command", operator.everyWrite().since(writeLog{}), nil))
 	return output
 }
 

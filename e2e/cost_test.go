@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -83,6 +84,15 @@ func (w *world) writes() writeLog {
 	w.t.Helper()
 	tenant, host, err := w.syncer.Writes()
 	w.must(err)
+	return writeLog{tenant: tenant, host: host}
+}
+
+// everyWrite is writes with those to the leases.
+func (w *world) everyWrite() writeLog {
+	w.t.Helper()
+	tenant, tenantErr := w.tenant.Writes(w.syncer.TenantIdentity.User)
+	host, hostErr := w.host.Writes(w.syncer.HostIdentity.User)
+	w.must(errors.Join(tenantErr, hostErr))
 	return writeLog{tenant: tenant, host: host}
 }
 

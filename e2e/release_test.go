@@ -49,8 +49,9 @@ func TestReleaseIsAStepBack(t *testing.T) {
 	w.tenant.remove(static.Claim, static.Volume)
 	w.tenant.awaitState(static.Claim, func() error { return same("finalizers", static.Claim.Finalizers, []string{syncFinalizer}) })
 	lease := w.lease()
-	lease.Spec = coordinationv1.LeaseSpec{HolderIdentity: new("pod-1"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())}
-	w.host.create(lease)
+	w.host.edit(lease, func() {
+		lease.Spec = coordinationv1.LeaseSpec{HolderIdentity: new("pod-1"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())}
+	})
 	w.mentions(w.dryRun("release"), dynamic.Claim.Name, static.Volume.Name, class.Name, `the syncer "pod-1" held its lease`)
 	operator := w.asOperator()
 	operator.volbridge("release", "--yes")

@@ -74,6 +74,23 @@ func idleWorldIn(t *testing.T, setup setup, host *lab.Host, hostNamespace string
 	return w
 }
 
+// beside returns the world of a second control plane under the same name, whose syncer has not been started.
+func (w *world) beside(tenant *lab.Plane) *world {
+	w.t.Helper()
+	syncer, err := w.syncer.Beside(w.t.Context(), tenant, theSuite.uniqueName("second"))
+	w.must(err)
+	second := *w
+	second.syncer, second.tenant.Plane = syncer, tenant
+	second.stopAtEnd(syncer)
+	return &second
+}
+
+// anotherTenant starts an empty control plane, which ends with the test.
+func (w *world) anotherTenant() *lab.Plane {
+	w.t.Helper()
+	return idleWorld(w.t, w.setup&withBinder, theSuite.host).tenant.Plane
+}
+
 // privateHost is for a test that changes what every tenant of a host sees, such as its classes.
 func privateHost(t *testing.T) *lab.Host {
 	t.Helper()

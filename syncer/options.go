@@ -80,13 +80,19 @@ func (o Options) connectHost(ctx context.Context, tenant *cluster.API, tenantMin
 	if err != nil {
 		return nil, err
 	}
-	if env.Rights, err = host.Rights(ctx, env); err != nil {
-		return nil, err
-	}
 	if tenant != nil {
+		if err := cluster.RefuseOwnTenant(ctx, tenant, host, o.HostNamespace); err != nil {
+			return nil, err
+		}
+		if env.Names.ControlPlane, err = tenant.ControlPlane(ctx); err != nil {
+			return nil, err
+		}
 		if env.TenantAPIs, err = tenant.Discover(ctx, env); err != nil {
 			return nil, err
 		}
+	}
+	if env.Rights, err = host.Rights(ctx, env); err != nil {
+		return nil, err
 	}
 	return cluster.New(env, tenant, host), nil
 }

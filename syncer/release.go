@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/volbridge/volbridge/config"
-	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 )
 
@@ -24,12 +23,15 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 	var notes []string
 	if toVCluster {
 		decide = repair.ReleaseToVCluster
+		if _, err := refuseSecondControlPlane(ctx, clusters); err != nil {
+			return nil, err
+		}
 		if notes, err = unseen(clusters.Env); err != nil {
 			return nil, err
 		}
 		notes = append(notes, "turn vCluster's own syncers on before this: while its volume sync is off, it deletes the tenant's volumes that no claim names")
 	}
-	if leader := election.ReadLeadership(ctx, clusters.Host, clusters.Names.Tenant).Leader; leader != "" {
+	if leader := clusters.Leases().ReadLeadership(ctx).Leader; leader != "" {
 		notes = append(notes, fmt.Sprintf("the syncer %q held its lease moments ago; if it still runs, it puts back what this removes", leader))
 	}
 	items, err := repairItems(ctx, clusters, decide, Selection{}, false)

@@ -18,6 +18,8 @@ import (
 const (
 	// rightsInterval is how often we ask again for a right that the settings need and the host denies.
 	rightsInterval = 10 * time.Second
+	// optionalRightsInterval is the same for one that would only show the tenant more.
+	optionalRightsInterval = 30 * time.Second
 	// localInterval is for checks that send no request.
 	localInterval = 2 * time.Second
 	// maxTenantAbsence is how long a leader keeps the lease without the tenant. Another may be able to reach it.
@@ -44,8 +46,8 @@ func poll(ctx context.Context, interval time.Duration, stop func(error), check f
 	}
 }
 
-func awaitRights(ctx context.Context, clusters *cluster.Clusters, stop func(error)) {
-	poll(ctx, rightsInterval, stop, func() error {
+func awaitRights(ctx context.Context, clusters *cluster.Clusters, interval time.Duration, stop func(error)) {
+	poll(ctx, interval, stop, func() error {
 		if _, err := clusters.Host.Minor(ctx); err == nil {
 			if rights, err := clusters.Host.Rights(ctx, clusters.Env); err == nil && rights != clusters.Rights {
 				return errRightsChanged

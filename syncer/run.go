@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/client-go/rest"
 
 	"github.com/volbridge/volbridge/syncer/internal/admission"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
@@ -21,7 +22,8 @@ const reconnectDelay = time.Second
 // RunOptions is what only Run needs.
 type RunOptions struct {
 	Options
-	// LeaderElect syncs only while this process holds the tenant's Lease in the host namespace.
+	// LeaderElect is for one of several replicas: it waits its turn for the tenant's Lease in the host namespace.
+	// Without it, the process takes that Lease at once from its own control plane, and does without if it has no right to one.
 	LeaderElect bool
 	// AdmissionAddress, if set, keeps vCluster's stand-in controller off the tenant's volumes.
 	// A webhook listens there, and the tenant's API server must reach it under the same address.
@@ -35,10 +37,10 @@ type RunOptions struct {
 // runner holds what outlives a connection.
 type runner struct {
 	RunOptions
-	metrics *metrics.Metrics
-	// candidate and webhook are nil unless the options ask for them.
+	metrics   *metrics.Metrics
 	candidate *election.Candidate
-	webhook   *admission.Webhook
+	// webhook is nil unless the options ask for it.
+	webhook *admission.Webhook
 	// lastLogged keeps a failure that repeats to one line.
 	lastLogged string
 }
@@ -56,9 +58,7 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 	if r.metrics, err = metrics.New(o.Metrics); err != nil {
 		return err
 	}
-	if o.LeaderElect {
-		r.candidate = election.NewCandidate(o.Name, o.HostNamespace, o.logger())
-	}
+	r.candidate = election.NewCandidate(!o.LeaderElect, o.logger())
 	if o.AdmissionAddress != "" {
 		if r.webhook, err = admission.Serve(o.AdmissionAddress, o.logger()); err != nil {
 			return fmt.Errorf("the admission address: %w", err)
@@ -69,6 +69,9 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 		err := r.attempt(ctx)
 		if ctx.Err() != nil {
 			return nil
+		}
+		if errors.Is(err, cluster.ErrOwnTenant) {
+			return err
 		}
 		if err.Error() != r.lastLogged {
 			r.lastLogged = err.Error()
@@ -89,42 +92,86 @@ func (r *runner) attempt(ctx context.Context) error {
 	if err := r.watchKubeconfigs(ctx, cancel); err != nil {
 		return err
 	}
-	if r.candidate == nil {
-		return r.sync(ctx)
-	}
 	// Only a process that could sync may stand for election, or call itself a ready follower.
-	if _, err := r.connect(ctx); err != nil {
-		return err
-	}
-	host, err := r.Host()
+	clusters, err := r.connect(ctx)
 	if err != nil {
 		return err
 	}
-	return r.candidate.Lead(ctx, host, r.Ready, r.sync)
+	if r.LeaderElect || clusters.Rights.HoldLease {
+		err = r.candidate.Lead(ctx, clusters.Leases(), r.Ready, func(ctx context.Context, term *election.Term) error {
+			return r.sync(ctx, r.fencedBy(term), true)
+		})
+	} else {
+		err = r.syncUnguarded(ctx, clusters.Leases())
+	}
+	if errors.Is(err, election.ErrExcluded) {
+		return r.standAside(ctx, clusters)
+	}
+	return err
+}
+
+// fencedBy returns the options for connections that send nothing once a term is over.
+// A process that has no replicas goes on telling the tenant why the host cannot be reached.
+func (r *runner) fencedBy(term *election.Term) Options {
+	fenced := func(load func() (*rest.Config, error)) func() (*rest.Config, error) {
+		return func() (*rest.Config, error) {
+			config, err := load()
+			if err != nil {
+				return nil, err
+			}
+			return term.Fence(config), nil
+		}
+	}
+	o := r.Options
+	if o.Host = fenced(o.Host); r.LeaderElect {
+		o.Tenant = fenced(o.Tenant)
+	}
+	return o
+}
+
+// syncUnguarded does without a Lease. It learns of another control plane only when that one takes a host object back.
+func (r *runner) syncUnguarded(ctx context.Context, leases election.Leases) error {
+	switch excluded, err := leases.IsExcluded(ctx); {
+	case err != nil:
+		return err
+	case excluded:
+		return election.ErrExcluded
+	}
+	r.logger().Warn("a right on the host is missing, so a second control plane under this name is noticed late, and a restored copy not at all",
+		"resource", "leases", "verbs", "get, create, update")
+	err := r.sync(ctx, r.Options, false)
+	if errors.Is(err, election.ErrExcluded) {
+		return leases.Exclude(ctx)
+	}
+	return err
 }
 
 // sync runs under one set of connections and rights, and returns why those no longer serve.
-func (r *runner) sync(ctx context.Context) error {
-	clusters, err := r.connect(ctx)
+func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
+	clusters, err := o.connect(ctx)
 	if err == nil && installCRDs(ctx, r.logger(), clusters) {
-		clusters, err = r.connect(ctx)
+		clusters, err = o.connect(ctx)
 	}
 	if err != nil {
 		return err
 	}
+	clusters.Unguarded = !leading
+
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	log := r.logger()
+	interval := optionalRightsInterval
 	if logRights(log, clusters.Env) {
-		background.Go(func() { awaitRights(ctx, clusters, cancel) })
+		interval = rightsInterval
 	}
-	if r.candidate != nil {
+	background.Go(func() { awaitRights(ctx, clusters, interval, cancel) })
+	if leading {
 		background.Go(func() { awaitTenantLoss(ctx, clusters, cancel) })
 	}
 	if r.webhook != nil {
-		if err := r.keepAdmission(ctx, clusters, &background); err != nil {
+		if err := r.keepAdmission(ctx, o, clusters, &background); err != nil {
 			return err
 		}
 	}
@@ -135,12 +182,12 @@ func (r *runner) sync(ctx context.Context) error {
 		r.metrics.Start(clusters)
 		r.Ready()
 	})
-	return errors.Join(err, context.Cause(ctx))
+	return err
 }
 
 // keepAdmission returns after the first attempt, so that a ready syncer has its admission objects if it can.
-func (r *runner) keepAdmission(ctx context.Context, clusters *cluster.Clusters, background *sync.WaitGroup) error {
-	tenant, err := r.tenantAdmission()
+func (r *runner) keepAdmission(ctx context.Context, o Options, clusters *cluster.Clusters, background *sync.WaitGroup) error {
+	tenant, err := o.tenantAdmission()
 	if err != nil {
 		return err
 	}

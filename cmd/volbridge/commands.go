@@ -13,6 +13,7 @@ func commands() []*cobra.Command {
 		newPlanCommand(),
 		newRecoverCommand(),
 		newPruneCommand(),
+		newHandoverCommand(),
 		newAdoptCommand(),
 		newReleaseCommand(),
 		newInjectCommand(),

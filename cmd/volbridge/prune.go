@@ -18,7 +18,7 @@ It deletes only what is named, or everything listed with --all, and only with --
 	}
 	flags, selected := addRepairFlags(cmd), addSelectionFlags(cmd)
 	all := cmd.Flags().Bool("all", false, "delete every orphan that is listed")
-	tenantGone := cmd.Flags().Bool("tenant-gone", false, "the tenant is gone for good: count all that it had on the host as orphaned")
+	tenantGone := cmd.Flags().Bool("tenant-gone", false, "the control plane that owned the data is gone for good: count all that it had on the host as orphaned")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		chosen := *all || len(args) > 0
 		switch {

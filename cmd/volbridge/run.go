@@ -32,7 +32,7 @@ func newRunCommand() *cobra.Command {
 	flags.StringVar(&healthAddr, "health-addr", "", "`address` that serves /healthz and /readyz, such as :8081 (default: none)")
 	flags.StringVar(&metricsAddr, "metrics-addr", "", "`address` that serves Prometheus metrics at /metrics, such as :8080 (default: none)")
 	flags.StringVar(&run.AdmissionAddress, "admission-addr", "", "for a vCluster, which deletes the volumes that we do not label at admission: the webhook's `address`, as the tenant's API server reaches it (default: no admission objects)")
-	flags.BoolVar(&run.LeaderElect, "leader-elect", false, "sync only while holding the Lease volbridge-NAME in the host namespace")
+	flags.BoolVar(&run.LeaderElect, "leader-elect", false, "for one of several replicas: wait in turn for the Lease volbridge-NAME in the host namespace")
 	flags.StringVar(&logFormat, "log-format", "text", "`format` of the log: text or json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options, notes, err := clusters.syncerOptions(cmd, true)

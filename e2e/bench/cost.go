@@ -72,8 +72,8 @@ type spent struct {
 func (b *bench) measure(work func() (time.Duration, error)) (spent, error) {
 	now := func() (spent, error) {
 		usage, usageErr := b.syncer.Usage()
-		writes, writesErr := b.requests(lab.Request.IsWrite)
-		requests, requestsErr := b.requests(func(r lab.Request) bool { return r.Verb != "watch" })
+		writes, writesErr := b.requests(lab.Request.IsSyncWrite)
+		requests, requestsErr := b.requests(func(r lab.Request) bool { return r.Verb != "watch" && r.Resource != "leases" })
 		return spent{cpu: usage.CPU, writes: writes, requests: requests, peakMiB: float64(usage.PeakBytes) / (1 << 20)}, errors.Join(usageErr, writesErr, requestsErr)
 	}
 	before, err := now()

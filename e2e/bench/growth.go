@@ -58,7 +58,7 @@ func (b *bench) growth(ctx context.Context) error {
 }
 
 func (b *bench) restart(ctx context.Context) error {
-	before, err := b.requests(lab.Request.IsWrite)
+	before, err := b.requests(lab.Request.IsSyncWrite)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (b *bench) restart(ctx context.Context) error {
 		return err
 	}
 	const writesForTheClaim = 6
-	after, err := b.requests(lab.Request.IsWrite)
+	after, err := b.requests(lab.Request.IsSyncWrite)
 	b.record("Writes at a restart with 10,000 claims", float64(after-before-writesForTheClaim), 0, "besides the six for that claim")
 	return err
 }

@@ -47,6 +47,9 @@ func (r Request) IsWrite() bool {
 	return changes && !r.DryRun && !strings.HasSuffix(r.Resource, "reviews")
 }
 
+// IsSyncWrite is IsWrite without the heartbeat on the leases, which goes on whether or not there is anything to sync.
+func (r Request) IsSyncWrite() bool { return r.IsWrite() && r.Resource != "leases" }
+
 // Writes returns the user's writes since the plane first started, oldest first.
 func (p *Plane) Writes(user string) ([]Request, error) {
 	requests, err := p.Requests(user)

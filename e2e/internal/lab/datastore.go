@@ -33,6 +33,15 @@ func (p *Plane) Restore(ctx context.Context, backup Backup) error {
 	return p.start(ctx)
 }
 
+// StartCopy brings a backup up as a tenant of its own, beside the plane that it was taken from.
+func (p *Plane) StartCopy(ctx context.Context, backup Backup) (*Plane, error) {
+	restored, err := p.lab.newPlane(p.name, p.binDir, p.controllers, p.moreAPIFlags...)
+	if err != nil {
+		return nil, err
+	}
+	return restored, restored.Restore(ctx, backup)
+}
+
 // Wipe brings the plane back on an empty datastore, at the same address and with the same credentials.
 func (p *Plane) Wipe(ctx context.Context) error {
 	if err := p.Close(); err != nil {

@@ -67,6 +67,17 @@ func (l *Lab) StartTenant(ctx context.Context, options TenantOptions) (*Plane, e
 }
 
 func (l *Lab) startPlane(ctx context.Context, name, binDir string, controllers []string, apiFlags ...string) (*Plane, error) {
+	p, err := l.newPlane(name, binDir, controllers, apiFlags...)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.start(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("start the %s: %w", name, err), p.Close())
+	}
+	return p, nil
+}
+
+func (l *Lab) newPlane(name, binDir string, controllers []string, apiFlags ...string) (*Plane, error) {
 	p := &Plane{lab: l, name: name, controllers: controllers, moreAPIFlags: apiFlags}
 	var err error
 	if p.binDir, err = findBinaries(binDir); err != nil {
@@ -84,13 +95,7 @@ func (l *Lab) startPlane(ctx context.Context, name, binDir string, controllers [
 	if err := p.writeServerFiles(); err != nil {
 		return nil, err
 	}
-	if err := p.connect(); err != nil {
-		return nil, err
-	}
-	if err := p.start(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("start the %s: %w", name, err), p.Close())
-	}
-	return p, nil
+	return p, p.connect()
 }
 
 func (p *Plane) writeServerFiles() (err error) {

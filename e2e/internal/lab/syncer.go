@@ -70,7 +70,18 @@ func (l *Lab) NewSyncer(ctx context.Context, options SyncerOptions) (*Syncer, er
 // As returns a syncer with the same clusters, rights and settings that acts as another user, and does not start it.
 // The audit logs then tell the writes of the two apart.
 func (s *Syncer) As(ctx context.Context, user string) (*Syncer, error) {
-	other, err := s.lab.newSyncer(ctx, s.SyncerOptions, user)
+	return s.variant(ctx, s.SyncerOptions, user)
+}
+
+// Beside is As for a second control plane, which is installed under the same name and host namespace.
+func (s *Syncer) Beside(ctx context.Context, tenant *Plane, user string) (*Syncer, error) {
+	options := s.SyncerOptions
+	options.Tenant = tenant
+	return s.variant(ctx, options, user)
+}
+
+func (s *Syncer) variant(ctx context.Context, options SyncerOptions, user string) (*Syncer, error) {
+	other, err := s.lab.newSyncer(ctx, options, user)
 	if err != nil {
 		return nil, err
 	}
@@ -200,6 +211,12 @@ func (s *Syncer) Stop(ctx context.Context) error {
 	return running.wait(ctx)
 }
 
+// Freeze is SIGSTOP, which stands for a paused machine or a starved process.
+func (s *Syncer) Freeze() error { return s.process.cmd.Process.Signal(syscall.SIGSTOP) }
+
+// Thaw undoes Freeze.
+func (s *Syncer) Thaw() error { return s.process.cmd.Process.Signal(syscall.SIGCONT) }
+
 // Kill is kill -9. It returns what Check would have, so that a crash is not taken for the kill.
 func (s *Syncer) Kill() error {
 	err := s.Check()
@@ -229,11 +246,12 @@ func (s *Syncer) Check() error {
 // Log is the output of all its runs.
 func (s *Syncer) Log() string { return readLog(s.LogPath()) }
 
-// Writes returns the writes of all its runs, to each plane.
+// Writes returns the writes of all its runs to each plane, apart from its heartbeat.
 func (s *Syncer) Writes() (tenant, host []Request, err error) {
 	tenant, tenantErr := s.Tenant.Writes(s.TenantIdentity.User)
 	host, hostErr := s.Host.Writes(s.HostIdentity.User)
-	return tenant, host, errors.Join(tenantErr, hostErr)
+	isHeartbeat := func(r Request) bool { return !r.IsSyncWrite() }
+	return slices.DeleteFunc(tenant, isHeartbeat), slices.DeleteFunc(host, isHeartbeat), errors.Join(tenantErr, hostErr)
 }
 
 // LogPath is the file that Log reads.

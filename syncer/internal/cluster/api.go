@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,7 @@ const requestTimeout = 30 * time.Second
 type API struct {
 	client.WithWatch
 	Side           world.Side
+	address        string
 	raw            rest.Interface
 	betaAttributes client.WithWatch
 }
@@ -50,7 +52,7 @@ func Connect(side world.Side, config *rest.Config) (*API, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
 	}
-	api := &API{Side: side, raw: core.RESTClient()}
+	api := &API{Side: side, address: config.Host, raw: core.RESTClient()}
 
 	// A fixed list of kinds spares us discovery. The client speaks protobuf for all but the CRDs.
 	stable, beta := newCatalogue(), newCatalogue()
@@ -61,6 +63,8 @@ func Connect(side world.Side, config *rest.Config) (*API, error) {
 	stable.add(corev1.SchemeGroupVersion, true, &corev1.Pod{}, &corev1.PodList{})
 	stable.add(corev1.SchemeGroupVersion, false, &corev1.Namespace{}, &corev1.NamespaceList{})
 	stable.add(corev1.SchemeGroupVersion, false, &corev1.Node{}, &corev1.NodeList{})
+	stable.add(corev1.SchemeGroupVersion, true, &corev1.ServiceAccount{})
+	stable.add(authenticationv1.SchemeGroupVersion, false, &authenticationv1.SelfSubjectReview{})
 	stable.add(coordinationv1.SchemeGroupVersion, true, &coordinationv1.Lease{}, &coordinationv1.LeaseList{})
 	stable.add(authorizationv1.SchemeGroupVersion, false, &authorizationv1.SelfSubjectAccessReview{})
 	// The two versions are the same on the wire, so one Go type serves for both.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
 
@@ -61,10 +62,15 @@ func (c *Clusters) Load(ctx context.Context) error {
 	return group.Wait()
 }
 
-// Listener hears of changes. Its methods are called from several goroutines, and must not block.
+// ErrNewDatastore says that the tenant is no longer the control plane that we connected to.
+var ErrNewDatastore = errors.New("the tenant is back on another datastore")
+
+// Listener hears of changes. Its methods are called from several goroutines, and only Relisted may block.
 type Listener interface {
 	// Listed is called for each object that a list found, or found gone.
 	Listed(Change)
+	// Relisted is called after each list, before the mirror counts as current. ErrNewDatastore ends Follow.
+	Relisted(context.Context, world.Side) error
 	// Changed is called for each change that a watch brings.
 	Changed(Change)
 	// Flipped is called when the answer of Current may have changed.
@@ -85,6 +91,9 @@ func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener
 	for {
 		version, err := m.list(ctx, listener.Listed)
 		if err == nil {
+			err = listener.Relisted(ctx, m.Side)
+		}
+		if err == nil {
 			listedAt := time.Now()
 			m.current.Store(true)
 			listener.Flipped()
@@ -98,6 +107,8 @@ func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener
 		switch denied := apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err); {
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // The error is only that of being stopped.
+		case errors.Is(err, ErrNewDatastore):
+			return err
 		case apierrors.IsNotFound(err) && m.Kind.IsOptional():
 			return err // Its CRD has gone, as it does with the tenant's datastore.
 		case !denied:
@@ -145,4 +156,16 @@ func (c *Clusters) Pairs() []world.Pair {
 		}
 	}
 	return world.SortedPairs(pairs.UnsortedList())
+}
+
+// Leases returns the way to the tenant's Leases, in the clusters that are at hand.
+func (c *Clusters) Leases() election.Leases {
+	leases := election.Leases{Names: c.Names.Tenant}
+	if c.Tenant != nil {
+		leases.Tenant = c.Tenant
+	}
+	if c.Host != nil {
+		leases.Host = c.Host
+	}
+	return leases
 }

@@ -28,6 +28,11 @@ type Outcome struct {
 // Pair gathers a pair and decides on it.
 func Pair(v world.View, pair world.Pair) Outcome {
 	out := Outcome{InTenantNames: func(text string) string { return text }}
+	if v.Excluded {
+		out.Subject = v.Object(world.Tenant, pair)
+		out.Plan = standAside(v, out.Subject)
+		return out
+	}
 	switch pair.Kind {
 	case world.Claim:
 		in := claim.Gather(v, pair.Key)
@@ -48,6 +53,9 @@ func Pair(v world.View, pair world.Pair) Outcome {
 	default:
 		in := fact.Gather(v, pair)
 		out.Plan, out.Subject = fact.Decide(in), in.Tenant
+	}
+	if v.Unguarded && takesFromOwner(v.Env, out.Plan) {
+		out.Plan = plan.Say(excluded(v.Env))
 	}
 	return out
 }

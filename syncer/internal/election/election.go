@@ -1,20 +1,16 @@
-// Package election lets one of a tenant's syncers work at a time, by a Lease on the host.
 package election
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/rand"
-	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // The periods are those of Kubernetes' own controllers.
@@ -22,97 +18,105 @@ const (
 	leaseDuration = 15 * time.Second
 	renewDeadline = 10 * time.Second
 	retryPeriod   = 2 * time.Second
-	// requestTimeout leaves room for a second try within the deadline.
-	requestTimeout = renewDeadline / 2
 )
 
-var errLeaseLost = errors.New("the lease on the host could not be renewed")
+// ErrExcluded says that another control plane owns the data.
+var ErrExcluded = errors.New("another control plane owns the data under this --name and --host-namespace")
 
-// Candidate is one process that wants a tenant's lease.
+// Candidate is one process that wants a tenant's Lease.
 type Candidate struct {
-	lease    metav1.ObjectMeta
 	identity string
 	log      *slog.Logger
+	// alone says that the process was started as its control plane's only syncer, without --leader-elect.
+	alone bool
+	// hasLed says that it has held the Lease.
+	hasLed bool
 }
 
-// leaseName names a tenant's lease in its host namespace.
-func leaseName(tenant string) string {
-	return "volbridge-" + tenant
-}
-
-// NewCandidate returns a candidate with an identity of its own. The sidecar and the chart name the same
-// lease, so that having both for a while does no harm.
-func NewCandidate(name, hostNamespace string, log *slog.Logger) *Candidate {
+// NewCandidate returns a candidate with an identity of its own. One that is alone takes the Lease at once from
+// an earlier syncer of its own control plane, and works on through an outage of the host, to tell the tenant of it.
+func NewCandidate(alone bool, log *slog.Logger) *Candidate {
 	hostname, _ := os.Hostname() // It only helps people to find the leader.
-	return &Candidate{
-		lease:    metav1.ObjectMeta{Namespace: hostNamespace, Name: leaseName(name)},
-		identity: hostname + "_" + rand.String(8),
-		log:      log,
-	}
+	return &Candidate{identity: hostname + "_" + rand.Text()[:8], log: log, alone: alone}
 }
 
-// Lead waits for the lease, and holds it while work runs. It calls following when it sees another hold it.
-// The context of work ends if the lease is lost. Lead returns why it no longer waits or leads.
-func (c *Candidate) Lead(ctx context.Context, host *rest.Config, following func(), work func(context.Context) error) error {
-	host = rest.CopyConfig(host)
-	host.Timeout, host.UserAgent = requestTimeout, "volbridge"
-	leases, err := coordinationv1.NewForConfig(host)
+// Lead waits for the Lease, and holds it while work runs. It calls following once it knows of another syncer that holds it.
+// The context of work ends if the Lease is lost. Lead returns why it no longer waits or leads.
+func (c *Candidate) Lead(ctx context.Context, leases Leases, following func(), work func(context.Context, *Term) error) error {
+	term, err := c.await(ctx, leases, following)
 	if err != nil {
 		return err
 	}
-	lock := &resourcelock.LeaseLock{LeaseMeta: c.lease, Client: leases, LockConfig: resourcelock.ResourceLockConfig{Identity: c.identity}}
-	elected := make(chan struct{})
-	// ReleaseOnCancel stays off: it would hand the lease on while work is still writing.
-	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: lock, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
-		Callbacks: leaderelection.LeaderCallbacks{
-			OnStartedLeading: func(context.Context) { close(elected) },
-			OnStoppedLeading: func() {},
-			OnNewLeader: func(leader string) {
-				if leader != c.identity && leader != "" {
-					c.log.Info("following", "leader", leader)
-					following()
-				}
-			},
-		},
-	})
-	if err != nil {
-		return err
-	}
+	c.hasLed = true
+	c.log.Info("leading", "identity", c.identity)
 
-	term, endTerm := context.WithCancelCause(ctx)
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		elector.Run(term)
-		endTerm(errLeaseLost)
-	}()
-	select {
-	case <-elected:
-		c.log.Info("leading", "identity", c.identity)
-		err = work(term)
-	case <-term.Done():
+	working, end := context.WithCancelCause(ctx)
+	var renewing sync.WaitGroup
+	renewing.Go(func() { end(term.keep(working)) })
+	end(work(working, term))
+	renewing.Wait()
+
+	// Only now: any earlier, the next leader could begin while work is still writing.
+	if err := term.release(context.WithoutCancel(ctx)); err != nil {
+		c.log.Warn("the lease was not handed on, so the next leader waits for it to expire", "error", err)
 	}
-	endTerm(err)
-	<-stopped
-	if elector.IsLeader() {
-		if err := release(context.WithoutCancel(ctx), lock); err != nil {
-			c.log.Warn("the lease was not handed on, so the next leader waits for it to expire", "error", err)
+	return context.Cause(working)
+}
+
+func (c *Candidate) await(ctx context.Context, leases Leases, following func()) (*Term, error) {
+	var seen observer
+	leader, answeredAt := "", time.Now()
+	for {
+		s, err := leases.look(ctx)
+		if err == nil {
+			standing := seen.see(s, time.Now())
+			switch holder := holderOf(s.lease); {
+			case standing == Excluded:
+				return nil, leases.Exclude(ctx)
+			case seen.vacant(s, time.Now()), holder == c.identity, c.alone && !c.hasLed && standing == Owner && !s.owner.HandedOver:
+				term := &Term{candidate: c, leases: leases, lease: s.lease, owner: s.owner}
+				if err = term.renew(ctx); err == nil {
+					return term, nil
+				}
+			case holder != leader && (standing != Behind || seen.renewed):
+				leader = holder
+				c.log.Info("following", "leader", leader)
+				following()
+			}
+		}
+		switch {
+		case err == nil, apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
+			answeredAt = time.Now()
+		case apierrors.IsForbidden(err), time.Since(answeredAt) > renewDeadline:
+			return nil, err
+		default:
+			seen.fail()
+		}
+		if err := pause(ctx, retryPeriod/2); err != nil {
+			return nil, err
 		}
 	}
-	return context.Cause(term)
 }
 
-func release(ctx context.Context, lock resourcelock.Interface) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	record, _, err := lock.Get(ctx)
-	if err != nil {
-		return fmt.Errorf("reading it: %w", err)
+// Exclude has the tenant remember that another control plane owns the data, and returns ErrExcluded.
+func (l Leases) Exclude(ctx context.Context) error {
+	if excluded, err := l.IsExcluded(ctx); err == nil && excluded {
+		return ErrExcluded
 	}
-	if record.HolderIdentity != lock.Identity() {
+	return cmp.Or(l.writeTenant(ctx, tenantMark{Excluded: true}), ErrExcluded)
+}
+
+// IsExcluded reports whether the tenant remembers another owner.
+func (l Leases) IsExcluded(ctx context.Context) (bool, error) {
+	mark, err := l.readTenant(ctx)
+	return mark != nil && mark.Excluded, err
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
 		return nil
 	}
-	record.HolderIdentity = ""
-	return lock.Update(ctx, *record)
 }

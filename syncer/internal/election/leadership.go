@@ -6,41 +6,57 @@ import (
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
-	"k8s.io/utils/ptr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/volbridge/volbridge/translate"
 )
 
-// Leadership is what the lease says. It is zero for a syncer that elects no leader, or whose lease we may not read.
+// Leadership is what the lease says. It is zero where there is none, or we may not read it.
 type Leadership struct {
 	// Leader holds the lease now.
 	Leader string
 	// Vacancy says, in a sentence, that there is a lease and no one holds it.
 	Vacancy string
+	// Standing is that of the tenant's control plane. Only Examine sets it.
+	Standing Standing
 }
 
-// ReadLeadership looks at a tenant's lease, for a command that does not stand for it.
-func ReadLeadership(ctx context.Context, host client.Reader, tenant translate.Tenant) Leadership {
-	ctx, cancel := context.WithTimeout(ctx, leaseDuration)
-	defer cancel()
-	var lease coordinationv1.Lease
-	key := client.ObjectKey{Namespace: tenant.HostNamespace, Name: leaseName(tenant.Name)}
-	if host.Get(ctx, key, &lease) != nil {
-		return Leadership{}
+// ReadLeadership looks at the host's Lease, for a command that does not stand for it.
+func (l Leases) ReadLeadership(ctx context.Context) Leadership {
+	lease, _ := l.readHost(ctx)
+	return leadershipOf(lease, time.Now())
+}
+
+// Examine is ReadLeadership with the tenant's standing. Beside a leader, that can take a few of its renewals.
+func (l Leases) Examine(ctx context.Context) (Leadership, error) {
+	var seen observer
+	for end := time.Now().Add(3 * retryPeriod); ; {
+		s, err := l.look(ctx)
+		if apierrors.IsForbidden(err) && l.Host != nil {
+			l.Host = nil
+			continue
+		}
+		if err != nil {
+			return Leadership{}, err
+		}
+		leadership := leadershipOf(s.lease, time.Now())
+		if leadership.Standing = seen.see(s, time.Now()); leadership.Standing != Behind || leadership.Leader == "" || time.Now().After(end) {
+			return leadership, nil
+		}
+		if err := pause(ctx, retryPeriod/4); err != nil {
+			return Leadership{}, err
+		}
 	}
-	return leadershipOf(&lease, time.Now())
 }
 
 func leadershipOf(lease *coordinationv1.Lease, now time.Time) Leadership {
-	if lease.Spec.RenewTime == nil {
+	if lease == nil || lease.Spec.RenewTime == nil {
 		return Leadership{}
 	}
-	holder, renewed := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Spec.RenewTime.Time
+	holder, renewed := holderOf(lease), lease.Spec.RenewTime.Time
 	// Twice its duration, because our clock is not the holder's.
-	if holder != "" && now.Sub(renewed) < 2*time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0))*time.Second {
+	if holder != "" && now.Sub(renewed) < 2*durationOf(lease) {
 		return Leadership{Leader: holder}
 	}
-	return Leadership{Vacancy: fmt.Sprintf("No syncer has held the lease %s on the host since %s, so none runs with --leader-elect.",
+	return Leadership{Vacancy: fmt.Sprintf("No syncer has held the lease %s on the host since %s, so none runs that may use it.",
 		client.ObjectKeyFromObject(lease), renewed.UTC().Format(time.RFC3339))}
 }

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -50,6 +51,8 @@ type Engine struct {
 
 	// flipped is signalled when a mirror falls behind or catches up.
 	flipped *sync.Cond
+	// stop ends Run.
+	stop context.CancelCauseFunc
 }
 
 // New returns an Engine that is ready to run, once.
@@ -70,7 +73,10 @@ func New(clusters *cluster.Clusters, log *slog.Logger, metrics *metrics.Metrics)
 
 // Run syncs until ctx ends, or until a cluster keeps denying us. It calls ready once both clusters have been read.
 func (e *Engine) Run(ctx context.Context, ready func()) error {
-	group, ctx := errgroup.WithContext(ctx)
+	stopped, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	e.stop = stop
+	group, ctx := errgroup.WithContext(stopped)
 	context.AfterFunc(ctx, func() {
 		e.queue.ShutDown()
 		e.Flipped()
@@ -86,7 +92,7 @@ func (e *Engine) Run(ctx context.Context, ready func()) error {
 			})
 		}
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), context.Cause(stopped))
 }
 
 func (e *Engine) work(ctx context.Context) {
@@ -122,6 +128,18 @@ func (e *Engine) Flipped() {
 // Listed implements cluster.Listener.
 func (e *Engine) Listed(change cluster.Change) {
 	e.wake(background, e.affectedBy(change))
+}
+
+// Relisted implements cluster.Listener. Records name the control plane, so a new one calls for a new start.
+func (e *Engine) Relisted(ctx context.Context, side world.Side) error {
+	if side != world.Tenant {
+		return nil
+	}
+	now, err := e.clusters.Tenant.ControlPlane(ctx)
+	if err == nil && now != "" && now != e.clusters.Names.ControlPlane {
+		return cluster.ErrNewDatastore
+	}
+	return err
 }
 
 // Changed implements cluster.Listener.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/decide"
+	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/world"
 )
@@ -21,6 +23,9 @@ var errRestless = errors.New("something keeps undoing the syncer's writes")
 // reconcile takes a pair as far as it can go, reports where it stands, and sees to it that it is woken again.
 func (e *Engine) reconcile(ctx context.Context, pair world.Pair) {
 	out, err := e.settle(ctx, pair)
+	if out.Verdict.Reason == plan.OtherControlPlane && !e.clusters.Excluded {
+		e.stop(election.ErrExcluded)
+	}
 	if ctx.Err() != nil {
 		return
 	}
@@ -113,8 +118,9 @@ func (e *Engine) step(ctx context.Context, pair world.Pair, out *decide.Outcome)
 			// A write that the mirror did not learn from its answer comes through the watch, which then wakes the pair.
 			effective, more = true, applied.Change != nil
 		}
-		if !applied.Notice.OK() && out.Subject != nil {
-			e.reporter.Notify(ctx, pair, out.Subject, applied.Notice)
+		if !applied.Notice.OK() {
+			// A pair that had no tenant object has just been given one.
+			e.reporter.Notify(ctx, pair, cmp.Or(out.Subject, applied.Result), applied.Notice)
 		}
 	})
 	if failed, ok := errors.AsType[*cluster.WriteError](err); ok {

@@ -44,6 +44,11 @@ type bothSides struct {
 }
 
 func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Logger) (*bothSides, error) {
+	leadership, err := clusters.Leases().Examine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	clusters.Excluded = leadership.Standing == election.Excluded
 	if err := clusters.Load(ctx); err != nil {
 		return nil, err
 	}
@@ -79,7 +84,7 @@ func (b *bothSides) look(ctx context.Context, scope Scope) ([]standing, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.leadership = election.ReadLeadership(ctx, b.clusters.Host, b.clusters.Names.Tenant)
+	b.leadership = b.clusters.Leases().ReadLeadership(ctx)
 	b.progress.judge(standings, b.leadership.Leader, time.Now())
 	return standings, nil
 }
@@ -195,6 +200,9 @@ func (b *bothSides) tenantObjects(kind world.Kind) []client.Object {
 
 func (b *bothSides) caveats() []string {
 	var caveats []string
+	if b.clusters.Excluded {
+		caveats = append(caveats, "Another control plane owns the data on the host, so none of it is shown. Is this the right kubeconfig?")
+	}
 	if b.presumed {
 		caveats = append(caveats, "These credentials may only read the host, so the syncer is taken to have the right to write what they read.")
 	}

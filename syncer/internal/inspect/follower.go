@@ -64,8 +64,9 @@ func (f *follower) await(ctx context.Context) error {
 	}
 }
 
-func (f *follower) Listed(cluster.Change)  {}
-func (f *follower) Changed(cluster.Change) { f.Flipped() }
+func (f *follower) Relisted(context.Context, world.Side) error { return nil }
+func (f *follower) Listed(cluster.Change)                      {}
+func (f *follower) Changed(cluster.Change)                     { f.Flipped() }
 
 func (f *follower) Flipped() {
 	select {

@@ -31,26 +31,14 @@ func Release(v world.View, pair world.Pair) Step {
 		})
 		p = p.ChangeStatus(before, after, "remove our condition")
 	}
-	if before, isVolume := obj.(*corev1.PersistentVolume); isVolume && waitsForItsPhase(v, before) {
-		after := before.DeepCopy()
-		after.Status.Phase = corev1.VolumeReleased
-		p = p.ChangeStatus(before, after, "mark it Released")
+	if before, isVolume := obj.(*corev1.PersistentVolume); isVolume && volume.WaitsForItsPhase(v, before) {
+		p = volume.MarkReleased(before)
 	}
 	why := "remove our finalizer"
 	if obj.GetDeletionTimestamp() != nil {
 		why += "; it is being deleted, and what it has on the host stays as an orphan"
 	}
 	return summed(p.LetGo(obj, why), nil)
-}
-
-// waitsForItsPhase reports whether a volume of ours is being deleted, and says Bound though its claim has gone or
-// goes with our finalizer. Kubernetes protects it for as long as it says so, and the tenant may have no binder to tell.
-func waitsForItsPhase(v world.View, tenant *corev1.PersistentVolume) bool {
-	if tenant.DeletionTimestamp == nil || tenant.Status.Phase != corev1.VolumeBound || convert.AgreedOn(tenant) == nil {
-		return false
-	}
-	holder := volume.Gather(v, tenant.Name).Holder
-	return holder == nil || holder.DeletionTimestamp != nil && slices.Equal(holder.Finalizers, []string{translate.Finalizer})
 }
 
 // ReleaseToVCluster is Release, and also leaves the marks under which vCluster takes a pair for its own.

@@ -16,7 +16,7 @@ type Rights struct {
 	ReadClaims, WriteClaims                bool
 	ReadVolumes, PatchVolumes, MakeVolumes bool
 	ReadClasses, MakeClasses               bool
-	ReadEvents                             bool
+	ReadEvents, HoldLease                  bool
 
 	// APIs are the optional kinds that the host serves, and Read those of them that we may read.
 	APIs                          APIs
@@ -32,6 +32,8 @@ type Env struct {
 	// TenantMinor is the tenant's Kubernetes minor version. An older API drops some fields, and refuses some edits.
 	TenantMinor int
 	TenantAPIs  APIs
+	// Excluded says that another control plane owns the data, and Unguarded that we sync without a Lease that would tell.
+	Excluded, Unguarded bool
 
 	claimSelector, classSelector labels.Selector
 	loans                        map[types.NamespacedName]types.NamespacedName

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/volbridge/volbridge/syncer"
+)
+
+func newHandoverCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "handover",
+		Short: "Make this control plane the owner of the data, in place of another under the same name",
+		Long: `Make the control plane of --virtual-kubeconfig the owner of the tenant's data on the host.
+The other control plane's syncer stops, and tells its claims why. No data is deleted.
+It is needed only for a control plane that has run beside the owner, such as a restored copy.`,
+		Args: cobra.NoArgs,
+	}
+	flags := addRepairFlags(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		options, err := flags.options(cmd, true)
+		if err != nil {
+			return err
+		}
+		repair, err := syncer.Handover(cmd.Context(), options)
+		if err != nil {
+			return err
+		}
+		return flags.carryOut(cmd, repair, repairWords{
+			nothing: "This control plane already owns the data.",
+			done:    "Handed over. This control plane's syncer starts once the other has stopped.",
+		})
+	}
+	return cmd
+}

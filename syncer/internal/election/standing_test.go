@@ -1,0 +1,109 @@
+package election
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"pgregory.net/rapid"
+)
+
+// plane is a control plane's datastore, and what its standby syncer has seen.
+type plane struct {
+	mark tenantMark
+	seen observer
+}
+
+// world is the host's Lease, with the steps of a renewal spelt out.
+type world struct {
+	owner ownerMark
+	beats int
+}
+
+func (w *world) renewFrom(p *plane) {
+	w.beats++
+	beat := strconv.Itoa(w.beats)
+	p.mark, w.owner = tenantMark{Beats: []string{w.owner.Beat, beat}}, ownerMark{Beat: beat, Ousted: w.owner.Ousted}
+}
+
+func (w *world) standingOf(p *plane) Standing {
+	return p.seen.see(sight{owner: w.owner, tenant: &p.mark}, time.Now())
+}
+
+func TestStanding(t *testing.T) {
+	for name, test := range map[string]struct {
+		owner  ownerMark
+		tenant *tenantMark
+		want   Standing
+	}{
+		"a Lease of the first release":   {ownerMark{}, &tenantMark{}, Unknown},
+		"no right to the tenant's Lease": {ownerMark{Beat: "a"}, nil, Unknown},
+		"killed between its two writes":  {ownerMark{Beat: "a"}, &tenantMark{Beats: []string{"a", "b"}}, Owner},
+		"an empty datastore":             {ownerMark{Beat: "a"}, &tenantMark{}, Behind},
+		"remembers a live owner":         {ownerMark{}, &tenantMark{Excluded: true}, Excluded},
+		"handed over to it":              {ownerMark{Beat: "b", HandedOver: true, Ousted: "a"}, &tenantMark{Beats: []string{"b"}}, Owner},
+		"handed over to another":         {ownerMark{Beat: "b", HandedOver: true}, &tenantMark{}, Excluded},
+		"handed away while it was down":  {ownerMark{Beat: "z", Ousted: "a"}, &tenantMark{Beats: []string{"", "a"}}, Excluded},
+		"lost its datastore since then":  {ownerMark{Beat: "z", Ousted: "a"}, &tenantMark{}, Behind},
+	} {
+		if got := new(observer).see(sight{owner: test.owner, tenant: test.tenant}, time.Now()); got != test.want {
+			t.Errorf("%s: got standing %d, want %d", name, got, test.want)
+		}
+	}
+}
+
+// Whatever happens to the owner's datastore, its replicas are never excluded. A copy is, by its second look at a live owner.
+func TestOnlyASecondControlPlaneIsExcluded(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w, original, backup := &world{}, &plane{}, tenantMark{}
+		w.renewFrom(original)
+		t.Repeat(map[string]func(*rapid.T){
+			"renew":   func(*rapid.T) { w.renewFrom(original) },
+			"back up": func(*rapid.T) { backup = original.mark },
+			"roll back or wipe": func(t *rapid.T) {
+				original.mark = rapid.SampledFrom([]tenantMark{backup, {}}).Draw(t, "datastore")
+				original.seen.fail()
+			},
+			"a replica looks": func(t *rapid.T) {
+				if w.standingOf(original) == Excluded {
+					t.Fatal("a replica is excluded")
+				}
+			},
+			"a copy starts beside it": func(t *rapid.T) {
+				restored := &plane{mark: backup}
+				w.renewFrom(original)
+				first := w.standingOf(restored)
+				w.renewFrom(original)
+				if second := w.standingOf(restored); first != Behind || second != Excluded {
+					t.Fatalf("a copy has the standings %d and %d", first, second)
+				}
+			},
+		})
+	})
+}
+
+func TestFenceSendsNothingAfterTheDeadline(t *testing.T) {
+	var received atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { received.Add(1) }))
+	defer server.Close()
+	term := &Term{}
+	client, err := rest.HTTPClientFor(term.Fence(&rest.Config{Host: server.URL}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The second request would use the first one's connection, and the third a new one.
+	for _, left := range []time.Duration{time.Hour, -time.Millisecond, -time.Millisecond} {
+		term.deadline.Store(new(time.Now().Add(left)))
+		response, err := client.Post(server.URL, "", nil)
+		if err == nil {
+			err = response.Body.Close()
+		}
+		if (err == nil) != (left > 0) || received.Load() != 1 {
+			t.Errorf("with %s left: error %v, and the server has had %d requests", left, err, received.Load())
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package election
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"sync/atomic"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
+)
+
+var (
+	errExpired = errors.New("the lease on the host could not be renewed in time")
+	errTaken   = errors.New("the lease on the host has passed to another syncer")
+)
+
+// Term is one unbroken spell as the holder of the Lease.
+type Term struct {
+	candidate *Candidate
+	leases    Leases
+	// deadline is when the last renewal stops covering our writes.
+	deadline atomic.Pointer[time.Time]
+
+	// lease and owner are as last read or written. lease is nil if the host has none.
+	lease *coordinationv1.Lease
+	owner ownerMark
+	// lastLogged keeps a failure that repeats to one line.
+	lastLogged string
+}
+
+// keep renews the Lease until ctx ends, or until it is lost.
+func (t *Term) keep(ctx context.Context) error {
+	for doubtful := false; ; {
+		if err := pause(ctx, retryPeriod); err != nil {
+			return err
+		}
+		if !t.candidate.alone && t.expired() {
+			return errExpired
+		}
+		var err error
+		if doubtful || t.expired() {
+			err = t.reread(ctx)
+		}
+		if err == nil {
+			err = t.renew(ctx)
+		}
+		if errors.Is(err, errTaken) || apierrors.IsForbidden(err) {
+			return err
+		}
+		doubtful = err != nil
+	}
+}
+
+// reread fails with errTaken if the Lease is no longer ours.
+func (t *Term) reread(ctx context.Context) error {
+	lease, err := t.leases.readHost(ctx)
+	if err != nil {
+		return err
+	}
+	owner := markOn[ownerMark](lease, ownerAnnotation)
+	if lease != nil && (holderOf(lease) != t.candidate.identity || owner.HandedOver) {
+		return errTaken
+	}
+	t.lease, t.owner = lease, owner
+	return nil
+}
+
+// renew writes a new beat to the tenant, and then takes or renews the Lease on the host.
+func (t *Term) renew(ctx context.Context) error {
+	owner, beat := ownerMark{Beat: t.owner.Beat, Ousted: t.owner.Ousted}, rand.Text()
+	// The host gets only a beat that the tenant has. Without a new one the Lease is still renewed.
+	if err := t.leases.writeTenant(ctx, tenantMark{Beats: []string{owner.Beat, beat}}); err == nil {
+		owner.Beat = beat
+	} else if apierrors.IsForbidden(err) && err.Error() != t.lastLogged {
+		t.lastLogged = err.Error()
+		t.candidate.log.Warn("a right in the tenant is missing, so a second control plane under this name cannot be told from a replica", "error", err)
+	}
+
+	now := time.Now()
+	lease := t.renewedAt(metav1.NewMicroTime(now.Truncate(time.Microsecond)))
+	renewed := *lease.Spec.RenewTime
+	if err := t.leases.writeHost(ctx, lease, owner); err == nil {
+		t.lease, t.owner = lease, owner
+	} else if readErr := t.reread(ctx); readErr != nil || t.lease == nil || !renewed.Equal(t.lease.Spec.RenewTime) {
+		// Otherwise only the reply was lost.
+		return errors.Join(err, readErr)
+	}
+	t.deadline.Store(new(now.Add(renewDeadline)))
+	return nil
+}
+
+func (t *Term) renewedAt(now metav1.MicroTime) *coordinationv1.Lease {
+	lease := t.lease.DeepCopy()
+	if lease == nil {
+		key := t.leases.HostKey()
+		lease = &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
+	}
+	if holderOf(lease) != t.candidate.identity {
+		lease.Spec.AcquireTime, lease.Spec.LeaseTransitions = &now, new(ptr.Deref(lease.Spec.LeaseTransitions, -1)+1)
+	}
+	lease.Spec.HolderIdentity, lease.Spec.RenewTime = &t.candidate.identity, &now
+	lease.Spec.LeaseDurationSeconds = new(int32(leaseDuration / time.Second))
+	return lease
+}
+
+// expired asks both clocks: the monotonic one stands still while a machine is suspended.
+func (t *Term) expired() bool {
+	deadline, now := *t.deadline.Load(), time.Now()
+	return now.After(deadline) || now.Round(0).After(deadline.Round(0))
+}
+
+func (t *Term) release(ctx context.Context) error {
+	lease, err := t.leases.readHost(ctx)
+	if err != nil || holderOf(lease) != t.candidate.identity {
+		return err
+	}
+	lease.Spec.HolderIdentity = new("")
+	return t.leases.writeHost(ctx, lease, markOn[ownerMark](lease, ownerAnnotation))
+}
+
+// Fence returns a configuration whose connections send nothing once the deadline has passed.
+//
+// A process that wakes from a pause runs on before any timer has ended its context. So the check is made at the last
+// moment, for each write to the socket.
+func (t *Term) Fence(config *rest.Config) *rest.Config {
+	config = rest.CopyConfig(config)
+	dial := config.Dial
+	if dial == nil {
+		dial = (&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 30 * time.Second}).DialContext
+	}
+	config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return fencedConn{conn, t}, nil
+	}
+	return config
+}
+
+type fencedConn struct {
+	net.Conn
+	term *Term
+}
+
+func (c fencedConn) Write(data []byte) (int, error) {
+	if c.term.expired() {
+		return 0, errors.Join(errExpired, c.Close())
+	}
+	return c.Conn.Write(data)
+}
