@@ -43,6 +43,10 @@ func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed 
 	if err != nil {
 		return err
 	}
+	mistakes, err := workload.Mistakes(ctx)
+	if err != nil {
+		return err
+	}
 	if err := syncer.Tenant.Create(ctx, manifest.Namespace(namespace)); err != nil {
 		return err
 	}
@@ -50,7 +54,7 @@ func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed 
 		return err
 	}
 
-	faults := slices.Concat(workload.Outages(), badAnswers, workload.Losses())
+	faults := slices.Concat(workload.Outages(), badAnswers, workload.Losses(), mistakes)
 	random := rand.New(rand.NewPCG(seed, 1))
 	result := summary{settling: map[string][]time.Duration{}}
 	start := time.Now()
