@@ -10,9 +10,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/inspect"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // InspectOptions is what Explain, Status and Plan need. None of them changes either cluster.
@@ -98,7 +100,7 @@ func Plan(ctx context.Context, o InspectOptions) (busy bool, err error) {
 		if err != nil {
 			return err
 		}
-		busy = preview.Busy()
+		busy = preview.HasWrites()
 		return o.output().Print(preview)
 	})
 	return busy, err
@@ -106,7 +108,7 @@ func Plan(ctx context.Context, o InspectOptions) (busy bool, err error) {
 
 // CompleteObject returns the ways to finish one more entry of Objects. It needs only the tenant.
 func CompleteObject(ctx context.Context, o InspectOptions, partial string) ([]string, error) {
-	return inspect.Complete(ctx, o.openTenant, o.Objects, partial, cmp.Or(o.Namespace, o.ContextNamespace))
+	return inspect.Complete(ctx, kinds.Table(), o.openTenant, o.Objects, partial, cmp.Or(o.Namespace, o.ContextNamespace))
 }
 
 // CompleteNamespace returns the ways to finish the name of a namespace in the tenant.
@@ -123,11 +125,11 @@ func (o InspectOptions) openTenant() (*cluster.API, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cluster.Connect(world.Tenant, config)
+	return cluster.Connect(view.Tenant, kinds.Table(), config)
 }
 
 func (o InspectOptions) scope() (inspect.Scope, error) {
-	return inspect.ParseScope(o.Objects, o.Namespace, cmp.Or(o.ContextNamespace, metav1.NamespaceDefault))
+	return inspect.ParseScope(kinds.Table(), o.Objects, o.Namespace, cmp.Or(o.ContextNamespace, metav1.NamespaceDefault))
 }
 
 func (o InspectOptions) output() inspect.Output {
@@ -140,8 +142,8 @@ func (o InspectOptions) inspect(ctx context.Context, use func(*inspect.Inspector
 	if err == nil {
 		err = use(inspector)
 	}
-	if err != nil && inspect.Printable(err.Error()) != err.Error() {
-		return errors.New(inspect.Printable(err.Error()))
+	if err != nil && words.Printable(err.Error()) != err.Error() {
+		return errors.New(words.Printable(err.Error()))
 	}
 	return err
 }
@@ -153,12 +155,12 @@ func (o InspectOptions) newInspector(ctx context.Context) (*inspect.Inspector, e
 	}
 	tenantCtx, cancel := o.connecting(ctx)
 	defer cancel()
-	tenant, minor, err := dial(tenantCtx, world.Tenant, o.Tenant)
+	tenant, minor, err := dial(tenantCtx, view.Tenant, o.Tenant)
 	if err != nil {
 		return nil, err
 	}
 	if o.Host == nil {
-		return inspect.NewTenantOnly(tenant, scope), nil
+		return inspect.NewTranslatorOnly(tenant, scope), nil
 	}
 	if err := o.Validate(); err != nil {
 		return nil, err

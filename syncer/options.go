@@ -13,7 +13,8 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Options names a tenant and its host.
@@ -48,12 +49,12 @@ func (o Options) logger() *slog.Logger {
 }
 
 // dial reaches one cluster, and returns its minor version.
-func dial(ctx context.Context, side world.Side, load func() (*rest.Config, error)) (*cluster.API, int, error) {
+func dial(ctx context.Context, side view.Side, load func() (*rest.Config, error)) (*cluster.API, int, error) {
 	restConfig, err := load()
 	if err != nil {
 		return nil, 0, fmt.Errorf("the %s's kubeconfig: %w", side, err)
 	}
-	api, err := cluster.Connect(side, restConfig)
+	api, err := cluster.Connect(side, kinds.Table(), restConfig)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -63,7 +64,7 @@ func dial(ctx context.Context, side world.Side, load func() (*rest.Config, error
 
 // connect reaches both clusters and finds out our rights. The mirrors that it returns are still empty.
 func (o Options) connect(ctx context.Context) (*cluster.Clusters, error) {
-	tenant, tenantMinor, err := dial(ctx, world.Tenant, o.Tenant)
+	tenant, tenantMinor, err := dial(ctx, view.Tenant, o.Tenant)
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +73,11 @@ func (o Options) connect(ctx context.Context) (*cluster.Clusters, error) {
 
 // connectHost is connect for a tenant that has been reached already or, with nil, is done without.
 func (o Options) connectHost(ctx context.Context, tenant *cluster.API, tenantMinor int) (*cluster.Clusters, error) {
-	env, err := world.NewEnv(o.Name, o.HostNamespace, o.Settings, world.Rights{}, tenantMinor)
+	env, err := view.NewEnv(o.Name, o.HostNamespace, o.Settings, tenantMinor)
 	if err != nil {
 		return nil, err
 	}
-	host, _, err := dial(ctx, world.Host, o.Host)
+	host, _, err := dial(ctx, view.Host, o.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -87,12 +88,23 @@ func (o Options) connectHost(ctx context.Context, tenant *cluster.API, tenantMin
 		if env.Names.ControlPlane, err = tenant.ControlPlane(ctx); err != nil {
 			return nil, err
 		}
-		if env.TenantAPIs, err = tenant.Discover(ctx, env); err != nil {
-			return nil, err
-		}
 	}
-	if env.Rights, err = host.Rights(ctx, env); err != nil {
+	host.Kinds.Want(env)
+	if err := explore(ctx, env, tenant, host); err != nil {
 		return nil, err
 	}
 	return cluster.New(env, tenant, host), nil
+}
+
+// explore adds to env the APIs that are served, and our rights. tenant may be nil.
+func explore(ctx context.Context, env *view.Env, tenant, host *cluster.API) error {
+	if tenant != nil {
+		if err := tenant.Discover(ctx, env); err != nil {
+			return err
+		}
+	}
+	if err := host.Discover(ctx, env); err != nil {
+		return err
+	}
+	return host.AskRights(ctx, env)
 }

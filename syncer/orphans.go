@@ -4,23 +4,20 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // unseen says which kinds of orphan our rights hide. Without claims, there is nothing to go on at all.
-func unseen(env *world.Env) (notes []string, err error) {
-	if !env.Rights.ReadClaims {
-		return nil, fmt.Errorf("the host does not let us read the claims of %s: get, list and watch on persistentvolumeclaims are needed", env.Names.Name)
+func unseen(clusters *cluster.Clusters) (notes []string, err error) {
+	if !clusters.Access[view.Claim].Read {
+		return nil, fmt.Errorf("the host does not let us read the claims of %s: get, list and watch on persistentvolumeclaims are needed", clusters.Names.Name)
 	}
-	if !env.Rights.ReadVolumes {
-		notes = append(notes, "Host volumes cannot be read, so orphaned volumes are not shown.")
-	}
-	if !env.Rights.ReadClasses {
-		notes = append(notes, "Host classes cannot be read, so orphaned classes are not shown.")
-	}
-	if env.Rights.APIs.Kinds.Has(world.Snapshot) && !env.Rights.Read.Has(world.Snapshot) {
-		notes = append(notes, "Host snapshots cannot be read, so orphaned snapshots are not shown.")
+	for _, d := range clusters.Kinds.Ranked() {
+		if clusters.Serves(view.Host, d.Kind()) && !clusters.Access[d.Kind()].Read {
+			notes = append(notes, fmt.Sprintf("The host's %s cannot be read, so their orphans are not shown.", d.Resource))
+		}
 	}
 	return notes, nil
 }
@@ -35,7 +32,7 @@ func Recover(ctx context.Context, o Options, selection Selection) (*Repair, erro
 	if _, err := refuseSecondControlPlane(ctx, clusters); err != nil {
 		return nil, err
 	}
-	notes, err := unseen(clusters.Env)
+	notes, err := unseen(clusters)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Prune returns what deletes orphans from the host. It needs the control plane that owns the data, to know what is
@@ -33,7 +33,7 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 		return nil, fmt.Errorf("%w; without the tenant there is no telling what is an orphan. If it is gone for good, give --tenant-gone", tenantErr)
 	}
 
-	notes, err := unseen(clusters.Env)
+	notes, err := unseen(clusters)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,8 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 		return nil, err
 	}
 	// A claim goes before its volume, and a volume before its class.
-	slices.SortStableFunc(items, func(a, b repair.Item) int { return int(b.Kind) - int(a.Kind) })
+	order := func(item repair.Item) int { return slices.Index(clusters.Kinds, clusters.Kinds.Of(item.Kind)) }
+	slices.SortStableFunc(items, func(a, b repair.Item) int { return order(b) - order(a) })
 	r := newRepair(clusters, repair.PruneNow, items)
 	if r.Notes = notes; !onRecord && !tenantGone && len(items) > 0 {
 		r.Notes = append(r.Notes, notOnRecord+", so these may not be orphans. Check its kubeconfig. If the control plane that made them is gone for good, give --tenant-gone")
@@ -64,13 +65,13 @@ func isOnRecord(clusters *cluster.Clusters) bool {
 		return false
 	}
 	tenant := clusters.Cached(context.Background()).View()
-	for _, kind := range world.Kinds() {
-		for _, host := range clusters.All(world.Collection{Side: world.Host, Kind: kind}) {
+	for _, d := range clusters.Kinds.Ranked() {
+		for _, host := range clusters.All(view.Collection{Side: view.Host, Kind: d.Kind()}) {
 			record := clusters.Names.RecordOf(host)
 			if record == nil {
 				continue
 			}
-			paired := tenant.Object(world.Tenant, world.Pair{Kind: kind, Key: record.Key()})
+			paired := tenant.Object(view.Tenant, view.Pair{Kind: d.Kind(), Key: record.Key()})
 			if paired != nil && paired.GetUID() == record.UID || record.ControlPlane != "" && record.ControlPlane == clusters.Names.ControlPlane {
 				return true
 			}
@@ -89,7 +90,7 @@ func (o Options) loadForPrune(ctx context.Context) (clusters *cluster.Clusters, 
 	if o.Tenant != nil {
 		dialCtx, cancel := context.WithTimeout(ctx, answerTimeout)
 		defer cancel()
-		if tenant, tenantMinor, tenantErr = dial(dialCtx, world.Tenant, o.Tenant); tenantErr != nil {
+		if tenant, tenantMinor, tenantErr = dial(dialCtx, view.Tenant, o.Tenant); tenantErr != nil {
 			tenant = nil
 		}
 	}

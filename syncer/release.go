@@ -26,7 +26,7 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 		if _, err := refuseSecondControlPlane(ctx, clusters); err != nil {
 			return nil, err
 		}
-		if notes, err = unseen(clusters.Env); err != nil {
+		if notes, err = unseen(clusters); err != nil {
 			return nil, err
 		}
 		notes = append(notes, "turn vCluster's own syncers on before this: while its volume sync is off, it deletes the tenant's volumes that no claim names")

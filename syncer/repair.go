@@ -5,13 +5,12 @@ import (
 	"errors"
 	"time"
 
-	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // answerTimeout is how long a command waits for a cluster to show that it is there.
@@ -63,7 +62,7 @@ func (s Selection) Validate() error {
 func (s Selection) parse() (repair.Selection, error) {
 	parsed := repair.Selection{Namespace: s.Namespace}
 	for _, text := range s.Objects {
-		pair, err := world.ParsePair(text)
+		pair, err := kinds.Table().ParsePair(text)
 		if err != nil {
 			return repair.Selection{}, err
 		}
@@ -97,35 +96,19 @@ func repairItems(ctx context.Context, clusters *cluster.Clusters, decide repair.
 	if err != nil {
 		return nil, err
 	}
-	return repair.Items(clusters.Cached(ctx).View(), clusters.Pairs(), decide, parsed, pullNeeds)
+	return repair.Items(clusters.Kinds, clusters.Cached(ctx).View(), clusters.Pairs(), decide, parsed, pullNeeds)
 }
 
 func newRepair(clusters *cluster.Clusters, decide repair.Repair, items []repair.Item) *Repair {
 	r := &Repair{}
 	for _, item := range items {
-		out := RepairItem{Kind: item.Kind.String(), Name: item.Name(), Effect: item.Effect, Blocked: item.Blocked}
+		out := RepairItem{Kind: clusters.Kinds.Of(item.Kind).Word, Name: item.Name(), Effect: item.Effect, Blocked: item.Blocked}
 		if item.Host != nil {
-			out.HostName = world.Pair{Key: client.ObjectKeyFromObject(item.Host)}.Name()
-			out.Size, out.Created = sizeOf(item.Host), item.Host.GetCreationTimestamp().Time
+			out.HostName = view.Pair{Key: client.ObjectKeyFromObject(item.Host)}.Name()
+			out.Size, out.Created = item.Size, item.Host.GetCreationTimestamp().Time
 		}
 		out.apply = func(ctx context.Context) error { return repair.Apply(ctx, clusters, decide, item.Pair) }
 		r.Items = append(r.Items, out)
 	}
 	return r
-}
-
-func sizeOf(host client.Object) string {
-	switch host := host.(type) {
-	case *corev1.PersistentVolume:
-		return host.Spec.Capacity.Storage().String()
-	case *snapshotv1.VolumeSnapshot:
-		if host.Status != nil && host.Status.RestoreSize != nil {
-			return host.Status.RestoreSize.String()
-		}
-	case *corev1.PersistentVolumeClaim:
-		if host.Status.Phase == corev1.ClaimBound {
-			return host.Status.Capacity.Storage().String()
-		}
-	}
-	return ""
 }

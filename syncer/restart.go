@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"time"
 
 	"k8s.io/client-go/rest"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // The causes for which Run drops its connections and starts over.
@@ -48,12 +49,8 @@ func poll(ctx context.Context, interval time.Duration, stop func(error), check f
 
 func awaitRights(ctx context.Context, clusters *cluster.Clusters, interval time.Duration, stop func(error)) {
 	poll(ctx, interval, stop, func() error {
-		if _, err := clusters.Host.Minor(ctx); err == nil {
-			if rights, err := clusters.Host.Rights(ctx, clusters.Env); err == nil && rights != clusters.Rights {
-				return errRightsChanged
-			}
-		}
-		if apis, err := clusters.Tenant.Discover(ctx, clusters.Env); err == nil && apis != clusters.TenantAPIs {
+		env := clusters.Clone()
+		if explore(ctx, env, clusters.Tenant, clusters.Host) == nil && (!maps.Equal(env.Access, clusters.Access) || env.HoldLease != clusters.HoldLease) {
 			return errRightsChanged
 		}
 		return nil
@@ -63,7 +60,7 @@ func awaitRights(ctx context.Context, clusters *cluster.Clusters, interval time.
 func awaitTenantLoss(ctx context.Context, clusters *cluster.Clusters, stop func(error)) {
 	seen := time.Now()
 	poll(ctx, localInterval, stop, func() error {
-		if !clusters.Current(world.Tenant) {
+		if !clusters.Current(view.Tenant) {
 			if time.Since(seen) <= maxTenantAbsence {
 				return nil
 			}
@@ -79,14 +76,14 @@ func awaitTenantLoss(ctx context.Context, clusters *cluster.Clusters, stop func(
 
 // watchKubeconfigs calls stop once either kubeconfig has been replaced by another that can be read.
 func (o Options) watchKubeconfigs(ctx context.Context, stop func(error)) error {
-	for side, load := range []func() (*rest.Config, error){world.Tenant: o.Tenant, world.Host: o.Host} {
+	for side, load := range []func() (*rest.Config, error){view.Tenant: o.Tenant, view.Host: o.Host} {
 		first, err := load()
 		if err != nil {
-			return fmt.Errorf("the %s's kubeconfig: %w", world.Side(side), err)
+			return fmt.Errorf("the %s's kubeconfig: %w", view.Side(side), err)
 		}
 		go poll(ctx, localInterval, stop, func() error {
 			if now, err := load(); err == nil && !reflect.DeepEqual(accessOf(first), accessOf(now)) {
-				return fmt.Errorf("the %s's kubeconfig has changed", world.Side(side))
+				return fmt.Errorf("the %s's kubeconfig has changed", view.Side(side))
 			}
 			return nil
 		})

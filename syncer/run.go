@@ -14,6 +14,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/engine"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/metrics"
 )
 
@@ -25,7 +26,7 @@ type RunOptions struct {
 	// LeaderElect is for one of several replicas: it waits its turn for the tenant's Lease in the host namespace.
 	// Without it, the process takes that Lease at once from its own control plane, and does without if it has no right to one.
 	LeaderElect bool
-	// AdmissionAddress, if set, keeps vCluster's stand-in controller off the tenant's volumes.
+	// AdmissionAddress, if set, keeps vCluster's fake volume controller off the tenant's volumes.
 	// A webhook listens there, and the tenant's API server must reach it under the same address.
 	AdmissionAddress string
 	// Metrics, if set, is given the syncer's metrics.
@@ -55,7 +56,7 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 	if r.Ready == nil {
 		r.Ready = func() {}
 	}
-	if r.metrics, err = metrics.New(o.Metrics); err != nil {
+	if r.metrics, err = metrics.New(o.Metrics, kinds.Table()); err != nil {
 		return err
 	}
 	r.candidate = election.NewCandidate(!o.LeaderElect, o.logger())
@@ -97,7 +98,7 @@ func (r *runner) attempt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.LeaderElect || clusters.Rights.HoldLease {
+	if r.LeaderElect || clusters.HoldLease {
 		err = r.candidate.Lead(ctx, clusters.Leases(), r.Ready, func(ctx context.Context, term *election.Term) error {
 			return r.sync(ctx, r.fencedBy(term), true)
 		})
@@ -155,7 +156,6 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 	if err != nil {
 		return err
 	}
-	clusters.Unguarded = !leading
 
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -163,7 +163,7 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 	defer cancel(nil)
 	log := r.logger()
 	interval := optionalRightsInterval
-	if logRights(log, clusters.Env) {
+	if logShortfalls(log, clusters) {
 		interval = rightsInterval
 	}
 	background.Go(func() { awaitRights(ctx, clusters, interval, cancel) })
@@ -176,13 +176,13 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 		}
 	}
 	defer r.metrics.Stop()
-	err = engine.New(clusters, log, r.metrics).Run(ctx, func() {
+	evaluator := &kinds.Evaluator{Kinds: clusters.Kinds, Env: clusters.Env, Unguarded: !leading}
+	return engine.New(clusters, evaluator, log, r.metrics).Run(ctx, func() {
 		log.Info("syncing", "name", r.Name, "hostNamespace", r.HostNamespace, "naming", string(r.Settings.Naming))
 		r.lastLogged = ""
 		r.metrics.Start(clusters)
 		r.Ready()
 	})
-	return err
 }
 
 // keepAdmission returns after the first attempt, so that a ready syncer has its admission objects if it can.
@@ -192,7 +192,7 @@ func (r *runner) keepAdmission(ctx context.Context, o Options, clusters *cluster
 		return err
 	}
 	tried := make(chan struct{})
-	// While claims are not ours, vCluster may be serving them, with its stand-ins.
+	// While claims are not ours, vCluster may be serving them, with its fake volumes.
 	background.Go(func() { tenant.Keep(ctx, r.webhook, clusters.SyncsClaims(), sync.OnceFunc(func() { close(tried) })) })
 	<-tried
 	return nil

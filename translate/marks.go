@@ -11,3 +11,17 @@ const (
 	// StandInLabel marks a volume or class whose real one the syncer may not read.
 	StandInLabel = "volbridge.io/stand-in"
 )
+
+const (
+	markPrefix       = "volbridge.io/"
+	recordAnnotation = "volbridge.io/record"
+	offerAnnotation  = "volbridge.io/offer"
+	lentAnnotation   = "volbridge.io/lent"
+	secretAnnotation = "volbridge.io/secret-"
+
+	// hostProvisioner keeps a CSI driver in the tenant from deleting a Released copy as its own.
+	hostProvisioner = "volbridge.io/host"
+
+	// unclaimable is no valid object name, so no claim can ever have it.
+	unclaimable = "volbridge:reserved"
+)

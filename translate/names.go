@@ -1,5 +1,8 @@
-// Package translate says what a tenant's storage objects are called on the host, and how they are marked.
-// It is the contract with whatever syncs the tenant's pods. Everything here is a pure function.
+// Package translate turns a tenant's storage objects into the host's, and back.
+//
+// [Tenant] gives the host's names, which are the contract with whatever syncs the tenant's pods. A [Translator] makes
+// the host's objects, each with a [Record] from which the tenant's can be made again. [CheckVolume] and [CheckClass]
+// apply the policy. Nothing here has a client or a clock.
 package translate
 
 import (

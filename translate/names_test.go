@@ -1,8 +1,6 @@
 package translate
 
 import (
-	"flag"
-	"log"
 	"strings"
 	"testing"
 
@@ -13,16 +11,7 @@ import (
 	"github.com/volbridge/volbridge/config"
 )
 
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			log.Fatal(err)
-		}
-	}
-	m.Run()
-}
-
-func tenant() Tenant {
+func vc() Tenant {
 	return Tenant{Name: "vc", HostNamespace: "home", Naming: config.NamingVCluster}
 }
 
@@ -35,12 +24,12 @@ func TestHostNamesAreVClusters(t *testing.T) {
 		a60:               a60[:52] + "-0fee1b0532",
 		a51 + ".bbbbbbbb": a51 + "-96c267554f",
 	} {
-		got := tenant().HostKey(types.NamespacedName{Namespace: "shop", Name: name})
+		got := vc().HostKey(types.NamespacedName{Namespace: "shop", Name: name})
 		if got != (types.NamespacedName{Namespace: "home", Name: want}) {
 			t.Errorf("claim %s is %s on the host, want home/%s", name, got, want)
 		}
 	}
-	if got := tenant().PrivateName("gold"); got != "vcluster-gold-x-home-x-vc" {
+	if got := vc().PrivateName("gold"); got != "vcluster-gold-x-home-x-vc" {
 		t.Errorf("gold is %s on the host", got)
 	}
 	same, key := Tenant{Name: "vc", HostNamespace: "home", Naming: config.NamingSame}, types.NamespacedName{Namespace: "shop", Name: a60}
@@ -52,7 +41,7 @@ func TestHostNamesAreVClusters(t *testing.T) {
 func TestEveryValidNameGivesAValidHostName(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.StringMatching(`[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?){0,6}`).Draw(t, "name")
-		for _, host := range []string{tenant().HostKey(types.NamespacedName{Namespace: "shop", Name: name}).Name, tenant().PrivateName(name)} {
+		for _, host := range []string{vc().HostKey(types.NamespacedName{Namespace: "shop", Name: name}).Name, vc().PrivateName(name)} {
 			if faults := validation.IsDNS1123Subdomain(host); len(faults) > 0 || len(host) > 63 {
 				t.Fatalf("%q gives %q: %v", name, host, faults)
 			}

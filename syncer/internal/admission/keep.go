@@ -40,10 +40,10 @@ func Connect(config *rest.Config, log *slog.Logger) (*Tenant, error) {
 
 // Keep puts our objects in place, and back whenever one is changed or lost, until ctx ends.
 // It calls tried after each attempt. A failure is logged, and must not keep claims from being served.
-func (t *Tenant) Keep(ctx context.Context, webhook *Webhook, denyStandIns bool, tried func()) {
+func (t *Tenant) Keep(ctx context.Context, webhook *Webhook, denyFakes bool, tried func()) {
 	for delay, lastLogged := minDelay, ""; ; delay = min(2*delay, maxDelay) {
 		started := time.Now()
-		err := t.keepUntilChanged(ctx, webhook, denyStandIns, tried)
+		err := t.keepUntilChanged(ctx, webhook, denyFakes, tried)
 		if err != nil && ctx.Err() == nil && err.Error() != lastLogged {
 			lastLogged = err.Error()
 			t.log.Warn("vCluster may delete the volumes that the tenant makes; trying again", "error", err)
@@ -60,7 +60,7 @@ func (t *Tenant) Keep(ctx context.Context, webhook *Webhook, denyStandIns bool, 
 	}
 }
 
-func (t *Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyStandIns bool, inPlace func()) error {
+func (t *Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyFakes bool, inPlace func()) error {
 	api, err := t.findServed(ctx)
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (t *Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denySta
 		changed()
 		_ = watches.Wait() // None of them fails.
 	}()
-	for _, obj := range wanted(api, webhook.reach, denyStandIns) {
+	for _, obj := range wanted(api, webhook.reach, denyFakes) {
 		watcher, generation, err := t.applyAndWatch(ctx, obj)
 		if err != nil {
 			return fmt.Errorf("applying the tenant's %s %s: %w", obj.kind.name, objectName, err)

@@ -1,4 +1,4 @@
-// Package admission keeps vCluster's stand-in controller, which no setting turns off, away from the tenant's volumes.
+// Package admission keeps vCluster's fake volume controller, which no setting turns off, away from the tenant's volumes.
 //
 // That controller deletes each volume that no claim names, unless it has the shield label, and makes up each
 // volume that a claim names but that is absent. So every volume gets the label before it is stored, and
@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/volbridge/volbridge/syncer/internal/convert"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // objectName is that of each of our admission objects.
@@ -61,7 +61,7 @@ type served struct {
 }
 
 // wanted returns what labels volumes before what demands the label.
-func wanted(api served, hook admissionv1.WebhookClientConfig, denyStandIns bool) []object {
+func wanted(api served, hook admissionv1.WebhookClientConfig, denyFakes bool) []object {
 	var objects []object
 	if api.mutating != "" {
 		objects = append(objects,
@@ -76,7 +76,7 @@ func wanted(api served, hook admissionv1.WebhookClientConfig, denyStandIns bool)
 	}
 	if api.validating {
 		objects = append(objects,
-			object{validatingPolicyKind(), validatingPolicy(denyStandIns)},
+			object{validatingPolicyKind(), validatingPolicy(denyFakes)},
 			object{validatingBindingKind(), &admissionv1.ValidatingAdmissionPolicyBinding{
 				Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
 					PolicyName: objectName, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
@@ -107,7 +107,7 @@ func hasLabel(variable, key string) string {
 // needsShield is CEL for a volume that comes without the label, or is about to lose it as in `kubectl replace`.
 func needsShield() string {
 	return fmt.Sprintf("!(%s) && (oldObject == null ? !(%s) : %s)",
-		hasLabel("object", convert.ShieldLabel), hasLabel("object", convert.VClusterStandInLabel), hasLabel("oldObject", convert.ShieldLabel))
+		hasLabel("object", translate.ShieldLabel), hasLabel("object", translate.FakeVolumeLabel), hasLabel("oldObject", translate.ShieldLabel))
 }
 
 func mutatingPolicy() *admissionv1.MutatingAdmissionPolicy {
@@ -118,22 +118,22 @@ func mutatingPolicy() *admissionv1.MutatingAdmissionPolicy {
 		Mutations: []admissionv1.Mutation{{
 			PatchType: admissionv1.PatchTypeApplyConfiguration,
 			ApplyConfiguration: &admissionv1.ApplyConfiguration{
-				Expression: fmt.Sprintf("Object{metadata: Object.metadata{labels: {%q: %q}}}", convert.ShieldLabel, convert.ShieldValue),
+				Expression: fmt.Sprintf("Object{metadata: Object.metadata{labels: {%q: %q}}}", translate.ShieldLabel, translate.ShieldValue),
 			},
 		}},
 	}}
 }
 
-func validatingPolicy(denyStandIns bool) *admissionv1.ValidatingAdmissionPolicy {
+func validatingPolicy(denyFakes bool) *admissionv1.ValidatingAdmissionPolicy {
 	validations := []admissionv1.Validation{{
 		Expression: "!(" + needsShield() + ")",
 		Message: fmt.Sprintf("vCluster would delete this volume, because volbridge is not running to label it. "+
 			"Give it the label %s=%s, or try again when volbridge is back. If volbridge is gone for good, run `volbridge release --yes`.",
-			convert.ShieldLabel, convert.ShieldValue),
+			translate.ShieldLabel, translate.ShieldValue),
 	}}
-	if denyStandIns {
+	if denyFakes {
 		validations = append(validations, admissionv1.Validation{
-			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s", hasLabel("object", convert.VClusterStandInLabel), hasLabel("object", convert.ShieldLabel)),
+			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s", hasLabel("object", translate.FakeVolumeLabel), hasLabel("object", translate.ShieldLabel)),
 			Message: "volbridge shows only volumes that exist on the host, and this is one of vCluster's stand-ins. " +
 				"To give claims back to vCluster, run `volbridge release --yes`.",
 		})
@@ -156,7 +156,7 @@ func webhookConfiguration(hook admissionv1.WebhookClientConfig, hasValidation bo
 		AdmissionReviewVersions: []string{"v1"},
 		// Our own writes never wait for the webhook.
 		ObjectSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-			{Key: convert.ShieldLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
+			{Key: translate.ShieldLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
 		}},
 	}
 	if !hasValidation {

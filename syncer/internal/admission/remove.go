@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/volbridge/volbridge/syncer/internal/convert"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // Object is an admission object of ours that the tenant has.
@@ -87,5 +87,5 @@ func (t *Tenant) letsVolumesBe(ctx context.Context) (bool, error) {
 	if err != nil {
 		return ctx.Err() == nil && !strings.Contains(err.Error(), objectName), nil
 	}
-	return admitted.GetLabels()[convert.ShieldLabel] != convert.ShieldValue, nil
+	return admitted.GetLabels()[translate.ShieldLabel] != translate.ShieldValue, nil
 }

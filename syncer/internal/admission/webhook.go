@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 
-	"github.com/volbridge/volbridge/syncer/internal/convert"
+	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -97,17 +97,17 @@ func shieldPatch(request *reviewv1.AdmissionRequest) ([]byte, error) {
 	if err := json.Unmarshal(request.Object.Raw, &volume); err != nil {
 		return nil, err
 	}
-	needed := volume.Labels[convert.VClusterStandInLabel] == ""
+	needed := volume.Labels[translate.FakeVolumeLabel] == ""
 	if request.Operation == reviewv1.Update {
 		if err := json.Unmarshal(request.OldObject.Raw, &old); err != nil {
 			return nil, err
 		}
-		needed = old.Labels[convert.ShieldLabel] != ""
+		needed = old.Labels[translate.ShieldLabel] != ""
 	}
-	if !needed || volume.Labels[convert.ShieldLabel] != "" {
+	if !needed || volume.Labels[translate.ShieldLabel] != "" {
 		return nil, nil
 	}
-	metav1.SetMetaDataLabel(&volume.ObjectMeta, convert.ShieldLabel, convert.ShieldValue)
+	metav1.SetMetaDataLabel(&volume.ObjectMeta, translate.ShieldLabel, translate.ShieldValue)
 	type operation struct {
 		Op    string            `json:"op"`
 		Path  string            `json:"path"`

@@ -2,17 +2,17 @@
 package cluster
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
-	storagev1beta1 "k8s.io/api/storage/v1beta1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,7 +21,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // requestTimeout keeps a request whose reply was lost from holding a worker for ever.
@@ -30,14 +31,15 @@ const requestTimeout = 30 * time.Second
 // API is a connection to one cluster.
 type API struct {
 	client.WithWatch
-	Side           world.Side
-	address        string
-	raw            rest.Interface
-	betaAttributes client.WithWatch
+	Side    view.Side
+	Kinds   kind.Table
+	address string
+	raw     rest.Interface
+	beta    client.WithWatch
 }
 
 // Connect prepares a connection. It sends nothing.
-func Connect(side world.Side, config *rest.Config) (*API, error) {
+func Connect(side view.Side, kinds kind.Table, config *rest.Config) (*API, error) {
 	config = rest.CopyConfig(config)
 	// The number of workers bounds our requests, and the server's own fairness does the rest.
 	config.QPS = -1
@@ -52,13 +54,15 @@ func Connect(side world.Side, config *rest.Config) (*API, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
 	}
-	api := &API{Side: side, address: config.Host, raw: core.RESTClient()}
+	api := &API{Side: side, Kinds: kinds, address: config.Host, raw: core.RESTClient()}
 
 	// A fixed list of kinds spares us discovery. The client speaks protobuf for all but the CRDs.
 	stable, beta := newCatalogue(), newCatalogue()
-	for _, kind := range world.Kinds() {
-		obj, list := kind.New()
-		stable.add(kind.Traits().GroupVersion(), kind.Traits().Namespaced, obj, list)
+	for _, d := range kinds {
+		stable.add(d.GroupVersionKind().GroupVersion(), d.Namespaced, d.Object, d.List)
+		if d.Beta {
+			beta.add(schema.GroupVersion{Group: d.Group, Version: betaVersion}, d.Namespaced, d.Object, d.List)
+		}
 	}
 	stable.add(corev1.SchemeGroupVersion, true, &corev1.Pod{}, &corev1.PodList{})
 	stable.add(corev1.SchemeGroupVersion, false, &corev1.Namespace{}, &corev1.NamespaceList{})
@@ -67,10 +71,8 @@ func Connect(side world.Side, config *rest.Config) (*API, error) {
 	stable.add(authenticationv1.SchemeGroupVersion, false, &authenticationv1.SelfSubjectReview{})
 	stable.add(coordinationv1.SchemeGroupVersion, true, &coordinationv1.Lease{}, &coordinationv1.LeaseList{})
 	stable.add(authorizationv1.SchemeGroupVersion, false, &authorizationv1.SelfSubjectAccessReview{})
-	// The two versions are the same on the wire, so one Go type serves for both.
-	beta.add(storagev1beta1.SchemeGroupVersion, false, &storagev1.VolumeAttributesClass{}, &storagev1.VolumeAttributesClassList{})
 	if api.WithWatch, err = stable.client(config, httpClient); err == nil {
-		api.betaAttributes, err = beta.client(config, httpClient)
+		api.beta, err = beta.client(config, httpClient)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
@@ -101,4 +103,26 @@ func (c catalogue) add(version schema.GroupVersion, namespaced bool, objects ...
 
 func (c catalogue) client(config *rest.Config, httpClient *http.Client) (client.WithWatch, error) {
 	return client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Scheme: c.scheme, Mapper: c.mapper})
+}
+
+// ListEach lists page by page, so that only what use keeps piles up. empty gives the type of the list.
+// It returns the version from which to watch.
+func (a *API) ListEach(ctx context.Context, empty client.ObjectList, use func(client.Object), options ...client.ListOption) (string, error) {
+	for next := ""; ; {
+		page := empty.DeepCopyObject().(client.ObjectList)
+		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
+		err := a.List(pageCtx, page, append(slices.Clip(options), client.Limit(pageSize), client.Continue(next))...)
+		cancel()
+		if err == nil {
+			err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+				obj := item.(client.Object)
+				obj.SetManagedFields(nil)
+				use(obj)
+				return nil
+			})
+		}
+		if next = page.GetContinue(); err != nil || next == "" {
+			return page.GetResourceVersion(), err
+		}
+	}
 }

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // ErrStale says that a write found its object changed, made or gone since it was read. Deciding again mends it.
@@ -42,7 +42,7 @@ type Applied struct {
 // Apply makes writes in order, each on condition that its object is still the one that was read, at the same version.
 // It calls done after each, and stops at the first failure, which is a *WriteError.
 func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(Applied)) error {
-	latest := map[world.Ref]client.Object{}
+	latest := map[view.Ref]client.Object{}
 	for _, write := range writes {
 		ref := write.Ref()
 		m := c.mirrors[ref.Collection]
@@ -50,13 +50,13 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 		if written := latest[ref]; written != nil {
 			base = written
 		}
-		result, err := c.send(ctx, m.api, write, base)
+		result, err := m.send(ctx, m.api, write, base)
 		if err != nil {
 			return &WriteError{Write: write, Err: err}
 		}
 		applied := Applied{Write: write, Effective: true}
 		if result != nil {
-			applied.Result = trim(c.Env, ref.Side, result)
+			applied.Result = m.trim(result)
 			// The write that removes the last finalizer deletes the object, and is answered with its old version.
 			applied.Effective = base == nil || result.GetResourceVersion() != base.GetResourceVersion() || result.GetDeletionTimestamp() != nil
 			latest[ref] = applied.Result

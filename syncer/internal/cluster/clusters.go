@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,7 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/election"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const (
@@ -25,25 +27,24 @@ const (
 
 // Clusters is the tenant and the host, with a mirror of each collection that we read.
 type Clusters struct {
-	*world.Env
+	*view.Env
+	Kinds kind.Table
 	// Tenant is nil when only the host is at hand. The tenant then looks empty.
 	Tenant, Host *API
 
-	mirrors     map[world.Collection]*mirror
+	mirrors     map[view.Collection]*mirror
 	hostDefault defaultProbe
 }
 
-// New returns empty mirrors. Load fills them once; Follow keeps them current.
-func New(env *world.Env, tenant, host *API) *Clusters {
-	c := &Clusters{Env: env, Tenant: tenant, Host: host, mirrors: map[world.Collection]*mirror{}}
-	apis := map[world.Side]world.APIs{world.Tenant: env.TenantAPIs, world.Host: env.Rights.APIs}
+// New returns empty mirrors of the kinds that env lets us read. Load fills them once; Follow keeps them current.
+func New(env *view.Env, tenant, host *API) *Clusters {
+	c := &Clusters{Env: env, Kinds: cmp.Or(tenant, host).Kinds, Tenant: tenant, Host: host, mirrors: map[view.Collection]*mirror{}}
+	c.Kinds.Watch(env)
 	for _, api := range []*API{tenant, host} {
-		if api == nil {
-			continue
-		}
-		for _, kind := range world.Kinds() {
-			if collection := (world.Collection{Side: api.Side, Kind: kind}); env.Watches(collection) {
-				c.mirrors[collection] = &mirror{store: newStore(collection, env), api: api.serving(kind, apis[api.Side])}
+		for _, d := range c.Kinds {
+			if api != nil && env.Watches(api.Side, d.Kind()) {
+				s := newStore(api.Side, d, env)
+				c.mirrors[s.Collection] = &mirror{store: s, api: api.serving(env.Access[d.Kind()])}
 			}
 		}
 	}
@@ -70,7 +71,7 @@ type Listener interface {
 	// Listed is called for each object that a list found, or found gone.
 	Listed(Change)
 	// Relisted is called after each list, before the mirror counts as current. ErrNewDatastore ends Follow.
-	Relisted(context.Context, world.Side) error
+	Relisted(context.Context, view.Side) error
 	// Changed is called for each change that a watch brings.
 	Changed(Change)
 	// Flipped is called when the answer of Current may have changed.
@@ -109,7 +110,7 @@ func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener
 			return nil //nolint:nilerr // The error is only that of being stopped.
 		case errors.Is(err, ErrNewDatastore):
 			return err
-		case apierrors.IsNotFound(err) && m.Kind.IsOptional():
+		case apierrors.IsNotFound(err) && m.of.Switch != nil:
 			return err // Its CRD has gone, as it does with the tenant's datastore.
 		case !denied:
 			allowedAt = time.Now()
@@ -130,7 +131,7 @@ func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener
 }
 
 // Current reports whether every mirror of a side is listed and watching.
-func (c *Clusters) Current(side world.Side) bool {
+func (c *Clusters) Current(side view.Side) bool {
 	for _, m := range c.mirrors {
 		if m.Side == side && !m.current.Load() {
 			return false
@@ -140,22 +141,32 @@ func (c *Clusters) Current(side world.Side) bool {
 }
 
 // All returns a collection's objects, in order of name.
-func (c *Clusters) All(collection world.Collection) []client.Object {
+func (c *Clusters) All(collection view.Collection) []client.Object {
 	if m := c.mirrors[collection]; m != nil {
 		return m.all()
 	}
 	return nil
 }
 
-// Pairs returns every pair that has an object on either side, in the order of the kinds.
-func (c *Clusters) Pairs() []world.Pair {
-	pairs := sets.New(c.StandingPairs()...)
+// Pairs returns every pair that has an object on either side, or that the settings call for, in the order of the kinds.
+func (c *Clusters) Pairs() []view.Pair {
+	pairs, v := sets.New(c.StandingPairs()...), c.Cached(context.Background()).View()
 	for _, m := range c.mirrors {
 		for _, obj := range m.all() {
-			pairs.Insert(c.PairsOf(m.Side, obj)...)
+			pairs.Insert(c.Kinds.PairsOf(v, m.Side, obj)...)
 		}
 	}
-	return world.SortedPairs(pairs.UnsortedList())
+	return c.Kinds.Sorted(pairs.UnsortedList())
+}
+
+// StandingPairs returns the pairs that the settings call for, whatever objects there are.
+func (c *Clusters) StandingPairs() (pairs []view.Pair) {
+	for _, d := range c.Kinds {
+		if d.StandingPairs != nil {
+			pairs = append(pairs, d.StandingPairs(c.Env)...)
+		}
+	}
+	return pairs
 }
 
 // Leases returns the way to the tenant's Leases, in the clusters that are at hand.

@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"slices"
 
-	storagev1beta1 "k8s.io/api/storage/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/crds"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
-// Discover finds out which of the optional kinds that the settings want the cluster serves.
-func (a *API) Discover(ctx context.Context, env *world.Env) (world.APIs, error) {
+const betaVersion = "v1beta1"
+
+// Discover notes in env which of the optional kinds that the settings want the cluster serves.
+func (a *API) Discover(ctx context.Context, env *view.Env) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	lists := map[schema.GroupVersion]*metav1.APIResourceList{}
@@ -37,37 +37,34 @@ func (a *API) Discover(ctx context.Context, env *world.Env) (world.APIs, error) 
 		return slices.ContainsFunc(lists[version].APIResources, func(r metav1.APIResource) bool { return r.Name == resource })
 	}
 
-	var apis world.APIs
-	for _, kind := range world.Kinds() {
-		switch traits := kind.Traits(); {
-		case !env.Wants(kind):
-		case serves(traits.GroupVersion(), traits.Resource):
-			apis.Kinds = apis.Kinds.With(kind)
-		case kind == world.AttributesClass && serves(storagev1beta1.SchemeGroupVersion, traits.Resource):
-			apis.Kinds, apis.BetaAttributes = apis.Kinds.With(kind), true
+	for _, d := range a.Kinds {
+		access, stable := env.Access[d.Kind()], d.GroupVersionKind().GroupVersion()
+		switch {
+		case !access.Wanted || access.Version[a.Side] != "":
+		case serves(stable, d.Resource):
+			access.Version[a.Side] = stable.Version
+		case d.Beta && serves(schema.GroupVersion{Group: d.Group, Version: betaVersion}, d.Resource):
+			access.Version[a.Side] = betaVersion
 		}
+		env.Access[d.Kind()] = access
 	}
-	return apis, failure
+	return failure
 }
 
-// Install makes the CRD of a snapshot kind. One that is there already is left as it is, whatever it serves.
-func (a *API) Install(ctx context.Context, kind world.Kind) error {
+// Install makes a CRD. One that is there already is left as it is, whatever it serves.
+func (a *API) Install(ctx context.Context, crd []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	manifest, err := crds.Manifest(kind.Traits().Resource)
-	if err != nil {
-		return err
-	}
 	return client.IgnoreAlreadyExists(a.raw.Post().AbsPath("/apis/apiextensions.k8s.io/v1/customresourcedefinitions").
-		SetHeader("Content-Type", runtime.ContentTypeYAML).SetHeader("Accept", runtime.ContentTypeJSON).Body(manifest).Do(ctx).Error())
+		SetHeader("Content-Type", runtime.ContentTypeYAML).SetHeader("Accept", runtime.ContentTypeJSON).Body(crd).Do(ctx).Error())
 }
 
-// serving returns the connection to use for a kind.
-func (a *API) serving(kind world.Kind, apis world.APIs) *API {
-	if kind != world.AttributesClass || !apis.BetaAttributes {
+// serving returns the connection to use for a kind. Its two versions are the same on the wire, so one Go type serves for both.
+func (a *API) serving(access view.Access) *API {
+	if access.Version[a.Side] != betaVersion {
 		return a
 	}
 	beta := *a
-	beta.WithWatch = a.betaAttributes
+	beta.WithWatch = a.beta
 	return &beta
 }

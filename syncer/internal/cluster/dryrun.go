@@ -18,9 +18,10 @@ func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool
 	if write.Verb == plan.Delete {
 		return true, nil
 	}
-	result, err := c.send(ctx, client.NewDryRunClient(c.mirrors[write.Ref().Collection].api), write, write.Before)
+	m := c.mirrors[write.Ref().Collection]
+	result, err := m.send(ctx, client.NewDryRunClient(m.api), write, write.Before)
 	if err != nil || write.Before == nil {
 		return true, err
 	}
-	return !equality.Semantic.DeepEqual(trim(c.Env, write.Side, result), write.Before) || result.GetDeletionTimestamp() != nil, nil
+	return !equality.Semantic.DeepEqual(m.trim(result), write.Before) || result.GetDeletionTimestamp() != nil, nil
 }

@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // recentEntries covers the objects that the workers, and the pairs next in line, are about to read.
@@ -28,8 +30,14 @@ type message interface {
 }
 
 func (s *store) pack(obj client.Object) *entry {
-	e := &entry{key: client.ObjectKeyFromObject(obj), version: obj.GetResourceVersion(), terms: s.env.Terms(s.Side, obj)}
-	if encodable, isMessage := obj.(message); isMessage && !s.Kind.IsCustom() {
+	e := &entry{key: client.ObjectKeyFromObject(obj), version: obj.GetResourceVersion()}
+	if s.of.Terms != nil {
+		e.terms = s.of.Terms(s.env, s.Side, obj)
+	}
+	if s.Side == view.Host {
+		e.terms = append(e.terms, s.env.MisnamedTerms(obj)...)
+	}
+	if encodable, isMessage := obj.(message); isMessage && s.of.CRD == nil {
 		if packed, err := encodable.Marshal(); err == nil {
 			e.packed = packed
 			s.recent.Add(e, obj)
@@ -51,7 +59,7 @@ func (s *store) unpack(e *entry) client.Object {
 	if obj, found := s.recent.Get(e); found {
 		return obj.(client.Object)
 	}
-	obj, _ := s.Kind.New()
+	obj := s.of.New()
 	if err := obj.(message).Unmarshal(e.packed); err != nil {
 		panic(fmt.Sprintf("unpacking %s, which we packed: %v", e.key, err))
 	}

@@ -20,7 +20,7 @@ type defaultProbe struct {
 	expires time.Time
 }
 
-// HostDefaultFor implements world.Reader.
+// HostDefaultFor implements view.Reader.
 func (r *Reader) HostDefaultFor(hostClaim *corev1.PersistentVolumeClaim) (string, error) {
 	probe := &r.clusters.hostDefault
 	probe.mu.Lock()

@@ -66,7 +66,7 @@ func (a *API) witness(ctx context.Context, namespace string) (client.Object, err
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	// Asking first keeps a denial out of the host's audit log.
-	mayRead, err := a.may(ctx, authorizationv1.ResourceAttributes{Resource: "namespaces", Name: metav1.NamespaceSystem}, []string{"get"})
+	mayRead, err := a.may(ctx, authorizationv1.ResourceAttributes{Resource: "namespaces", Name: metav1.NamespaceSystem}, "get")
 	if err != nil {
 		return nil, fmt.Errorf("asking the host for our rights: %w", err)
 	}

@@ -9,14 +9,11 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const (
@@ -39,40 +36,21 @@ type mirror struct {
 }
 
 func (m *mirror) options() *client.ListOptions {
-	options := &client.ListOptions{Raw: &metav1.ListOptions{}}
-	if m.Side == world.Host {
-		options.Namespace = m.env.HostNamespaceOf(m.Kind)
+	if m.Side == view.Tenant {
+		return &client.ListOptions{}
 	}
-	if m.Kind == world.Event {
-		options.FieldSelector = fields.OneTermEqualSelector("involvedObject.kind", "PersistentVolumeClaim")
-	}
-	return options
+	return &client.ListOptions{Namespace: m.of.HostNamespace(m.env), FieldSelector: m.of.HostFields}
 }
 
-// list fills the store, page by page so that only packed objects pile up. It returns the version to watch from.
+// list fills the store, and returns the version to watch from.
 func (m *mirror) list(ctx context.Context, report func(Change)) (string, error) {
 	var entries []*entry
-	for next := ""; ; {
-		options := m.options()
-		options.Limit, options.Continue = pageSize, next
-		_, page := m.Kind.New()
-		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
-		err := m.api.List(pageCtx, page, options)
-		cancel()
-		if err == nil {
-			err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-				entries = append(entries, m.pack(trim(m.env, m.Side, item.(client.Object))))
-				return nil
-			})
-		}
-		if err != nil {
-			return "", fmt.Errorf("listing each %s in the %s: %w", m.Kind, m.Side, err)
-		}
-		if next = page.GetContinue(); next == "" {
-			m.replace(entries, page.GetResourceVersion(), report)
-			return page.GetResourceVersion(), nil
-		}
+	version, err := m.api.ListEach(ctx, m.of.List, func(obj client.Object) { entries = append(entries, m.pack(m.trim(obj))) }, m.options())
+	if err != nil {
+		return "", fmt.Errorf("listing each %s in the %s: %w", m.of.Word, m.Side, err)
 	}
+	m.replace(entries, version, report)
+	return version, nil
 }
 
 // watch follows the collection from a version until the connection is lost.
@@ -82,7 +60,7 @@ func (m *mirror) watch(ctx context.Context, version string, report func(Change))
 		started := time.Now()
 		var err error
 		if version, err = m.watchFor(ctx, duration, version, report); err != nil {
-			return fmt.Errorf("watching each %s in the %s: %w", m.Kind, m.Side, err)
+			return fmt.Errorf("watching each %s in the %s: %w", m.of.Word, m.Side, err)
 		}
 		// The server ends a watch with a last bookmark up to two seconds before its time.
 		if time.Since(started) < duration-3*time.Second {
@@ -96,8 +74,7 @@ func (m *mirror) watchFor(ctx context.Context, duration time.Duration, version s
 	defer cancel()
 	options := m.options()
 	options.Raw = &metav1.ListOptions{ResourceVersion: version, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(duration.Seconds()))}
-	_, list := m.Kind.New()
-	watcher, err := m.api.Watch(ctx, list, options)
+	watcher, err := m.api.Watch(ctx, m.of.List, options)
 	if err != nil {
 		return "", err
 	}
@@ -110,7 +87,7 @@ func (m *mirror) watchFor(ctx context.Context, duration time.Duration, version s
 		if version = obj.GetResourceVersion(); event.Type == watch.Bookmark {
 			continue
 		}
-		if change, changed := m.observe(trim(m.env, m.Side, obj), event.Type == watch.Deleted); changed {
+		if change, changed := m.observe(m.trim(obj), event.Type == watch.Deleted); changed {
 			report(change)
 		}
 	}

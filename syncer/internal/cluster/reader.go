@@ -9,20 +9,19 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
-// Reader is a world.Reader for one gathering.
+// Reader is a view.Reader for one gathering.
 type Reader struct {
 	ctx      context.Context
 	clusters *Clusters
 	live     bool
 	// seen keeps an uncached gathering from reading one object twice, and from seeing two versions of it.
-	seen map[world.Ref]client.Object
-	// Failed is the side whose read gave Err.
-	Failed world.Side
-	// Err is the first read that failed. What was gathered must then be discarded.
-	Err error
+	seen map[view.Ref]client.Object
+	// err is the first read that failed, and failed its side.
+	err    error
+	failed view.Side
 }
 
 // Cached returns a Reader of the mirrors.
@@ -32,19 +31,22 @@ func (c *Clusters) Cached(ctx context.Context) *Reader {
 
 // Live returns a Reader that asks the API servers.
 func (c *Clusters) Live(ctx context.Context) *Reader {
-	return &Reader{ctx: ctx, clusters: c, live: true, seen: map[world.Ref]client.Object{}}
+	return &Reader{ctx: ctx, clusters: c, live: true, seen: map[view.Ref]client.Object{}}
 }
 
 // View returns the view that reads through r.
-func (r *Reader) View() world.View {
-	return world.View{Env: r.clusters.Env, Reader: r}
+func (r *Reader) View() view.View {
+	return view.View{Env: r.clusters.Env, Reader: r}
 }
 
-// Get implements world.Reader.
-func (r *Reader) Get(ref world.Ref) client.Object {
+// Failure returns the first read that failed. What was gathered must then be discarded.
+func (r *Reader) Failure() (view.Side, error) { return r.failed, r.err }
+
+// Get implements view.Reader.
+func (r *Reader) Get(ref view.Ref) client.Object {
 	m := r.clusters.mirrors[ref.Collection]
 	switch {
-	case m == nil || r.Err != nil:
+	case m == nil || r.err != nil:
 		return nil
 	case !r.live:
 		return m.get(ref.Key)
@@ -54,14 +56,14 @@ func (r *Reader) Get(ref world.Ref) client.Object {
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, requestTimeout)
 	defer cancel()
-	obj, _ := ref.Kind.New()
+	obj := m.of.New()
 	// A claim may name a volume by any string, and one that cannot be in a URL names nothing.
 	if !isPathSegment(ref.Key.Name) || !isPathSegment(ref.Key.Namespace) {
 		obj = nil
 	} else if err := m.api.Get(ctx, ref.Key, obj); err == nil {
-		obj = trim(m.env, ref.Side, obj)
+		obj = m.trim(obj)
 	} else if obj = nil; !apierrors.IsNotFound(err) {
-		r.Failed, r.Err = ref.Side, fmt.Errorf("reading %s: %w", ref, err)
+		r.failed, r.err = ref.Side, fmt.Errorf("reading %s: %w", ref, err)
 	}
 	r.seen[ref] = obj
 	return obj
@@ -71,24 +73,24 @@ func isPathSegment(name string) bool {
 	return len(rest.IsValidPathSegmentName(name)) == 0
 }
 
-// Find implements world.Reader.
-func (r *Reader) Find(query world.Query) []client.Object {
+// Find implements view.Reader.
+func (r *Reader) Find(query view.Query) []client.Object {
 	if m := r.clusters.mirrors[query.Collection]; m != nil {
 		return m.find(query.Term)
 	}
 	return nil
 }
 
-// Pods implements world.Reader.
+// Pods implements view.Reader.
 func (r *Reader) Pods(namespace string) []corev1.Pod {
-	if !r.live || r.Err != nil || r.clusters.Tenant == nil {
+	if !r.live || r.err != nil || r.clusters.Tenant == nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, requestTimeout)
 	defer cancel()
 	var pods corev1.PodList
 	if err := r.clusters.Tenant.List(ctx, &pods, client.InNamespace(namespace)); err != nil {
-		r.Failed, r.Err = world.Tenant, fmt.Errorf("listing pods: %w", err)
+		r.failed, r.err = view.Tenant, fmt.Errorf("listing pods: %w", err)
 	}
 	return pods.Items
 }

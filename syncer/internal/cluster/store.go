@@ -6,17 +6,19 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Change is one object's passage from one state to the next. Old or New is nil if it was made or has gone.
 type Change struct {
-	Ref      world.Ref
+	Ref      view.Ref
 	Old, New client.Object
 	// Terms are those under which the object was, or is now, found.
 	Terms []string
@@ -25,8 +27,9 @@ type Change struct {
 // store is our copy of one collection. It takes our own writes as soon as they are answered,
 // so that a decision never has to wait for, or trip over, the watch's echo of them.
 type store struct {
-	world.Collection
-	env *world.Env
+	view.Collection
+	of  *kind.Description
+	env *view.Env
 
 	// recent holds the decoded form of the entries that were last used.
 	recent *lru.Cache
@@ -40,8 +43,22 @@ type store struct {
 	epoch int
 }
 
-func newStore(c world.Collection, env *world.Env) *store {
-	return &store{Collection: c, env: env, recent: lru.New(recentEntries), objects: map[types.NamespacedName]*entry{}, index: map[string][]*entry{}}
+func newStore(side view.Side, of *kind.Description, env *view.Env) *store {
+	return &store{
+		Collection: view.Collection{Side: side, Kind: of.Kind()}, of: of, env: env,
+		recent: lru.New(recentEntries), objects: map[types.NamespacedName]*entry{}, index: map[string][]*entry{},
+	}
+}
+
+// trim drops what no decision reads. None of it is lost on a server: the host only gets patches, and an update
+// without managed fields keeps those that are there.
+func (s *store) trim(obj client.Object) client.Object {
+	obj.SetManagedFields(nil)
+	obj.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+	if s.Side == view.Host && s.of.Trim != nil {
+		return s.of.Trim(s.env, obj)
+	}
+	return obj
 }
 
 func (s *store) get(key types.NamespacedName) client.Object {
@@ -57,7 +74,7 @@ func (s *store) find(term string) []client.Object {
 	s.mu.RUnlock()
 	// What a query finds, the next claim's query finds too, however many that is.
 	for _, e := range found {
-		if s.Kind != world.Event && e.pinned.Load() == nil {
+		if s.of.Sides != kind.HostIndexOnly && e.pinned.Load() == nil {
 			e.pinned.Store(new(s.unpack(e)))
 		}
 	}
@@ -168,7 +185,7 @@ func (s *store) set(key types.NamespacedName, next *entry) (old *entry) {
 }
 
 func (s *store) change(key types.NamespacedName, old, next *entry) Change {
-	change := Change{Ref: world.Ref{Collection: s.Collection, Key: key}, Old: s.unpack(old), New: s.unpack(next)}
+	change := Change{Ref: view.Ref{Collection: s.Collection, Key: key}, Old: s.unpack(old), New: s.unpack(next)}
 	if old != nil {
 		s.recent.Remove(old)
 		change.Terms = append(change.Terms, old.terms...)

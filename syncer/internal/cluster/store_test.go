@@ -11,7 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/config"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 func at(version string) *corev1.PersistentVolume {
@@ -47,11 +48,11 @@ func TestStoreOrdersOurWritesAgainstTheWatch(t *testing.T) {
 		"a list takes versions backwards":         {[]step{listed("3"), watched("4")}, "4", 2},
 		"an answer from before a list is dropped": {[]step{listed("3"), wrote("11")}, "3", 1},
 	} {
-		env, err := world.NewEnv("vc", "home", config.Default(), world.Rights{}, 34)
+		env, err := view.NewEnv("vc", "home", config.Default(), 34)
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := newStore(world.Collection{Side: world.Tenant, Kind: world.Volume}, env)
+		s := newStore(view.Tenant, kinds.Table().Of(view.Volume), env)
 		listed("10")(s)
 		changes := 0
 		for _, step := range test.steps {
@@ -70,7 +71,7 @@ func TestStoreOrdersOurWritesAgainstTheWatch(t *testing.T) {
 }
 
 func TestObjectsComeBackWholeOnceTheyAreAtRest(t *testing.T) {
-	env, err := world.NewEnv("vc", "home", config.Default(), world.Rights{}, 34)
+	env, err := view.NewEnv("vc", "home", config.Default(), 34)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +80,7 @@ func TestObjectsComeBackWholeOnceTheyAreAtRest(t *testing.T) {
 		&corev1.PersistentVolume{ObjectMeta: meta, Spec: corev1.PersistentVolumeSpec{StorageClassName: "gold"}},
 		&snapshotv1.VolumeSnapshotContent{ObjectMeta: meta, Spec: snapshotv1.VolumeSnapshotContentSpec{Driver: "d"}},
 	} {
-		s := newStore(world.Collection{Side: world.Tenant, Kind: world.KindOf(want)}, env)
+		s := newStore(view.Tenant, kinds.Table().Of(view.KindOf(want)), env)
 		s.observe(want.DeepCopyObject().(client.Object), false)
 		s.recent.Clear()
 		if diff := cmp.Diff(want, s.get(types.NamespacedName{Name: "v"})); diff != "" {

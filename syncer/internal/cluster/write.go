@@ -4,20 +4,20 @@ import (
 	"context"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // newestKnownMinor is the Kubernetes release whose fields our Go types hold.
 const newestKnownMinor = 37
 
 // send makes one write. base supplies the UID and the version that it is conditional on.
-func (c *Clusters) send(ctx context.Context, to client.Client, write plan.Write, base client.Object) (result client.Object, err error) {
+func (m *mirror) send(ctx context.Context, to client.Client, write plan.Write, base client.Object) (result client.Object, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	switch write.Verb {
@@ -27,10 +27,10 @@ func (c *Clusters) send(ctx context.Context, to client.Client, write plan.Write,
 	case plan.Delete:
 		err = to.Delete(ctx, base, client.Preconditions{UID: new(base.GetUID()), ResourceVersion: new(base.GetResourceVersion())})
 	default:
-		if result = replacement(write, base, c.TenantMinor); result != nil {
+		if result = replacement(m.of, write, base, m.env.TenantMinor); result != nil {
 			err = update(ctx, to, write, result)
 		} else {
-			result, err = patch(ctx, to, write, base)
+			result, err = patch(ctx, to, m.of.New(), write, base)
 		}
 	}
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) && write.Verb != plan.Create {
@@ -42,27 +42,13 @@ func (c *Clusters) send(ctx context.Context, to client.Client, write plan.Write,
 // replacement returns the whole object to send in place of a patch, or nil where that could lose something:
 // a field of a later Kubernetes than ours, or what admission added to an earlier write of the same plan.
 // An API server takes a protobuf object for much less work than a JSON patch.
-func replacement(write plan.Write, base client.Object, tenantMinor int) client.Object {
-	if write.Side != world.Tenant || tenantMinor > newestKnownMinor {
+func replacement(of *kind.Description, write plan.Write, base client.Object, tenantMinor int) client.Object {
+	switch {
+	case write.Side != view.Tenant || tenantMinor > newestKnownMinor || of.WithStatus == nil:
 		return nil
-	}
-	switch after := write.After.(type) {
-	case *corev1.PersistentVolumeClaim:
-		if write.Verb == plan.ChangeStatus {
-			claim := base.(*corev1.PersistentVolumeClaim).DeepCopy()
-			after.Status.DeepCopyInto(&claim.Status)
-			return claim
-		}
-	case *corev1.PersistentVolume:
-		if write.Verb == plan.ChangeStatus {
-			volume := base.(*corev1.PersistentVolume).DeepCopy()
-			after.Status.DeepCopyInto(&volume.Status)
-			return volume
-		}
-	default:
-		return nil
-	}
-	if base != write.Before {
+	case write.Verb == plan.ChangeStatus:
+		return of.WithStatus(base, write.After)
+	case base != write.Before:
 		return nil
 	}
 	return write.After.DeepCopyObject().(client.Object)
@@ -76,7 +62,7 @@ func update(ctx context.Context, to client.Client, write plan.Write, obj client.
 }
 
 // patch sends only what differs.
-func patch(ctx context.Context, to client.Client, write plan.Write, base client.Object) (client.Object, error) {
+func patch(ctx context.Context, to client.Client, result client.Object, write plan.Write, base client.Object) (client.Object, error) {
 	before, after := write.Before.DeepCopyObject().(client.Object), write.After.DeepCopyObject().(client.Object)
 	before.SetUID("")
 	before.SetResourceVersion("")
@@ -86,7 +72,6 @@ func patch(ctx context.Context, to client.Client, write plan.Write, base client.
 	if err != nil {
 		return nil, err
 	}
-	result, _ := world.KindOf(after).New()
 	result.SetNamespace(after.GetNamespace())
 	result.SetName(after.GetName())
 	merge := client.RawPatch(types.MergePatchType, data)

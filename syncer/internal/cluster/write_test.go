@@ -12,8 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 func TestReplacement(t *testing.T) {
@@ -26,7 +27,7 @@ func TestReplacement(t *testing.T) {
 	read, edited, bound := claim("1", "user", corev1.ClaimPending), claim("1", "us", corev1.ClaimPending), claim("1", "us", corev1.ClaimBound)
 	admitted := claim("2", "admission", corev1.ClaimPending)
 	class := &storagev1.StorageClass{}
-	change := func(side world.Side, before, after client.Object) plan.Write {
+	change := func(side view.Side, before, after client.Object) plan.Write {
 		return plan.Write{Verb: plan.Change, Side: side, Before: before, After: after}
 	}
 
@@ -35,19 +36,19 @@ func TestReplacement(t *testing.T) {
 		base, want client.Object
 		minor      int
 	}{
-		"a claim as it was read":      {write: change(world.Tenant, read, edited), base: read, minor: newestKnownMinor, want: edited},
-		"a tenant that is later":      {write: change(world.Tenant, read, edited), base: read, minor: newestKnownMinor + 1},
-		"the host":                    {write: change(world.Host, read, edited), base: read},
-		"another kind":                {write: change(world.Tenant, class, class.DeepCopy()), base: class},
-		"a second write to the claim": {write: change(world.Tenant, read, edited), base: admitted},
+		"a claim as it was read":      {write: change(view.Tenant, read, edited), base: read, minor: newestKnownMinor, want: edited},
+		"a tenant that is later":      {write: change(view.Tenant, read, edited), base: read, minor: newestKnownMinor + 1},
+		"the host":                    {write: change(view.Host, read, edited), base: read},
+		"another kind":                {write: change(view.Tenant, class, class.DeepCopy()), base: class},
+		"a second write to the claim": {write: change(view.Tenant, read, edited), base: admitted},
 		"a status after a first write": {
-			write: plan.Write{Verb: plan.ChangeStatus, Side: world.Tenant, Before: edited, After: bound}, base: admitted,
+			write: plan.Write{Verb: plan.ChangeStatus, Side: view.Tenant, Before: edited, After: bound}, base: admitted,
 			want: claim("2", "admission", corev1.ClaimBound),
 		},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(test.want, replacement(test.write, test.base, test.minor)); diff != "" {
+			if diff := cmp.Diff(test.want, replacement(kinds.Table().Of(test.write.Ref().Kind), test.write, test.base, test.minor)); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})

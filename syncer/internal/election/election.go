@@ -13,12 +13,20 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-// The periods are those of Kubernetes' own controllers.
-const (
-	leaseDuration = 15 * time.Second
-	renewDeadline = 10 * time.Second
-	retryPeriod   = 2 * time.Second
-)
+// retryPeriod is the time between renewals.
+const retryPeriod = 2 * time.Second
+
+// periods says how long others wait for a holder that is silent, and how long it goes on writing without a renewal.
+type periods struct{ duration, deadline time.Duration }
+
+// periods are those of Kubernetes' own controllers, for replicas. No one waits for a syncer that is alone,
+// so it can bear a host that is slower.
+func (c *Candidate) periods() periods {
+	if c.alone {
+		return periods{duration: 40 * time.Second, deadline: 30 * time.Second}
+	}
+	return periods{duration: 15 * time.Second, deadline: 10 * time.Second}
+}
 
 // ErrExcluded says that another control plane owns the data.
 var ErrExcluded = errors.New("another control plane owns the data under this --name and --host-namespace")
@@ -43,6 +51,7 @@ func NewCandidate(alone bool, log *slog.Logger) *Candidate {
 // Lead waits for the Lease, and holds it while work runs. It calls following once it knows of another syncer that holds it.
 // The context of work ends if the Lease is lost. Lead returns why it no longer waits or leads.
 func (c *Candidate) Lead(ctx context.Context, leases Leases, following func(), work func(context.Context, *Term) error) error {
+	leases.timeout = c.periods().deadline / 2 // It leaves room for a second try.
 	term, err := c.await(ctx, leases, following)
 	if err != nil {
 		return err
@@ -87,7 +96,7 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 		switch {
 		case err == nil, apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
 			answeredAt = time.Now()
-		case apierrors.IsForbidden(err), time.Since(answeredAt) > renewDeadline:
+		case apierrors.IsForbidden(err), time.Since(answeredAt) > c.periods().deadline:
 			return nil, err
 		default:
 			seen.fail()

@@ -53,8 +53,8 @@ func leadershipOf(lease *coordinationv1.Lease, now time.Time) Leadership {
 		return Leadership{}
 	}
 	holder, renewed := holderOf(lease), lease.Spec.RenewTime.Time
-	// Twice its duration, because our clock is not the holder's.
-	if holder != "" && now.Sub(renewed) < 2*durationOf(lease) {
+	const clockSkew = 15 * time.Second // Our clock is not the holder's.
+	if holder != "" && now.Sub(renewed) < durationOf(lease)+clockSkew {
 		return Leadership{Leader: holder}
 	}
 	return Leadership{Vacancy: fmt.Sprintf("No syncer has held the lease %s on the host since %s, so none runs that may use it.",

@@ -7,6 +7,7 @@
 package election
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,9 +27,6 @@ const (
 	ownerAnnotation = "volbridge.io/owner"
 	beatsAnnotation = "volbridge.io/beats"
 	markVersion     = 1
-
-	// requestTimeout leaves room for a second try within renewDeadline.
-	requestTimeout = renewDeadline / 2
 )
 
 // ownerMark is the annotation on the host's Lease. A Lease of the first release has none.
@@ -71,7 +69,11 @@ func setMark[M ownerMark | tenantMark](lease *coordinationv1.Lease, annotation s
 type Leases struct {
 	Names        translate.Tenant
 	Host, Tenant client.Client
+	// timeout is for one request. With none, a command's is taken.
+	timeout time.Duration
 }
+
+func (l Leases) requestTimeout() time.Duration { return cmp.Or(l.timeout, 30*time.Second) }
 
 // HostKey names the Lease on the host. The sidecar and the chart name the same one, so that having both does no harm.
 func (l Leases) HostKey() client.ObjectKey {
@@ -83,11 +85,11 @@ func (l Leases) tenantKey() client.ObjectKey {
 }
 
 // read returns nil for a Lease that is absent.
-func read(ctx context.Context, from client.Client, key client.ObjectKey) (*coordinationv1.Lease, error) {
+func (l Leases) read(ctx context.Context, from client.Client, key client.ObjectKey) (*coordinationv1.Lease, error) {
 	if from == nil {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, l.requestTimeout())
 	defer cancel()
 	var lease coordinationv1.Lease
 	if err := from.Get(ctx, key, &lease); err != nil {
@@ -97,7 +99,7 @@ func read(ctx context.Context, from client.Client, key client.ObjectKey) (*coord
 }
 
 func (l Leases) readHost(ctx context.Context) (*coordinationv1.Lease, error) {
-	lease, err := read(ctx, l.Host, l.HostKey())
+	lease, err := l.read(ctx, l.Host, l.HostKey())
 	if err != nil {
 		return nil, fmt.Errorf("reading the Lease %s on the host: %w", l.HostKey(), err)
 	}
@@ -106,7 +108,7 @@ func (l Leases) readHost(ctx context.Context) (*coordinationv1.Lease, error) {
 
 // readTenant returns nil if we may not read the tenant's Lease, which then says nothing for or against it.
 func (l Leases) readTenant(ctx context.Context) (*tenantMark, error) {
-	lease, err := read(ctx, l.Tenant, l.tenantKey())
+	lease, err := l.read(ctx, l.Tenant, l.tenantKey())
 	switch {
 	case l.Tenant == nil || apierrors.IsForbidden(err):
 		return nil, nil
@@ -127,7 +129,7 @@ func (l Leases) look(ctx context.Context) (s sight, err error) {
 
 func (l Leases) writeTenant(ctx context.Context, mark tenantMark) error {
 	// A tenant that hangs must leave time to renew the Lease on the host.
-	ctx, cancel := context.WithTimeout(ctx, retryPeriod)
+	ctx, cancel := context.WithTimeout(ctx, l.requestTimeout()/2)
 	defer cancel()
 	key := l.tenantKey()
 	empty := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
@@ -146,7 +148,7 @@ func (l Leases) writeTenant(ctx context.Context, mark tenantMark) error {
 
 // writeHost makes the Lease, or replaces the version that was read.
 func (l Leases) writeHost(ctx context.Context, lease *coordinationv1.Lease, mark ownerMark) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, l.requestTimeout())
 	defer cancel()
 	mark.Version = markVersion
 	setMark(lease, ownerAnnotation, mark)

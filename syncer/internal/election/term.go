@@ -4,14 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"net"
 	"sync/atomic"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 )
 
@@ -91,7 +89,7 @@ func (t *Term) renew(ctx context.Context) error {
 		// Otherwise only the reply was lost.
 		return errors.Join(err, readErr)
 	}
-	t.deadline.Store(new(now.Add(renewDeadline)))
+	t.deadline.Store(new(now.Add(t.candidate.periods().deadline)))
 	return nil
 }
 
@@ -105,7 +103,7 @@ func (t *Term) renewedAt(now metav1.MicroTime) *coordinationv1.Lease {
 		lease.Spec.AcquireTime, lease.Spec.LeaseTransitions = &now, new(ptr.Deref(lease.Spec.LeaseTransitions, -1)+1)
 	}
 	lease.Spec.HolderIdentity, lease.Spec.RenewTime = &t.candidate.identity, &now
-	lease.Spec.LeaseDurationSeconds = new(int32(leaseDuration / time.Second))
+	lease.Spec.LeaseDurationSeconds = new(int32(t.candidate.periods().duration / time.Second))
 	return lease
 }
 
@@ -122,36 +120,4 @@ func (t *Term) release(ctx context.Context) error {
 	}
 	lease.Spec.HolderIdentity = new("")
 	return t.leases.writeHost(ctx, lease, markOn[ownerMark](lease, ownerAnnotation))
-}
-
-// Fence returns a configuration whose connections send nothing once the deadline has passed.
-//
-// A process that wakes from a pause runs on before any timer has ended its context. So the check is made at the last
-// moment, for each write to the socket.
-func (t *Term) Fence(config *rest.Config) *rest.Config {
-	config = rest.CopyConfig(config)
-	dial := config.Dial
-	if dial == nil {
-		dial = (&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 30 * time.Second}).DialContext
-	}
-	config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dial(ctx, network, address)
-		if err != nil {
-			return nil, err
-		}
-		return fencedConn{conn, t}, nil
-	}
-	return config
-}
-
-type fencedConn struct {
-	net.Conn
-	term *Term
-}
-
-func (c fencedConn) Write(data []byte) (int, error) {
-	if c.term.expired() {
-		return 0, errors.Join(errExpired, c.Close())
-	}
-	return c.Conn.Write(data)
 }

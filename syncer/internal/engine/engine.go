@@ -12,14 +12,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/metrics"
 	"github.com/volbridge/volbridge/syncer/internal/report"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const (
@@ -37,17 +37,16 @@ const (
 
 // Engine syncs one tenant.
 type Engine struct {
-	clusters *cluster.Clusters
-	log      *slog.Logger
-	metrics  *metrics.Metrics
-	reporter *report.Reporter
-	readers  *readers
-	queue    priorityqueue.PriorityQueue[world.Pair]
+	clusters  *cluster.Clusters
+	evaluator *kinds.Evaluator
+	log       *slog.Logger
+	metrics   *metrics.Metrics
+	reporter  *report.Reporter
+	readers   *readers
+	queue     priorityqueue.PriorityQueue[view.Pair]
 
-	backoff   workqueue.TypedRateLimiter[world.Pair]
+	backoff   workqueue.TypedRateLimiter[view.Pair]
 	retryRate *rate.Limiter
-	// exclusive is held while an exclusive plan is gathered and applied.
-	exclusive sync.Mutex
 
 	// flipped is signalled when a mirror falls behind or catches up.
 	flipped *sync.Cond
@@ -56,23 +55,28 @@ type Engine struct {
 }
 
 // New returns an Engine that is ready to run, once.
-func New(clusters *cluster.Clusters, log *slog.Logger, metrics *metrics.Metrics) *Engine {
+func New(clusters *cluster.Clusters, evaluator *kinds.Evaluator, log *slog.Logger, metrics *metrics.Metrics) *Engine {
 	e := &Engine{
 		clusters:  clusters,
+		evaluator: evaluator,
 		log:       log,
 		metrics:   metrics,
 		readers:   newReaders(),
-		queue:     priorityqueue.New[world.Pair](""),
-		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[world.Pair](minRetry, maxRetry),
+		queue:     priorityqueue.New[view.Pair](""),
+		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[view.Pair](minRetry, maxRetry),
 		retryRate: rate.NewLimiter(retriesPerSecond, 2*retriesPerSecond),
 		flipped:   sync.NewCond(new(sync.Mutex)),
 	}
-	e.reporter = report.New(clusters.Tenant, e.applyQuietly, log)
+	e.reporter = report.New(clusters.Tenant, clusters.Kinds, e.applyQuietly, log)
 	return e
 }
 
 // Run syncs until ctx ends, or until a cluster keeps denying us. It calls ready once both clusters have been read.
 func (e *Engine) Run(ctx context.Context, ready func()) error {
+	return e.run(ctx, ready, workers)
+}
+
+func (e *Engine) run(ctx context.Context, ready func(), workers int) error {
 	stopped, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	e.stop = stop
@@ -82,7 +86,7 @@ func (e *Engine) Run(ctx context.Context, ready func()) error {
 		e.Flipped()
 	})
 	group.Go(func() error { return e.clusters.Follow(ctx, e.log, e) })
-	if e.await(ctx, world.Tenant, world.Host) {
+	if e.await(ctx, view.Tenant, view.Host) {
 		ready()
 		e.wake(background, e.clusters.StandingPairs())
 		for range workers {
@@ -100,7 +104,7 @@ func (e *Engine) work(ctx context.Context) {
 		pair, shutDown := e.queue.Get()
 		// A tenant that we lost touch with may be back on another datastore, and no mirror of the old one may be
 		// mixed with one of the new. Without the host we go on, because its absence has to be told to the tenant.
-		if shutDown || !e.await(ctx, world.Tenant) {
+		if shutDown || !e.await(ctx, view.Tenant) {
 			return
 		}
 		e.reconcile(ctx, pair)
@@ -109,10 +113,10 @@ func (e *Engine) work(ctx context.Context) {
 }
 
 // await blocks until the mirrors of these sides are current. It returns false if ctx ends first.
-func (e *Engine) await(ctx context.Context, sides ...world.Side) bool {
+func (e *Engine) await(ctx context.Context, sides ...view.Side) bool {
 	e.flipped.L.Lock()
 	defer e.flipped.L.Unlock()
-	for ctx.Err() == nil && slices.ContainsFunc(sides, func(side world.Side) bool { return !e.clusters.Current(side) }) {
+	for ctx.Err() == nil && slices.ContainsFunc(sides, func(side view.Side) bool { return !e.clusters.Current(side) }) {
 		e.flipped.Wait()
 	}
 	return ctx.Err() == nil
@@ -131,8 +135,8 @@ func (e *Engine) Listed(change cluster.Change) {
 }
 
 // Relisted implements cluster.Listener. Records name the control plane, so a new one calls for a new start.
-func (e *Engine) Relisted(ctx context.Context, side world.Side) error {
-	if side != world.Tenant {
+func (e *Engine) Relisted(ctx context.Context, side view.Side) error {
+	if side != view.Tenant {
 		return nil
 	}
 	now, err := e.clusters.Tenant.ControlPlane(ctx)
@@ -145,29 +149,28 @@ func (e *Engine) Relisted(ctx context.Context, side world.Side) error {
 // Changed implements cluster.Listener.
 func (e *Engine) Changed(change cluster.Change) {
 	e.metrics.Saw(change)
-	// A Normal event matters only to a claim that is overdue, and the host sends several for every claim.
-	if event, isEvent := change.New.(*corev1.Event); isEvent && event.Type == corev1.EventTypeNormal {
-		e.wake(background, slices.DeleteFunc(e.affectedBy(change), func(pair world.Pair) bool { return !e.reporter.Overdue(pair) }))
+	if isChatter := e.clusters.Kinds.Of(change.Ref.Kind).IsChatter; isChatter != nil && change.New != nil && isChatter(change.New) {
+		e.wake(background, slices.DeleteFunc(e.affectedBy(change), func(pair view.Pair) bool { return !e.reporter.Overdue(pair) }))
 		return
 	}
 	e.wake(0, e.affectedBy(change))
 }
 
 // affectedBy returns the pairs that read an object, and those that it belongs to, which may not have been decided yet.
-func (e *Engine) affectedBy(change cluster.Change) []world.Pair {
+func (e *Engine) affectedBy(change cluster.Change) []view.Pair {
 	pairs := e.readers.of(change)
 	if change.New != nil {
-		pairs = append(pairs, e.clusters.Cached(context.Background()).View().PairsWokenBy(change.Ref.Side, change.New)...)
+		pairs = append(pairs, e.clusters.Kinds.PairsOf(e.clusters.Cached(context.Background()).View(), change.Ref.Side, change.New)...)
 	}
 	return pairs
 }
 
-func (e *Engine) wake(priority int, pairs []world.Pair) {
+func (e *Engine) wake(priority int, pairs []view.Pair) {
 	if len(pairs) > 0 {
 		e.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, pairs...)
 	}
 }
 
-func (e *Engine) wakeAfter(delay time.Duration, pair world.Pair) {
+func (e *Engine) wakeAfter(delay time.Duration, pair view.Pair) {
 	e.queue.AddWithOpts(priorityqueue.AddOpts{After: delay, Priority: new(background)}, pair)
 }

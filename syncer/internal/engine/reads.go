@@ -9,12 +9,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // read is one object, by key, or one query, by term.
 type read struct {
-	world.Collection
+	view.Collection
 	key  types.NamespacedName
 	term string
 }
@@ -28,19 +28,19 @@ type readers struct {
 
 	mu     sync.Mutex
 	byRead map[uint64][]*reader
-	byPair map[world.Pair]*reader
+	byPair map[view.Pair]*reader
 }
 
 type reader struct {
-	pair  world.Pair
+	pair  view.Pair
 	reads []uint64
 }
 
 func newReaders() *readers {
-	return &readers{seed: maphash.MakeSeed(), byRead: map[uint64][]*reader{}, byPair: map[world.Pair]*reader{}}
+	return &readers{seed: maphash.MakeSeed(), byRead: map[uint64][]*reader{}, byPair: map[view.Pair]*reader{}}
 }
 
-func (r *readers) add(pair world.Pair, what read) {
+func (r *readers) add(pair view.Pair, what read) {
 	hash := maphash.Comparable(r.seed, what)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -54,7 +54,7 @@ func (r *readers) add(pair world.Pair, what read) {
 	}
 }
 
-func (r *readers) forget(pair world.Pair) {
+func (r *readers) forget(pair view.Pair) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	who := r.byPair[pair]
@@ -70,10 +70,10 @@ func (r *readers) forget(pair world.Pair) {
 	delete(r.byPair, pair)
 }
 
-func (r *readers) of(change cluster.Change) []world.Pair {
+func (r *readers) of(change cluster.Change) []view.Pair {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var pairs []world.Pair
+	var pairs []view.Pair
 	collect := func(what read) {
 		for _, who := range r.byRead[maphash.Comparable(r.seed, what)] {
 			pairs = append(pairs, who.pair)
@@ -86,23 +86,28 @@ func (r *readers) of(change cluster.Change) []world.Pair {
 	return pairs
 }
 
-// recorder notes each read before it is made, so that a change just after it cannot be missed.
-type recorder struct {
-	world.Reader
+// reads is what one evaluation of a pair has read.
+type reads struct {
 	readers *readers
-	pair    world.Pair
+	pair    view.Pair
 	// found says that some object was there.
 	found bool
 }
 
-func (r *recorder) Get(ref world.Ref) client.Object {
+// recorder notes each read before it is made, so that a change just after it cannot be missed.
+type recorder struct {
+	*cluster.Reader
+	*reads
+}
+
+func (r recorder) Get(ref view.Ref) client.Object {
 	r.readers.add(r.pair, read{Collection: ref.Collection, key: ref.Key})
 	obj := r.Reader.Get(ref)
 	r.found = r.found || obj != nil
 	return obj
 }
 
-func (r *recorder) Find(query world.Query) []client.Object {
+func (r recorder) Find(query view.Query) []client.Object {
 	r.readers.add(r.pair, read{Collection: query.Collection, term: query.Term})
 	objects := r.Reader.Find(query)
 	r.found = r.found || len(objects) > 0

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/decide"
 	"github.com/volbridge/volbridge/syncer/internal/election"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // maxSteps is more than any pair needs in a row. Past it, something undoes our writes, and we slow down.
@@ -21,9 +20,9 @@ const maxSteps = 8
 var errRestless = errors.New("something keeps undoing the syncer's writes")
 
 // reconcile takes a pair as far as it can go, reports where it stands, and sees to it that it is woken again.
-func (e *Engine) reconcile(ctx context.Context, pair world.Pair) {
+func (e *Engine) reconcile(ctx context.Context, pair view.Pair) {
 	out, err := e.settle(ctx, pair)
-	if out.Verdict.Reason == plan.OtherControlPlane && !e.clusters.Excluded {
+	if out.Verdict.Reason == plan.OtherControlPlane && e.evaluator.Halt.OK() {
 		e.stop(election.ErrExcluded)
 	}
 	if ctx.Err() != nil {
@@ -31,7 +30,7 @@ func (e *Engine) reconcile(ctx context.Context, pair world.Pair) {
 	}
 	var again time.Duration
 	// A plan with writes and no verdict is only a step on the way, and the watch will bring the next.
-	if !errors.Is(err, cluster.ErrStale) && (err != nil || !out.Busy() || !out.Verdict.OK()) {
+	if !errors.Is(err, cluster.ErrStale) && (err != nil || !out.HasWrites() || !out.Verdict.OK()) {
 		e.metrics.Decided(pair, out)
 		var reportErr error
 		again, reportErr = e.reporter.Report(ctx, pair, e.withCurrentSubject(ctx, out))
@@ -46,7 +45,7 @@ func (e *Engine) reconcile(ctx context.Context, pair world.Pair) {
 	case err != nil:
 		e.metrics.Failed(pair)
 		if e.backoff.NumRequeues(pair) == 0 && ctx.Err() == nil {
-			e.log.Warn("failed; trying again", "kind", pair.Kind.String(), "name", pair.Name(), "error", err)
+			e.log.Warn("failed; trying again", "kind", e.clusters.Kinds.Of(pair.Kind).Word, "name", pair.Name(), "error", err)
 		}
 		again = max(e.backoff.When(pair), e.retryRate.Reserve().Delay())
 	case out.Recheck:
@@ -60,9 +59,9 @@ func (e *Engine) reconcile(ctx context.Context, pair world.Pair) {
 }
 
 // withCurrentSubject brings the outcome's subject up to date with the writes that were made after it was read.
-func (e *Engine) withCurrentSubject(ctx context.Context, out decide.Outcome) decide.Outcome {
-	if out.Subject != nil && out.Busy() {
-		if current := e.clusters.Cached(ctx).Get(world.RefTo(world.Tenant, out.Subject)); current != nil && current.GetUID() == out.Subject.GetUID() {
+func (e *Engine) withCurrentSubject(ctx context.Context, out kinds.Outcome) kinds.Outcome {
+	if out.Subject != nil && out.HasWrites() {
+		if current := e.clusters.Cached(ctx).Get(view.RefTo(view.Tenant, out.Subject)); current != nil && current.GetUID() == out.Subject.GetUID() {
 			out.Subject = current
 		}
 	}
@@ -70,17 +69,10 @@ func (e *Engine) withCurrentSubject(ctx context.Context, out decide.Outcome) dec
 }
 
 // settle decides and applies until there is nothing more to write. A failure is also given as the outcome's verdict.
-func (e *Engine) settle(ctx context.Context, pair world.Pair) (out decide.Outcome, err error) {
-	// One bad object must never stop the others.
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("internal error: %v", fault)
-			out.Verdict = plan.Stuck.Because(plan.InternalError, "The syncer failed on this object: %v.", fault).Mend("Please report it, with the syncer's log.")
-		}
-	}()
+func (e *Engine) settle(ctx context.Context, pair view.Pair) (out kinds.Outcome, err error) {
 	for range maxSteps {
 		var more bool
-		if more, err = e.step(ctx, pair, &out); err != nil || !more {
+		if out, more, err = e.step(ctx, pair); err != nil || !more {
 			return out, err
 		}
 	}
@@ -88,29 +80,21 @@ func (e *Engine) settle(ctx context.Context, pair world.Pair) (out decide.Outcom
 }
 
 // step decides once and applies the plan. It reports whether deciding again at once may find more to do.
-func (e *Engine) step(ctx context.Context, pair world.Pair, out *decide.Outcome) (more bool, err error) {
+func (e *Engine) step(ctx context.Context, pair view.Pair) (out kinds.Outcome, more bool, err error) {
 	e.readers.forget(pair)
-	gathered := &recorder{Reader: e.clusters.Cached(ctx), readers: e.readers, pair: pair}
-	*out = decide.Pair(world.View{Env: e.clusters.Env, Reader: gathered}, pair)
-	if out.Exclusive {
-		e.exclusive.Lock()
-		defer e.exclusive.Unlock()
-		*out = decide.Pair(world.View{Env: e.clusters.Env, Reader: gathered}, pair)
-	}
-	if out.Confirm {
-		live := e.clusters.Live(ctx)
-		gathered.Reader = live
-		confirmed := decide.Pair(world.View{Env: e.clusters.Env, Reader: gathered}, pair)
-		if live.Err != nil {
-			out.Verdict = plan.Failure(live.Failed, "answer", live.Err)
-			return false, live.Err
+	reads := &reads{readers: e.readers, pair: pair}
+	live := func() kinds.LiveReader { return recorder{e.clusters.Live(ctx), reads} }
+	out, err = e.evaluator.Evaluate(pair, recorder{e.clusters.Cached(ctx), reads}, live, func(out *kinds.Outcome) (err error) {
+		if !reads.found {
+			e.readers.forget(pair) // Nothing of the pair is left. Its kind's HostPairs names it again when there is.
 		}
-		*out = confirmed
-	}
-	if !gathered.found {
-		e.readers.forget(pair) // Nothing of the pair is left. PairsWokenBy names it again when there is.
-	}
+		more, err = e.apply(ctx, pair, out)
+		return err
+	})
+	return out, more, err
+}
 
+func (e *Engine) apply(ctx context.Context, pair view.Pair, out *kinds.Outcome) (more bool, err error) {
 	effective := false
 	err = e.clusters.Apply(ctx, out.Writes, func(applied cluster.Applied) {
 		e.applied(pair, applied)
@@ -124,29 +108,28 @@ func (e *Engine) step(ctx context.Context, pair world.Pair, out *decide.Outcome)
 		}
 	})
 	if failed, ok := errors.AsType[*cluster.WriteError](err); ok {
-		out.Verdict = plan.Failure(failed.Write.Side, failed.Write.Action(), failed.Err)
-		out.Verdict.Message = out.InTenantNames(out.Verdict.Message)
+		out.Verdict = e.evaluator.Refusal(*out, failed.Write, failed.Err)
 	} else if !effective {
-		out.Writes, more = nil, false // The server drops what we would add, so this is as settled as the pair gets.
+		out.Writes = nil // The server drops what we would add, so this is as settled as the pair gets.
 	}
 	return more, err
 }
 
 // applyQuietly makes the writes that only report.
-func (e *Engine) applyQuietly(ctx context.Context, pair world.Pair, writes []plan.Write) error {
+func (e *Engine) applyQuietly(ctx context.Context, pair view.Pair, writes []plan.Write) error {
 	return e.clusters.Apply(ctx, writes, func(applied cluster.Applied) { e.applied(pair, applied) })
 }
 
 // applied logs a write, and wakes the other pairs that read its object. The pair that wrote it knows already.
-func (e *Engine) applied(pair world.Pair, applied cluster.Applied) {
+func (e *Engine) applied(pair view.Pair, applied cluster.Applied) {
 	if applied.Effective {
 		e.metrics.Wrote(applied.Write)
 		ref := applied.Ref()
-		e.log.Info(applied.Why, "verb", string(applied.Verb), "side", ref.Side.String(), "kind", ref.Kind.String(),
-			"name", world.Pair{Key: ref.Key}.Name())
+		e.log.Info(applied.Why, "verb", string(applied.Verb), "side", ref.Side.String(), "kind", e.clusters.Kinds.Of(ref.Kind).Word,
+			"name", view.Pair{Key: ref.Key}.Name())
 	}
 	if applied.Change != nil {
 		e.metrics.Saw(*applied.Change)
-		e.wake(0, slices.DeleteFunc(e.affectedBy(*applied.Change), func(other world.Pair) bool { return other == pair }))
+		e.wake(0, slices.DeleteFunc(e.affectedBy(*applied.Change), func(other view.Pair) bool { return other == pair }))
 	}
 }

@@ -3,9 +3,11 @@ package inspect
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"reflect"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -16,11 +18,11 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/convert"
-	"github.com/volbridge/volbridge/syncer/internal/decide"
 	"github.com/volbridge/volbridge/syncer/internal/election"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/report"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const (
@@ -31,7 +33,8 @@ const (
 
 // bothSides decides on each pair as the syncer does.
 type bothSides struct {
-	clusters *cluster.Clusters
+	clusters  *cluster.Clusters
+	evaluator *kinds.Evaluator
 	// presumed says that the rights are not those of our credentials, so the host would refuse us a dry run.
 	presumed bool
 	// blamesDefaults says that a verdict of the last look rests on default settings, which need not be the syncer's.
@@ -48,20 +51,25 @@ func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Lo
 	if err != nil {
 		return nil, err
 	}
-	clusters.Excluded = leadership.Standing == election.Excluded
 	if err := clusters.Load(ctx); err != nil {
 		return nil, err
 	}
 	b := &bothSides{clusters: clusters}
-	if env := *clusters.Env; isOnlooker(clusters) {
-		env.Rights.WriteClaims, env.Rights.MakeClasses = true, env.Rights.ReadClasses
-		env.Rights.PatchVolumes, env.Rights.MakeVolumes = env.Rights.ReadVolumes, env.Rights.ReadVolumes
-		env.Rights.WriteSnapshots, env.Rights.PatchContents = env.Rights.Read.Has(world.Snapshot), env.Rights.Read.Has(world.Content)
+	if isOnlooker(clusters) {
+		env := clusters.Clone()
+		for of, access := range env.Access {
+			access.Patch, access.Make = access.Read, access.Read
+			env.Access[of] = access
+		}
 		// What a mirror keeps of an object depends on the rights.
-		b.clusters, b.presumed = cluster.New(&env, clusters.Tenant, clusters.Host), true
+		b.clusters, b.presumed = cluster.New(env, clusters.Tenant, clusters.Host), true
 		if err := b.clusters.Load(ctx); err != nil {
 			return nil, err
 		}
+	}
+	b.evaluator = &kinds.Evaluator{Kinds: clusters.Kinds, Env: b.clusters.Env}
+	if leadership.Standing == election.Excluded {
+		b.evaluator.Halt = kinds.Excluded(clusters.Env)
 	}
 	b.around, b.follower = newSurroundings(clusters.Tenant, clusters.Host), newFollower(b.clusters, log)
 	return b, nil
@@ -70,12 +78,12 @@ func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Lo
 // isOnlooker reports whether our credentials only read, where the syncer's evidently write.
 // The verdicts must then not blame the syncer for the rights that we lack.
 func isOnlooker(clusters *cluster.Clusters) bool {
-	if !clusters.Rights.ReadClaims || clusters.Rights.WriteClaims {
+	if !clusters.Access[view.Claim].Read || clusters.Access[view.Claim].Make {
 		return false
 	}
-	claims := clusters.All(world.Collection{Side: world.Tenant, Kind: world.Claim})
-	return slices.ContainsFunc(claims, plan.IsHeld) && !slices.ContainsFunc(claims, func(obj client.Object) bool {
-		return plan.IsHeld(obj) && told(obj.(*corev1.PersistentVolumeClaim)).Reason == plan.RightMissing
+	claims := clusters.All(view.Collection{Side: view.Tenant, Kind: view.Claim})
+	return slices.ContainsFunc(claims, plan.HasFinalizer) && !slices.ContainsFunc(claims, func(obj client.Object) bool {
+		return plan.HasFinalizer(obj) && report.Published(obj, nil, time.Now()).Reason == plan.RightMissing
 	})
 }
 
@@ -91,17 +99,14 @@ func (b *bothSides) look(ctx context.Context, scope Scope) ([]standing, error) {
 
 // decideAll returns the verdicts that the syncer would tell if it had made the writes.
 func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([]standing, error) {
-	if scope.asksFor(world.Snapshot) && !b.clusters.Wants(world.Snapshot) {
-		return nil, errors.New("these settings leave sync.toHost.volumeSnapshots off, so no snapshot is synced; if the syncer has others, give them with --config")
+	for _, d := range b.clusters.Kinds {
+		if scope.asksFor(d.Kind()) && !b.clusters.Access[d.Kind()].Wanted {
+			setting, _ := d.Switch(b.clusters.Settings)
+			return nil, fmt.Errorf("these settings leave %s off, so no %s is synced; if the syncer has others, give them with --config", setting, d.Word)
+		}
 	}
 	b.around.forget()
-	cached := b.clusters.Cached(ctx).View()
-	pairs := scope.pick(b.clusters.Pairs, func(name string) string {
-		if volume := cached.Volume(world.Tenant, name); volume != nil {
-			return convert.Referent(volume.Spec.ClaimRef).Namespace
-		}
-		return ""
-	})
+	pairs := scope.pick(b.clusters.Kinds, b.view(ctx), b.clusters.Pairs)
 	standings := make([]standing, len(pairs))
 	var asked atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
@@ -117,76 +122,72 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 		return nil, err
 	}
 	b.blamesDefaults = reflect.DeepEqual(b.clusters.Settings, config.Default()) &&
-		slices.ContainsFunc(standings, func(s standing) bool { return s.verdict.Reason == plan.SyncOff })
+		slices.ContainsFunc(standings, func(s standing) bool { return s.Verdict.Reason == plan.SyncOff })
 	return standings, nil
 }
 
-func (b *bothSides) decide(ctx context.Context, pair world.Pair, mayAsk func() bool) (s standing, err error) {
-	s.Pair = pair
-	// One bad object must not hide the others.
-	defer func() {
-		if fault := recover(); fault != nil {
-			s.verdict = plan.Stuck.Because(plan.InternalError, "The syncer fails on this object: %v.", fault).Mend("Please report it, with the syncer's log.")
+func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bool) (standing, error) {
+	mayAsk = sync.OnceValue(mayAsk)
+	live := func() kinds.LiveReader {
+		if !mayAsk() {
+			return nil
 		}
-	}()
-	reader := b.clusters.Cached(ctx)
-	out := decide.Pair(b.view(ctx, reader), pair)
-	asking := (out.Confirm || out.Busy()) && mayAsk()
-	if asking && out.Confirm {
-		reader = b.clusters.Live(ctx)
-		out = decide.Pair(b.view(ctx, reader), pair)
+		return b.withPods(ctx, b.clusters.Live(ctx))
 	}
-	s.subject, s.verdict, s.writes, s.chain = out.Subject, out.Verdict, out.Writes, gatherChain(b.view(ctx, reader), pair)
-	if reader.Err != nil || !out.Busy() {
-		return s, reader.Err
+	out, err := b.evaluator.Evaluate(pair, b.withPods(ctx, b.clusters.Cached(ctx)), live, nil)
+	s := standing{identity: identify(b.clusters.Kinds, pair), Outcome: out}
+	if out.Subject != nil {
+		s.told = report.Published(out.Subject, nil, time.Now())
+	}
+	switch {
+	case out.Verdict.Reason == plan.InternalError:
+		return s, nil // One bad object must not hide the others.
+	case err != nil || !out.HasWrites():
+		return s, err
 	}
 
-	var last plan.Verdict
-	if pair.Kind == world.Claim {
-		last = told(s.claim)
-	}
-	if asking && !b.presumed {
+	if mayAsk() && !b.presumed {
 		refusal, effective := b.tryWrites(ctx, out)
 		switch {
 		case !refusal.OK():
-			s.verdict, s.refused = refusal, true
+			s.Verdict, s.refused = refusal, true
 			return s, ctx.Err()
 		case !effective:
-			s.writes = nil // The server drops what would be added, so the pair is as settled as it gets.
+			s.Writes = nil // The server drops what would be added, so the pair is as settled as it gets.
 			return s, nil
-		case last.Reason == plan.HostRefused && !slices.ContainsFunc(out.Writes, func(w plan.Write) bool { return w.Verb == plan.Delete }):
+		case s.told.Reason == plan.HostRefused && !slices.ContainsFunc(out.Writes, func(w plan.Write) bool { return w.Verb == plan.Delete }):
 			return s, nil // The refusal has been lifted since.
 		}
 	}
 	// These come of applying a plan, so no decision gives them.
-	if slices.Contains([]plan.Reason{plan.HostRefused, plan.TenantRefused, plan.Unreachable}, last.Reason) {
-		s.verdict, s.refused = last, true
+	if slices.Contains([]plan.Reason{plan.HostRefused, plan.TenantRefused, plan.Unreachable}, s.told.Reason) {
+		s.Verdict, s.refused = s.told, true
 	}
 	return s, nil
 }
 
 // tryWrites learns by dry runs whether a server would refuse the plan, in the words that the syncer would tell.
-func (b *bothSides) tryWrites(ctx context.Context, out decide.Outcome) (refusal plan.Verdict, effective bool) {
+func (b *bothSides) tryWrites(ctx context.Context, out kinds.Outcome) (refusal plan.Verdict, effective bool) {
 	for _, write := range out.Writes {
 		changes, err := b.clusters.DryRun(ctx, write)
 		effective = effective || changes
 		// Our rights in the tenant need not be the syncer's.
-		if err != nil && !errors.Is(err, cluster.ErrStale) && (write.Side == world.Host || !apierrors.IsForbidden(err)) {
-			refusal = plan.Failure(write.Side, write.Action(), err)
-			refusal.Message = out.InTenantNames(refusal.Message)
-			break
+		if err != nil && !errors.Is(err, cluster.ErrStale) && (write.Side == view.Host || !apierrors.IsForbidden(err)) {
+			return b.evaluator.Refusal(out, write, err), effective
 		}
 	}
-	return refusal, effective
+	return plan.Verdict{}, effective
 }
 
-func (b *bothSides) view(ctx context.Context, reader world.Reader) world.View {
-	return world.View{Env: b.clusters.Env, Reader: withPods{reader, func(namespace string) []corev1.Pod { return b.around.pods(ctx, namespace) }}}
+func (b *bothSides) view(ctx context.Context) view.View { return b.clusters.Cached(ctx).View() }
+
+func (b *bothSides) withPods(ctx context.Context, reader *cluster.Reader) withPods {
+	return withPods{reader, func(namespace string) []corev1.Pod { return b.around.pods(ctx, namespace) }}
 }
 
 // withPods lists a namespace's pods once for all its claims.
 type withPods struct {
-	world.Reader
+	*cluster.Reader
 	pods func(namespace string) []corev1.Pod
 }
 
@@ -194,13 +195,13 @@ func (r withPods) Pods(namespace string) []corev1.Pod { return r.pods(namespace)
 
 func (b *bothSides) await(ctx context.Context) error { return b.follower.await(ctx) }
 
-func (b *bothSides) tenantObjects(kind world.Kind) []client.Object {
-	return b.clusters.All(world.Collection{Side: world.Tenant, Kind: kind})
+func (b *bothSides) tenantObjects(kind view.Kind) []client.Object {
+	return b.clusters.All(view.Collection{Side: view.Tenant, Kind: kind})
 }
 
 func (b *bothSides) caveats() []string {
 	var caveats []string
-	if b.clusters.Excluded {
+	if !b.evaluator.Halt.OK() {
 		caveats = append(caveats, "Another control plane owns the data on the host, so none of it is shown. Is this the right kubeconfig?")
 	}
 	if b.presumed {
@@ -212,8 +213,10 @@ func (b *bothSides) caveats() []string {
 	if b.leadership.Vacancy != "" {
 		caveats = append(caveats, b.leadership.Vacancy)
 	}
-	if b.clusters.Wants(world.Snapshot) && !b.clusters.TenantAPIs.Kinds.Has(world.Snapshot) {
-		caveats = append(caveats, "The tenant lacks the snapshot CRDs, which `volbridge run` installs.")
+	for _, d := range b.clusters.Kinds.Ranked() {
+		if d.CRD != nil && b.clusters.Access[d.Kind()].Wanted && !b.clusters.Serves(view.Tenant, d.Kind()) {
+			caveats = append(caveats, fmt.Sprintf("The tenant lacks the %s CRDs, which `volbridge run` installs.", d.Word))
+		}
 	}
 	if b.follower.lost {
 		caveats = append(caveats, "A cluster cannot be reached at present, so this is what was last seen.")

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Changes prints a series of statuses: as a table that gains a row for each change, or as one document for each.
@@ -27,7 +27,7 @@ func (c *Changes) Print(status Status) error {
 	}
 
 	p := c.newPrinter()
-	before := map[world.Pair]entry{}
+	before := map[view.Pair]entry{}
 	var earlier []entry
 	if last != nil {
 		earlier = slices.Concat(last.Items, last.Orphans)
@@ -45,8 +45,8 @@ func (c *Changes) Print(status Status) error {
 	for _, e := range earlier {
 		if _, gone := before[e.pair]; gone {
 			state := "Gone"
-			if !slices.Contains(kinds(), e.pair.Kind) {
-				state = stateName(plan.Settled) // It had a row only while it was not.
+			if e.of.Rank == 0 {
+				state = plan.Settled.String() // It had a row only while it was not.
 			}
 			changed = append(changed, entry{identity: e.identity, Verdict: verdict{State: state}, implied: e.implied})
 		}

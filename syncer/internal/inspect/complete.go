@@ -9,10 +9,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 )
 
 // Complete returns the ways to finish an argument that names an object. args are the arguments before it.
-func Complete(ctx context.Context, tenant func() (*cluster.API, error), args []string, partial, namespace string) ([]string, error) {
+func Complete(ctx context.Context, table kind.Table, tenant func() (*cluster.API, error), args []string, partial, namespace string) ([]string, error) {
 	kindName, _, hasKind := strings.Cut(partial, "/")
 	prefix := kindName + "/"
 	if len(args) > 0 && !strings.Contains(args[0], "/") {
@@ -20,11 +21,11 @@ func Complete(ctx context.Context, tenant func() (*cluster.API, error), args []s
 	}
 	var words []string
 	if !hasKind {
-		for _, k := range kinds() {
-			words = append(words, k.Traits().Short+"/")
+		for _, k := range table.Ranked() {
+			words = append(words, k.Short+"/")
 		}
 	} else {
-		k, err := kindNamed(kindName)
+		k, err := table.KindNamed(kindName)
 		if err != nil {
 			return nil, err
 		}
@@ -32,8 +33,7 @@ func Complete(ctx context.Context, tenant func() (*cluster.API, error), args []s
 		if err != nil {
 			return nil, err
 		}
-		_, list := k.New()
-		if err := listEach(ctx, api, list, func(obj client.Object) { words = append(words, prefix+obj.GetName()) }, client.InNamespace(namespace)); err != nil {
+		if _, err := api.ListEach(ctx, k.List, func(obj client.Object) { words = append(words, prefix+obj.GetName()) }, client.InNamespace(namespace)); err != nil {
 			return nil, err
 		}
 	}
@@ -43,6 +43,6 @@ func Complete(ctx context.Context, tenant func() (*cluster.API, error), args []s
 // Namespaces returns the names of the tenant's namespaces that start with partial.
 func Namespaces(ctx context.Context, tenant *cluster.API, partial string) ([]string, error) {
 	var names []string
-	err := listEach(ctx, tenant, &corev1.NamespaceList{}, func(obj client.Object) { names = append(names, obj.GetName()) })
+	_, err := tenant.ListEach(ctx, &corev1.NamespaceList{}, func(obj client.Object) { names = append(names, obj.GetName()) })
 	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, partial) }), err
 }

@@ -9,6 +9,8 @@ import (
 	"unicode/utf16"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // printDocument prints JSON or YAML. Both allow characters that a terminal obeys, so those are escaped too.
@@ -20,7 +22,7 @@ func (o Output) printDocument(report Report, followsAnother bool) error {
 	if err := encoder.Encode(report); err != nil {
 		return err
 	}
-	document := escape(text.String(), jsonEscape)
+	document := words.Escape(text.String(), jsonEscape)
 	if o.Format == YAML {
 		var err error
 		if document, err = toYAML(text.String()); err != nil {
@@ -36,7 +38,7 @@ func (o Output) printDocument(report Report, followsAnother bool) error {
 
 func toYAML(jsonText string) (string, error) {
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(escape(jsonText, yamlEscape)), &root); err != nil {
+	if err := yaml.Unmarshal([]byte(words.Escape(jsonText, yamlEscape)), &root); err != nil {
 		return "", err
 	}
 	restyle(&root)
@@ -44,7 +46,7 @@ func toYAML(jsonText string) (string, error) {
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	err := errors.Join(encoder.Encode(&root), encoder.Close())
-	return escape(text.String(), yamlEscape), err
+	return words.Escape(text.String(), yamlEscape), err
 }
 
 // restyle turns JSON's style into YAML's. Double quotes stay where an escape needs them, or an older reader would see a boolean.
@@ -52,7 +54,7 @@ func restyle(node *yaml.Node) {
 	switch strings.ToLower(node.Value) {
 	case "y", "n", "yes", "no", "on", "off":
 	default:
-		if escape(node.Value, yamlEscape) == node.Value {
+		if words.Escape(node.Value, yamlEscape) == node.Value {
 			node.Style = 0
 		}
 	}

@@ -2,12 +2,10 @@ package inspect
 
 import (
 	"context"
+	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
-
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
 )
 
 // Explanations says why pairs stand as they do.
@@ -18,22 +16,9 @@ type Explanations struct {
 
 type explanation struct {
 	identity
-	Verdict verdict  `json:"verdict"`
-	Chain   []link   `json:"chain,omitempty"`
-	Details []string `json:"details,omitempty"`
-}
-
-// identity names a pair in a report.
-type identity struct {
-	pair      world.Pair
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
-}
-
-func identify(pair world.Pair) identity {
-	kind, _ := pair.Kind.APIKind()
-	return identity{pair: pair, Kind: kind, Namespace: pair.Key.Namespace, Name: pair.Key.Name}
+	Verdict verdict     `json:"verdict"`
+	Chain   []kind.Link `json:"chain,omitempty"`
+	Details []string    `json:"details,omitempty"`
 }
 
 // verdict is a plan.Verdict in a report.
@@ -46,7 +31,7 @@ type verdict struct {
 }
 
 func reported(v plan.Verdict) verdict {
-	return verdict{state: v.State, State: stateName(v.State), Reason: v.Reason, Message: v.Message, Remedy: v.Remedy}
+	return verdict{state: v.State, State: v.State.String(), Reason: v.Reason, Message: v.Message, Remedy: v.Remedy}
 }
 
 // Explain explains the pairs that were named or, with none, all in scope that are not settled.
@@ -60,41 +45,20 @@ func (i *Inspector) Explain(ctx context.Context) (Explanations, error) {
 
 func (i *Inspector) explain(ctx context.Context, standings []standing, settledToo bool) Explanations {
 	out := Explanations{Items: []explanation{}}
-	st, users := takeStock(i.source), i.podsByClaim(ctx)
+	v, around := i.source.view(ctx), i.around.reader(ctx, i.source)
 	for _, s := range standings {
-		wanted := settledToo || !s.verdict.OK() || s.terminating()
-		affinity := affinityOf(s.disk())
-		var pods []*corev1.Pod
-		if s.Kind == world.Claim && (wanted || affinity != nil) {
-			pods = users(s.Key)
+		terminating := s.Subject != nil && s.Subject.GetDeletionTimestamp() != nil
+		unasked := !settledToo && s.Verdict.OK() && !terminating
+		account := s.Describe(v, s.Verdict, around)
+		if !s.told.OK() && s.told.Reason != account.Verdict.Reason {
+			account.Details = append(account.Details, fmt.Sprintf("The syncer last said %s: %s", s.told.Reason, s.told.Message))
 		}
-		if s.verdict.OK() && affinity != nil && len(pods) > 0 {
-			s.verdict = nodeConflict(affinity, pods, i.around.nodes(ctx))
-		}
-		if wanted || !s.verdict.OK() {
-			out.Items = append(out.Items, explanation{identity: identify(s.Pair), Verdict: reported(s.verdict), Chain: s.links(), Details: s.details(st, pods)})
+		if !unasked || !account.Verdict.OK() {
+			out.Items = append(out.Items, explanation{identity: s.identity, Verdict: reported(account.Verdict), Chain: account.Chain, Details: account.Details})
 		}
 	}
 	out.Notes = i.caveats()
 	return out
-}
-
-// podsByClaim returns a way to find a claim's pods, which goes through each namespace once.
-func (i *Inspector) podsByClaim(ctx context.Context) func(types.NamespacedName) []*corev1.Pod {
-	byNamespace := map[string]map[string][]*corev1.Pod{}
-	return func(claim types.NamespacedName) []*corev1.Pod {
-		byClaim, indexed := byNamespace[claim.Namespace]
-		if !indexed {
-			byClaim = map[string][]*corev1.Pod{}
-			for _, pod := range i.around.pods(ctx, claim.Namespace) {
-				for _, name := range claimsOf(&pod) {
-					byClaim[name] = append(byClaim[name], &pod)
-				}
-			}
-			byNamespace[claim.Namespace] = byClaim
-		}
-		return byClaim[claim.Name]
-	}
 }
 
 func (e Explanations) writeText(p *printer) {
@@ -115,7 +79,7 @@ func (e explanation) writeText(p *printer) {
 	if e.Verdict.Reason != "" {
 		heading += " (" + string(e.Verdict.Reason) + ")"
 	}
-	p.write(p.paint(bold, title(e.pair)+":"), " ", p.paint(color, heading), "\n\n")
+	p.write(p.paint(bold, e.title()+":"), " ", p.paint(color, heading), "\n\n")
 
 	mark := "<- waits here"
 	if e.Verdict.state == plan.Stuck || e.Verdict.state == plan.Orphaned {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const (
@@ -57,16 +57,16 @@ func (f *follower) await(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if f.lost = !f.clusters.Current(world.Tenant) || !f.clusters.Current(world.Host); !f.lost {
+		if f.lost = !f.clusters.Current(view.Tenant) || !f.clusters.Current(view.Host); !f.lost {
 			f.woke = time.Now()
 			return nil
 		}
 	}
 }
 
-func (f *follower) Relisted(context.Context, world.Side) error { return nil }
-func (f *follower) Listed(cluster.Change)                      {}
-func (f *follower) Changed(cluster.Change)                     { f.Flipped() }
+func (f *follower) Relisted(context.Context, view.Side) error { return nil }
+func (f *follower) Listed(cluster.Change)                     {}
+func (f *follower) Changed(cluster.Change)                    { f.Flipped() }
 
 func (f *follower) Flipped() {
 	select {

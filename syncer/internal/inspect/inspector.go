@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 )
 
 // Inspector answers one command.
@@ -20,6 +18,7 @@ type Inspector struct {
 	source source
 	around *surroundings
 	scope  Scope
+	kinds  kind.Table
 }
 
 // New reads both clusters. log hears of a cluster that is lost while the Inspector waits.
@@ -28,13 +27,13 @@ func New(ctx context.Context, clusters *cluster.Clusters, scope Scope, log *slog
 	if err != nil {
 		return nil, err
 	}
-	return &Inspector{source: both, around: both.around, scope: scope}, nil
+	return &Inspector{source: both, around: both.around, scope: scope, kinds: clusters.Kinds}, nil
 }
 
-// NewTenantOnly returns an Inspector for someone who has no way to the host.
-func NewTenantOnly(tenant *cluster.API, scope Scope) *Inspector {
+// NewTranslatorOnly returns an Inspector for someone who has no way to the host.
+func NewTranslatorOnly(tenant *cluster.API, scope Scope) *Inspector {
 	around := newSurroundings(tenant, nil)
-	return &Inspector{source: &tenantSide{api: tenant, around: around}, around: around, scope: scope}
+	return &Inspector{source: &tenantSide{api: tenant, around: around}, around: around, scope: scope, kinds: tenant.Kinds}
 }
 
 // lookUntil looks again at each change, until done says so or the timeout passes. It returns the last look.
@@ -89,37 +88,30 @@ func existing(standings []standing) []standing {
 }
 
 func (i *Inspector) notFound(s standing) error {
-	message := fmt.Sprintf("the tenant has no %s %q", s.Kind, s.Key.Name)
-	if s.Key.Namespace != "" {
-		message += fmt.Sprintf(" in namespace %q", s.Key.Namespace)
+	message := fmt.Sprintf("the tenant has no %s %q", s.of.Word, s.Name)
+	if s.Namespace != "" {
+		message += fmt.Sprintf(" in namespace %q", s.Namespace)
 	}
 	var neighbours []string
 	for _, obj := range i.source.tenantObjects(s.Kind) {
-		if obj.GetName() == s.Key.Name {
+		if obj.GetName() == s.Name {
 			return fmt.Errorf("%s; did you mean -n %s?", message, obj.GetNamespace())
 		}
-		if obj.GetNamespace() == s.Key.Namespace {
+		if obj.GetNamespace() == s.Namespace {
 			neighbours = append(neighbours, obj.GetName())
 		}
 	}
-	switch near := nearest(s.Key.Name, neighbours); {
-	case s.Kind == world.Class && s.withheld:
-		message += "; the host has one, and sync.fromHost.storageClasses does not offer it under that name"
-	case s.Kind == world.Volume && s.hostClaim != nil:
-		message += "; on the host it belongs to the orphan " + s.hostClaimName + ", which `volbridge recover` brings back"
-	case near != "" && levenshtein.ComputeDistance(near, s.Key.Name) <= max(2, len(s.Key.Name)/3):
+	if elsewhere := i.brief(s).Elsewhere; elsewhere != "" {
+		message += "; " + elsewhere
+	} else if near, isSlip := words.Nearest(s.Name, neighbours); isSlip {
 		message += fmt.Sprintf("; did you mean %q?", near)
 	}
 	return errors.New(message)
 }
 
-// nearest returns the first of the names that is spelt most like name, or "" if there are none.
-func nearest(name string, names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	distance := func(other string) int { return levenshtein.ComputeDistance(strings.ToLower(name), other) }
-	return slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
+// brief describes a pair from what has been read already.
+func (i *Inspector) brief(s standing) kind.Account {
+	return s.Describe(i.source.view(context.Background()), s.Verdict, nil)
 }
 
 func (i *Inspector) caveats() []string {

@@ -10,12 +10,12 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Preview is what the syncer would write first.
@@ -46,8 +46,8 @@ type write struct {
 	Data string `json:"data,omitempty"`
 }
 
-// Busy reports whether anything would be written.
-func (v Preview) Busy() bool { return len(v.Items) > 0 }
+// HasWrites reports whether anything would be written.
+func (v Preview) HasWrites() bool { return len(v.Items) > 0 }
 
 // Preview decides once on each pair in scope.
 func (i *Inspector) Preview(ctx context.Context) (Preview, error) {
@@ -64,7 +64,7 @@ func (i *Inspector) Preview(ctx context.Context) (Preview, error) {
 	}
 	out := Preview{Items: []steps{}, Waiting: []steps{}, Notes: i.caveats()}
 	for _, s := range standings {
-		item, err := s.steps()
+		item, err := i.stepsOf(s)
 		switch {
 		case err != nil:
 			return Preview{}, err
@@ -77,47 +77,49 @@ func (i *Inspector) Preview(ctx context.Context) (Preview, error) {
 	return out, nil
 }
 
-func (s standing) steps() (steps, error) {
-	item := steps{identity: identify(s.Pair), Then: s.then()}
-	if !s.verdict.OK() {
-		item.Verdict = new(reported(s.verdict))
+func (i *Inspector) stepsOf(s standing) (steps, error) {
+	account := i.brief(s)
+	item := steps{identity: s.identity, Then: s.then(account)}
+	if !s.Verdict.OK() {
+		item.Verdict = new(reported(s.Verdict))
 	}
-	for _, w := range s.writes {
+	for _, w := range s.Writes {
 		ref := w.Ref()
-		step := write{identity: identify(world.Pair{Kind: ref.Kind, Key: ref.Key}), Verb: w.Verb, Side: w.Side.String(), Why: w.Why}
+		step := write{identity: identify(i.kinds, view.Pair{Kind: ref.Kind, Key: ref.Key}), Verb: w.Verb, Side: w.Side.String(), Why: w.Why}
 		if w.Verb != plan.Delete {
 			var err error
-			if step.Diff, err = diff(w); err != nil {
+			if step.Diff, err = diff(step.of, w); err != nil {
 				return steps{}, fmt.Errorf("%s: %w", ref, err)
 			}
-		} else if w.Side == world.Host && (s.Kind == world.Claim || s.Kind == world.Snapshot) {
-			step.Data = s.fateInWords()
+		} else if w.Side == view.Host {
+			step.Data = account.Fate
 		}
 		item.Writes = append(item.Writes, step)
 	}
 	return item, nil
 }
 
-func (s standing) then() string {
-	last := len(s.writes) - 1
-	for last >= 0 && s.writes[last].Side != world.Host {
+func (s standing) then(account kind.Account) string {
+	last := len(s.Writes) - 1
+	for last >= 0 && s.Writes[last].Side != view.Host {
 		last--
 	}
 	switch {
 	case last < 0 || s.refused:
 		return ""
-	case s.writes[last].Verb == plan.Create && s.Kind == world.Claim:
-		return "Later writes depend on the host's answer: once it binds the claim, the tenant gets the volume and its claim is Bound."
-	case s.writes[last].Verb == plan.Delete:
+	case s.Writes[last].Verb == plan.Create && account.OnceCreated != "":
+		return "Later writes depend on the host's answer: " + account.OnceCreated + "."
+	case s.Writes[last].Verb == plan.Delete:
 		return "Later writes depend on the host's answer: once its object has gone, the tenant's is let go."
 	}
 	return "Later writes depend on the host's answer."
 }
 
-func diff(w plan.Write) (string, error) {
-	before, beforeErr := manifestOf(w.Before)
-	after, afterErr := manifestOf(w.After)
-	from, to := w.Ref().String(), w.Ref().String()
+func diff(of *kind.Description, w plan.Write) (string, error) {
+	before, beforeErr := manifestOf(of, w.Before)
+	after, afterErr := manifestOf(of, w.After)
+	to := fmt.Sprint(w.Side, " ", of.Word, " ", view.Pair{Key: w.Ref().Key}.Name())
+	from := to
 	if w.Before == nil {
 		from = "/dev/null"
 	}
@@ -125,13 +127,12 @@ func diff(w plan.Write) (string, error) {
 }
 
 // manifestOf leaves out what only the server sets.
-func manifestOf(obj client.Object) (string, error) {
+func manifestOf(of *kind.Description, obj client.Object) (string, error) {
 	if obj == nil {
 		return "", nil
 	}
 	obj = obj.DeepCopyObject().(client.Object)
-	kind, apiVersion := world.KindOf(obj).APIKind()
-	obj.GetObjectKind().SetGroupVersionKind(schema.FromAPIVersionAndKind(apiVersion, kind))
+	obj.GetObjectKind().SetGroupVersionKind(of.GroupVersionKind())
 	obj.SetUID("")
 	obj.SetResourceVersion("")
 	obj.SetCreationTimestamp(metav1.Time{})
@@ -157,12 +158,12 @@ func (v Preview) writeText(p *printer) {
 		p.line("These get no write yet, and `volbridge explain` says why:")
 		var rows []row
 		for _, item := range v.Waiting {
-			rows = append(rows, row{cells: []string{"  " + title(item.pair)}, last: string(item.Verdict.Reason), color: colorOf(item.Verdict.state)})
+			rows = append(rows, row{cells: []string{"  " + item.title()}, last: string(item.Verdict.Reason), color: colorOf(item.Verdict.state)})
 		}
 		p.table(rows, nil)
 		p.line("")
 	}
-	if v.Busy() {
+	if v.HasWrites() {
 		p.line(fmt.Sprintf("%d to create, %d to change, %d to delete.", counts[plan.Create], counts[plan.Change]+counts[plan.ChangeStatus], counts[plan.Delete]))
 	} else {
 		p.line("There is nothing to do.")
@@ -178,7 +179,7 @@ func (s steps) writeText(p *printer, deletions bool) {
 		return
 	}
 	for _, w := range writes {
-		p.write(p.paint(bold, fmt.Sprintf("# %s: %s %s %s: %s", title(s.pair), w.Verb, w.Side, w.pair, w.Why)), "\n")
+		p.write(p.paint(bold, fmt.Sprintf("# %s: %s %s %s %s: %s", s.title(), w.Verb, w.Side, w.of.Word, w.pair.Name(), w.Why)), "\n")
 		for line := range strings.Lines(w.Diff) {
 			p.write(p.paint(map[byte]color{'+': green, '-': red}[line[0]], strings.TrimSuffix(line, "\n")), "\n")
 		}

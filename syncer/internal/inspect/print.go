@@ -4,11 +4,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 )
 
@@ -37,23 +36,6 @@ func (o Output) Print(report Report) error {
 	p := o.newPrinter()
 	report.writeText(p)
 	return p.Flush()
-}
-
-// Printable escapes what could move a terminal's cursor, start a line or hide text.
-func Printable(text string) string {
-	return escape(text, func(r rune) string { return strings.Trim(strconv.QuoteRune(r), "'") })
-}
-
-func escape(text string, spell func(rune) string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(spell(r))
-		}
-	}
-	return b.String()
 }
 
 // color is an ANSI graphic rendition, or "" for none.
@@ -88,13 +70,10 @@ func (p *printer) write(parts ...string) {
 }
 
 func (p *printer) paint(c color, text string) string {
-	if !p.Color || c == "" {
-		return Printable(text)
-	}
-	return "\x1b[" + string(c) + "m" + Printable(text) + "\x1b[0m"
+	return words.Paint(p.Color, string(c), words.Printable(text))
 }
 
-func (p *printer) line(text string) { p.write(Printable(text), "\n") }
+func (p *printer) line(text string) { p.write(words.Printable(text), "\n") }
 
 // labelled prints each text on a line of its own, with the label before the first.
 func (p *printer) labelled(label string, texts ...string) {
@@ -130,7 +109,7 @@ func (p *printer) table(rows []row, widths []int) []int {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			r.cells[i] = Printable(cell)
+			r.cells[i] = words.Printable(cell)
 			widths[i] = max(widths[i], utf8.RuneCountInString(r.cells[i]))
 		}
 	}
@@ -156,12 +135,15 @@ func orDash(text string) string {
 }
 
 func counted(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
+	if n != 1 {
+		noun = plural(noun)
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func plural(noun string) string {
+	if strings.HasSuffix(noun, "s") {
+		return noun + "es"
+	}
+	return noun + "s"
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // grace outlasts the longest pause between a running syncer's tries.
@@ -13,7 +13,7 @@ const grace = 5 * time.Second
 
 // progress tells whether a syncer is at work. One that elects no leader gives no sign but that its writes get made.
 type progress struct {
-	pending map[world.Pair]pendingWrite
+	pending map[view.Pair]pendingWrite
 	// lastMade is when a pending write was last seen to have been made.
 	lastMade time.Time
 }
@@ -26,11 +26,11 @@ type pendingWrite struct {
 // judge gives a verdict to each pair whose writes no server refuses, going by this look and the earlier ones.
 // leader holds the syncer's lease, if anyone does.
 func (p *progress) judge(standings []standing, leader string, now time.Time) {
-	pending := map[world.Pair]pendingWrite{}
+	pending := map[view.Pair]pendingWrite{}
 	for _, s := range standings {
-		if len(s.writes) > 0 && !s.refused {
-			first := s.writes[0]
-			pending[s.Pair] = pendingWrite{what: first.Ref().String() + " " + first.Why, since: now}
+		if s.HasWrites() && !s.refused {
+			first := s.Writes[0]
+			pending[s.pair] = pendingWrite{what: first.Ref().String() + " " + first.Why, since: now}
 		}
 	}
 	for pair, before := range p.pending {
@@ -44,19 +44,19 @@ func (p *progress) judge(standings []standing, leader string, now time.Time) {
 
 	for i := range standings {
 		s := &standings[i]
-		write, isPending := pending[s.Pair]
+		write, isPending := pending[s.pair]
 		switch stalled := now.Sub(write.since) >= grace && now.Sub(p.lastMade) >= grace; {
 		case !isPending:
 			continue
 		case stalled && leader != "":
-			s.verdict = plan.Working.Because(plan.Syncing, "The syncer %s runs, and has not taken its next step (%s): it is behind, or has other settings or rights.", leader, s.writes[0].Why).
+			s.Verdict = plan.Working.Because(plan.Syncing, "The syncer %s runs, and has not taken its next step (%s): it is behind, or has other settings or rights.", leader, s.Writes[0].Why).
 				Mend("Read its log, or give this command its --config, and its identity with --host-as.")
 		case stalled:
-			s.verdict = plan.Stuck.Because(SyncerNotRunning, "The syncer is not running, or not with these settings and rights: its next step (%s) has not been taken.", s.writes[0].Why).
+			s.Verdict = plan.Stuck.Because(plan.SyncerNotRunning, "The syncer is not running, or not with these settings and rights: its next step (%s) has not been taken.", s.Writes[0].Why).
 				Mend("Start `volbridge run`, or read its log. If it does run, give this command its --config, and its identity with --host-as.")
 		default:
 			s.unproven = now.Sub(p.lastMade) >= grace
-			s.verdict = cmp.Or(s.verdict, plan.Working.Because(plan.Syncing, "The syncer has yet to take its next step (%s).", s.writes[0].Why).Mend("Wait a moment."))
+			s.Verdict = cmp.Or(s.Verdict, plan.Working.Because(plan.Syncing, "The syncer has yet to take its next step (%s).", s.Writes[0].Why).Mend("Wait a moment."))
 		}
 	}
 }

@@ -6,10 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
 
@@ -27,20 +27,20 @@ func TestSyncerIsNotRunningOnlyIfNoWriteIsMade(t *testing.T) {
 		{grace - time.Second, []string{"last", "first"}, "", plan.Syncing, true},
 		{grace, []string{"last"}, "", plan.Syncing, false},
 		{2*grace - time.Second, []string{"last"}, "", plan.Syncing, false},
-		{2 * grace, []string{"last"}, "", SyncerNotRunning, false},
+		{2 * grace, []string{"last"}, "", plan.SyncerNotRunning, false},
 		{2 * grace, []string{"last"}, "pod-1", plan.Syncing, false},
 		{3 * grace, []string{"new", "last"}, "", plan.Syncing, true},
 	} {
 		var standings []standing
 		for _, name := range look.pending {
 			standings = append(standings, standing{
-				Pair:   world.Pair{Kind: world.Volume, Key: types.NamespacedName{Name: name}},
-				writes: plan.Plan{}.Create(world.Host, &corev1.PersistentVolume{}, "make it").Writes,
+				identity: identity{pair: view.Named(view.Volume, name)},
+				Outcome:  kinds.Outcome{Plan: plan.Plan{}.Create(view.Host, &corev1.PersistentVolume{}, "make it")},
 			})
 		}
 		p.judge(standings, look.leader, start.Add(look.after))
-		if got := standings[0]; got.verdict.Reason != look.want || got.unproven != look.unproven {
-			t.Errorf("after %s: got %s and unproven %t, want %s and %t", look.after, got.verdict.Reason, got.unproven, look.want, look.unproven)
+		if got := standings[0]; got.Verdict.Reason != look.want || got.unproven != look.unproven {
+			t.Errorf("after %s: got %s and unproven %t, want %s and %t", look.after, got.Verdict.Reason, got.unproven, look.want, look.unproven)
 		}
 	}
 }
@@ -56,14 +56,14 @@ func TestSilenceInTheTenant(t *testing.T) {
 	}{
 		"bound":               {metav1.ObjectMeta{CreationTimestamp: old}, corev1.ClaimBound, ""},
 		"new":                 {metav1.ObjectMeta{CreationTimestamp: recent}, corev1.ClaimPending, plan.Syncing},
-		"never taken up":      {metav1.ObjectMeta{CreationTimestamp: old}, corev1.ClaimPending, SyncerNotRunning},
+		"never taken up":      {metav1.ObjectMeta{CreationTimestamp: old}, corev1.ClaimPending, plan.SyncerNotRunning},
 		"in line on the host": {metav1.ObjectMeta{CreationTimestamp: old, Finalizers: held}, corev1.ClaimPending, plan.Syncing},
 		"just deleted":        {metav1.ObjectMeta{DeletionTimestamp: &recent, Finalizers: held}, corev1.ClaimBound, plan.Syncing},
-		"never let go":        {metav1.ObjectMeta{DeletionTimestamp: &old, Finalizers: held}, corev1.ClaimBound, SyncerNotRunning},
+		"never let go":        {metav1.ObjectMeta{DeletionTimestamp: &old, Finalizers: held}, corev1.ClaimBound, plan.SyncerNotRunning},
 		"held by another":     {metav1.ObjectMeta{DeletionTimestamp: &old}, corev1.ClaimBound, ""},
 	} {
 		claim := &corev1.PersistentVolumeClaim{ObjectMeta: test.meta, Status: corev1.PersistentVolumeClaimStatus{Phase: test.phase}}
-		if got := untold(claim, now).Reason; got != test.want {
+		if got := untold(kinds.Table().Of(view.Claim), claim, now).Reason; got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/convert"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Status is every pair in scope at a glance.
@@ -44,9 +44,10 @@ type entry struct {
 }
 
 type totals struct {
+	ranked kind.Table
 	// Kinds counts the items of each kind, and States the items and orphans in each state.
-	Kinds  map[string]int `json:"kinds"`
-	States map[string]int `json:"states"`
+	Kinds  map[view.Kind]int `json:"kinds"`
+	States map[string]int    `json:"states"`
 	// BoundBytes is the capacity of the Bound claims.
 	BoundBytes int64 `json:"boundBytes"`
 }
@@ -88,48 +89,34 @@ func (i *Inspector) Wait(ctx context.Context, timeout time.Duration, show func(S
 }
 
 func (i *Inspector) status(standings []standing) Status {
-	out := Status{Items: []entry{}, Orphans: []entry{}, Totals: totals{Kinds: map[string]int{}, States: map[string]int{}}, Notes: i.caveats()}
+	out := Status{Items: []entry{}, Orphans: []entry{}, Totals: totals{ranked: i.kinds.Ranked(), Kinds: map[view.Kind]int{}, States: map[string]int{}}, Notes: i.caveats()}
 	for _, s := range standings {
-		e := s.entry()
+		account := i.brief(s)
+		e := entryOf(s.identity, account)
 		e.implied = e.implied && len(i.scope.Named)+len(i.scope.Kinds) == 0
 		out.Totals.States[e.Verdict.State]++
-		if s.verdict.State == plan.Orphaned {
+		if s.Verdict.State == plan.Orphaned {
 			out.Orphans = append(out.Orphans, e)
 			continue
 		}
 		out.Items = append(out.Items, e)
 		out.Totals.Kinds[e.Kind]++
-		if s.Kind == world.Claim && s.claim != nil && s.claim.Status.Phase == corev1.ClaimBound {
-			out.Totals.BoundBytes += s.claim.Status.Capacity.Storage().Value()
-		}
+		out.Totals.BoundBytes += account.BoundBytes
 	}
-	slices.SortStableFunc(out.Items, func(a, b entry) int { return cmp.Compare(rank(a.pair.Kind), rank(b.pair.Kind)) })
+	// The kinds that have no rank come last.
+	rank := func(e entry) int { return cmp.Or(e.of.Rank, len(i.kinds)) }
+	slices.SortStableFunc(out.Items, func(a, b entry) int { return rank(a) - rank(b) })
 	return out
 }
 
-func (s standing) entry() entry {
-	e := entry{identity: identify(s.Pair), Class: s.className, Node: s.node(), ReclaimPolicy: string(s.policy), Verdict: reported(s.verdict)}
-	if host := s.hostObject(); host != nil {
-		e.HostName = world.Pair{Key: convert.IdentityOf(host).Key()}.Name()
+func entryOf(id identity, a kind.Account) entry {
+	if a.Host != nil {
+		a.HostName = view.Pair{Key: client.ObjectKeyFromObject(a.Host)}.Name()
 	}
-	switch s.Kind {
-	case world.Claim:
-		if claim := cmp.Or(s.claim, s.hostClaim); claim != nil {
-			e.Phase, e.Size, e.Volume = phaseOf(claim, string(claim.Status.Phase)), sizeOf(claim), s.volumeName
-		}
-	case world.Volume:
-		if volume := cmp.Or(s.volume, s.hostVolume); volume != nil {
-			e.Phase, e.Size = phaseOf(volume, string(volume.Status.Phase)), volume.Spec.Capacity.Storage().String()
-			e.implied = s.verdict.OK() && s.claim != nil && e.Phase == string(corev1.VolumeBound) && convert.IsCopy(volume)
-		}
-	case world.Snapshot:
-		if snapshot := cmp.Or(s.snapshot, s.hostSnapshot); snapshot != nil {
-			e.Phase, e.Size, e.Node = snapshotPhase(snapshot), restoreSizeOf(snapshot), ""
-		}
-	case world.Class:
-		e.Class, e.HostName = "", s.hostClassName
+	return entry{
+		identity: id, HostName: a.HostName, Phase: a.Phase, Size: a.Size, Class: a.Class, Node: a.Node, Volume: a.Volume,
+		ReclaimPolicy: a.Policy, Verdict: reported(a.Verdict), implied: a.Implied,
 	}
-	return e
 }
 
 func (s Status) writeText(p *printer) {
@@ -173,21 +160,21 @@ func (p *printer) entryRows(entries []entry, withHeader bool) []row {
 		if p.Format == Wide && e.Verdict.Message != "" {
 			last += ": " + e.Verdict.Message
 		}
-		add([]string{e.Namespace, shortName(e.pair), e.HostName, e.Phase, e.Size, e.Class, e.Node}, []string{e.Volume, e.ReclaimPolicy}, last, colorOf(e.Verdict.state))
+		add([]string{e.Namespace, e.of.Short + "/" + e.Name, e.HostName, e.Phase, e.Size, e.Class, e.Node}, []string{e.Volume, e.ReclaimPolicy}, last, colorOf(e.Verdict.state))
 	}
 	return rows
 }
 
 func (t totals) String() string {
 	var kindCounts, stateCounts []string
-	for _, k := range kinds() {
-		if name, _ := k.APIKind(); t.Kinds[name] > 0 {
-			kindCounts = append(kindCounts, counted(t.Kinds[name], k.String()))
+	for _, d := range t.ranked {
+		if n := t.Kinds[d.Kind()]; n > 0 {
+			kindCounts = append(kindCounts, counted(n, d.Word))
 		}
 	}
 	for state := plan.Settled; state <= plan.Orphaned; state++ {
-		if n := t.States[stateName(state)]; n > 0 {
-			stateCounts = append(stateCounts, fmt.Sprintf("%d %s", n, strings.ToLower(stateName(state))))
+		if n := t.States[state.String()]; n > 0 {
+			stateCounts = append(stateCounts, fmt.Sprintf("%d %s", n, strings.ToLower(state.String())))
 		}
 	}
 	switch {

@@ -5,20 +5,18 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const (
-	pageSize    = 500
-	pageTimeout = 30 * time.Second
 	// maxNamespaces is how many namespaces are asked for their pods before one list of all is the cheaper way.
 	maxNamespaces = 8
 )
@@ -67,12 +65,13 @@ func (s *surroundings) pods(ctx context.Context, namespace string) []corev1.Pod 
 
 func (s *surroundings) listPods(ctx context.Context, namespace string) (map[string][]corev1.Pod, error) {
 	found := map[string][]corev1.Pod{}
-	return found, listEach(ctx, s.tenant, &corev1.PodList{}, func(obj client.Object) {
+	_, err := s.tenant.ListEach(ctx, &corev1.PodList{}, func(obj client.Object) {
 		if pod := obj.(*corev1.Pod); len(claimsOf(pod)) > 0 {
 			pod.Spec.Containers, pod.Spec.InitContainers = nil, nil
 			found[pod.Namespace] = append(found[pod.Namespace], *pod)
 		}
 	}, client.InNamespace(namespace))
+	return found, err
 }
 
 func claimsOf(pod *corev1.Pod) []string {
@@ -94,7 +93,7 @@ func (s *surroundings) nodes(ctx context.Context) []corev1.Node {
 	for _, api := range []*cluster.API{s.host, s.tenant} {
 		if api != nil && !s.nodesRead && len(s.nodeList) == 0 {
 			var nodes []corev1.Node
-			if listEach(ctx, api, &corev1.NodeList{}, func(obj client.Object) { nodes = append(nodes, *obj.(*corev1.Node)) }) == nil {
+			if _, err := api.ListEach(ctx, &corev1.NodeList{}, func(obj client.Object) { nodes = append(nodes, *obj.(*corev1.Node)) }); err == nil {
 				s.nodeList = nodes
 			}
 		}
@@ -109,27 +108,40 @@ func (s *surroundings) caveats() []string {
 		caveats = append(caveats, fmt.Sprintf("The pods in namespace %s could not be seen: %v.", namespace, err))
 	}
 	slices.Sort(caveats)
-	return caveats[:min(len(caveats), maxListed)]
+	return caveats[:min(len(caveats), kind.MaxListed)]
 }
 
-// listEach lists page by page. empty gives the type of the list.
-func listEach(ctx context.Context, api *cluster.API, empty client.ObjectList, use func(client.Object), options ...client.ListOption) error {
-	for next := ""; ; {
-		page := empty.DeepCopyObject().(client.ObjectList)
-		pageCtx, cancel := context.WithTimeout(ctx, pageTimeout)
-		err := api.List(pageCtx, page, append(slices.Clip(options), client.Limit(pageSize), client.Continue(next))...)
-		cancel()
-		if err != nil {
-			return err
+// surroundingsReader is the kind.Surroundings of one report. It goes through each namespace and each kind once.
+type surroundingsReader struct {
+	*surroundings
+	ctx     context.Context
+	source  source
+	users   map[string]map[string][]*corev1.Pod
+	objects map[view.Kind][]client.Object
+}
+
+func (s *surroundings) reader(ctx context.Context, from source) surroundingsReader {
+	return surroundingsReader{s, ctx, from, map[string]map[string][]*corev1.Pod{}, map[view.Kind][]client.Object{}}
+}
+
+func (r surroundingsReader) PodsUsing(claim types.NamespacedName) []*corev1.Pod {
+	if r.users[claim.Namespace] == nil {
+		byClaim := map[string][]*corev1.Pod{}
+		for _, pod := range r.pods(r.ctx, claim.Namespace) {
+			for _, name := range claimsOf(&pod) {
+				byClaim[name] = append(byClaim[name], &pod)
+			}
 		}
-		err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-			obj := item.(client.Object)
-			obj.SetManagedFields(nil)
-			use(obj)
-			return nil
-		})
-		if next = page.GetContinue(); err != nil || next == "" {
-			return err
-		}
+		r.users[claim.Namespace] = byClaim
 	}
+	return r.users[claim.Namespace][claim.Name]
+}
+
+func (r surroundingsReader) Nodes() []corev1.Node { return r.nodes(r.ctx) }
+
+func (r surroundingsReader) TenantObjects(of view.Kind) []client.Object {
+	if r.objects[of] == nil {
+		r.objects[of] = r.source.tenantObjects(of)
+	}
+	return r.objects[of]
 }

@@ -3,193 +3,169 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/convert"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/report"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
-const (
-	// longestSilence is more than a running syncer takes to hold a new claim, or to say why it does not.
-	longestSilence = 30 * time.Second
-	// eventLifetime is more than the time after which the syncer repeats a verdict that still holds.
-	eventLifetime = 11 * time.Minute
-)
+// longestSilence is more than a running syncer takes to hold a new claim, or to say why it does not.
+const longestSilence = 30 * time.Second
 
-// tenantSide has no host to decide with, and goes by what the syncer has told the tenant.
+// tenantSide has no host to decide with, and goes by what the syncer has told the tenant. It is its own view.Reader.
 type tenantSide struct {
 	api    *cluster.API
 	around *surroundings
 
-	objects map[world.Pair]client.Object
-	// lastEvent is the syncer's latest warning about each volume, class and snapshot.
-	lastEvent map[types.UID]*corev1.Event
-	hidden    hidden
-	unseen    []string
+	// env says which kinds the last look could list.
+	env     *view.Env
+	objects map[view.Pair]client.Object
+	// events are the syncer's, by the UID of their object.
+	events map[types.UID][]*corev1.Event
+	unseen []string
 }
 
 func (t *tenantSide) look(ctx context.Context, scope Scope) ([]standing, error) {
-	if err := t.load(ctx, scope); err != nil {
+	t.around.forget()
+	fresh := tenantSide{api: t.api, around: t.around, objects: map[view.Pair]client.Object{}, events: map[types.UID][]*corev1.Event{}}
+	if err := fresh.load(ctx, scope); err != nil {
 		return nil, err
 	}
-	if t.hidden.snapshots && scope.asksFor(world.Snapshot) {
-		return nil, errors.New("these credentials may not list each snapshot in the tenant")
-	}
-	all := func() []world.Pair { return world.SortedPairs(slices.Collect(maps.Keys(t.objects))) }
+	*t = fresh
+
+	table, v := t.api.Kinds, t.view(ctx)
 	var standings []standing
-	for _, pair := range scope.pick(all, t.heldIn) {
-		if pair.Kind == world.Volume && t.hidden.volumes || pair.Kind == world.Class && t.hidden.classes {
-			return nil, fmt.Errorf("these credentials may not list each %s in the tenant", pair.Kind)
+	for _, pair := range scope.pick(table, v, t.pairs) {
+		s := standing{identity: identify(table, pair)}
+		if s.of.Rank == 0 {
+			continue
 		}
-		standings = append(standings, t.standingOf(pair, time.Now()))
+		s.Gathered = s.of.Gather(v, pair.Key)
+		if s.Subject = s.Gathered.Subject(); s.Subject != nil {
+			s.Verdict = cmp.Or(report.Published(s.Subject, t.events[s.Subject.GetUID()], time.Now()), untold(s.of, s.Subject, time.Now()))
+		}
+		standings = append(standings, s)
 	}
 	return standings, nil
 }
 
-func (t *tenantSide) load(ctx context.Context, scope Scope) error {
-	t.around.forget()
-	fresh := tenantSide{api: t.api, around: t.around, objects: map[world.Pair]client.Object{}, lastEvent: map[types.UID]*corev1.Event{}}
-	fresh.hidden = hidden{host: true, hostVolumes: true, hostClasses: true}
-	loadClaims := func(namespace string) error {
-		return listEach(ctx, t.api, &corev1.PersistentVolumeClaimList{}, fresh.add, client.InNamespace(namespace))
+func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {
+	if t.env, err = view.NewEnv("", "", config.Settings{}, 0); err != nil {
+		return err
 	}
-
-	var err error
-	namespaces := scope.claimNamespaces()
-	for _, namespace := range namespaces {
-		err = cmp.Or(err, loadClaims(namespace))
-	}
-	if apierrors.IsForbidden(err) && slices.Contains(namespaces, metav1.NamespaceAll) {
-		namespaces, err = []string{scope.Home}, loadClaims(scope.Home)
-		fresh.unseen = append(fresh.unseen, fmt.Sprintf("Only the claims in namespace %s could be seen.", scope.Home))
+	namespaces := scope.namespaces()
+	// Nothing can be said without the first kind. A user who may not list it everywhere gets their own namespace.
+	first := t.api.Kinds.Ranked()[0]
+	if err = t.list(ctx, first, namespaces); apierrors.IsForbidden(err) && slices.Contains(namespaces, metav1.NamespaceAll) {
+		namespaces = []string{scope.Home}
+		err = t.list(ctx, first, namespaces)
+		t.unseen = append(t.unseen, fmt.Sprintf("Only the %s in namespace %s could be seen.", plural(first.Word), scope.Home))
 	}
 	if err != nil {
-		return fmt.Errorf("listing each claim in the tenant: %w", err)
+		return err
 	}
-	err = cmp.Or(
-		fresh.loadOptional(ctx, world.Volume, "volumes", &fresh.hidden.volumes),
-		fresh.loadOptional(ctx, world.Class, "classes", &fresh.hidden.classes),
-		fresh.loadOptional(ctx, world.Event, "events about volumes and classes", new(bool),
-			client.InNamespace(metav1.NamespaceDefault), client.MatchingFields{"source": "volbridge", "type": corev1.EventTypeWarning}),
-		fresh.loadSnapshots(ctx, namespaces),
-	)
-	if err == nil {
-		*t = fresh
+
+	for _, d := range t.api.Kinds {
+		if d == first || d.Sides != kind.EitherSide {
+			continue
+		}
+		switch err := t.list(ctx, d, namespaces); {
+		case apierrors.IsForbidden(err) && scope.asksFor(d.Kind()):
+			return fmt.Errorf("these credentials may not list each %s in the tenant", d.Word)
+		case apierrors.IsForbidden(err) && d.Rank > 0:
+			t.unseen = append(t.unseen, "The tenant's "+plural(d.Word)+" could not be seen with these credentials.")
+		case err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err):
+			return err
+		}
 	}
-	return err
+	return t.loadEvents(ctx, namespaces)
 }
 
-// loadOptional lists a kind that we can do without, and sets hidden if we may not.
-func (t *tenantSide) loadOptional(ctx context.Context, kind world.Kind, what string, hidden *bool, options ...client.ListOption) error {
-	_, list := kind.New()
-	switch err := listEach(ctx, t.api, list, t.add, options...); {
-	case apierrors.IsForbidden(err):
-		*hidden = true
-		t.unseen = append(t.unseen, "The tenant's "+what+" could not be seen with these credentials.")
-	case err != nil:
-		return fmt.Errorf("listing the tenant's %s: %w", what, err)
+func (t *tenantSide) list(ctx context.Context, d *kind.Description, namespaces []string) error {
+	if !d.Namespaced {
+		namespaces = []string{metav1.NamespaceAll}
+	}
+	for _, namespace := range namespaces {
+		add := func(obj client.Object) {
+			t.objects[view.Pair{Kind: d.Kind(), Key: client.ObjectKeyFromObject(obj)}] = obj
+		}
+		if _, err := t.api.ListEach(ctx, d.List, add, client.InNamespace(namespace)); err != nil {
+			return fmt.Errorf("listing each %s in the tenant: %w", d.Word, err)
+		}
+	}
+	t.env.Access[d.Kind()] = view.Access{Watched: [2]bool{view.Tenant: true}}
+	return nil
+}
+
+func (t *tenantSide) loadEvents(ctx context.Context, namespaces []string) error {
+	if !slices.Contains(namespaces, metav1.NamespaceAll) {
+		namespaces = sets.List(sets.New(namespaces...).Insert(report.NamespaceFor("")))
+	}
+	add := func(obj client.Object) {
+		event := obj.(*corev1.Event)
+		t.events[event.InvolvedObject.UID] = append(t.events[event.InvolvedObject.UID], event)
+	}
+	for _, namespace := range namespaces {
+		switch _, err := t.api.ListEach(ctx, &corev1.EventList{}, add, client.InNamespace(namespace), report.Source()); {
+		case apierrors.IsForbidden(err):
+			t.unseen = append(t.unseen, fmt.Sprintf("The events in %s could not be seen with these credentials.", cmp.Or(namespace, "the tenant")))
+		case err != nil:
+			return fmt.Errorf("listing the tenant's events: %w", err)
+		}
 	}
 	return nil
 }
 
-func (t *tenantSide) add(obj client.Object) {
-	event, isEvent := obj.(*corev1.Event)
-	if !isEvent {
-		t.objects[world.Pair{Kind: world.KindOf(obj), Key: client.ObjectKeyFromObject(obj)}] = obj
-	} else if last := t.lastEvent[event.InvolvedObject.UID]; last == nil || !event.LastTimestamp.Before(&last.LastTimestamp) {
-		t.lastEvent[event.InvolvedObject.UID] = event
-	}
-}
-
-func tenantObject[T client.Object](t *tenantSide, kind world.Kind, key types.NamespacedName) T {
-	obj, _ := t.objects[world.Pair{Kind: kind, Key: key}].(T)
-	return obj
-}
-
-func (t *tenantSide) heldIn(name string) string {
-	return convert.Referent(tenantObject[*corev1.PersistentVolume](t, world.Volume, types.NamespacedName{Name: name}).Spec.ClaimRef).Namespace
-}
-
-func (t *tenantSide) standingOf(pair world.Pair, now time.Time) standing {
-	s := standing{Pair: pair, subject: t.objects[pair], chain: chain{hidden: t.hidden}}
-	switch obj := s.subject.(type) {
-	case *snapshotv1.VolumeSnapshot:
-		return t.snapshotStanding(pair, obj, now)
-	case *corev1.PersistentVolumeClaim:
-		s.claim, s.volumeName, s.className = obj, obj.Spec.VolumeName, storagevolume.GetPersistentVolumeClaimClass(obj)
-		s.lent, s.verdict = convert.LentFrom(obj) != "", cmp.Or(told(obj), untold(obj, now))
-	case *corev1.PersistentVolume:
-		s.volumeName, s.className = obj.Name, storagevolume.GetPersistentVolumeClass(obj)
-		s.claim = tenantObject[*corev1.PersistentVolumeClaim](t, world.Claim, convert.Referent(obj.Spec.ClaimRef).Key())
-		s.verdict = t.eventVerdict(obj, convert.IsCopy(obj), now)
-	case *storagev1.StorageClass:
-		s.className = obj.Name
-		s.verdict = t.eventVerdict(obj, convert.IsOffer(obj), now)
-	}
-	s.volume = tenantObject[*corev1.PersistentVolume](t, world.Volume, types.NamespacedName{Name: s.volumeName})
-	s.class = tenantObject[*storagev1.StorageClass](t, world.Class, types.NamespacedName{Name: s.className})
-	if s.volume != nil {
-		s.policy = s.volume.Spec.PersistentVolumeReclaimPolicy
-	}
-	// The host may have a disk for a claim that we hold, before the tenant is shown it.
-	if s.fate = fateUnder(s.policy); s.volumeName == "" && (s.claim == nil || !plan.IsHeld(s.claim)) {
-		s.fate = noData
-	}
-	return s
-}
-
-// untold is the verdict on a claim that the syncer has not spoken of.
-func untold(claim *corev1.PersistentVolumeClaim, now time.Time) plan.Verdict {
-	deleted := claim.DeletionTimestamp
+// untold is the verdict on an object that asks for data, and that the syncer has not spoken of.
+func untold(of *kind.Description, obj client.Object, now time.Time) plan.Verdict {
+	deleted, held := obj.GetDeletionTimestamp(), plan.HasFinalizer(obj)
 	switch {
-	case deleted == nil && claim.Status.Phase == corev1.ClaimBound, deleted != nil && !plan.IsHeld(claim):
+	case of.Waits == nil, deleted == nil && !of.Waits(obj), deleted != nil && !held:
 		return plan.Verdict{}
-	case deleted != nil && now.Sub(deleted.Time) > longestSilence,
-		!plan.IsHeld(claim) && now.Sub(claim.CreationTimestamp.Time) > longestSilence:
-		return plan.Stuck.Because(SyncerNotRunning, "The syncer has neither acted on the claim nor said why, so it is probably not running.").
+	case deleted != nil && now.Sub(deleted.Time) > longestSilence, !held && now.Sub(obj.GetCreationTimestamp().Time) > longestSilence:
+		return plan.Stuck.Because(plan.SyncerNotRunning, "The syncer has neither acted on the %s nor said why, so it is probably not running, or does not sync %s.", of.Word, plural(of.Word)).
 			Mend("Ask the host's administrator to start `volbridge run`, or to read its log.")
 	}
-	return plan.Working.Because(plan.Syncing, "The syncer has said nothing of the claim yet.").Mend("Ask again in a few seconds.")
+	return plan.Working.Because(plan.Syncing, "The syncer has said nothing of the %s yet.", of.Word).Mend("Ask again in a few seconds.")
 }
 
-// eventVerdict goes by events, which outlive their cause. So it believes one only of an object that has
-// evidently not reached the host, or not left it.
-func (t *tenantSide) eventVerdict(obj client.Object, fromHost bool, now time.Time) plan.Verdict {
-	if synced := (fromHost || plan.IsHeld(obj)) && obj.GetDeletionTimestamp() == nil; synced {
-		return plan.Verdict{}
-	}
-	return t.lastWarning(obj, now)
+func (t *tenantSide) pairs() []view.Pair {
+	return t.api.Kinds.Sorted(slices.Collect(maps.Keys(t.objects)))
 }
 
-func (t *tenantSide) lastWarning(obj client.Object, now time.Time) plan.Verdict {
-	event := t.lastEvent[obj.GetUID()]
-	if event == nil || now.Sub(event.LastTimestamp.Time) > eventLifetime {
-		return plan.Verdict{}
+func (t *tenantSide) view(context.Context) view.View { return view.View{Env: t.env, Reader: t} }
+
+func (t *tenantSide) Get(ref view.Ref) client.Object {
+	if ref.Side == view.Host {
+		return nil
 	}
-	return plan.Verdict{State: stateOf(plan.Reason(event.Reason)), Reason: plan.Reason(event.Reason), Message: event.Message}
+	return t.objects[view.Pair{Kind: ref.Kind, Key: ref.Key}]
 }
+
+func (t *tenantSide) Find(view.Query) []client.Object { return nil }
+func (t *tenantSide) Pods(string) []corev1.Pod        { return nil }
+
+func (t *tenantSide) HostDefaultFor(*corev1.PersistentVolumeClaim) (string, error) { return "", nil }
 
 func (t *tenantSide) await(ctx context.Context) error { return pause(ctx, maxPause) }
 
-func (t *tenantSide) tenantObjects(kind world.Kind) []client.Object {
-	var objects []client.Object
-	for _, pair := range world.SortedPairs(slices.Collect(maps.Keys(t.objects))) {
-		if pair.Kind == kind {
+func (t *tenantSide) tenantObjects(of view.Kind) (objects []client.Object) {
+	for _, pair := range t.pairs() {
+		if pair.Kind == of {
 			objects = append(objects, t.objects[pair])
 		}
 	}

@@ -1,34 +1,38 @@
 package metrics
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
-	"github.com/volbridge/volbridge/syncer/internal/decide"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // census holds the gauges. They are counted at each scrape, so that no series outlives its objects.
 type census struct {
+	kinds                                kind.Table
 	syncing, connected, objects, orphans *prometheus.Desc
 
 	mu sync.Mutex
 	// clusters is nil while we do not sync.
 	clusters *cluster.Clusters
-	pairs    map[world.Pair]standing
+	pairs    map[view.Pair]standing
 }
 
 type standing struct {
-	kind   world.Kind
+	kind   view.Kind
 	state  plan.State
 	reason plan.Reason
 }
 
-func newCensus() census {
+func newCensus(table kind.Table) census {
 	return census{
+		kinds:     table,
 		syncing:   prometheus.NewDesc("volbridge_syncing", "1 in the process that syncs; 0 in a follower, and before both clusters are read.", nil, nil),
 		connected: prometheus.NewDesc("volbridge_cluster_connected", "1 while our copy of a cluster is current.", []string{"side"}, nil),
 		objects:   prometheus.NewDesc("volbridge_objects", "The tenant's objects, by verdict.", []string{"kind", "state", "reason"}, nil),
@@ -40,14 +44,14 @@ func newCensus() census {
 func (c *census) Start(clusters *cluster.Clusters) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.clusters, c.pairs = clusters, map[world.Pair]standing{}
+	c.clusters, c.pairs = clusters, map[view.Pair]standing{}
 }
 
 // Stop withdraws the count, so that a former leader's does not add to the next one's.
 func (c *census) Stop() { c.Start(nil) }
 
 // Decided notes where a pair stands.
-func (c *census) Decided(pair world.Pair, out decide.Outcome) {
+func (c *census) Decided(pair view.Pair, out kinds.Outcome) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if out.Subject == nil && out.Verdict.State != plan.Orphaned {
@@ -74,21 +78,21 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	if clusters == nil {
 		return
 	}
-	for _, side := range []world.Side{world.Tenant, world.Host} {
+	for _, side := range []view.Side{view.Tenant, view.Host} {
 		gauge(c.connected, oneIf(clusters.Current(side)), side.String())
 	}
 	for s, count := range objects {
-		gauge(c.objects, count, s.kind.String(), stateLabel(s.state), string(s.reason))
+		gauge(c.objects, count, c.kinds.Of(s.kind).Word, strings.ToLower(s.state.String()), string(s.reason))
 	}
-	for kind, count := range orphans {
-		gauge(c.orphans, count, kind.String())
+	for of, count := range orphans {
+		gauge(c.orphans, count, c.kinds.Of(of).Word)
 	}
 }
 
-func (c *census) count() (clusters *cluster.Clusters, objects map[standing]int, orphans map[world.Kind]int) {
-	objects, orphans = map[standing]int{}, map[world.Kind]int{}
-	for _, kind := range syncedKinds() {
-		objects[standing{kind: kind}], orphans[kind] = 0, 0
+func (c *census) count() (clusters *cluster.Clusters, objects map[standing]int, orphans map[view.Kind]int) {
+	objects, orphans = map[standing]int{}, map[view.Kind]int{}
+	for _, d := range c.kinds.Ranked() {
+		objects[standing{kind: d.Kind()}], orphans[d.Kind()] = 0, 0
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -100,10 +104,6 @@ func (c *census) count() (clusters *cluster.Clusters, objects map[standing]int, 
 		}
 	}
 	return c.clusters, objects, orphans
-}
-
-func stateLabel(state plan.State) string {
-	return map[plan.State]string{plan.Settled: "settled", plan.Idle: "idle", plan.Working: "working", plan.Stuck: "stuck"}[state]
 }
 
 func oneIf(condition bool) int {

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Metrics outlives connections and terms as the leader. Its methods may be called concurrently.
@@ -21,9 +21,9 @@ type Metrics struct {
 }
 
 // New returns metrics that registry serves. With nil, nothing serves them.
-func New(registry prometheus.Registerer) (*Metrics, error) {
+func New(registry prometheus.Registerer, table kind.Table) (*Metrics, error) {
 	m := &Metrics{
-		census: newCensus(),
+		census: newCensus(table),
 		writes: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "volbridge_writes_total", Help: "Changes made to claims, volumes and classes.",
 		}, []string{"side", "kind", "verb"}),
@@ -36,8 +36,8 @@ func New(registry prometheus.Registerer) (*Metrics, error) {
 			Buckets: []float64{1, 2, 5, 10, 30, 60, 120, 300, 900, 3600},
 		}),
 	}
-	for _, kind := range syncedKinds() {
-		m.failures.WithLabelValues(kind.String()) // A series that starts at 1 has no rate.
+	for _, d := range table.Ranked() {
+		m.failures.WithLabelValues(d.Word) // A series that starts at 1 has no rate.
 	}
 	if registry == nil {
 		return m, nil
@@ -45,27 +45,21 @@ func New(registry prometheus.Registerer) (*Metrics, error) {
 	return m, errors.Join(registry.Register(&m.census), registry.Register(m.writes), registry.Register(m.failures), registry.Register(m.boundAfter))
 }
 
-func syncedKinds() []world.Kind {
-	return []world.Kind{world.Class, world.Volume, world.Claim, world.Snapshot}
-}
-
 // Wrote counts a write that changed its object.
 func (m *Metrics) Wrote(write plan.Write) {
 	ref := write.Ref()
-	m.writes.WithLabelValues(ref.Side.String(), ref.Kind.String(), string(write.Verb)).Inc()
+	m.writes.WithLabelValues(ref.Side.String(), m.kinds.Of(ref.Kind).Word, string(write.Verb)).Inc()
 }
 
 // Failed counts a failed attempt.
-func (m *Metrics) Failed(pair world.Pair) {
-	m.failures.WithLabelValues(pair.Kind.String()).Inc()
+func (m *Metrics) Failed(pair view.Pair) {
+	m.failures.WithLabelValues(m.kinds.Of(pair.Kind).Word).Inc()
 }
 
 // Saw times a tenant's claim that has become Bound, whether by our write or by the tenant's binder.
 func (m *Metrics) Saw(change cluster.Change) {
-	before, wasClaim := change.Old.(*corev1.PersistentVolumeClaim)
-	after, isClaim := change.New.(*corev1.PersistentVolumeClaim)
-	if change.Ref.Side == world.Tenant && wasClaim && isClaim &&
-		before.Status.Phase == corev1.ClaimPending && after.Status.Phase == corev1.ClaimBound {
-		m.boundAfter.Observe(max(time.Since(after.CreationTimestamp.Time), 0).Seconds())
+	d := m.kinds.Of(change.Ref.Kind)
+	if d.Timed && change.Ref.Side == view.Tenant && change.Old != nil && change.New != nil && d.Waits(change.Old) && !d.Waits(change.New) {
+		m.boundAfter.Observe(max(time.Since(change.New.GetCreationTimestamp().Time), 0).Seconds())
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
 
@@ -41,7 +41,7 @@ const (
 // or as an earlier write of the same plan left it.
 type Write struct {
 	Verb          Verb
-	Side          world.Side
+	Side          view.Side
 	Before, After client.Object
 	// Why is a short phrase for logs and for people.
 	Why string
@@ -58,14 +58,13 @@ func (w Write) Object() client.Object {
 }
 
 // Ref names the object that is written.
-func (w Write) Ref() world.Ref {
-	return world.RefTo(w.Side, w.Object())
+func (w Write) Ref() view.Ref {
+	return view.RefTo(w.Side, w.Object())
 }
 
-// Action describes the write in words that complete "The host refused to".
-func (w Write) Action() string {
-	verb := map[Verb]string{Create: "create", Change: "change", ChangeStatus: "change the status of", Delete: "delete"}[w.Verb]
-	return verb + " the " + world.KindOf(w.Object()).String()
+// Action describes the write to a kind of this name, in words that complete "The host refused to".
+func (w Write) Action(word string) string {
+	return map[Verb]string{Create: "create", Change: "change", ChangeStatus: "change the status of", Delete: "delete"}[w.Verb] + " the " + word
 }
 
 // Say returns a plan that writes nothing.
@@ -78,60 +77,60 @@ func Confirmed() Plan {
 	return Plan{Confirm: true}
 }
 
-// Busy reports whether the plan has writes.
-func (p Plan) Busy() bool {
+// HasWrites reports whether the plan has writes.
+func (p Plan) HasWrites() bool {
 	return len(p.Writes) > 0
 }
 
 // Create adds the creation of an object.
-func (p Plan) Create(side world.Side, obj client.Object, why string) Plan {
+func (p Plan) Create(side view.Side, obj client.Object, why string) Plan {
 	return p.add(Write{Verb: Create, Side: side, After: obj, Why: why})
 }
 
 // Change adds a change to an object, unless before and after are equal.
-func (p Plan) Change(side world.Side, before, after client.Object, why string) Plan {
+func (p Plan) Change(side view.Side, before, after client.Object, why string) Plan {
 	return p.addIfDifferent(Write{Verb: Change, Side: side, Before: before, After: after, Why: why})
 }
 
 // ChangeStatus adds a change to a tenant object's status, unless before and after are equal.
 func (p Plan) ChangeStatus(before, after client.Object, why string) Plan {
-	return p.addIfDifferent(Write{Verb: ChangeStatus, Side: world.Tenant, Before: before, After: after, Why: why})
+	return p.addIfDifferent(Write{Verb: ChangeStatus, Side: view.Tenant, Before: before, After: after, Why: why})
 }
 
 // Delete adds the deletion of an object, unless it is being deleted already.
-func (p Plan) Delete(side world.Side, obj client.Object, why string) Plan {
+func (p Plan) Delete(side view.Side, obj client.Object, why string) Plan {
 	if obj.GetDeletionTimestamp() != nil {
 		return p
 	}
 	return p.add(Write{Verb: Delete, Side: side, Before: obj, Why: why})
 }
 
-// Hold adds our finalizer to a tenant's object. It must come before anything is made for the object:
+// AddFinalizer adds our finalizer to a tenant's object. It must come before anything is made for the object:
 // one that is being deleted accepts no new finalizer.
-func (p Plan) Hold(obj client.Object) Plan {
-	if IsHeld(obj) {
+func (p Plan) AddFinalizer(obj client.Object) Plan {
+	if HasFinalizer(obj) {
 		return p
 	}
 	held := obj.DeepCopyObject().(client.Object)
 	controllerutil.AddFinalizer(held, translate.Finalizer)
-	return p.Change(world.Tenant, obj, held, "hold it until its deletion reaches the host")
+	return p.Change(view.Tenant, obj, held, "hold it until its deletion reaches the host")
 }
 
-// LetGo removes our finalizer from a tenant's object.
-func (p Plan) LetGo(obj client.Object, why string) Plan {
+// RemoveFinalizer removes our finalizer from a tenant's object.
+func (p Plan) RemoveFinalizer(obj client.Object, why string) Plan {
 	free := obj.DeepCopyObject().(client.Object)
 	controllerutil.RemoveFinalizer(free, translate.Finalizer)
-	return p.Change(world.Tenant, obj, free, why)
+	return p.Change(view.Tenant, obj, free, why)
 }
 
-// IsHeld reports whether an object has our finalizer.
-func IsHeld(obj client.Object) bool {
+// HasFinalizer reports whether an object has our finalizer.
+func HasFinalizer(obj client.Object) bool {
 	return controllerutil.ContainsFinalizer(obj, translate.Finalizer)
 }
 
 // Noting has the plan's last write, if there is one, tell the tenant something.
 func (p Plan) Noting(notice Verdict) Plan {
-	if p.Busy() {
+	if p.HasWrites() {
 		p.Writes[len(p.Writes)-1].Notice = notice
 	}
 	return p
@@ -153,7 +152,7 @@ func (p Plan) addIfDifferent(w Write) Plan {
 // same compares encodings first. Most comparisons find no change, and that is cheaper than by reflection.
 func same(a, b client.Object) bool {
 	type message interface{ Marshal() ([]byte, error) }
-	if a, isMessage := a.(message); isMessage && !world.KindOf(b).IsCustom() {
+	if a, isMessage := a.(message); isMessage && view.HasProtobuf(b) {
 		encodedA, errA := a.Marshal()
 		encodedB, errB := b.(message).Marshal()
 		if errA == nil && errB == nil && bytes.Equal(encodedA, encodedB) {

@@ -15,53 +15,33 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
-// Step is what a repair does to one pair. The zero Step does nothing.
-type Step struct {
-	Writes []plan.Write
-	// Effect says what the writes come to or, with Blocked, why there are none.
-	Effect  string
-	Blocked bool
-	// Host is the host object concerned, if there is one.
-	Host client.Object
-	// Needs are the pairs that must be repaired first.
-	Needs []world.Pair
-	// OnlyByName leaves the pair out unless it is asked for by name.
-	OnlyByName bool
-}
+// Repair decides on one pair that has been gathered.
+type Repair func(view.View, kind.Gathered) kind.Step
 
-// Repair decides on one pair.
-type Repair func(world.View, world.Pair) Step
-
-func doing(p plan.Plan, host client.Object, effect string) Step {
-	if !p.Busy() {
-		return Step{}
-	}
-	return Step{Writes: p.Writes, Host: host, Effect: effect}
-}
-
-func blocked(host client.Object, why string) Step {
-	return Step{Host: host, Effect: why, Blocked: true}
+func (r Repair) stepFor(table kind.Table, v view.View, pair view.Pair) kind.Step {
+	return r(v, table.Of(pair.Kind).Gather(v, pair.Key))
 }
 
 // Apply repairs one pair. It decides again on uncached reads, because time has passed and the syncer may be running.
-func Apply(ctx context.Context, clusters *cluster.Clusters, repair Repair, pair world.Pair) error {
+func Apply(ctx context.Context, clusters *cluster.Clusters, repair Repair, pair view.Pair) error {
 	backoff := retry.DefaultBackoff
 	backoff.Duration, backoff.Factor, backoff.Steps = 20*time.Millisecond, 1.5, 17 // Half a minute, for a finalizer that has to go first.
 	return retry.OnError(backoff, func(err error) bool { return errors.Is(err, cluster.ErrStale) }, func() error {
 		live := clusters.Live(ctx)
-		step := repair(live.View(), pair)
-		switch {
-		case live.Err != nil:
-			return live.Err
+		step := repair.stepFor(clusters.Kinds, live.View(), pair)
+		switch _, err := live.Failure(); {
+		case err != nil:
+			return err
 		case step.Blocked:
 			return errors.New(step.Effect)
 		}
 		for _, write := range step.Writes {
-			if write.Verb == plan.Create && write.Side == world.Tenant {
+			if write.Verb == plan.Create && write.Side == view.Tenant {
 				if err := ensureNamespace(ctx, clusters.Tenant, write.After.GetNamespace()); err != nil {
 					return err
 				}

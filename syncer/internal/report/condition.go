@@ -9,24 +9,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
 
 // setCondition shows a verdict on a claim. A settled claim has no condition, which saves a write for each.
-func (r *Reporter) setCondition(ctx context.Context, pair world.Pair, subject client.Object, verdict plan.Verdict) error {
+func (r *Reporter) setCondition(ctx context.Context, pair view.Pair, subject client.Object, verdict plan.Verdict) error {
 	claim, isClaim := subject.(*corev1.PersistentVolumeClaim)
 	if !isClaim {
 		return nil
-	}
-	isOurs := func(condition corev1.PersistentVolumeClaimCondition) bool {
-		return condition.Type == translate.SyncedCondition
 	}
 	want := corev1.PersistentVolumeClaimCondition{
 		Type: translate.SyncedCondition, Status: corev1.ConditionFalse,
 		Reason: string(verdict.Reason), Message: clip(verdict.Text()), LastTransitionTime: metav1.Now(),
 	}
-	if i := slices.IndexFunc(claim.Status.Conditions, isOurs); i >= 0 {
+	if i := slices.IndexFunc(claim.Status.Conditions, isOurCondition); i >= 0 {
 		have := claim.Status.Conditions[i]
 		if want.LastTransitionTime = have.LastTransitionTime; have == want {
 			return nil
@@ -36,10 +33,14 @@ func (r *Reporter) setCondition(ctx context.Context, pair world.Pair, subject cl
 	}
 
 	changed := claim.DeepCopy()
-	changed.Status.Conditions = slices.DeleteFunc(changed.Status.Conditions, isOurs)
+	changed.Status.Conditions = slices.DeleteFunc(changed.Status.Conditions, isOurCondition)
 	why := "the claim is synced"
 	if !verdict.OK() {
 		changed.Status.Conditions, why = append(changed.Status.Conditions, want), "say why the claim waits"
 	}
 	return r.apply(ctx, pair, plan.Plan{}.ChangeStatus(claim, changed, why).Writes)
+}
+
+func isOurCondition(condition corev1.PersistentVolumeClaimCondition) bool {
+	return condition.Type == translate.SyncedCondition
 }

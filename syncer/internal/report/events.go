@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,9 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/decide"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const (
@@ -28,6 +29,7 @@ const (
 
 func verdictEvent(verdict plan.Verdict) corev1.Event {
 	event := corev1.Event{Type: corev1.EventTypeWarning, Reason: string(verdict.Reason), Message: verdict.Text(), Count: 1}
+	event.Annotations = annotationsOf(verdict)
 	if verdict.State == plan.Settled || verdict.State == plan.Idle {
 		event.Type = corev1.EventTypeNormal
 	}
@@ -39,9 +41,9 @@ func hasWarning(events []*corev1.Event) bool {
 }
 
 // forward copies the host's Warning events to the tenant's claim, and its Normal ones too if the claim is overdue.
-func (r *Reporter) forward(ctx context.Context, m *memory, out decide.Outcome, overdue bool) error {
+func (r *Reporter) forward(ctx context.Context, m *memory, out kinds.Outcome, overdue bool) error {
 	var errs []error
-	for _, host := range out.HostEvents {
+	for _, host := range out.HostEvents() {
 		switch {
 		case m.forwarded[host.UID] >= host.Count:
 			continue
@@ -51,6 +53,7 @@ func (r *Reporter) forward(ctx context.Context, m *memory, out decide.Outcome, o
 			continue // It is from before our start, and the claim has got over it.
 		}
 		event := corev1.Event{Type: host.Type, Reason: host.Reason, Message: out.InTenantNames(host.Message), Count: host.Count}
+		event.Annotations = annotationsOf(plan.Verdict{})
 		_, err := r.emit(ctx, out.Subject, event, func(present *corev1.Event) bool { return present.Count < host.Count })
 		if errs = append(errs, err); err == nil {
 			if m.forwarded == nil {
@@ -71,22 +74,20 @@ func (r *Reporter) emit(ctx context.Context, subject client.Object, event corev1
 	defer cancel()
 	now := metav1.Now()
 	event.Message = clip(event.Message)
-	event.Name, event.Namespace = eventName(subject, event), subject.GetNamespace()
-	if event.Namespace == "" {
-		event.Namespace = metav1.NamespaceDefault
-	}
+	event.Name, event.Namespace = eventName(subject, event), NamespaceFor(subject.GetNamespace())
 
 	var present corev1.Event
 	err := r.tenant.Get(ctx, client.ObjectKeyFromObject(&event), &present)
 	switch {
-	case err == nil && !due(&present):
+	case err == nil && !due(&present) && maps.Equal(present.Annotations, event.Annotations):
 		return present.LastTimestamp.Time, nil
 	case err == nil:
 		repeated := present.DeepCopy()
 		repeated.Count, repeated.LastTimestamp = max(present.Count+1, event.Count), now
+		repeated.Annotations = event.Annotations
 		err = r.tenant.Patch(ctx, repeated, client.MergeFrom(&present))
 	case apierrors.IsNotFound(err):
-		kind, apiVersion := world.KindOf(subject).APIKind()
+		apiVersion, kind := r.kinds.Of(view.KindOf(subject)).GroupVersionKind().ToAPIVersionAndKind()
 		event.InvolvedObject = corev1.ObjectReference{
 			Kind: kind, APIVersion: apiVersion, Namespace: subject.GetNamespace(), Name: subject.GetName(), UID: subject.GetUID(),
 		}
@@ -98,6 +99,21 @@ func (r *Reporter) emit(ctx context.Context, subject client.Object, event corev1
 		err = nil // Such a namespace takes no events, which is why claims have the condition.
 	}
 	return now.Time, err
+}
+
+// end notes on the event of a verdict that it no longer holds. A claim has its condition for that.
+func (r *Reporter) end(ctx context.Context, subject client.Object, verdict plan.Verdict) error {
+	if verdict.OK() || view.KindOf(subject) == view.Claim {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, eventTimeout)
+	defer cancel()
+	event := verdictEvent(verdict)
+	event.Message = clip(event.Message)
+	told := &corev1.Event{ObjectMeta: metav1.ObjectMeta{Namespace: NamespaceFor(subject.GetNamespace()), Name: eventName(subject, event)}}
+	ended := told.DeepCopy()
+	ended.Annotations = annotationsOf(plan.Verdict{})
+	return client.IgnoreNotFound(r.tenant.Patch(ctx, ended, client.MergeFrom(told)))
 }
 
 func eventName(subject client.Object, event corev1.Event) string {

@@ -13,20 +13,22 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/decide"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/syncer/internal/world"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Reporter remembers what it has told only to spare requests. Having forgotten, it reads before it writes.
 type Reporter struct {
 	tenant  client.Client
-	apply   func(context.Context, world.Pair, []plan.Write) error
+	kinds   kind.Table
+	apply   func(context.Context, view.Pair, []plan.Write) error
 	log     *slog.Logger
 	started time.Time
 
 	mu         sync.Mutex
-	pairs      map[world.Pair]*memory
+	pairs      map[view.Pair]*memory
 	lastServed served
 }
 
@@ -39,22 +41,28 @@ type memory struct {
 }
 
 // New returns a Reporter that writes events to the tenant, and conditions through apply.
-func New(tenant client.Client, apply func(context.Context, world.Pair, []plan.Write) error, log *slog.Logger) *Reporter {
-	return &Reporter{tenant: tenant, apply: apply, log: log, started: time.Now(), pairs: map[world.Pair]*memory{}}
+func New(tenant client.Client, table kind.Table, apply func(context.Context, view.Pair, []plan.Write) error, log *slog.Logger) *Reporter {
+	return &Reporter{tenant: tenant, kinds: table, apply: apply, log: log, started: time.Now(), pairs: map[view.Pair]*memory{}}
 }
 
 // Report tells what is due about a pair. It returns when to call it again though nothing changes, or 0 for never.
-func (r *Reporter) Report(ctx context.Context, pair world.Pair, out decide.Outcome) (time.Duration, error) {
+func (r *Reporter) Report(ctx context.Context, pair view.Pair, out kinds.Outcome) (time.Duration, error) {
 	now := time.Now()
 	m, last := r.remember(pair, out, now)
 	if out.Subject == nil {
 		if m.verdict.State >= plan.Stuck && m.told != m.verdict {
-			r.log.Warn(strings.ToLower(string(m.verdict.Reason)), "kind", pair.Kind.String(), "name", pair.Name(), "message", m.verdict.Text())
+			r.log.Warn(strings.ToLower(string(m.verdict.Reason)), "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "message", m.verdict.Text())
 			m.told = m.verdict
 		}
 		return 0, nil
 	}
 
+	if m.told.Reason != m.verdict.Reason {
+		if err := r.end(ctx, out.Subject, m.told); err != nil {
+			r.log.Warn("an event could not be written", "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "error", err)
+		}
+		m.told = plan.Verdict{}
+	}
 	if m.verdict.OK() {
 		return 0, errors.Join(r.setCondition(ctx, pair, out.Subject, m.verdict), r.forward(ctx, m, out, false))
 	}
@@ -71,14 +79,14 @@ func (r *Reporter) Report(ctx context.Context, pair world.Pair, out decide.Outco
 
 // Overdue reports whether a pair has waited long enough for the host's Normal events to cross. One that has not,
 // and still waits when it has, is reported again by then.
-func (r *Reporter) Overdue(pair world.Pair) bool {
+func (r *Reporter) Overdue(pair view.Pair) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	m := r.pairs[pair]
 	return m != nil && !m.verdict.OK() && time.Since(m.since) >= patience
 }
 
-func (r *Reporter) remember(pair world.Pair, out decide.Outcome, now time.Time) (*memory, served) {
+func (r *Reporter) remember(pair view.Pair, out kinds.Outcome, now time.Time) (*memory, served) {
 	var subject types.UID
 	if out.Subject != nil {
 		subject = out.Subject.GetUID()
@@ -95,16 +103,14 @@ func (r *Reporter) remember(pair world.Pair, out decide.Outcome, now time.Time) 
 		}
 		m.since = now
 	}
-	if m.verdict = out.Verdict; m.verdict.OK() {
-		m.told = m.verdict
-	}
-	if r.pairs[pair] = m; m.verdict.OK() && !hasWarning(out.HostEvents) {
+	m.verdict = out.Verdict
+	if r.pairs[pair] = m; m.verdict.OK() && !hasWarning(out.HostEvents()) {
 		delete(r.pairs, pair)
 	}
 	return m, r.lastServed
 }
 
-func (r *Reporter) tell(ctx context.Context, pair world.Pair, m *memory, subject client.Object) error {
+func (r *Reporter) tell(ctx context.Context, pair view.Pair, m *memory, subject client.Object) error {
 	at, err := r.emit(ctx, subject, verdictEvent(m.verdict), func(present *corev1.Event) bool {
 		return time.Since(present.LastTimestamp.Time) >= repeatEvery
 	})
@@ -112,16 +118,18 @@ func (r *Reporter) tell(ctx context.Context, pair world.Pair, m *memory, subject
 		return err
 	}
 	if m.told != m.verdict {
-		r.log.Info("waiting", "kind", pair.Kind.String(), "name", pair.Name(), "reason", m.verdict.Reason, "message", m.verdict.Text())
+		r.log.Info("waiting", "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "reason", m.verdict.Reason, "message", m.verdict.Text())
 	}
 	m.told, m.toldAt = m.verdict, at
 	return nil
 }
 
 // Notify tells the tenant once of something that was done to its object.
-func (r *Reporter) Notify(ctx context.Context, pair world.Pair, subject client.Object, notice plan.Verdict) {
-	r.log.Info("notice", "kind", pair.Kind.String(), "name", pair.Name(), "reason", notice.Reason, "message", notice.Text())
-	if _, err := r.emit(ctx, subject, verdictEvent(notice), func(*corev1.Event) bool { return true }); err != nil {
-		r.log.Warn("an event could not be written", "kind", pair.Kind.String(), "name", pair.Name(), "error", err)
+func (r *Reporter) Notify(ctx context.Context, pair view.Pair, subject client.Object, notice plan.Verdict) {
+	r.log.Info("notice", "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "reason", notice.Reason, "message", notice.Text())
+	event := verdictEvent(notice)
+	event.Annotations = annotationsOf(plan.Verdict{})
+	if _, err := r.emit(ctx, subject, event, func(*corev1.Event) bool { return true }); err != nil {
+		r.log.Warn("an event could not be written", "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "error", err)
 	}
 }

@@ -1,0 +1,193 @@
+package engine_test
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing/synctest"
+	"time"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+)
+
+var errKilled = errors.New("the syncer has been killed")
+
+// server is one of the model's API servers, as the syncer's client sees it. A call that is not written here panics.
+type server struct {
+	client.WithWatch
+	m    *model
+	side view.Side
+}
+
+func (s server) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	if _, isNamespace := into.(*corev1.Namespace); isNamespace {
+		into.SetUID(s.m.env.Names.ControlPlane)
+		return nil
+	}
+	obj := s.m.objects[refOf(s.side, view.KindOf(into), key)]
+	if obj == nil {
+		return apierrors.NewNotFound(schema.GroupResource{}, key.Name)
+	}
+	assign(into, obj)
+	return nil
+}
+
+func assign(into, from client.Object) {
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(from.DeepCopyObject()).Elem())
+}
+
+func (s server) collectionOf(list client.ObjectList) view.Collection {
+	return view.Collection{Side: s.side, Kind: view.Kind(strings.TrimSuffix(reflect.TypeOf(list).Elem().Name(), "List"))}
+}
+
+func (s server) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
+	if pods, isPods := list.(*corev1.PodList); isPods {
+		pods.Items = slices.Clone(s.m.pods)
+		return nil
+	}
+	var items []runtime.Object
+	for _, obj := range s.m.list(s.collectionOf(list)) {
+		items = append(items, obj.DeepCopyObject())
+	}
+	list.SetResourceVersion(strconv.Itoa(s.m.clock))
+	return meta.SetList(list, items)
+}
+
+// lateWatch brings changes only when the model says so.
+type lateWatch struct {
+	version int
+	events  chan watch.Event
+}
+
+func (w *lateWatch) ResultChan() <-chan watch.Event { return w.events }
+func (w *lateWatch) Stop()                          {}
+
+func (s server) Watch(ctx context.Context, list client.ObjectList, options ...client.ListOption) (watch.Interface, error) {
+	raw := new(client.ListOptions).ApplyOptions(options).Raw
+	w := &lateWatch{events: make(chan watch.Event)}
+	w.version, _ = strconv.Atoi(raw.ResourceVersion)
+	s.m.watches.Store(s.collectionOf(list), w)
+	go func() {
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Duration(*raw.TimeoutSeconds) * time.Second):
+		}
+		close(w.events)
+	}()
+	return w, nil
+}
+
+// refresh lets the watches of some collections catch up.
+func (m *model) refresh(which func(view.Collection) bool) {
+	synctest.Wait()
+	for _, c := range m.changes {
+		found, watched := m.watches.Load(c.ref.Collection)
+		if !watched || !which(c.ref.Collection) || versionOf(c.obj) <= found.(*lateWatch).version {
+			continue
+		}
+		w, event := found.(*lateWatch), watch.Event{Type: watch.Modified, Object: c.obj.DeepCopyObject()}
+		if c.gone {
+			event.Type = watch.Deleted
+		}
+		w.version = versionOf(c.obj)
+		w.events <- event
+		synctest.Wait()
+	}
+}
+
+func (s server) Create(_ context.Context, obj client.Object, options ...client.CreateOption) (err error) {
+	if claim, isClaim := obj.(*corev1.PersistentVolumeClaim); isClaim && len(options) > 0 {
+		class, err := reader{s.m}.HostDefaultFor(claim)
+		claim.Spec.StorageClassName = &class
+		return err
+	}
+	return s.write(plan.Create, obj, obj)
+}
+
+func (s server) Delete(_ context.Context, obj client.Object, _ ...client.DeleteOption) error {
+	return s.write(plan.Delete, obj, obj.DeepCopyObject().(client.Object))
+}
+
+func (s server) Update(_ context.Context, obj client.Object, _ ...client.UpdateOption) error {
+	return s.write(plan.Change, obj, obj)
+}
+
+func (s server) Patch(_ context.Context, obj client.Object, patch client.Patch, _ ...client.PatchOption) error {
+	return s.patch(plan.Change, obj, patch)
+}
+
+func (s server) Status() client.SubResourceWriter { return statusWriter{server: s} }
+
+type statusWriter struct {
+	client.SubResourceWriter
+	server server
+}
+
+func (w statusWriter) Update(_ context.Context, obj client.Object, _ ...client.SubResourceUpdateOption) error {
+	return w.server.write(plan.ChangeStatus, obj, obj)
+}
+
+func (w statusWriter) Patch(_ context.Context, obj client.Object, patch client.Patch, _ ...client.SubResourcePatchOption) error {
+	return w.server.patch(plan.ChangeStatus, obj, patch)
+}
+
+func (s server) patch(verb plan.Verb, into client.Object, patch client.Patch) error {
+	present := s.m.objects[view.RefTo(s.side, into)]
+	if present == nil {
+		s.m.retrying = true
+		return apierrors.NewNotFound(schema.GroupResource{}, into.GetName())
+	}
+	data, dataErr := patch.Data(into)
+	before, beforeErr := json.Marshal(present)
+	after, patchErr := jsonpatch.MergePatch(before, data)
+	patched := reflect.New(reflect.TypeOf(into).Elem()).Interface().(client.Object)
+	s.m.violate(errors.Join(dataErr, beforeErr, patchErr, json.Unmarshal(after, patched)))
+	return s.write(verb, patched, into)
+}
+
+// write holds one of the syncer's writes against the promises, and puts the answer into answer.
+func (s server) write(verb plan.Verb, sent, answer client.Object) error {
+	m, write := s.m, plan.Write{Verb: verb, Side: s.side, After: sent.DeepCopyObject().(client.Object)}
+	if m.writesLeft == 0 {
+		return errKilled
+	}
+	m.writesLeft--
+	before := m.objects[write.Ref()]
+	if verb != plan.Create {
+		write.Before = before
+	}
+	err := m.write(write, sent)
+	if _, isEvent := sent.(*corev1.Event); isEvent {
+		return nil
+	}
+	m.log("  %s %s (%v)", verb, write.Ref(), err)
+	if err != nil {
+		if m.retrying = true; !errors.Is(err, errConflict) {
+			m.violate(err)
+		}
+		return apierrors.NewConflict(schema.GroupResource{}, sent.GetName(), err)
+	}
+	m.wrote(write, before)
+
+	// The write that removes the last finalizer is answered with the old version.
+	assign(answer, cmp.Or(m.objects[write.Ref()], write.After))
+	if m.setup.EchoFirst {
+		m.refresh(func(c view.Collection) bool { return c == write.Ref().Collection })
+	}
+	return nil
+}

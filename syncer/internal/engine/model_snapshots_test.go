@@ -1,0 +1,146 @@
+package engine_test
+
+import (
+	"fmt"
+	"maps"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+const (
+	retainSnapshot = snapshotv1.VolumeSnapshotContentRetain
+	deleteSnapshot = snapshotv1.VolumeSnapshotContentDelete
+)
+
+func (o objects) snapshots(side view.Side) []*snapshotv1.VolumeSnapshot {
+	return listOf[*snapshotv1.VolumeSnapshot](o, side, snapshotKind)
+}
+
+func (o objects) contents(side view.Side) []*snapshotv1.VolumeSnapshotContent {
+	return listOf[*snapshotv1.VolumeSnapshotContent](o, side, contentKind)
+}
+
+func (o objects) snapshotAt(side view.Side, key types.NamespacedName) *snapshotv1.VolumeSnapshot {
+	snapshot, _ := o[refOf(side, snapshotKind, key)].(*snapshotv1.VolumeSnapshot)
+	return snapshot
+}
+
+// takeSnapshots models the host's snapshot controller and driver. A snapshot is bound in one pass, and ready in the next.
+func (m *model) takeSnapshots() {
+	for _, content := range m.contents(view.Host) {
+		ref := translate.Referent(&content.Spec.VolumeSnapshotRef)
+		if of := m.snapshotAt(view.Host, ref.Key()); (of == nil || of.UID != ref.UID) && content.Spec.DeletionPolicy == deleteSnapshot {
+			if !m.dismissed.Has(ref.UID) {
+				m.violate(fmt.Errorf("the data of snapshot %s was destroyed unasked", ref.Name))
+			}
+			m.delete(view.Host, content)
+		}
+	}
+	for _, snapshot := range m.snapshots(view.Host) {
+		name := translate.ContentName(snapshot.UID)
+		if snapshot.Status != nil {
+			edit(&m.api, view.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) { snapshot.Status.ReadyToUse = new(true) })
+		} else if source := m.claim(view.Host, translate.SnapshotSource(snapshot)); source != nil {
+			m.violate(m.create(view.Host, &snapshotv1.VolumeSnapshotContent{
+				ObjectMeta: metav1.ObjectMeta{Name: name},
+				Spec:       snapshotv1.VolumeSnapshotContentSpec{VolumeSnapshotRef: *translate.IdentityOf(snapshot).ClaimRef(), DeletionPolicy: deleteSnapshot},
+			}))
+			edit(&m.api, view.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) {
+				snapshot.Status = &snapshotv1.VolumeSnapshotStatus{BoundVolumeSnapshotContentName: &name, ReadyToUse: new(false)}
+			})
+		}
+	}
+}
+
+func makeSnapshot(m *model, x, y int) {
+	snapshot := &snapshotv1.VolumeSnapshot{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: snapshotName(x)}}
+	snapshot.Spec.Source.PersistentVolumeClaimName = new(claimName(y))
+	m.log("  snapshot %s of %s: %v", snapshot.Name, claimName(y), m.create(view.Tenant, snapshot))
+}
+
+func snapshotName(i int) string { return []string{"s", "t"}[i%2] }
+
+func restoreSnapshot(m *model, x, y int) {
+	claim := newClaim(claimName(x), new("standard"), "")
+	claim.Spec.DataSource = &corev1.TypedLocalObjectReference{APIGroup: new(snapshotv1.GroupName), Kind: "VolumeSnapshot", Name: snapshotName(y)}
+	m.log("  claim %s from %s: %v", claim.Name, snapshotName(y), m.create(view.Tenant, claim))
+}
+
+func deleteTenantSnapshot(m *model, x, _ int) {
+	if snapshot, found := pick(m.snapshots(view.Tenant), x); found {
+		m.delete(view.Tenant, snapshot)
+	}
+}
+
+func changeContent(m *model, x, y int) {
+	content, found := pick(m.contents(view.Tenant), x)
+	switch {
+	case !found:
+	case y == 0:
+		m.delete(view.Tenant, content)
+	default:
+		maps.DeleteFunc(m.backedUp, func(_, through types.UID) bool { return through == content.Spec.VolumeSnapshotRef.UID })
+		edit(&m.api, view.Tenant, content, func(content *snapshotv1.VolumeSnapshotContent) {
+			content.Spec.DeletionPolicy = []snapshotv1.DeletionPolicy{retainSnapshot, deleteSnapshot}[y%2]
+		})
+	}
+}
+
+func hostDeletesSnapshot(m *model, x, _ int) {
+	if snapshot, found := pick(m.snapshots(view.Host), x); found {
+		m.dismissed.Insert(snapshot.UID)
+		m.delete(view.Host, snapshot)
+	}
+}
+
+// checkSnapshotWrite holds a write to a host snapshot against the truth.
+func (m *model) checkSnapshotWrite(w plan.Write) error {
+	host := w.Object().(*snapshotv1.VolumeSnapshot)
+	record := m.env.Names.RecordOf(host)
+	snapshot := m.snapshotAt(view.Tenant, record.Key())
+	switch {
+	case w.Verb == plan.Create && snapshot != nil && m.hadData.Has(snapshot.UID):
+		return fmt.Errorf("snapshot %s was taken a second time", record.Name)
+	case w.Verb != plan.Delete:
+		return nil
+	case snapshot == nil || snapshot.UID != record.UID || snapshot.DeletionTimestamp == nil:
+		return fmt.Errorf("host snapshot %s was deleted unasked", host.Name)
+	}
+	if m.backedUp[host.UID] == snapshot.UID {
+		return fmt.Errorf("host snapshot %s was deleted, though a backup had retained it", host.Name)
+	}
+	content, _ := m.objects[refOf(view.Tenant, contentKind, types.NamespacedName{Name: translate.ContentName(snapshot.UID)})].(*snapshotv1.VolumeSnapshotContent)
+	if content != nil && content.Spec.DeletionPolicy == retainSnapshot {
+		return fmt.Errorf("host snapshot %s was deleted, though the tenant's content says Retain", host.Name)
+	}
+	m.dismissed.Insert(host.UID)
+	return nil
+}
+
+func (m *model) checkSettledSnapshots() error {
+	for _, snapshot := range m.snapshots(view.Tenant) {
+		key := client.ObjectKeyFromObject(snapshot)
+		host := m.snapshotAt(view.Host, m.env.Names.HostKey(key))
+		readyOnHost := host != nil && isReady(host) && m.env.Names.RecordOf(host).UID == snapshot.UID
+		if isReady(snapshot) != readyOnHost {
+			return fmt.Errorf("snapshot %s says ready: %t, and the host's: %t", key.Name, isReady(snapshot), readyOnHost)
+		}
+		if verdict := m.planFor(view.Pair{Kind: snapshotKind, Key: key}).Verdict; verdict.OK() && (!readyOnHost || snapshot.DeletionTimestamp != nil) {
+			return fmt.Errorf("snapshot %s waits in silence", key.Name)
+		}
+	}
+	return nil
+}
+
+func isReady(snapshot *snapshotv1.VolumeSnapshot) bool {
+	return snapshot.Status != nil && ptr.Deref(snapshot.Status.ReadyToUse, false)
+}

@@ -1,0 +1,346 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing/synctest"
+	"time"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/engine"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/metrics"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// setup is what stays the same for one run of the model.
+type setup struct {
+	Binder bool
+	// Reach is what the syncer may do with host volumes: "none", "read" or "sync".
+	Reach string
+	// EchoFirst has the watch bring each of the syncer's writes before its answer does.
+	EchoFirst bool
+	// DropsLabel has the host drop a label from each claim, so that some writes change nothing.
+	DropsLabel bool
+}
+
+// model is two clusters, the real engine with watches that lag, and a record of what the tenant really asked for.
+// It runs on a fake clock, and on one goroutine but for the engine's watches.
+type model struct {
+	api
+	setup setup
+	kinds kind.Table
+	env   *view.Env
+	pods  []corev1.Pod
+
+	engine  *engine.Engine
+	ctx     context.Context
+	stop    func()
+	watches sync.Map
+	// writesLeft counts down to the syncer's death, unless it is negative. retrying says that a write has failed.
+	writesLeft int
+	retrying   bool
+
+	backup backup
+	// hadData holds the tenant's claims and snapshots that the syncer has shown Bound, Lost or ready.
+	hadData sets.Set[types.UID]
+	// retained holds the host volumes that the tenant last wanted kept.
+	retained sets.Set[types.UID]
+	// dismissed holds the host claims and snapshots that their owner, the tenant or the host's administrator, deleted.
+	dismissed sets.Set[types.UID]
+	// lastPolicyWrite holds, for each host volume, when the syncer last served a request for a policy.
+	lastPolicyWrite map[types.UID]int
+	// backedUp holds the host snapshots that a backup has retained, each with the tenant's snapshot that it did so through.
+	backedUp map[types.UID]types.UID
+	// granted are the rights that the syncer has unless they have been taken away.
+	granted map[view.Kind]view.Access
+
+	trace     []string
+	violation error
+}
+
+type backup struct {
+	objects objects
+	hadData sets.Set[types.UID]
+}
+
+func newModel(s setup, table kind.Table) *model {
+	settings := config.Default()
+	settings.Sync.ToHost.PersistentVolumes.Enabled, settings.Sync.ToHost.VolumeSnapshots.Enabled = s.Reach == "sync", true
+	settings.Policy.AllowedDrivers = []string{driver}
+	env, err := view.NewEnv("vc", "home", settings, 34)
+	if err != nil {
+		panic(err)
+	}
+	env.Names.ControlPlane = "first"
+	served := func(read, write bool) view.Access {
+		return view.Access{Wanted: true, Version: [2]string{"v1", "v1"}, Read: read, Patch: write, Make: write}
+	}
+	reached := served(s.Reach != "none", s.Reach == "sync")
+	env.Access = map[view.Kind]view.Access{
+		view.Claim: served(true, true), snapshotKind: served(true, true), view.Class: served(true, false), view.Volume: reached, contentKind: reached,
+	}
+	table.Watch(env)
+
+	m := &model{
+		api: api{objects: objects{}}, setup: s, kinds: table, env: env, granted: env.Access, stop: func() {},
+		retained: sets.New[types.UID](), dismissed: sets.New[types.UID](), hadData: sets.New[types.UID](),
+		lastPolicyWrite: map[types.UID]int{}, backedUp: map[types.UID]types.UID{},
+	}
+	if s.DropsLabel {
+		m.admit = func(side view.Side, obj client.Object) {
+			if side == view.Host {
+				delete(obj.GetLabels(), teamLabel)
+			}
+		}
+	}
+	standard := newClass("standard", destroy)
+	standard.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
+	neighbours := newClaim("neighbour", new("standard"), "")
+	neighbours.Namespace = "home"
+	for _, obj := range []client.Object{standard, newClass("retained", retain), neighbours, newVolume("free", "", retain)} {
+		m.violate(m.create(view.Host, obj))
+	}
+	m.runHost()
+	m.runHost()
+	m.restart()
+	return m
+}
+
+// restart is kill -9, and a new syncer that lists both clusters.
+func (m *model) restart() {
+	m.stop()
+	m.watches.Clear()
+	m.changes, m.writesLeft = nil, -1
+	connect := func(side view.Side) *cluster.API {
+		return &cluster.API{WithWatch: server{m: m, side: side}, Side: side, Kinds: m.kinds}
+	}
+	clusters := cluster.New(m.env, connect(view.Tenant), connect(view.Host))
+	counts, err := metrics.New(nil, m.kinds)
+	m.violate(err)
+	counts.Start(clusters)
+	running := engine.New(clusters, &kinds.Evaluator{Kinds: m.kinds, Env: m.env}, slog.New(slog.DiscardHandler), counts)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	m.engine, m.ctx, m.stop = running, ctx, func() { cancel(); synctest.Wait() }
+	go func() { _ = running.RunWithoutWorkers(ctx) }() // It ends only when it is stopped.
+	synctest.Wait()
+}
+
+func everything(view.Collection) bool { return true }
+func inTenant(c view.Collection) bool { return c.Side == view.Tenant }
+
+func (m *model) log(format string, args ...any) {
+	m.trace = append(m.trace, fmt.Sprintf(format, args...))
+}
+
+func (m *model) violate(err error) {
+	if err != nil && m.violation == nil {
+		m.violation = fmt.Errorf("%w\n%+v\n%s", err, m.setup, strings.Join(m.trace, "\n"))
+	}
+}
+
+func (m *model) truth() view.View { return view.View{Env: m.env, Reader: reader{m}} }
+
+func (m *model) pairs() []view.Pair {
+	pairs := sets.New[view.Pair]()
+	for ref, obj := range m.objects {
+		if m.env.Watches(ref.Side, ref.Kind) {
+			pairs.Insert(m.kinds.PairsOf(m.truth(), ref.Side, obj)...)
+		}
+	}
+	return m.kinds.Sorted(pairs.UnsortedList())
+}
+
+// planFor returns what the syncer would do for a pair if its caches were current.
+func (m *model) planFor(pair view.Pair) plan.Plan {
+	out, err := (&kinds.Evaluator{Kinds: m.kinds, Env: m.env}).Evaluate(pair, reader{m}, func() kinds.LiveReader { return nil }, nil)
+	m.violate(err)
+	return out.Plan
+}
+
+func (m *model) gather(pair view.Pair) kind.Gathered {
+	return m.kinds.Of(pair.Kind).Gather(m.truth(), pair.Key)
+}
+
+// wrote checks a write that the syncer or a command has made, and keeps the books.
+func (m *model) wrote(write plan.Write, before client.Object) {
+	m.violate(m.checkWrite(write, before))
+	m.notePolicyWrite(write)
+	if write.Side == view.Host {
+		return
+	}
+	switch obj := m.objects[write.Ref()].(type) {
+	case *corev1.PersistentVolume:
+		if before == nil && m.hostVolumeOf(obj) != nil && obj.Spec.PersistentVolumeReclaimPolicy != retain && !m.wasShownBound(obj) {
+			m.forgetUnseenWish(m.hostVolumeOf(obj))
+		}
+	case *corev1.PersistentVolumeClaim:
+		if was, existed := before.(*corev1.PersistentVolumeClaim); existed && was.Status.Phase != obj.Status.Phase {
+			m.hadData.Insert(obj.UID)
+		}
+	case *snapshotv1.VolumeSnapshot:
+		if isReady(obj) {
+			m.hadData.Insert(obj.UID)
+		}
+	}
+}
+
+// wasShownBound reports whether the claim that a new copy is for has had a copy before.
+func (m *model) wasShownBound(volume *corev1.PersistentVolume) bool {
+	claim := m.claim(view.Tenant, translate.Referent(volume.Spec.ClaimRef).Key())
+	return claim != nil && m.hadData.Has(claim.UID)
+}
+
+func (m *model) notePolicyWrite(write plan.Write) {
+	if write.Side != view.Host || write.Verb != plan.Change || write.Ref().Kind != view.Claim && write.Ref().Kind != view.Volume {
+		return
+	}
+	before, after := m.env.Names.RecordOf(write.Before), m.env.Names.RecordOf(write.After)
+	if after == nil || after.Revision == 0 || before != nil && before.Revision == after.Revision {
+		return
+	}
+	name := write.After.GetName()
+	if claim, isClaim := write.After.(*corev1.PersistentVolumeClaim); isClaim {
+		name = claim.Spec.VolumeName
+	}
+	if volume := m.volume(view.Host, name); volume != nil {
+		m.lastPolicyWrite[volume.UID] = m.clock
+	}
+}
+
+func versionOf(obj client.Object) int {
+	version, _ := strconv.Atoi(obj.GetResourceVersion())
+	return version
+}
+
+func (m *model) runHost() {
+	for _, volume := range m.provision() {
+		m.log("  the disk of %s is destroyed", volume.Name)
+		m.violate(m.checkDestroyed(volume))
+	}
+	m.bind(view.Host)
+	m.takeSnapshots()
+	m.protect(view.Host, nil)
+}
+
+func (m *model) runTenant() {
+	if m.setup.Binder {
+		m.bind(view.Tenant)
+	}
+	m.protect(view.Tenant, m.pods)
+}
+
+// settle lets everything run until nothing changes, which must happen soon. Time passes only for a retry,
+// so that no timer makes up for a wake-up that was missed.
+func (m *model) settle(backwards bool) {
+	if !m.runDry(backwards) {
+		return
+	}
+	m.violate(errors.Join(m.checkNothingWasMissed(), m.checkSettled(), m.checkSettledSnapshots()))
+	time.Sleep(16 * time.Second) // By then, every wait is due to be told.
+	if m.runDry(backwards) {
+		m.violate(m.checkAllIsTold())
+	}
+}
+
+func (m *model) runDry(backwards bool) bool {
+	pick := func(count int) int {
+		if backwards {
+			return count - 1
+		}
+		return 0
+	}
+	for range 30 {
+		clock := m.clock
+		m.runHost()
+		m.runTenant()
+		m.refresh(everything)
+		for steps := 0; steps < 200 && m.engine.Next(m.ctx, pick); steps++ {
+		}
+		switch {
+		case m.violation != nil:
+			return false
+		case m.clock != clock:
+		case m.retrying:
+			m.retrying = false
+			time.Sleep(5 * time.Second)
+		default:
+			return true
+		}
+	}
+	m.violate(errors.New("the pair never stops writing"))
+	return false
+}
+
+// forgetUnseenWish drops a Retain that had not reached the host when the tenant's volume that held it vanished.
+func (m *model) forgetUnseenWish(volume *corev1.PersistentVolume) {
+	claim := m.claim(view.Host, translate.Referent(volume.Spec.ClaimRef).Key())
+	noted := claim != nil && claim.UID == volume.Spec.ClaimRef.UID && m.env.Names.RecordOf(claim) != nil && m.env.Names.RecordOf(claim).Retain
+	record := m.env.Names.RecordOf(volume)
+	if !noted && (volume.Spec.PersistentVolumeReclaimPolicy != retain || record != nil && record.Moving) {
+		m.retained.Delete(volume.UID)
+	}
+}
+
+// loseDatastore puts the tenant back to a snapshot.
+func (m *model) loseDatastore(to backup) {
+	snapshot := to.objects
+	for _, volume := range m.volumes(view.Host) {
+		m.forgetUnseenWish(volume)
+	}
+	// So is one that only took back a Delete which the snapshot still holds, and which the syncer never saw either.
+	for _, volume := range snapshot.volumes(view.Tenant) {
+		agreed, host := marks.AgreedOn(volume), m.hostVolumeOf(volume)
+		if agreed == nil || host == nil || agreed.Policy != retain || volume.Spec.PersistentVolumeReclaimPolicy != destroy {
+			continue
+		}
+		if m.lastPolicyWrite[host.UID] < versionOf(volume) {
+			m.retained.Delete(host.UID)
+		}
+	}
+	m.take(snapshot, inTenant)
+	m.pods = nil
+	clear(m.backedUp)
+	if m.hadData = to.hadData.Clone(); snapshot == nil {
+		m.env = m.env.Clone()
+		m.env.Names.ControlPlane += "'"
+	}
+	m.restart()
+}
+
+// hostVolumeOf returns the host volume behind one of the tenant's.
+func (m *model) hostVolumeOf(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
+	if translate.IsCopy(volume) {
+		return m.volume(view.Host, translate.HostNameOf(volume))
+	}
+	return m.volume(view.Host, m.env.Names.PrivateName(volume.Name))
+}
+
+func pick[T any](list []T, i int) (item T, found bool) {
+	if len(list) == 0 {
+		return item, false
+	}
+	return list[i%len(list)], true
+}
+
+func (m *model) ourHostClaims() []*corev1.PersistentVolumeClaim {
+	return slices.DeleteFunc(m.claims(view.Host), func(claim *corev1.PersistentVolumeClaim) bool { return m.env.Names.RecordOf(claim) == nil })
+}

@@ -1,0 +1,94 @@
+package engine_test
+
+import (
+	"flag"
+	"log"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/types"
+	"pgregory.net/rapid"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/claim"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+)
+
+// TestMain makes the runs seeded and quick. For a longer search, give -rapid.seed=0 -rapid.checks=100000.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "100", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			log.Fatal(err)
+		}
+	}
+	m.Run()
+}
+
+func TestPromisesHoldWhateverHappens(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		if err := play(t, setups().Draw(rt, "setup"), actions().Draw(rt, "actions"), kinds.Table()); err != nil {
+			rt.Fatal(err)
+		}
+	})
+}
+
+// decidedBy is a claim with a broken decision.
+type decidedBy struct {
+	claim.Input
+	decide func(claim.Input) plan.Plan
+}
+
+func (in decidedBy) Decide() plan.Plan { return in.decide(in.Input) }
+
+func decidingClaims(decide func(claim.Input) plan.Plan) func(kind.Table) {
+	return func(table kind.Table) {
+		table.Of(view.Claim).Gather = func(v view.View, key types.NamespacedName) kind.Gathered {
+			return decidedBy{claim.Gather(v, key), decide}
+		}
+	}
+}
+
+// TestModelCatchesBrokenRules shows that the model can fail.
+func TestModelCatchesBrokenRules(t *testing.T) {
+	for name, test := range map[string]struct {
+		breakIt func(kind.Table)
+		want    string
+	}{
+		"absence is taken for a deletion": {
+			want: "was deleted unasked",
+			breakIt: decidingClaims(func(in claim.Input) plan.Plan {
+				if p := in.Decide(); p.Verdict.State != plan.Orphaned {
+					return p
+				}
+				return plan.Confirmed().Delete(view.Host, in.Host, "collect the orphan")
+			}),
+		},
+		"a claim is deleted without regard to its volume": {
+			want: "had asked for Retain",
+			breakIt: decidingClaims(func(in claim.Input) plan.Plan {
+				if in.Claim != nil && in.Claim.DeletionTimestamp != nil {
+					in.Disk, in.Named = nil, nil
+				}
+				return in.Decide()
+			}),
+		},
+		"a host volume that is seen late wakes nothing": {
+			want:    "a wake-up was missed",
+			breakIt: func(table kind.Table) { table.Of(view.Volume).HostPairs = kind.RecordedPair },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			table := kinds.Table()
+			test.breakIt(table)
+			for seed := range 2000 {
+				if err := play(t, setups().Example(seed), actions().Example(seed), table); err != nil && strings.Contains(err.Error(), test.want) {
+					t.Logf("caught with seed %d", seed)
+					return
+				}
+			}
+			t.Errorf("no run said %q", test.want)
+		})
+	}
+}

@@ -1,0 +1,79 @@
+package kind
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+)
+
+// Gathered is all that bears on one pair, as plain values. Its methods read nothing more unless they are given a View.
+type Gathered interface {
+	// Subject returns the tenant's object, or nil.
+	Subject() client.Object
+	// Decide returns the next step.
+	Decide() plan.Plan
+	// HostEvents returns the host's events that the tenant may need.
+	HostEvents() []*corev1.Event
+	// InTenantNames rewrites the host's names in a text of the host's.
+	InTenantNames(string) string
+
+	// Describe gives the chain of objects, the one that a verdict is about, and what a deletion does to the data.
+	// It adds details only if it is given Surroundings.
+	Describe(view.View, plan.Verdict, Surroundings) Account
+
+	// Recover makes an orphan's tenant object again. The syncer then adopts the orphan, as for any manifest that is applied again.
+	Recover(view.View) Step
+	// Prune deletes an orphan. One that a tenant's object could still adopt is no orphan: the syncer is only behind.
+	Prune(view.View) Step
+	// Release returns the writes that must come before our finalizer is removed for good.
+	Release() plan.Plan
+	// FromVCluster makes the tenant's object ready for vCluster's syncers to be turned off.
+	FromVCluster() plan.Plan
+	// ToVCluster leaves the marks under which vCluster takes the pair for its own, and returns the host's object.
+	ToVCluster() (plan.Plan, client.Object)
+}
+
+// Defaults has the methods of Gathered that most kinds have nothing to do in.
+type Defaults struct{}
+
+// HostEvents implements Gathered.
+func (Defaults) HostEvents() []*corev1.Event { return nil }
+
+// InTenantNames implements Gathered.
+func (Defaults) InTenantNames(text string) string { return text }
+
+// Release implements Gathered.
+func (Defaults) Release() plan.Plan { return plan.Plan{} }
+
+// FromVCluster implements Gathered.
+func (Defaults) FromVCluster() plan.Plan { return plan.Plan{} }
+
+// ToVCluster implements Gathered.
+func (Defaults) ToVCluster() (plan.Plan, client.Object) { return plan.Plan{}, nil }
+
+// NoRecord is Defaults for a kind that keeps nothing on the host, and so has no orphans.
+type NoRecord struct{ Defaults }
+
+// Describe implements Gathered.
+func (NoRecord) Describe(_ view.View, verdict plan.Verdict, _ Surroundings) Account {
+	return Account{Verdict: verdict}
+}
+
+// Recover implements Gathered.
+func (NoRecord) Recover(view.View) Step { return Step{} }
+
+// Prune implements Gathered.
+func (NoRecord) Prune(view.View) Step { return Step{} }
+
+// OrNil keeps a nil pointer from becoming an interface that is not nil.
+func OrNil[T any, P interface {
+	*T
+	client.Object
+}](obj P) client.Object {
+	if obj == nil {
+		return nil
+	}
+	return obj
+}

@@ -1,0 +1,149 @@
+package claim
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Decide returns the next step for a claim.
+func (in Input) Decide() plan.Plan {
+	switch {
+	case in.Claim != nil && in.Claim.DeletionTimestamp != nil:
+		return in.deletion()
+	case in.isLoan():
+		return in.lend()
+	case in.Claim == nil:
+		return in.orphan()
+	case !in.SyncsClaims() || !in.Paired() && !in.Selects(in.Claim) && !marks.WasBound(in.Claim):
+		return plan.Say(in.leftOut())
+	case in.Paired():
+		return in.follow()
+	case in.Misnamed != nil:
+		return plan.Say(plan.Misnamed(in.Env, "claim", in.Misnamed))
+	case in.lostItsHostClaim():
+		return in.lose(in.lostVerdict())
+	case in.Record != nil:
+		return in.adopt()
+	case in.Host != nil:
+		return plan.Say(in.nameTaken())
+	}
+	return in.place()
+}
+
+func (in Input) off() plan.Verdict {
+	return plan.Off(in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled, "sync.toHost.persistentVolumeClaims", "persistentvolumeclaims")
+}
+
+// leftOut speaks up for a claim that we do not sync, unless something else in the tenant serves it.
+func (in Input) leftOut() plan.Verdict {
+	switch {
+	case in.Claim.Status.Phase == corev1.ClaimBound && !plan.HasFinalizer(in.Claim):
+		return plan.Verdict{}
+	case !in.SyncsClaims():
+		return in.off()
+	}
+	return plan.Working.Because(plan.NotSelected, "The claim is not synced to the host, because its labels do not match the selector.").
+		Mend("Label it to match sync.toHost.persistentVolumeClaims.selector, unless storage inside the tenant is meant to serve it.")
+}
+
+func (in Input) nameTaken() plan.Verdict {
+	host := translate.IdentityOf(in.Host).Key()
+	if in.Rival.Name != "" {
+		return plan.Stuck.Because(plan.NameTaken, "Its name on the host, %s, is taken by claim %s: the two names come to the same one.", host, in.Rival).
+			Mend("Give the claim another name. Until then, pods that name it will use the other claim's disk.")
+	}
+	return plan.Stuck.Because(plan.NameTaken, "The host already has a claim %s, which is not the tenant's, and pods that name this claim will use that other disk.", host).
+		Mend("Give the claim another name.")
+}
+
+// orphan keeps a host claim whose tenant claim has gone: absence is no evidence that anyone wanted it deleted.
+func (in Input) orphan() plan.Plan {
+	if in.Record == nil || in.Host.DeletionTimestamp != nil {
+		return plan.Plan{}
+	}
+	return in.secure().Saying(plan.KeptAsOrphan("The tenant's claim is gone, and host claim %s is kept.", translate.IdentityOf(in.Host).Key()))
+}
+
+// secure takes an orphan over from vCluster, whose owner reference would have an uninstall delete it.
+func (in Input) secure() plan.Plan {
+	if in.Record == nil || !in.Record.FromVCluster || !in.SyncsClaims() {
+		return plan.Plan{}
+	}
+	return plan.Plan{}.Change(view.Host, in.Host, in.WithRecord(in.Host, *in.Record), "take the orphan over from vCluster")
+}
+
+// onDisk reports whether the claim names the very volume that the host claim does.
+func (in Input) onDisk() bool {
+	return in.Disk != nil && in.Named == in.Disk && in.Disk.HostName == in.Host.Spec.VolumeName
+}
+
+// crossed reports whether the claim and the host claim name different volumes. Neither name can be changed.
+func (in Input) crossed() bool {
+	return in.Disk != nil && in.Named != nil && !in.onDisk()
+}
+
+// isReplaced reports whether a claim that has had a disk is paired with a host claim that is not Bound to that disk.
+// A backup tool on the host has then made the host claim again, with our record on it.
+func (in Input) isReplaced() bool {
+	if !in.Paired() || !marks.WasBound(in.Claim) {
+		return false
+	}
+	hidden := in.Disk == in.Named && in.Disk != nil && in.Disk.Made // By a volume of the tenant's with the same name.
+	return in.Host.Status.Phase == corev1.ClaimPending || in.Disk != nil && !in.onDisk() && !hidden
+}
+
+func (in Input) replacedVerdict() plan.Verdict {
+	host := translate.IdentityOf(in.Host).Key()
+	if in.Host.Status.Phase == corev1.ClaimPending {
+		return plan.Stuck.Because(plan.Lost, "Host claim %s has been made again, as a restore on the host does, and is not Bound yet.", host).
+			Mend("Have it bound on the host. If it gets another volume, run `volbridge recover`.")
+	}
+	return plan.Stuck.Because(plan.Lost, "Host claim %s has been made again, as a restore on the host does. It is Bound to another volume, %q, and pods use that one.", host, in.Host.Spec.VolumeName).
+		Mend("Check that it holds the data. Then `volbridge recover --yes` binds each such claim to its new volume.")
+}
+
+// lostItsHostClaim reports whether an unpaired claim has had a disk that the host no longer has for it.
+func (in Input) lostItsHostClaim() bool {
+	if marks.WasBound(in.Claim) {
+		return !in.onDisk() || in.Host.DeletionTimestamp != nil
+	}
+	// A binder in the tenant, or vCluster, can have bound it to a copy before we marked it.
+	named := in.Named
+	return in.Record == nil && named != nil && !named.Made && named.IsBoundTo(in.Claim) && !named.IsReservedFor(in.Claim) && !named.MoveAsked() &&
+		metav1.HasAnnotation(in.Claim.ObjectMeta, storagevolume.AnnBindCompleted) && named.Obstacle(in.Claim).State == plan.Stuck
+}
+
+func (in Input) lostVerdict() plan.Verdict {
+	host := in.Names.HostKey(in.Key)
+	if in.Record != nil {
+		return plan.Stuck.Because(plan.Lost, "The claim's disk is gone from the host. Host claim %s is now an orphan from a later claim of this name, and pods mount that orphan.", host).
+			Mend("It is safe to delete this claim, which leaves the orphan alone, and then run `volbridge recover`.")
+	}
+	verdict := plan.Stuck.Because(plan.Lost, "Its host claim, %s, is gone, and it is not given an empty disk in its place.", host)
+	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
+		return verdict.Mend("The host has retained volume %q. Delete this claim, have the volume freed or reserved for it, and make it again with that volumeName.", named.Name)
+	}
+	return verdict.Mend("If the syncer's --host-namespace or naming has changed, put that back and the claim is Bound again. " +
+		"Otherwise restore the host claim, or make this claim again and restore its data from a backup.")
+}
+
+// lose marks a claim Lost. The volume comes first: a binder would set the phase back for as long as it names the claim.
+func (in Input) lose(verdict plan.Verdict) plan.Plan {
+	p := in.secure()
+	if in.Named != nil && !p.HasWrites() {
+		p = in.Named.TakeFrom(in.Claim)
+	}
+	marked := in.Claim.DeepCopy()
+	marks.MarkBound(marked)
+	lost := marked.DeepCopy()
+	lost.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimLost, Conditions: ownConditions(in.Claim)}
+	p.Confirm = true
+	return p.Change(view.Tenant, in.Claim, marked, "note that the claim has had a disk").
+		ChangeStatus(marked, lost, "the claim is Lost").Saying(verdict)
+}

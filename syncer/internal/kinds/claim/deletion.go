@@ -1,0 +1,89 @@
+package claim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+const protectionFinalizer = "kubernetes.io/pvc-protection"
+
+// deletion is the only place that deletes a host claim, and all of it rests on an uncached read.
+// Our finalizer stays until the host claim has gone, so that a new claim of the same name finds the name free.
+func (in Input) deletion() plan.Plan {
+	p := plan.Confirmed()
+	switch {
+	case !in.Paired() && !plan.HasFinalizer(in.Claim):
+		if len(in.Claim.Finalizers) == 0 || !in.isLoan() && (!in.SyncsClaims() || !in.Selects(in.Claim)) {
+			return plan.Plan{}
+		}
+		return p.Saying(in.heldBack())
+	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
+		return p.RemoveFinalizer(in.Claim, "claim sync is off, so the host's claim stays").Noting(in.kept("Claim sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
+	case !in.SyncsClaims():
+		return plan.Say(in.off())
+	case in.Misnamed != nil:
+		return p.RemoveFinalizer(in.Claim, "its host claim has other names, so it stays").Noting(plan.Misnamed(in.Env, "claim", in.Misnamed))
+	case !in.Paired():
+		return p.RemoveFinalizer(in.Claim, "nothing on the host is its own")
+	case !plan.HasFinalizer(in.Claim) && (in.crossed() || in.isReplaced() || in.Record.Kept):
+		return p.Saying(in.heldBack())
+	case in.crossed(), in.isReplaced():
+		return p.RemoveFinalizer(in.Claim, "the host's claim holds another disk, so it stays").Noting(in.kept("It holds another volume than this claim named."))
+	case in.Record.Kept:
+		return p.RemoveFinalizer(in.Claim, "the host's claim stays, to retain the disk").
+			Noting(in.kept("The disk was to be kept, and Retain could not be set on the host's volume (sync.toHost.persistentVolumes)."))
+	}
+
+	if verdict := in.heldBack(); !verdict.OK() {
+		// Kubernetes' finalizer wakes us when the pods go. Without it, nothing would.
+		p.Recheck = len(in.Pods) > 0 && !slices.Contains(in.Claim.Finalizers, protectionFinalizer)
+		return p.Saying(verdict)
+	}
+	first, keep := plan.Plan{}, in.Record.Retain
+	switch {
+	case in.Disk == nil:
+	case in.Disk.HostName != in.Host.Spec.VolumeName:
+		keep = true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
+	case in.Disk.HostClaim != nil && in.Disk.HostClaim.UID == in.Host.UID:
+		first, keep = in.Disk.BeforeRelease()
+	}
+	switch {
+	case first.HasWrites(), !first.Verdict.OK():
+		p.Writes = first.Writes
+		return p.Saying(first.Verdict)
+	case keep && in.Host.DeletionTimestamp == nil:
+		record := *in.Record
+		record.Kept = true
+		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the claim as an orphan, to retain the disk")
+	}
+	return p.Delete(view.Host, in.Host, "the tenant deleted its claim").
+		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
+			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
+}
+
+// heldBack keeps the disk for as long as a real cluster would: until the pods and every other finalizer have gone.
+func (in Input) heldBack() plan.Verdict {
+	if len(in.Pods) > 0 {
+		return plan.Working.Because(plan.InUse, "The claim is not deleted while pods use it: %s.", strings.Join(in.Pods[:min(len(in.Pods), 5)], ", ")).
+			Mend("Delete those pods, finished ones too.")
+	}
+	if len(in.Snapshots) > 0 && in.Paired() {
+		return plan.Working.Because(plan.InUse, "The claim is not deleted while snapshots of it are being taken: %s.", strings.Join(in.Snapshots, ", ")).
+			Mend("Wait for them, or delete them.")
+	}
+	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), func(name string) bool { return name == translate.Finalizer })
+	if len(others) > 0 {
+		return plan.Working.Because(plan.InUse, "The claim is not deleted until these finalizers have gone: %s.", strings.Join(others, ", ")).
+			Mend("Look at the controllers that own them.")
+	}
+	return plan.Verdict{}
+}
+
+func (in Input) kept(why string) plan.Verdict {
+	return plan.Stuck.Because(plan.KeptOnHost, "Host claim %s stays as an orphan. %s", in.Names.HostKey(in.Key), why).
+		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")
+}

@@ -1,0 +1,117 @@
+package claim
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Describe implements kind.Gathered.
+func (in Input) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
+	disk, ofClass := in.describedDisk(v), class.GatherTarget(v, in.className(v))
+	if around != nil && verdict.OK() {
+		verdict = disk.NodeConflict(in.Key, around)
+	}
+	account := kind.Account{
+		Verdict: verdict, Class: ofClass.Name, Policy: string(disk.KnownPolicy()),
+		OnceCreated: "once it binds the claim, the tenant gets the volume and its claim is Bound",
+	}
+
+	host, hostLink := in.Host, volume.ClaimLink(in.Host, in.Names.HostKey(in.Key))
+	switch hostLink.Role = hostLink.Role.OnHost(); {
+	case !in.Watches(view.Host, view.Claim):
+		hostLink.Name, hostLink.State = "", kind.NotSeen
+	case in.Host != nil && in.Record == nil && !in.isLent():
+		host, hostLink.State = nil, kind.SomeoneElses
+	}
+	nodeLinks, node := disk.NodeLinks(in.Claim, host)
+	if nodeLinks == nil && verdict.Reason == plan.WaitForFirstConsumer {
+		nodeLinks = []kind.Link{{Role: volume.NodeRole, State: kind.NotYet}}
+	}
+	chain := slices.Concat([]kind.Link{volume.ClaimLink(in.Claim, in.Key)}, ofClass.Links(v), []kind.Link{hostLink}, disk.Links(), nodeLinks)
+	account.Chain, account.Host, account.Node = kind.Blame(chain, verdict, suspects(verdict)...), kind.OrNil(host), node
+
+	if claim := cmp.Or(in.Claim, in.Host); claim != nil {
+		account.Phase, account.Size, account.Volume = kind.PhaseOf(claim, claim.Status.Phase), volume.SizeOf(claim), disk.Name
+	}
+	if in.Claim != nil && in.Claim.Status.Phase == corev1.ClaimBound {
+		account.BoundBytes = in.Claim.Status.Capacity.Storage().Value()
+	}
+	if in.Claim != nil && in.Claim.DeletionTimestamp != nil && !in.isLent() {
+		account.Fate = "When the claim goes, " + volume.FateInWords(in.fate(disk))
+	}
+	if around != nil {
+		account.Details = slices.Concat(ofClass.Details(v, verdict, around), in.details(account, ofClass, around))
+	}
+	return account
+}
+
+func suspects(verdict plan.Verdict) []plan.Role {
+	switch verdict.Reason {
+	case plan.ClassNotFound, plan.NoDefaultClass:
+		return []plan.Role{class.Role}
+	case plan.WaitForFirstConsumer, plan.NodeConflict:
+		return []plan.Role{volume.NodeRole}
+	case plan.HostProvisionerFailed:
+		return []plan.Role{volume.NodeRole, volume.Role}
+	case plan.NotLent, plan.Resizing, plan.ResizeFailed, plan.Modifying, plan.ModifyFailed:
+		return []plan.Role{volume.ClaimRole.OnHost()}
+	}
+	return volume.Suspects(volume.ClaimRole, verdict)
+}
+
+// isLent reports whether the claim only shows one that belongs to the host.
+func (in Input) isLent() bool {
+	return in.isLoan() && (in.Claim == nil || translate.LentFrom(in.Claim) != "")
+}
+
+func (in Input) describedDisk(v view.View) volume.Input {
+	if disk := cmp.Or(in.Disk, in.Named, in.Match.Volume); disk != nil {
+		return *disk
+	}
+	if in.Claim == nil && in.Record != nil && in.Host.Spec.VolumeName != "" {
+		return volume.Gather(v, volume.NameFor(v, in.Record.TenantClaim(in.Host), in.Host))
+	}
+	return volume.Input{Env: in.Env}
+}
+
+func (in Input) className(v view.View) string {
+	switch {
+	case in.Claim != nil:
+		return cmp.Or(storagevolume.GetPersistentVolumeClaimClass(in.Claim), in.Class.Name, in.HostClass)
+	case in.Record != nil:
+		return cmp.Or(in.orphanClass(), class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host)))
+	}
+	return ""
+}
+
+// fate asks the deletion itself what it will do once nothing else holds the claim.
+func (in Input) fate(disk volume.Input) kind.Fate {
+	switch {
+	case !in.Watches(view.Host, view.Claim) && (disk.Name != "" || plan.HasFinalizer(in.Claim)):
+		return kind.FateUnder(disk.KnownPolicy()) // The host may have a disk before the tenant is shown it.
+	case in.Record == nil || in.Disk == nil:
+		return kind.NoData
+	}
+	in.Claim, in.Pods, in.Snapshots = in.Claim.DeepCopy(), nil, nil
+	in.Claim.Finalizers = []string{translate.Finalizer}
+	writes := in.deletion().Writes
+	switch onHost := slices.IndexFunc(writes, func(w plan.Write) bool { return w.Side == view.Host }); {
+	case onHost < 0 && len(writes) > 0, disk.HostName != in.Host.Spec.VolumeName:
+		return kind.Orphaned
+	case onHost < 0 || writes[onHost].Verb == plan.Delete:
+		return disk.FateWith(in.Host)
+	case disk.IsBoundTo(in.Claim):
+		return kind.FateUnder(disk.Tenant.Spec.PersistentVolumeReclaimPolicy) // A request of the tenant's goes to the host first.
+	}
+	return kind.Retained
+}

@@ -1,0 +1,169 @@
+package claim
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// follow keeps a pair in step. The tenant is told the truth before the host is asked for anything,
+// so that a refusal by the host does not hold the truth back.
+func (in Input) follow() plan.Plan {
+	key := translate.IdentityOf(in.Host).Key()
+	if in.Host.Status.Phase == corev1.ClaimLost {
+		return in.lose(plan.Stuck.Because(plan.Lost, "Host claim %s has lost its volume.", key).
+			Mend("Ask the host's administrator to bring volume %q back, or delete the claim.", in.Host.Spec.VolumeName))
+	}
+
+	if in.isReplaced() {
+		return in.lose(in.replacedVerdict())
+	}
+
+	claim := in.withFinalizer()
+	in.setClass(claim, in.HostClass)
+	host, record := in.Host.DeepCopy(), *in.Record
+	record.Follow(host, in.Claim)
+	record.Kept = false // The very claim is back, from a backup.
+	if record.FromVCluster {
+		record.Claim, record.Ephemeral = &in.Claim.Spec, translate.IsEphemeral(in.Claim)
+	}
+
+	var p plan.Plan
+	if in.bound() {
+		in.Names.Store(host, record)
+		p = in.followBound(claim, host)
+	} else {
+		if in.Host.Status.Phase != corev1.ClaimBound {
+			record.SelectedNode = in.agreedNode()
+			translate.SetSelectedNode(claim, record.SelectedNode)
+			translate.SetSelectedNode(host, record.SelectedNode)
+		}
+		in.Names.Store(host, record)
+		p = in.followUnbound(claim, host)
+	}
+	if in.Host.DeletionTimestamp != nil {
+		p.Verdict = plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted on the host. When it goes, this claim will be Lost.", key).
+			Mend("Copy the data while a pod still holds it, and ask the host's administrator.")
+	}
+	return p
+}
+
+// bound reports whether the host has bound the claim, and the tenant has the volume for it.
+func (in Input) bound() bool {
+	disk := in.Disk
+	return disk != nil && !in.crossed() && disk.BoundOnHost() && disk.HostClaim.UID == in.Host.UID && disk.IsBoundTo(in.Claim)
+}
+
+// agreedNode carries the selected node over from whichever side changed it. The scheduler that sets it may be on
+// either side, and a provisioner on the host withdraws it to ask for another.
+func (in Input) agreedNode() string {
+	tenant, host := in.Claim.Annotations[storagevolume.AnnSelectedNode], in.Host.Annotations[storagevolume.AnnSelectedNode]
+	switch last := in.Record.SelectedNode; {
+	case tenant == last:
+		return host
+	case host == last:
+		return tenant
+	}
+	return cmp.Or(host, tenant)
+}
+
+func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
+	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && !marks.WasBound(claim) {
+		translate.SetSelectedNode(claim, node)
+	}
+	resized := in.resized(claim, host)
+	p := in.showBound(claim)
+	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict())).
+		Change(view.Host, in.Host, host, "follow the tenant's claim").
+		Change(view.Host, host, resized, "resize the claim").
+		Change(view.Host, resized, in.modified(resized), "change the attributes class")
+}
+
+// showBound turns in.Claim into claim, bound to its volume, with the host's status.
+func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
+	why := "bind the claim to its volume"
+	if marks.WasBound(in.Claim) {
+		why = "bring our marks on the claim up to date"
+	}
+	nameVolume(claim, in.Disk.Name)
+	marks.MarkBound(claim)
+	// This write goes side by side with the one that makes the volume say Bound. Only the status waits for that.
+	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, why)
+	if in.Disk.Tenant.Status.Phase != corev1.VolumeBound {
+		return p.Saying(in.awaitingVolume())
+	}
+	status := claim.DeepCopy()
+	status.Status = in.status()
+	return p.ChangeStatus(claim, status, "follow the host claim's status")
+}
+
+func (in Input) awaitingVolume() plan.Verdict {
+	return plan.Working.Because(plan.Syncing, "The claim is Bound on the host, and waits for volume %q to say so here.", in.Disk.Name).
+		Mend("See the events of the volume, and the syncer's log.")
+}
+
+func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
+	verdict := in.unboundVerdict()
+	// A volume was found, or named by a binder in the tenant, after the host claim was made.
+	if wanted := cmp.Or(in.Named, in.Match.Volume); in.Disk == nil && wanted != nil {
+		at, p := in.placeOn(wanted, claim)
+		if p.Verdict.OK() {
+			host.Spec.VolumeName = at.Volume
+			return p.Change(view.Host, in.Host, host, "follow the tenant's claim").Saying(verdict)
+		}
+		verdict = p.Verdict
+	}
+	return plan.Say(verdict).
+		Change(view.Tenant, in.Claim, claim, "follow the host's claim").
+		Change(view.Host, in.Host, host, "follow the tenant's claim")
+}
+
+func (in Input) unboundVerdict() plan.Verdict {
+	switch {
+	case in.crossed():
+		return plan.Stuck.Because(plan.Crossed, "The claim names volume %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Disk.Name).
+			Mend("Delete the claim, which touches nothing on the host, then run `volbridge recover`.")
+	case in.Disk != nil && in.Disk.HostName != in.Host.Spec.VolumeName:
+		return plan.Stuck.Because(plan.NameTaken, "The host has bound the claim to volume %q, but the tenant has a volume of its own by that name.", in.Disk.Name).
+			Mend("Delete the tenant's volume.")
+	case in.Disk != nil && in.Host.Status.Phase == corev1.ClaimBound:
+		return cmp.Or(in.Disk.RejoinObstacle(in.Claim), in.awaitingVolume())
+	}
+	if warning := in.lastWarning(anyReason); warning != "" {
+		return plan.Stuck.Because(plan.HostProvisionerFailed, "The host cannot give the claim a disk: %s", warning).
+			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator.")
+	}
+	if in.Disk != nil {
+		return plan.Working.Because(plan.Syncing, "The host has not bound the claim to volume %q yet.", in.Disk.Name).
+			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
+	}
+
+	target, _ := in.Class.Target(in.Claim)
+	provisioner := cmp.Or(in.Host.Annotations[storagevolume.AnnStorageProvisioner], in.Host.Annotations[storagevolume.AnnBetaStorageProvisioner])
+	hostClass := storagevolume.GetPersistentVolumeClaimClass(in.Host)
+	// Of a class that we cannot read, the sign is that the host has not called on its provisioner.
+	waitsForPod := hostClass != "" && target.Class == nil && provisioner == "" ||
+		target.Class != nil && ptr.Deref(target.Class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+	switch {
+	case in.Named != nil:
+		return in.noSuchVolume(plan.Working)
+	case waitsForPod && in.agreedNode() == "":
+		return plan.Idle.Because(plan.WaitForFirstConsumer, "The claim's class makes a disk only once a pod that uses the claim is scheduled.").
+			Mend("This is normal. A tool that waits for Bound before it makes the pod will time out; in Terraform, set wait_until_bound = false.")
+	case !in.hostProvisions():
+		return in.noVolumeFits(plan.Working)
+	case provisioner == "":
+		return plan.Working.Because(plan.Provisioning, "The host has not taken up the claim yet.").
+			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
+	}
+	return plan.Working.Because(plan.Provisioning, "The host's provisioner %q has not answered yet.", provisioner).
+		Mend("If this lasts, ask the host's administrator whether it runs.")
+}

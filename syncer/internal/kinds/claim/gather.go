@@ -1,0 +1,192 @@
+// Package claim gives each of the tenant's claims a claim on the host.
+//
+// A tenant's claim and a host claim are a pair if the host claim's record holds the tenant claim's UID. A host claim
+// is deleted only while its pair is being deleted, and a claim that has had a disk is never given another.
+package claim
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/snapshot"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Input is everything that bears on one claim name in the tenant. Absent objects are nil.
+type Input struct {
+	kind.Defaults
+	*view.Env
+	Key   types.NamespacedName
+	Claim *corev1.PersistentVolumeClaim
+
+	// Host is whatever claim has this one's name on the host. Record is its record, if it is for this name.
+	Host   *corev1.PersistentVolumeClaim
+	Record *translate.Record
+	// Rival is the other claim of the tenant's that Host belongs to, where two names come to one.
+	Rival types.NamespacedName
+	// Misnamed is set if the claim was paired under other names than ours.
+	Misnamed *view.Misnamed
+	// HostClass is the tenant's name for Host's class.
+	HostClass string
+	// Events are the host's events about Host.
+	Events []*corev1.Event
+
+	// Disk is the volume that Host names, and Named the one that Claim names.
+	Disk, Named *volume.Input
+
+	// The rest is gathered only for a claim that has no volume on the host yet.
+	Class        class.Input
+	DefaultError error
+	Match        Match
+	Source       Source
+
+	// AttributesMissing says that the host has no attributes class of the name that the claim newly asks for.
+	AttributesMissing bool
+
+	// Pods and Snapshots are those that still need a claim that is being deleted.
+	Pods, Snapshots []string
+}
+
+// Gather reads what Decide needs. The claim is read first: what the tenant did before deleting it is then seen too.
+func Gather(v view.View, key types.NamespacedName) Input {
+	in := Input{Env: v.Env, Key: key, Claim: v.Claim(view.Tenant, key), Host: v.Claim(view.Host, v.Names.HostKey(key))}
+	if in.Host != nil {
+		if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
+			in.Record = record
+		} else if record != nil {
+			in.Rival = record.Key()
+		}
+	}
+	if in.Claim == nil {
+		return in
+	}
+	if in.Record != nil || in.onLoan() {
+		in.Events = view.Find[*corev1.Event](v, view.Host, eventKind, string(in.Host.UID))
+		if !in.Paired() || !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
+			in.HostClass = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host))
+		}
+	}
+	in.gatherVolumes(v)
+	if !in.Paired() && in.Claim.Spec.VolumeName != "" || in.Host == nil && plan.HasFinalizer(in.Claim) {
+		in.Misnamed = in.findMisnamed(v)
+	}
+	if in.attributesChanged() && v.Watches(view.Host, readonly.AttributesClass) {
+		in.AttributesMissing = v.Object(view.Host, view.Named(readonly.AttributesClass, attributesOf(in.Claim))) == nil
+	}
+	switch {
+	case in.Claim.DeletionTimestamp != nil:
+		in.Pods, in.Snapshots = podsUsing(v.Pods(key.Namespace), in.Claim), snapshot.InProgress(v, in.Claim)
+	case in.isLoan():
+	case v.SyncsClaims() && (in.Paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.Paired()):
+		in.gatherPlacement(v)
+	}
+	return in
+}
+
+func (in *Input) gatherVolumes(v view.View) {
+	if (in.Record != nil || in.onLoan()) && in.Host.Spec.VolumeName != "" {
+		in.Disk = new(volume.Gather(v, volume.NameFor(v, in.Claim, in.Host)))
+	}
+	switch name := in.Claim.Spec.VolumeName; {
+	case in.Disk != nil && in.Disk.Name == name:
+		in.Named = in.Disk
+	case name != "":
+		in.Named = new(volume.Gather(v, name))
+	}
+}
+
+// findMisnamed goes by the claim's volume where its host claim is in a namespace that we do not read.
+func (in Input) findMisnamed(v view.View) *view.Misnamed {
+	named := in.Named
+	if found := v.Misnamed(in.Claim); found != nil || named == nil || named.Misnamed == nil || !named.IsBoundTo(in.Claim) {
+		return found
+	}
+	if !named.Made {
+		return named.Misnamed
+	}
+	pair := view.Misnamed{UID: in.Claim.UID, Host: named.Misnamed.Names.HostKey(in.Key), Names: named.Misnamed.Names}
+	if host := v.Volume(view.Host, named.Misnamed.Host.Name); host == nil || translate.Referent(host.Spec.ClaimRef).Key() != pair.Host {
+		return nil
+	}
+	return &pair
+}
+
+func (in *Input) gatherPlacement(v view.View) {
+	name := storagevolume.GetPersistentVolumeClaimClass(in.Claim)
+	mayMatch := in.Named == nil && in.Host == nil
+	if !storagevolume.PersistentVolumeClaimHasClass(in.Claim) && in.Named == nil {
+		// As in Kubernetes, a volume with no class comes before the default class.
+		if mayMatch {
+			if in.Match = match(v, in.Claim, ""); in.Match.Volume != nil {
+				in.Class = class.GatherTarget(v, "")
+				return
+			}
+		}
+		name = in.defaultClass(v)
+	}
+	in.Class = class.GatherTarget(v, name)
+	// Once a provisioner may be at work, a match here could cross with the disk that it makes.
+	if mayMatch || in.Named == nil && in.Paired() && !in.hostProvisions() {
+		in.Match = match(v, in.Claim, name)
+	}
+
+	if source := translate.DataSource(&in.Claim.Spec); source != nil && in.Host == nil {
+		in.Source = gatherSource(v, in.Key.Namespace, source)
+	}
+}
+
+func (in *Input) defaultClass(v view.View) string {
+	if in.Paired() {
+		return in.HostClass
+	}
+	if name := class.Default(v); name != "" || v.Access[view.Class].Read || in.Host != nil {
+		return name
+	}
+	hostName, err := v.HostDefaultFor(v.Names.HostClaim(in.Claim, translate.Placement{}))
+	if in.DefaultError = err; !class.IsOffered(v, hostName) {
+		return ""
+	}
+	return class.Mapped(v.Env, hostName)
+}
+
+// Paired reports whether the host claim is this very claim's.
+func (in Input) Paired() bool {
+	return in.Claim != nil && in.Record != nil && in.Record.UID == in.Claim.UID
+}
+
+// hostProvisions reports whether a provisioner may make a disk for the host claim.
+func (in Input) hostProvisions() bool {
+	target, _ := in.Class.Target(in.Claim)
+	return in.Host.Spec.Selector == nil && storagevolume.GetPersistentVolumeClaimClass(in.Host) != "" && target.Provisions()
+}
+
+// podsUsing applies the rule of Kubernetes' own protection: any scheduled pod counts, finished or not,
+// except that an ephemeral claim does not wait for a pod that has shut down.
+func podsUsing(pods []corev1.Pod, claim *corev1.PersistentVolumeClaim) []string {
+	var names []string
+	for _, pod := range pods {
+		grace := pod.DeletionGracePeriodSeconds
+		shutDown := pod.DeletionTimestamp != nil && grace != nil && *grace == 0
+		uses := func(v corev1.Volume) bool {
+			return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name ||
+				v.Ephemeral != nil && !shutDown && pod.Name+"-"+v.Name == claim.Name && translate.IsEphemeral(claim)
+		}
+		if pod.Spec.NodeName != "" && slices.ContainsFunc(pod.Spec.Volumes, uses) {
+			names = append(names, pod.Name)
+		}
+	}
+	return names
+}
+
+// Subject implements kind.Gathered.
+func (in Input) Subject() client.Object { return kind.OrNil(in.Claim) }

@@ -1,0 +1,131 @@
+package claim
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+const (
+	// maxUnsynced bounds the work spent on volumes that have not reached the host, most of which never will.
+	maxUnsynced = 8
+	maxMisfits  = 5
+)
+
+// Match is the outcome of looking for an existing volume for a claim that names none.
+type Match struct {
+	Volume *volume.Input
+	// Blocked is why the best volume that fits cannot be had.
+	Blocked plan.Verdict
+	// Misfits names some of the volumes that were passed over, each with the field that fails.
+	Misfits []string
+}
+
+// match pairs in the tenant, by Kubernetes' own rules. The host is then told the pair, and never has to find it.
+func match(v view.View, claim *corev1.PersistentVolumeClaim, class string) Match {
+	var m Match
+	key := translate.IdentityOf(claim).Key()
+	for _, reserved := range volume.ReservedFor(v, view.Tenant, key) {
+		if storagevolume.IsVolumeBoundToClaim(reserved, claim) && m.fits(reserved, claim, class, true) {
+			return Match{Volume: new(volume.Gather(v, reserved.Name))}
+		}
+	}
+	for _, reserved := range volume.ReservedFor(v, view.Host, v.Names.HostKey(key)) {
+		if in := volume.Gather(v, reserved.Name); !in.Made && in.IsReservedFor(claim) && m.fits(reserved, claim, class, true) {
+			return Match{Volume: &in}
+		}
+	}
+	if translate.DataSource(&claim.Spec) != nil {
+		return m // A free volume does not hold the data that was asked for.
+	}
+
+	var synced, unsynced []*corev1.PersistentVolume
+	for _, free := range rotated(volume.Free(v, class), claim) {
+		switch {
+		case !m.fits(free, claim, class, false):
+		case plan.HasFinalizer(free) || translate.IsCopy(free):
+			synced = append(synced, available(free))
+		default:
+			unsynced = append(unsynced, available(free))
+		}
+	}
+	wanted := *claim
+	wanted.Spec.StorageClassName = &class
+	if !m.choose(v, &wanted, synced, len(synced)) {
+		m.choose(v, &wanted, unsynced, maxUnsynced)
+	}
+	return m
+}
+
+func (m *Match) fits(candidate *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim, class string, reserved bool) bool {
+	misfit := volume.Misfit(candidate, claim, class, reserved)
+	if misfit != "" {
+		m.passOver(candidate, misfit)
+	}
+	return misfit == ""
+}
+
+func (m *Match) passOver(candidate *corev1.PersistentVolume, why string) {
+	// The first few by name, whatever order they were tried in, so that the message does not change for no reason.
+	m.Misfits = append(m.Misfits, fmt.Sprintf("%s (%s)", candidate.Name, why))
+	slices.Sort(m.Misfits)
+	m.Misfits = m.Misfits[:min(len(m.Misfits), maxMisfits)]
+}
+
+// choose takes the best candidate that the host can give the claim.
+func (m *Match) choose(v view.View, claim *corev1.PersistentVolumeClaim, candidates []*corev1.PersistentVolume, tries int) bool {
+	tried := map[string]*corev1.PersistentVolume{}
+	for range tries {
+		best, err := storagevolume.FindMatchingVolume(claim, candidates, nil, tried, false, true)
+		if err != nil || best == nil {
+			for _, candidate := range candidates {
+				if tried[candidate.Name] == nil {
+					m.passOver(candidate, "its labels do not match the selector")
+				}
+			}
+			return false
+		}
+		tried[best.Name] = best
+		in := volume.Gather(v, best.Name)
+		if in.Tenant == nil || in.Tenant.Spec.ClaimRef != nil {
+			continue
+		}
+		if obstacle := in.Obstacle(claim); obstacle.State == plan.Stuck {
+			m.Blocked = cmp.Or(m.Blocked, obstacle)
+			continue
+		}
+		m.Volume = &in
+		return true
+	}
+	return false
+}
+
+// available lets a volume be matched before we have given it a phase, as happens when it is applied with its claim.
+func available(free *corev1.PersistentVolume) *corev1.PersistentVolume {
+	if free.Status.Phase == corev1.VolumeAvailable {
+		return free
+	}
+	shallow := *free
+	shallow.Status.Phase = corev1.VolumeAvailable
+	return &shallow
+}
+
+// rotated starts each claim at another place among equal volumes, so that claims made together seldom want the same one.
+func rotated(volumes []*corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) []*corev1.PersistentVolume {
+	if len(volumes) == 0 {
+		return nil
+	}
+	hash := fnv.New32a()
+	hash.Write([]byte(claim.Namespace + "/" + claim.Name))
+	start := int(hash.Sum32()>>1) % len(volumes)
+	return slices.Concat(volumes[start:], volumes[:start])
+}

@@ -1,0 +1,186 @@
+package claim
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// firstMinorToSetClassLater is the first Kubernetes release that lets a claim with no class be given one.
+const firstMinorToSetClassLater = 26
+
+// place makes the host claim, once it is known where that may find a disk.
+func (in Input) place() plan.Plan {
+	if verdict := in.attributesObstacle(); !verdict.OK() {
+		return plan.Say(verdict)
+	}
+	claim := in.withFinalizer()
+	in.setClass(claim, in.Class.Name)
+	if wanted := cmp.Or(in.Named, in.Match.Volume); wanted != nil {
+		at, p := in.placeOn(wanted, claim)
+		if !p.Verdict.OK() {
+			return p
+		}
+		return in.create(p, claim, at)
+	}
+	at, verdict := in.placeByClass()
+	if !verdict.OK() {
+		p := plan.Say(verdict)
+		p.Recheck = !in.Access[view.Class].Read && !storagevolume.PersistentVolumeClaimHasClass(in.Claim)
+		return p
+	}
+	return in.create(plan.Plan{}.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host"), claim, at)
+}
+
+func (in Input) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at translate.Placement) plan.Plan {
+	// A write to the claim proves that it is current. Without one, a cache might hide that it has had a disk already.
+	p.Confirm = plan.HasFinalizer(in.Claim)
+	return p.Create(view.Host, in.Names.HostClaim(claim, at), "claim a disk on the host")
+}
+
+// withFinalizer returns a copy of the claim with our finalizer.
+func (in Input) withFinalizer() *corev1.PersistentVolumeClaim {
+	claim := in.Claim.DeepCopy()
+	controllerutil.AddFinalizer(claim, translate.Finalizer)
+	return claim
+}
+
+// setClass writes a default into a claim that names no class. The tenant allows a resize only for a claim with one.
+func (in Input) setClass(claim *corev1.PersistentVolumeClaim, name string) {
+	if name != "" && !storagevolume.PersistentVolumeClaimHasClass(claim) && in.TenantMinor >= firstMinorToSetClassLater {
+		claim.Spec.StorageClassName = &name
+	}
+}
+
+// placeOn sends a claim to one volume. It returns the writes that come before the host claim names the volume,
+// among them the one that turns in.Claim into claim; or, as the plan's verdict, why the claim may not have it.
+func (in Input) placeOn(wanted *volume.Input, claim *corev1.PersistentVolumeClaim) (translate.Placement, plan.Plan) {
+	if verdict := in.obstacleTo(wanted); !verdict.OK() {
+		return translate.Placement{}, plan.Say(verdict)
+	}
+	var p plan.Plan
+	if wanted.Tenant != nil {
+		p = wanted.GiveTo(in.Claim)
+		nameVolume(claim, wanted.Name)
+	}
+	p = p.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
+	if wanted.Host == nil {
+		return translate.OnlyReserved(), p
+	}
+	p.Writes = append(p.Writes, wanted.ReserveFor(in.Claim).Writes...)
+	return translate.Placement{Class: new(storagevolume.GetPersistentVolumeClass(wanted.Host)), Volume: wanted.HostName}, p
+}
+
+func nameVolume(claim *corev1.PersistentVolumeClaim, name string) {
+	if claim.Spec.VolumeName == "" {
+		claim.Spec.VolumeName = name
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, storagevolume.AnnBoundByController, "yes")
+	}
+}
+
+// obstacleTo is the fence for volumes. A claim may have one that is ours, one that the host reserved for it,
+// or one that is free and of an offered class.
+func (in Input) obstacleTo(wanted *volume.Input) plan.Verdict {
+	var obstacle plan.Verdict
+	misfit := ""
+	switch target, _ := in.Class.Target(in.Claim); {
+	case !wanted.Made && wanted.IsReservedFor(in.Claim):
+		misfit = volume.Misfit(wanted.Host, in.Claim, "", true)
+	case wanted.Tenant != nil:
+		if obstacle = wanted.Obstacle(in.Claim); obstacle.State == plan.Stuck {
+			return in.unlessBoundHere(wanted, obstacle)
+		}
+		ref := wanted.Tenant.Spec.ClaimRef
+		if ref != nil && !storagevolume.IsVolumeBoundToClaim(wanted.Tenant, in.Claim) {
+			return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is %s, and its claimRef names %s.", wanted.Name, wanted.Tenant.Status.Phase, translate.Referent(ref).Key()).
+				Mend("Use another volume, or clear its claimRef once that claim has gone.")
+		}
+		if !wanted.IsBoundTo(in.Claim) {
+			misfit = volume.Misfit(wanted.Tenant, in.Claim, in.Class.Name, ref != nil)
+		}
+	case !in.Access[view.Volume].Read:
+		// The host decides: the claim is sent in a form that binds only what is reserved for it.
+	case wanted.Ours():
+		obstacle, misfit = wanted.Obstacle(in.Claim), volume.Misfit(wanted.Host, in.Claim, "", true)
+	case wanted.IsFree() && target.HostName != "" && target.HostName == storagevolume.GetPersistentVolumeClass(wanted.Host):
+		misfit = volume.Misfit(wanted.Host, in.Claim, target.HostName, false)
+	default:
+		return in.noSuchVolume(plan.Stuck)
+	}
+	if misfit != "" {
+		return plan.Stuck.Because(plan.NoVolumeFits, "Volume %q does not fit the claim: %s.", wanted.Name, misfit).Mend("Make the claim again so that it fits.")
+	}
+	return obstacle
+}
+
+// unlessBoundHere adds to an obstacle that the claim may have data already, on storage that the host does not have.
+func (in Input) unlessBoundHere(wanted *volume.Input, obstacle plan.Verdict) plan.Verdict {
+	if !wanted.Made || wanted.Host != nil || in.Host != nil || !wanted.IsBoundTo(in.Claim) || in.Claim.Status.Phase != corev1.ClaimBound {
+		return obstacle
+	}
+	obstacle.Reason = plan.BoundInTenant
+	obstacle.Message = "The claim is Bound to the tenant's own storage and is left as it is: data never follows a claim to the host. " + obstacle.Message
+	return obstacle
+}
+
+// noSuchVolume gives a neighbour's volume the same answer as one that does not exist.
+func (in Input) noSuchVolume(state plan.State) plan.Verdict {
+	return state.Because(plan.VolumeUnavailable, "Volume %q does not exist, or is not one that the claim may have.", in.Claim.Spec.VolumeName).
+		Mend("%s", in.howToGetAVolume())
+}
+
+func (in Input) howToGetAVolume() string {
+	own := "Make the volume in the tenant"
+	if !in.SyncsVolumes() {
+		own += ", with sync.toHost.persistentVolumes on"
+	}
+	return own + "; or have the host's administrator reserve one with a claimRef to " + in.Names.HostKey(in.Key).String() + "."
+}
+
+// placeByClass sends a claim to a host class.
+func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
+	source := translate.DataSource(&in.Claim.Spec)
+	target, verdict := in.Class.Target(in.Claim)
+	switch {
+	case in.DefaultError != nil:
+		verdict = plan.Failure(view.Host, "create the claim", in.DefaultError)
+		verdict.Message = in.InTenantNames(verdict.Message)
+		return translate.Placement{}, verdict
+	case in.Class.Name == "" && !storagevolume.PersistentVolumeClaimHasClass(in.Claim):
+		return translate.Placement{}, cmp.Or(in.Match.Blocked, plan.Stuck.Because(plan.NoDefaultClass, "The claim names no class, and the tenant is offered no default.").
+			Mend("Set spec.storageClassName, or choose a default with sync.fromHost.storageClasses.default."))
+	case in.Class.Name == "" && !in.Access[view.Volume].Read && in.Match.Blocked.OK() && source == nil:
+		return translate.OnlyReserved(), plan.Verdict{}
+	case in.Class.Name == "", in.Class.StaticOnly(), !verdict.OK() && (len(in.Match.Misfits) > 0 || !in.Match.Blocked.OK()):
+		return translate.Placement{}, in.noVolumeFits(plan.Stuck)
+	case !verdict.OK():
+		return translate.Placement{}, verdict
+	}
+	at := translate.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations}
+	if source != nil {
+		if isSnapshot(source) {
+			at.RestoreOf = source.Name
+		} else {
+			at.CloneOf = source.Name
+		}
+		return at, in.sourceObstacle(source)
+	}
+	return at, plan.Verdict{}
+}
+
+func (in Input) noVolumeFits(state plan.State) plan.Verdict {
+	message := "No free volume fits the claim, and its class provisions none."
+	if len(in.Match.Misfits) > 0 {
+		message += " Passed over: " + strings.Join(in.Match.Misfits, ", ") + "."
+	}
+	return cmp.Or(in.Match.Blocked, state.Because(plan.NoVolumeFits, "%s", message).Mend("%s", in.howToGetAVolume()))
+}

@@ -1,0 +1,124 @@
+package claim
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Recover implements kind.Gathered.
+func (in Input) Recover(v view.View) kind.Step {
+	switch {
+	case in.isReplaced() && in.Host.DeletionTimestamp == nil && in.Claim.DeletionTimestamp == nil:
+		return in.rebind(v)
+	case in.Record == nil || in.Paired() || in.Host.DeletionTimestamp != nil:
+		return kind.Step{}
+	case in.Claim != nil:
+		return kind.InTheWay(in.Host, in.Decide().Verdict)
+	}
+
+	again := in.Record.TenantClaim(in.Host)
+	if !storagevolume.PersistentVolumeClaimHasClass(again) {
+		// The default may have changed since.
+		again.Spec.StorageClassName = new(class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host)))
+	}
+	if in.Host.Spec.VolumeName != "" {
+		again.Spec.VolumeName = volume.NameFor(v, again, in.Host)
+		if volume.Gather(v, again.Spec.VolumeName).HostName != in.Host.Spec.VolumeName {
+			return kind.Blocked(in.Host, fmt.Sprintf("its volume is %s, and the tenant has a volume of its own by that name; delete that first", again.Spec.VolumeName))
+		}
+	}
+
+	p := kind.AllowAdoption(in.Env, in.Host, *in.Record)
+	effect := "make the claim again, and its namespace if need be"
+	if in.Record.Ephemeral {
+		effect += "; it was a pod's ephemeral claim, and a new pod of that name will wait until it is deleted"
+	}
+	step := kind.Doing(p.Create(view.Tenant, again, "recover the claim"), in.Host, effect)
+	step.Needs = []view.Pair{view.Named(view.Class, storagevolume.GetPersistentVolumeClaimClass(again)), view.Named(view.Volume, again.Spec.VolumeName)}
+	step.OnlyByName = in.Record.Ephemeral
+	return step
+}
+
+// rebind shows a claim the volume that its host claim got when it was made again. A claim's volumeName cannot
+// change, and we never make a claim again for the tenant, so the new volume is shown under the old one's name.
+func (in Input) rebind(v view.View) kind.Step {
+	if in.Host.Status.Phase != corev1.ClaimBound {
+		return kind.Blocked(in.Host, "the host claim has been made again, and is not Bound yet")
+	}
+	old, disk := in.Named, volume.GatherOnHost(v, in.Host)
+	inUse := old != nil && (old.HostClaim != nil || old.Holder != nil && old.Holder.UID != in.Claim.UID)
+	if old == nil || old.Made || disk.Made || inUse || !disk.BoundOnHost() {
+		return kind.Blocked(in.Host, fmt.Sprintf("the host claim is Bound to volume %s, which cannot be shown in the place of %q. "+
+			"Delete the claim, which touches nothing on the host, and run recover again", disk.HostName, in.Claim.Spec.VolumeName))
+	}
+
+	p := old.TakeFrom(in.Claim)
+	if old.Tenant != nil {
+		// Kubernetes protects a volume for as long as it says Bound.
+		free := old.Tenant.DeepCopy()
+		free.Status.Phase = corev1.VolumeAvailable
+		p = p.ChangeStatus(old.Tenant, free, "the volume is Available").Delete(view.Tenant, old.Tenant, "make room for the new volume")
+	}
+	shown := disk.NewCopy(storagevolume.GetPersistentVolumeClaimClass(in.Claim), translate.IdentityOf(in.Claim).ClaimRef())
+	translate.Rename(shown, old.Name)
+	effect := fmt.Sprintf("bind the claim to host volume %s, which the host gave it in the place of %s", disk.HostName, old.HostName)
+	if old.Host != nil {
+		effect += "; the host keeps that one too, and the tenant no longer sees it"
+	}
+	return kind.Doing(p.Create(view.Tenant, shown, "show the claim's new volume"), in.Host, effect)
+}
+
+// Prune implements kind.Gathered.
+func (in Input) Prune(v view.View) kind.Step {
+	if in.Record == nil || in.Paired() || in.Claim != nil && in.Claim.DeletionTimestamp == nil && !kind.RefusesOrphan(in.Decide().Verdict) || in.Host.DeletionTimestamp != nil {
+		return kind.Step{}
+	}
+	var p plan.Plan
+	var effect string
+	switch disk := volume.GatherOnHost(v, in.Host); disk.FateWith(in.Host) {
+	case kind.NoData:
+		effect = "deletes the claim; it has no disk"
+	case kind.Retained:
+		p, effect = disk.MarkRetained(), "keeps the data: volume "+disk.HostName+" is retained"
+	case kind.Destroyed:
+		effect = "DESTROYS the data: the volume's policy is " + string(disk.Host.Spec.PersistentVolumeReclaimPolicy)
+	default:
+		effect = "DESTROYS the data, unless the volume says Retain, which cannot be told from here"
+	}
+	return kind.Doing(p.Delete(view.Host, in.Host, "prune the claim"), in.Host, effect)
+}
+
+// Release implements kind.Gathered. Without its finalizer, a claim that is being deleted is gone at once.
+func (in Input) Release() plan.Plan {
+	if in.Claim == nil {
+		return plan.Plan{}
+	}
+	after := in.Claim.DeepCopy()
+	after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
+		return condition.Type == translate.SyncedCondition
+	})
+	return plan.Plan{}.ChangeStatus(in.Claim, after, "remove our condition")
+}
+
+// ToVCluster implements kind.Gathered.
+func (in Input) ToVCluster() (plan.Plan, client.Object) {
+	if in.Record == nil {
+		return plan.Plan{}, nil
+	}
+	p := kind.HandToVCluster(in.Env, in.Host, in.Host.DeepCopy(), *in.Record, in.Paired() && in.Claim.DeletionTimestamp == nil)
+	if in.Record.Retain && in.Paired() && p.HasWrites() {
+		p.Writes[0].Why += "; NOTE: vCluster will not honour the Retain that we could not set, so set it on host volume " + in.Host.Spec.VolumeName
+	}
+	return p, in.Host
+}

@@ -1,0 +1,56 @@
+package claim
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+)
+
+// resized returns the host claim with the request that it should have, and marks claim as having asked for it.
+// A request is lowered only by a claim that has seen the higher one, and so never by a restored backup.
+func (in Input) resized(claim, host *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
+	request, asked := claim.Spec.Resources.Requests.Storage(), host.Spec.Resources.Requests.Storage()
+	seen := marks.LargestRequest(claim)
+	switch {
+	case request.Cmp(*host.Status.Capacity.Storage()) <= 0, request.Cmp(*asked) == 0:
+		return host
+	case request.Cmp(*asked) < 0 && seen.Cmp(*asked) < 0:
+		return host
+	}
+	marks.MarkRequest(claim)
+	resized := host.DeepCopy()
+	resized.Spec.Resources.Requests[corev1.ResourceStorage] = *request
+	return resized
+}
+
+func (in Input) resizeVerdict() plan.Verdict {
+	request, size := in.Claim.Spec.Resources.Requests.Storage(), in.Host.Status.Capacity.Storage()
+	if request.Cmp(*size) <= 0 {
+		return plan.Verdict{}
+	}
+	failure := ""
+	for _, condition := range in.Host.Status.Conditions {
+		switch condition.Type {
+		case corev1.PersistentVolumeClaimControllerResizeError, corev1.PersistentVolumeClaimNodeResizeError:
+			failure = in.InTenantNames(condition.Message)
+		case corev1.PersistentVolumeClaimFileSystemResizePending:
+			return plan.Idle.Because(plan.Resizing, "The disk has grown to %s, and its file system grows when a pod next mounts it.", request).
+				Mend("Start or restart a pod that uses the claim.")
+		}
+	}
+	warning := in.lastWarning(func(reason string) bool { return strings.Contains(reason, "Resize") })
+	switch status := in.Host.Status.AllocatedResourceStatuses[corev1.ResourceStorage]; {
+	case failure != "", status == corev1.PersistentVolumeClaimControllerResizeInfeasible, status == corev1.PersistentVolumeClaimNodeResizeInfeasible:
+		return plan.Stuck.Because(plan.ResizeFailed, "The host failed to grow the claim from %s to %s: %s", size, request, cmp.Or(failure, warning, string(status))).
+			Mend("Lower the request to a size that the host can give, above %s.", size)
+	case warning != "":
+		return plan.Working.Because(plan.Resizing, "The host has not grown the claim from %s to %s, and last said: %s", size, request, warning).
+			Mend("Lower the request, or ask the host's administrator.")
+	}
+	return plan.Working.Because(plan.Resizing, "The host has not grown the claim from %s to %s yet.", size, request).
+		Mend("If this lasts, ask the host's administrator whether the driver's resizer runs.")
+}

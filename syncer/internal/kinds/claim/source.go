@@ -1,0 +1,61 @@
+package claim
+
+import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"github.com/volbridge/volbridge/syncer/internal/kinds/snapshot"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+)
+
+// Source is how things stand with the claim or snapshot that a claim is to be filled from.
+type Source struct {
+	// Exists says that the tenant has it, and is not deleting it. Ready says that its own pair on the host has the data.
+	Exists, Ready bool
+}
+
+func isClaim(source *corev1.TypedObjectReference) bool {
+	return source.APIGroup == nil && source.Kind == "PersistentVolumeClaim"
+}
+
+func isSnapshot(source *corev1.TypedObjectReference) bool {
+	return ptr.Deref(source.APIGroup, "") == snapshotv1.GroupName && source.Kind == "VolumeSnapshot"
+}
+
+func gatherSource(v view.View, namespace string, source *corev1.TypedObjectReference) Source {
+	switch key := (types.NamespacedName{Namespace: namespace, Name: source.Name}); {
+	case isClaim(source):
+		claim, host := v.ClaimPair(key)
+		return Source{Exists: claim != nil && claim.DeletionTimestamp == nil, Ready: host != nil && host.Status.Phase == corev1.ClaimBound}
+	case isSnapshot(source):
+		in := snapshot.Gather(v, key)
+		return Source{Exists: in.Snapshot != nil && in.Snapshot.DeletionTimestamp == nil, Ready: in.Paired() && snapshot.IsReady(in.Host)}
+	}
+	return Source{}
+}
+
+// sourceObstacle holds back a claim whose data cannot be had: a host that does not know a source makes an empty disk.
+func (in Input) sourceObstacle(source *corev1.TypedObjectReference) plan.Verdict {
+	what, ready := "claim to clone", "Bound"
+	if isSnapshot(source) {
+		what, ready = "snapshot to restore", "ready"
+	}
+	switch {
+	case !isClaim(source) && !isSnapshot(source):
+		return plan.Stuck.Because(plan.NotSupported, "Only claims and snapshots are synced as data sources, so the claim cannot be filled from %s %q.", source.Kind, source.Name).
+			Mend("Use one of those, or make the claim with no data source.")
+	case isSnapshot(source) && !snapshot.IsSynced(in.Env):
+		return snapshot.Off(in.Env).About(snapshot.Role, source.Name)
+	case ptr.Deref(source.Namespace, in.Key.Namespace) != in.Key.Namespace:
+		return plan.Stuck.Because(plan.NotSupported, "A claim cannot be filled from another namespace.").Mend("Make the claim in namespace %q.", *source.Namespace)
+	case !in.Source.Exists:
+		return plan.Stuck.Because(plan.SourceNotReady, "The %s, %q, does not exist or is being deleted.", what, source.Name).
+			Mend("Make it, or make this claim again with another source.")
+	case !in.Source.Ready:
+		return plan.Working.Because(plan.SourceNotReady, "The %s, %q, is not %s on the host.", what, source.Name, ready).Mend("See its events.")
+	}
+	return plan.Verdict{}
+}

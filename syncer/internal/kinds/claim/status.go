@@ -1,0 +1,60 @@
+package claim
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// firstMinorWithAllocation is the first Kubernetes release that keeps a claim's allocated resources by default.
+// To send them to an older one would be a write at every start.
+const firstMinorWithAllocation = 32
+
+// status returns the status of a Bound claim.
+func (in Input) status() corev1.PersistentVolumeClaimStatus {
+	host, status := &in.Host.Status, *in.Claim.Status.DeepCopy()
+	status.Phase = corev1.ClaimBound
+	status.Capacity = host.Capacity
+	status.AccessModes = in.Disk.Tenant.Spec.AccessModes // As a binder in the tenant sets them.
+	if in.TenantMinor >= firstMinorWithAllocation {
+		status.AllocatedResources, status.AllocatedResourceStatuses = host.AllocatedResources, host.AllocatedResourceStatuses
+	}
+	if in.Serves(view.Tenant, readonly.AttributesClass) {
+		status.CurrentVolumeAttributesClassName, status.ModifyVolumeStatus = host.CurrentVolumeAttributesClassName, host.ModifyVolumeStatus
+	}
+	status.Conditions = nil
+	for _, condition := range host.Conditions {
+		// Whether pods use a claim is for each cluster's own controller to say.
+		if condition.Type != translate.SyncedCondition && condition.Type != unusedCondition {
+			condition.Message = in.InTenantNames(condition.Message)
+			status.Conditions = append(status.Conditions, condition)
+		}
+	}
+	status.Conditions = append(status.Conditions, ownConditions(in.Claim)...)
+	if sameConditions(status.Conditions, in.Claim.Status.Conditions) {
+		status.Conditions = in.Claim.Status.Conditions
+	}
+	return status
+}
+
+const unusedCondition corev1.PersistentVolumeClaimConditionType = "Unused"
+
+// ownConditions returns the conditions that do not come from the host.
+func ownConditions(claim *corev1.PersistentVolumeClaim) []corev1.PersistentVolumeClaimCondition {
+	return slices.DeleteFunc(slices.Clone(claim.Status.Conditions), func(condition corev1.PersistentVolumeClaimCondition) bool {
+		return condition.Type != translate.SyncedCondition && condition.Type != unusedCondition
+	})
+}
+
+// sameConditions ignores order, which other writers of the list do not keep.
+func sameConditions(a, b []corev1.PersistentVolumeClaimCondition) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(x corev1.PersistentVolumeClaimCondition) bool {
+		return !slices.ContainsFunc(b, func(y corev1.PersistentVolumeClaimCondition) bool {
+			return x.Type == y.Type && x.Status == y.Status && x.Reason == y.Reason && x.Message == y.Message
+		})
+	})
+}

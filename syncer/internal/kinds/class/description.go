@@ -1,0 +1,77 @@
+package class
+
+import (
+	"maps"
+	"slices"
+
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Description describes StorageClasses.
+func Description() *kind.Description {
+	return &kind.Description{
+		Object: &storagev1.StorageClass{}, List: &storagev1.StorageClassList{},
+		Group: storagev1.GroupName, Resource: "storageclasses", Word: "class", Short: "sc", Rank: 4,
+		Writes: func(s config.Settings) (bool, bool) {
+			return s.Sync.ToHost.StorageClasses.Enabled, s.Sync.ToHost.StorageClasses.Enabled
+		},
+		Shortfalls: shortfalls, Terms: terms, HostPairs: hostPairs, StandingPairs: standingPairs,
+		Gather: func(v view.View, key types.NamespacedName) kind.Gathered { return Gather(v, key.Name) },
+	}
+}
+
+func shortfalls(env *view.Env) (found []kind.Shortfall) {
+	if env.Settings.Sync.ToHost.StorageClasses.Enabled && !env.SyncsClasses() {
+		found = append(found, kind.Shortfall{Effect: "the tenant cannot make classes", Setting: "sync.toHost.storageClasses", Verbs: kind.ManageVerbs, Outright: true})
+	}
+	if mode := env.Settings.Sync.FromHost.StorageClasses.Enabled; mode != config.ModeOff && !env.Access[view.Class].Read {
+		found = append(found, kind.Shortfall{
+			Effect:  "the tenant is shown only stand-ins for the classes in mappings, and the selector picks none",
+			Setting: "sync.fromHost.storageClasses", Verbs: kind.ReadVerbs, Outright: mode == config.ModeOn || !env.ClassSelector().Empty(),
+		})
+	}
+	return found
+}
+
+const defaultTerm = "default"
+
+func provisionerTerm(name string) string { return "provisioner " + name }
+
+func terms(_ *view.Env, side view.Side, obj client.Object) (terms []string) {
+	class := obj.(*storagev1.StorageClass)
+	if translate.IsDefaultClass(class) {
+		terms = append(terms, defaultTerm)
+	}
+	if side == view.Host && !translate.IsPrivate(class) {
+		terms = append(terms, provisionerTerm(class.Provisioner))
+	}
+	return terms
+}
+
+func find(v view.View, side view.Side, term string) []*storagev1.StorageClass {
+	return view.Find[*storagev1.StorageClass](v, side, view.Class, term)
+}
+
+func hostPairs(v view.View, host client.Object) []view.Pair {
+	if translate.IsPrivate(host) {
+		return kind.RecordedPair(v, host)
+	}
+	return []view.Pair{view.Named(view.Class, Mapped(v.Env, host.GetName()))}
+}
+
+func standingPairs(env *view.Env) (pairs []view.Pair) {
+	classes := env.Settings.Sync.FromHost.StorageClasses
+	for _, name := range append(slices.Collect(maps.Values(classes.Mappings.ByName)), classes.Default) {
+		if name != "" {
+			pairs = append(pairs, view.Named(view.Class, name))
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,89 @@
+package class
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// export puts a class that the tenant made on the host.
+func (in Input) export() plan.Plan {
+	if in.Tenant.DeletionTimestamp != nil {
+		return in.deletion()
+	}
+	if !in.SyncsClasses() {
+		if in.Offer != nil && !in.Settings.Sync.ToHost.StorageClasses.Enabled {
+			return plan.Plan{} // Its claims use the host's class of the same name.
+		}
+		return plan.Say(in.off())
+	}
+	verdict := in.refusal()
+	if !verdict.OK() && !in.Paired() {
+		return plan.Say(verdict)
+	}
+
+	p := plan.Say(verdict).AddFinalizer(in.Tenant)
+	if in.Private == nil {
+		host, err := in.Names.HostClass(in.Tenant)
+		if err != nil {
+			return plan.Say(plan.Refusal(err))
+		}
+		return p.Create(view.Host, host, "give the tenant's class a private name")
+	}
+	host, record := in.Private.DeepCopy(), *in.Record
+	translate.FollowClass(host, &record, in.Tenant)
+	in.Names.Store(host, record)
+	p = p.Change(view.Host, in.Private, host, "follow the tenant's class")
+	if !in.Paired() {
+		p.Confirm = true
+		p = p.Noting(plan.Settled.Because(plan.Adopted, "The host still had this class, and it is in use again."))
+	}
+	return p
+}
+
+func (in Input) off() plan.Verdict {
+	return plan.Off(in.Settings.Sync.ToHost.StorageClasses.Enabled, "sync.toHost.storageClasses", "storageclasses")
+}
+
+// refusal says why a class that the tenant made may not be used on the host.
+func (in Input) refusal() plan.Verdict {
+	switch {
+	case in.Misnamed != nil:
+		return plan.Misnamed(in.Env, "class", in.Misnamed)
+	case in.Private != nil && in.Record == nil:
+		return plan.Stuck.Because(plan.NameTaken, "The host already has a class %q, which is not this one's.", in.Private.Name).
+			Mend("Give the class another name.")
+	case in.Record != nil && !in.Paired() && !equality.Semantic.DeepEqual(in.Record.Class, translate.SourceOf(in.Tenant)):
+		return plan.Stuck.Because(plan.OrphanDiffers, "The host has an orphaned class of this name with another provisioner, parameters or policy.").
+			Mend("Make the class as it was, or delete the orphan with `volbridge prune sc/%s`.", in.Name)
+	case in.Record != nil && in.Record.Inherited:
+		return plan.Verdict{}
+	}
+	return plan.Refusal(translate.CheckClass(in.Settings.Policy, in.Tenant, in.ProvisionerOffered))
+}
+
+func (in Input) deletion() plan.Plan {
+	p := plan.Confirmed()
+	switch {
+	case plan.HasFinalizer(in.Tenant) && in.Settings.Sync.ToHost.StorageClasses.Enabled && !in.SyncsClasses():
+		return plan.Say(in.off())
+	case !in.Paired():
+	case !in.SyncsClasses():
+		return p.RemoveFinalizer(in.Tenant, "class sync is off, so the host's class stays").
+			Noting(plan.Stuck.Because(plan.KeptOnHost, "The class stays on the host as an orphan. %s", in.off().Message).
+				Mend("Delete it with `volbridge prune sc/%s`.", in.Name))
+	default:
+		p = p.Delete(view.Host, in.Private, "the tenant deleted its class")
+	}
+	return p.RemoveFinalizer(in.Tenant, "nothing of it is left on the host")
+}
+
+func (in Input) orphan() plan.Plan {
+	p := plan.Say(plan.KeptAsOrphan("The tenant's class is gone, and host class %q is kept.", in.Private.Name))
+	if in.Record.FromVCluster && in.SyncsClasses() {
+		p = p.Change(view.Host, in.Private, in.WithRecord(in.Private, *in.Record), "take the orphan over from vCluster")
+	}
+	return p
+}

@@ -1,0 +1,93 @@
+package class
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+)
+
+// Target is the host class that a claim on a tenant's class name goes to.
+type Target struct {
+	HostName string
+	// Class is nil where we may not read host classes.
+	Class *storagev1.StorageClass
+	// Private says that the tenant made the class.
+	Private bool
+	// Annotations are what the class's secret templates need on the host claim.
+	Annotations map[string]string
+}
+
+// Provisions reports whether the host may make a new disk for a claim on the class.
+func (t Target) Provisions() bool {
+	return t.Class == nil || t.Class.Provisioner != storagevolume.NotSupportedProvisioner
+}
+
+// Target returns where a claim on this class goes, or why it can go nowhere.
+func (in Input) Target(claim *corev1.PersistentVolumeClaim) (Target, plan.Verdict) {
+	switch {
+	case in.tenantMade && in.SyncsClasses():
+		return in.privateTarget(claim)
+	case in.tenantMade && (in.Offer == nil || in.Settings.Sync.ToHost.StorageClasses.Enabled):
+		return Target{}, in.off().About(Role, in.Name)
+	case in.Offer != nil:
+		return Target{HostName: in.Offer.HostName, Class: in.Offer.Class}, plan.Verdict{}
+	case in.unreadable():
+		return Target{}, plan.Unreadable("storageclasses").About(Role, in.Name)
+	}
+	// A class that is not offered gets the same answer as one that does not exist: the tenant has no need to know.
+	verdict := plan.Stuck.Because(plan.ClassNotFound, "Class %q does not exist, or the host does not offer it.", in.Name)
+	switch {
+	case in.Name == in.Settings.Sync.FromHost.StorageClasses.Default:
+		return Target{}, verdict.Mend("Set sync.fromHost.storageClasses.default to an offered class.")
+	case Restricted(in.Env):
+		return Target{}, verdict.Mend("Use a class from `kubectl get storageclass`, or offer this one with the selector or the mappings of sync.fromHost.storageClasses.")
+	}
+	return Target{}, verdict.Mend("Use a class from `kubectl get storageclass`, or make this one on the host (sync.fromHost.storageClasses offers it) or in the tenant (with sync.toHost.storageClasses).")
+}
+
+func (in Input) privateTarget(claim *corev1.PersistentVolumeClaim) (Target, plan.Verdict) {
+	if verdict := in.refusal(); !verdict.OK() {
+		return Target{}, verdict.About(Role, in.Name)
+	}
+	target := Target{HostName: in.Names.PrivateName(in.Name), Class: in.Private, Private: true}
+	if in.Record == nil || !in.Record.Inherited {
+		var err error
+		if target.Annotations, err = in.Names.SecretAnnotations(in.Tenant, claim); err != nil {
+			return Target{}, plan.Refusal(err).About(Role, in.Name)
+		}
+	}
+	if !in.Paired() || in.Tenant.DeletionTimestamp != nil {
+		return Target{}, plan.Working.Because(plan.Syncing, "Class %q has not reached the host.", in.Name).Mend("See the events of the class.")
+	}
+	return target, plan.Verdict{}
+}
+
+// StaticOnly reports whether the tenant made the class for volumes of its own, with no provisioner behind it.
+func (in Input) StaticOnly() bool {
+	return in.tenantMade && in.Tenant.Provisioner == storagevolume.NotSupportedProvisioner && (in.Offer == nil || in.SyncsClasses())
+}
+
+// HostNameForVolume returns the class that a tenant-made volume has on the host. The class need not exist:
+// the volume is reserved, and its claim is sent to it by name.
+func (in Input) HostNameForVolume() string {
+	switch {
+	case in.Name == "":
+		return ""
+	case in.Offer != nil && in.Offer.Class != nil && (!in.tenantMade || !in.SyncsClasses()):
+		return in.Offer.HostName
+	}
+	return in.Names.PrivateName(in.Name)
+}
+
+// HostName returns the host class that claims on this name go to, or "".
+func (in Input) HostName() string {
+	switch {
+	case in.tenantMade && in.SyncsClasses():
+		return in.Names.PrivateName(in.Name)
+	case in.Offer != nil:
+		return in.Offer.HostName
+	}
+	return ""
+}

@@ -1,0 +1,45 @@
+package kinds
+
+import (
+	"slices"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+)
+
+// Excluded is the Halt of a control plane that does not own the data.
+func Excluded(env *view.Env) plan.Verdict {
+	return plan.Stuck.Because(plan.OtherControlPlane,
+		"Another control plane owns the data of %q in host namespace %q, so nothing here is synced. Pods that name a claim which it has too may mount its disk.",
+		env.Names.Name, env.Names.HostNamespace).
+		Mend("Give this control plane another --name or --host-namespace. To move the data here instead, run `volbridge handover`.")
+}
+
+// standAside is the plan for any pair while nothing is synced. The deletions of a control plane that does not own the
+// data are let through, and forgotten: a later handover must not carry out what was deleted in a drill.
+func (e *Evaluator) standAside(d *kind.Description, gathered kind.Gathered) plan.Plan {
+	subject, excluded := gathered.Subject(), e.Halt.Reason == plan.OtherControlPlane
+	if subject == nil {
+		return plan.Plan{}
+	}
+	switch held, deleted := plan.HasFinalizer(subject), subject.GetDeletionTimestamp() != nil; {
+	case deleted && excluded:
+		return gathered.Release().RemoveFinalizer(subject, "another control plane owns the data, which stays")
+	case d.Waits == nil:
+	case held && (deleted || excluded), !deleted && d.Waits(subject) && (held || d.Kind() != view.Claim || e.Env.Selects(subject)):
+		return plan.Say(e.Halt)
+	}
+	return plan.Plan{}
+}
+
+// takesFromOwner reports whether a plan would write to a host object whose owner has had to take it back from us.
+func takesFromOwner(env *view.Env, p plan.Plan) bool {
+	return slices.ContainsFunc(p.Writes, func(w plan.Write) bool {
+		if w.Side != view.Host || w.Before == nil {
+			return false
+		}
+		record := env.Names.RecordOf(w.Before)
+		return record != nil && record.Rival != "" && record.Rival == env.Names.ControlPlane
+	})
+}

@@ -1,0 +1,105 @@
+package snapshot
+
+import (
+	"strings"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// follow keeps a pair in step. The content comes first: backup tools read it as soon as the snapshot names it.
+func (in Input) follow() plan.Plan {
+	if p := in.forwardPolicy(); p.HasWrites() {
+		return p
+	}
+	var p plan.Plan
+	snapshot, status := in.Snapshot.DeepCopy(), in.status()
+	controllerutil.AddFinalizer(snapshot, translate.Finalizer)
+	if in.hostContentName() != "" {
+		if in.HostContent == nil && in.Access[ContentKind].Read && in.Content == nil {
+			return plan.Say(in.verdict()) // Its policy is not known until the host's content has been seen.
+		}
+		p = in.showContent(status)
+		MarkTaken(snapshot)
+	}
+	shown := snapshot.DeepCopy()
+	shown.Status = status
+	return p.Saying(in.verdict()).
+		Change(view.Tenant, in.Snapshot, snapshot, "note that the snapshot has been taken").
+		ChangeStatus(snapshot, shown, "follow the host snapshot's status").
+		Change(view.Host, in.Host, in.followed(), "follow the tenant's snapshot")
+}
+
+// status returns the host's status in the tenant's terms. Until the host has one, the tenant's stands.
+func (in Input) status() *snapshotv1.VolumeSnapshotStatus {
+	if in.Host.Status == nil {
+		return in.Snapshot.Status
+	}
+	status := in.Host.Status.DeepCopy()
+	status.VolumeGroupSnapshotName, status.BoundVolumeSnapshotContentName = nil, nil
+	if in.hostContentName() != "" || in.Content != nil {
+		status.BoundVolumeSnapshotContentName = new(translate.ContentName(in.Snapshot.UID))
+	}
+	if status.Error != nil {
+		status.Error.Message = new(in.InTenantNames(ptr.Deref(status.Error.Message, "")))
+	}
+	return status
+}
+
+func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
+	var p plan.Plan
+	content := in.Content.DeepCopy()
+	if content == nil {
+		content = in.newContent()
+	}
+	content.Spec.DeletionPolicy = in.policy()
+	marks.Agreed{Policy: asReclaimPolicy(in.policy()), Revision: in.Record.Revision}.Store(content)
+	translate.Shield(content)
+	// A content can carry a request, which must be read before it goes.
+	if content.DeletionTimestamp == nil {
+		controllerutil.AddFinalizer(content, translate.Finalizer)
+	}
+	if in.Content == nil {
+		p = p.Create(view.Tenant, content, "show the host's content")
+	} else if p = p.Change(view.Tenant, in.Content, content, "follow the host's content"); in.asked() == deletion {
+		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "The host's content says Retain, and the syncer may not change it, so the edit was undone.").
+			Mend("Ask the host's administrator, or grant the syncer patch on volumesnapshotcontents."))
+	}
+	shown := content.DeepCopy()
+	shown.Status = translate.ContentStatus(in.Host, status)
+	return p.ChangeStatus(content, shown, "follow the host content's status")
+}
+
+func (in Input) newContent() *snapshotv1.VolumeSnapshotContent {
+	switch {
+	case in.HostContent != nil:
+		content := translate.NewContent(in.Snapshot, in.Host, in.HostContent.Spec.Driver)
+		content.Spec.SourceVolumeMode = in.HostContent.Spec.SourceVolumeMode
+		return content
+	case in.Class != nil:
+		return translate.NewContent(in.Snapshot, in.Host, in.Class.Driver)
+	}
+	return translate.NewContent(in.Snapshot, in.Host, "")
+}
+
+func (in Input) verdict() plan.Verdict {
+	switch status := in.hostStatus(); {
+	case in.Host.DeletionTimestamp != nil:
+		return plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted on the host.", in.Names.HostKey(in.Key)).
+			Mend("Ask the host's administrator.")
+	case status.Error != nil:
+		words := strings.TrimSuffix(in.InTenantNames(ptr.Deref(status.Error.Message, "")), ".")
+		return plan.Stuck.Because(plan.SnapshotFailed, "The host failed to take the snapshot: %s.", words).
+			Mend("The host tries again. If this lasts, ask its administrator, or delete the snapshot.")
+	case !IsReady(in.Host) || in.Content == nil:
+		return plan.Working.Because(plan.Provisioning, "The host has not finished taking the snapshot.").
+			Mend("If this lasts, ask the host's administrator whether its snapshot controller and the driver's snapshotter run.")
+	}
+	return plan.Verdict{}
+}

@@ -1,0 +1,44 @@
+package snapshot
+
+import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+)
+
+// MarkTaken notes on a tenant's snapshot that the host has taken it, so that it is never taken again at another time.
+func MarkTaken(snapshot *snapshotv1.VolumeSnapshot) {
+	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, marks.BoundAnnotation, string(snapshot.UID))
+}
+
+// WasTaken reports whether the host has taken this very snapshot. The time stands in for a mark that a tool has removed.
+func WasTaken(snapshot *snapshotv1.VolumeSnapshot) bool {
+	return snapshot.UID != "" && snapshot.Annotations[marks.BoundAnnotation] == string(snapshot.UID) || TakenAt(snapshot) != nil
+}
+
+// TakenAt returns the time of a snapshot's data, or nil.
+func TakenAt(snapshot *snapshotv1.VolumeSnapshot) *metav1.Time {
+	if snapshot.Status == nil {
+		return nil
+	}
+	return snapshot.Status.CreationTime
+}
+
+// recovered stands in the place of a UID until the syncer has adopted the orphan.
+const recovered = "recovered"
+
+// MarkRecovered notes on a new snapshot that it asks for its orphan's data, and not for today's.
+func MarkRecovered(snapshot *snapshotv1.VolumeSnapshot) {
+	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, marks.BoundAnnotation, recovered)
+}
+
+// IsRecovered reports whether MarkRecovered marked the snapshot.
+func IsRecovered(snapshot *snapshotv1.VolumeSnapshot) bool {
+	return snapshot.Annotations[marks.BoundAnnotation] == recovered
+}
+
+// IsReady reports whether a snapshot can be restored from.
+func IsReady(snapshot *snapshotv1.VolumeSnapshot) bool {
+	return snapshot.Status != nil && snapshot.Status.ReadyToUse != nil && *snapshot.Status.ReadyToUse
+}

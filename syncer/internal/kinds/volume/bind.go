@@ -1,0 +1,138 @@
+package volume
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Obstacle says what keeps the host from giving a volume that is in the tenant, or is ours, to a claim.
+// A verdict that is Working will pass.
+func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
+	syncing := plan.Working.Because(plan.Syncing, "Volume %q is not ready on the host yet.", in.Name).Mend("See the events of the volume.")
+	switch {
+	case in.Tenant == nil && in.Made:
+		return in.Missing()
+	case in.Made:
+		if verdict := in.refusal(); !verdict.OK() {
+			return verdict.About(Role, in.Name)
+		}
+	}
+	switch {
+	case in.HostClaim != nil && (in.Claim == nil || in.Claim.UID != claim.UID):
+		return in.heldOnHost()
+	case in.Made && !in.Paired() && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:
+		return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is being deleted.", in.Name).Mend("Make the claim again, with another volume.")
+	case in.Made && !in.Paired():
+		return syncing
+	case in.Released() && (!in.reuseAsked() || !in.editable() || in.reclaiming()):
+		return in.releasedVerdict()
+	case !in.Ours():
+		return plan.Stuck.Because(plan.VolumeMissing, "Volume %q stands for a host volume that the tenant does not have.", in.Name).
+			Mend("Use another volume.")
+	case in.HostClaim != nil || in.Host != nil && in.reservedFor(claim):
+		return plan.Verdict{}
+	case !in.editable():
+		return in.off().About(Role, in.Name)
+	case !translate.IsReservation(in.Host.Spec.ClaimRef):
+		return syncing
+	}
+	return plan.Verdict{}
+}
+
+// Missing says that the host has a tenant-made volume that the tenant does not.
+func (in Input) Missing() plan.Verdict {
+	return plan.Stuck.Because(plan.VolumeMissing, "The disk belongs to volume %q, which is on the host but missing here.", in.Name).
+		Mend("Apply the volume again, or run `volbridge recover pv/%s`.", in.Name)
+}
+
+// RejoinObstacle says what keeps a claim from taking up the pairing that its orphan has with this volume.
+func (in Input) RejoinObstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
+	switch {
+	case in.Made && in.Tenant == nil:
+		return in.Missing()
+	case in.Tenant == nil:
+	case in.MoveAsked():
+		return in.claimRefVerdict()
+	case in.isBound() && in.Holder.UID != claim.UID:
+		return plan.Stuck.Because(plan.Crossed, "On the host this claim's data is on volume %q, but here that volume is paired with claim %s.", in.Name, in.tenantRef().Key()).
+			Mend("Delete that claim, which touches nothing on the host, then run `volbridge recover`.")
+	case in.Made && !in.Paired() && in.Tenant.DeletionTimestamp != nil:
+		return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q, which holds the claim's data on the host, is being deleted here.", in.Name).
+			Mend("Once it has gone, run `volbridge recover`.")
+	case in.Made && !in.Paired() && in.Access[view.Volume].Read:
+		if verdict := in.refusal(); !verdict.OK() {
+			return verdict.About(Role, in.Name)
+		}
+		return plan.Working.Because(plan.Syncing, "Volume %q has not been adopted yet.", in.Name).Mend("See the events of the volume.")
+	}
+	return plan.Verdict{}
+}
+
+// Misfit returns the first field in which a volume does not satisfy a claim, or "".
+// As in Kubernetes, a volume that is reserved for the claim need not be of its class.
+func Misfit(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim, class string, reserved bool) string {
+	size, request := volume.Spec.Capacity.Storage(), claim.Spec.Resources.Requests.Storage()
+	switch has := storagevolume.GetPersistentVolumeClass(volume); {
+	case volume.DeletionTimestamp != nil:
+		return "it is being deleted"
+	case storagevolume.CheckVolumeModeMismatches(&claim.Spec, &volume.Spec):
+		return "its volumeMode differs"
+	case size.Cmp(*request) < 0:
+		return fmt.Sprintf("its capacity %s is less than %s", size, request)
+	case !storagevolume.CheckAccessModes(claim, volume):
+		return fmt.Sprintf("its accessModes are %v", volume.Spec.AccessModes)
+	case !reserved && has != class:
+		return "its storageClassName differs"
+	}
+	return ""
+}
+
+// GiveTo returns the write that pairs the tenant's volume with a claim. Its precondition settles a race between claims.
+func (in Input) GiveTo(claim *corev1.PersistentVolumeClaim) plan.Plan {
+	volume := in.Tenant.DeepCopy()
+	if volume.Spec.ClaimRef == nil {
+		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnBoundByController, "yes")
+	}
+	volume.Spec.ClaimRef = translate.IdentityOf(claim).ClaimRef()
+	return plan.Plan{}.Change(view.Tenant, in.Tenant, volume, "pair the volume with its claim")
+}
+
+// ReserveFor returns the write that points a host volume of ours at a claim's host claim, which is made next.
+func (in Input) ReserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
+	if in.Host == nil || !translate.IsReservation(in.Host.Spec.ClaimRef) {
+		return plan.Plan{}
+	}
+	host, record := in.edit()
+	record.HeldBy = translate.IdentityOf(claim)
+	key := in.Names.HostKey(record.HeldBy.Key())
+	host.Spec.ClaimRef = translate.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
+	in.Names.Store(host, record)
+	return plan.Plan{}.Change(view.Host, in.Host, host, "reserve the volume for its claim")
+}
+
+// TakeFrom returns the write that makes a binder in the tenant agree that a claim is Lost.
+func (in Input) TakeFrom(claim *corev1.PersistentVolumeClaim) plan.Plan {
+	if in.Tenant == nil || in.Tenant.Spec.ClaimRef != nil && !in.IsBoundTo(claim) {
+		return plan.Plan{}
+	}
+	volume := in.Tenant.DeepCopy()
+	volume.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
+	return plan.Plan{}.Change(view.Tenant, in.Tenant, volume, "the volume's claim is Lost")
+}
+
+// IsFree reports whether the host volume has no claimRef, so that any claim of its class may have it.
+func (in Input) IsFree() bool {
+	return in.Host != nil && in.Host.Spec.ClaimRef == nil
+}
+
+// IsReservedFor reports whether the host volume's claimRef names a claim's host claim.
+func (in Input) IsReservedFor(claim *corev1.PersistentVolumeClaim) bool {
+	return in.Host != nil && in.reservedFor(claim)
+}

@@ -1,0 +1,186 @@
+package volume
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// MoveAsked reports whether the tenant has pointed a bound volume away from its claim. That waits for the claim to go.
+// A claimRef that was only cleared is put back while the claim lives, as a binder would.
+func (in Input) MoveAsked() bool {
+	ref := in.Tenant.Spec.ClaimRef
+	if in.Lent || !in.BoundOnHost() || !in.servesClaim() || in.IsBoundTo(in.Claim) || translate.IsReservation(ref) {
+		return false
+	}
+	named, claim := in.Claim.Spec.VolumeName == in.Name, translate.IdentityOf(in.Claim)
+	switch {
+	case named && in.Claim.DeletionTimestamp != nil:
+		return true
+	case ref == nil:
+		return false
+	case in.Agreed != nil && in.Agreed.Claim == claim:
+		return true
+	}
+	// With no agreement to go by, a claimRef to another claim is taken for a move: to undo one could cost the disk.
+	return named && in.tenantRef().Key() != claim.Key() && (in.Agreed == nil || in.Agreed.Claim != in.tenantRef())
+}
+
+// reuseAsked reports whether the tenant has cleared or changed the claimRef of a volume that the host has Released.
+func (in Input) reuseAsked() bool {
+	switch {
+	case in.Tenant == nil || !in.Released() || translate.IsReservation(in.Tenant.Spec.ClaimRef):
+		return false
+	case in.tenantRef().UID != "" && (in.Holder == nil || marks.WasBound(in.Holder)):
+		return false // It is Released here too, or its claim is Lost.
+	}
+	return in.Agreed == nil || in.Agreed.Claim != in.tenantRef()
+}
+
+// reclaiming reports whether the host may be deleting the disk at this moment.
+func (in Input) reclaiming() bool {
+	return in.Released() && in.hostPolicy() != retain && in.Host.Status.Phase != corev1.VolumeFailed
+}
+
+// forwardClaimRef makes the host volume free for the tenant, and for no one else, where the tenant has it free.
+func (in Input) forwardClaimRef() plan.Plan {
+	if !in.editable() {
+		return plan.Plan{}
+	}
+	if in.HostClaim != nil {
+		return in.finishMove()
+	}
+	host, record := in.edit()
+	switch ref := host.Spec.ClaimRef; {
+	case translate.IsReservation(ref):
+		return plan.Plan{}
+	case in.Released() && (!in.reuseAsked() || in.reclaiming()):
+		if !record.Moving {
+			return plan.Plan{}
+		}
+		record.Moving = false // The move was called off. Retain stays: no one asked for the disk to go.
+		in.Names.Store(host, record)
+		return plan.Confirmed().Change(view.Host, in.Host, host, "keep the disk")
+	case !in.Released() && ref != nil && in.awaitsHostClaim():
+		return plan.Plan{}
+	}
+	host.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
+	delete(host.Annotations, storagevolume.AnnBoundByController)
+	in.Names.Store(host, record)
+	return plan.Confirmed().Change(view.Host, in.Host, host, "reserve the volume for the tenant")
+}
+
+// finishMove gives a moved volume its Delete back once the next claim holds it. A provisioner deletes whatever says
+// Released and Delete, whoever its claimRef names, and the phase lags behind the claimRef.
+func (in Input) finishMove() plan.Plan {
+	arrived := in.BoundOnHost() && in.IsBoundTo(in.Claim) && in.Claim.DeletionTimestamp == nil && in.Host.Status.Phase == corev1.VolumeBound
+	if in.Record == nil || !in.Record.Moving || !arrived {
+		return plan.Plan{}
+	}
+	host, record := in.edit()
+	host.Spec.PersistentVolumeReclaimPolicy, record.Moving = deletion, false
+	in.Names.Store(host, record)
+	return plan.Confirmed().Change(view.Host, in.Host, host, "the volume has passed to its next claim")
+}
+
+// awaitsHostClaim reports whether the host volume is reserved for the host claim that is about to be made for it.
+func (in Input) awaitsHostClaim() bool {
+	if in.Tenant == nil {
+		return !in.Made // A claim may name a volume of ours whose copy is not there.
+	}
+	return in.isBound() && in.Holder.DeletionTimestamp == nil && in.reservedFor(in.Holder)
+}
+
+func (in Input) reservedFor(claim *corev1.PersistentVolumeClaim) bool {
+	ref := translate.Referent(in.Host.Spec.ClaimRef)
+	return ref.UID == "" && ref.Key() == in.Names.HostKey(translate.IdentityOf(claim).Key())
+}
+
+// wantedClaimRef returns the claimRef that the tenant's volume should have. The host's pairing beats the tenant's.
+func (in Input) wantedClaimRef() *corev1.ObjectReference {
+	ref := in.Tenant.Spec.ClaimRef
+	unusable := translate.Reservation(in.Names.HostNamespace)
+	takenOut := ref != nil && (ref.UID != "" || translate.IsReservation(ref))
+	switch {
+	case in.BoundOnHost():
+		if !in.servesClaim() || in.IsBoundTo(in.Claim) || in.MoveAsked() || in.crossed() {
+			return ref
+		}
+		return translate.IdentityOf(in.Claim).ClaimRef()
+	case in.Claim != nil, in.isBound() && in.HostClaim != nil:
+		return ref // The host has yet to bind, or the claim's own verdict tells of the difference.
+	case in.HostClaim != nil && in.Made && in.ClaimRecord != nil:
+		return translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
+	case in.Released() && in.reuseAsked() && in.editable():
+		return ref
+	case in.Released() && in.reuseAsked() && in.Agreed != nil && in.Agreed.Claim.UID != "":
+		return in.Agreed.Claim.ClaimRef()
+	case in.HostClaim != nil, in.Released():
+		if takenOut {
+			return ref
+		}
+		return unusable
+	case in.Holder != nil && in.tenantRef().UID != "" && !in.isBound():
+		// The claim was bound elsewhere. As a binder does, keep a reservation that the user made.
+		if metav1.HasAnnotation(in.Tenant.ObjectMeta, storagevolume.AnnBoundByController) {
+			return nil
+		}
+		return translate.Identity{Namespace: ref.Namespace, Name: ref.Name}.ClaimRef()
+	}
+	return ref
+}
+
+// crossed reports whether a binder in the tenant gave the volume to another claim than the host did.
+func (in Input) crossed() bool {
+	return in.HostClaim != nil && in.isBound() && in.Holder.Spec.VolumeName == in.Name &&
+		(in.ClaimRecord == nil || in.ClaimRecord.Key() != in.tenantRef().Key())
+}
+
+// claimRefVerdict says why the tenant's claimRef and the host's differ.
+func (in Input) claimRefVerdict() plan.Verdict {
+	switch {
+	case in.MoveAsked():
+		return plan.Stuck.Because(plan.MovePending, "The volume's claimRef was changed, but the host still has it bound to claim %s.", in.ClaimRecord.Key()).
+			Mend("Delete that claim, and the volume passes on with its data; or put the claimRef back.")
+	case in.crossed():
+		return in.heldOnHost()
+	case in.reuseAsked() && in.reclaiming():
+		return in.releasedVerdict()
+	case in.Released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
+		return in.releasedVerdict()
+	case in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
+		return plan.Stuck.Because(plan.ReclaimFailed, "The host failed to reclaim the volume: %s", in.Host.Status.Message).
+			Mend("Remove the data by hand, then delete the volume.")
+	}
+	return plan.Verdict{}
+}
+
+func (in Input) heldOnHost() plan.Verdict {
+	if in.ClaimRecord == nil {
+		return plan.Stuck.Because(plan.VolumeUnavailable, "The host has given volume %q to a claim that is not the tenant's.", in.Name).
+			Mend("Ask the host's administrator, or use another volume.")
+	}
+	verdict := plan.Stuck.Because(plan.Crossed, "On the host, volume %q holds the data of claim %s.", in.Name, in.ClaimRecord.Key())
+	if in.Claim != nil {
+		return verdict.Mend("Use another volume, or delete that claim first.")
+	}
+	return verdict.Mend("Delete the claim that is paired with it here, which touches nothing on the host, then run `volbridge recover`.")
+}
+
+func (in Input) releasedVerdict() plan.Verdict {
+	verdict := plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is Released on the host: it holds the data of an earlier claim.", in.Name)
+	switch {
+	case in.reclaiming():
+		return verdict.Mend("The host is deleting it, as its reclaim policy is not Retain. Use another volume.")
+	case in.Tenant == nil:
+		return verdict.Mend("Bring the volume back with `volbridge recover pv/%s`, then clear its claimRef.", in.Name)
+	case !in.editable():
+		return verdict.Mend("To use it again, the host's administrator must reserve it for the claim; with sync.toHost.persistentVolumes on, the tenant can do so for volumes released since.")
+	}
+	return verdict.Mend("To use it again, clear its claimRef.")
+}

@@ -1,0 +1,85 @@
+package volume
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// source is the host volume, or what we can tell of it.
+func (in Input) source() *corev1.PersistentVolume {
+	if in.Host != nil {
+		return in.Host
+	}
+	return translate.StandIn(in.HostClaim)
+}
+
+// NewCopy returns the tenant's copy of the host volume, with a class and a claimRef.
+func (in Input) NewCopy(class string, ref *corev1.ObjectReference) *corev1.PersistentVolume {
+	volume := translate.NewCopy(in.source(), class)
+	copied := translate.ShowVolume(volume, in.source(), translate.Keys{})
+	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
+	volume.Spec.ClaimRef = ref
+	in.showAttributes(volume)
+	in.agreement(volume, copied).Store(volume)
+	translate.Shield(volume)
+	return volume
+}
+
+// createCopy makes the volume before the claim names it: the other way round, a binder would call the claim Lost,
+// and vCluster would make a fake one.
+func (in Input) createCopy() plan.Plan {
+	volume := in.NewCopy(in.Class, translate.IdentityOf(in.Claim).ClaimRef())
+	var p plan.Plan
+	var notice plan.Verdict
+	// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
+	if marks.WasBound(in.Claim) && in.Policy() != retain {
+		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, retain
+		notice = plan.Stuck.Because(plan.EditReverted, "The volume was removed while its claim was Bound. It is back with the policy Retain, in case that had been asked for.").
+			Mend("Set the policy to Delete if the disk should go with its claim.")
+	}
+	bound := volume.DeepCopy()
+	bound.Status.Phase = corev1.VolumeBound
+	return p.Create(view.Tenant, volume, "show the host's volume").Noting(notice).ChangeStatus(volume, bound, "the volume is Bound")
+}
+
+// show keeps a copy true. Deleting a copy never deletes a host volume: after a crash we could not tell
+// our own deletion from the tenant's.
+func (in Input) show() plan.Plan {
+	// A retained volume that we had no right to mark is no longer ours to edit, but it is still there.
+	leftover := in.Released() && in.isAsAgreed()
+	switch {
+	case !in.Access[view.Claim].Read:
+		return plan.Plan{}
+	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeReleased:
+		return in.followPhase() // It was left over under another host namespace, and we keep too little of it to show.
+	case !in.Ours() && (!leftover || in.boundOutside()):
+		return in.retire()
+	}
+	var earlier translate.Keys
+	if in.Agreed != nil {
+		earlier = in.Agreed.Copied
+	}
+	volume := in.Tenant.DeepCopy()
+	return in.agree(volume, translate.ShowVolume(volume, in.source(), earlier))
+}
+
+// retire removes a copy whose host volume has gone, or is no longer the tenant's.
+func (in Input) retire() plan.Plan {
+	switch {
+	case in.isBound():
+		// The claim comes first: it goes, or is marked Lost and lets go of the volume.
+		return plan.Say(plan.Working.Because(plan.VolumeMissing, "The host no longer has this volume for claim %s.", in.tenantRef().Key()).
+			Mend("See the events of the claim. The volume goes when the claim does."))
+	case in.Agreed == nil:
+		return plan.Say(plan.Working.Because(plan.VolumeMissing, "This volume stands for a host volume that the tenant does not have.").
+			Mend("Delete it."))
+	}
+	// Kubernetes protects a volume for as long as it says Bound.
+	p := in.followPhase()
+	p.Confirm = true
+	return p.Delete(view.Tenant, in.Tenant, "the host's volume has gone")
+}

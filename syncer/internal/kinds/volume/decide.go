@@ -1,0 +1,160 @@
+package volume
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Decide returns the next step for a volume.
+func (in Input) Decide() plan.Plan {
+	switch {
+	case in.Tenant == nil:
+		return in.absent()
+	case in.Made && in.Tenant.DeletionTimestamp != nil && !in.isBound():
+		return in.deletion()
+	case in.Misnamed != nil && in.Made:
+		return plan.Say(plan.Misnamed(in.Env, "volume", in.Misnamed))
+	case in.Misnamed != nil:
+		return plan.Say(plan.Misnamed(in.Env, "claim", in.Misnamed))
+	case in.unreadable() != "":
+		return in.leaveAsSeen()
+	case in.Made:
+		return in.export()
+	}
+	return in.show()
+}
+
+// absent handles a name that the tenant has no volume for.
+func (in Input) absent() plan.Plan {
+	switch {
+	case !in.Made && !in.Aliased && in.BoundOnHost() && in.servesClaim() && in.Claim.DeletionTimestamp == nil:
+		return in.createCopy()
+	case !in.Orphaned():
+		return plan.Plan{}
+	}
+	verdict := plan.KeptAsOrphan("The tenant has no volume of this name, and host volume %q is kept.", in.HostName)
+	if p := in.forwardClaimRef(); p.HasWrites() || !in.Record.FromVCluster || !in.editable() {
+		return p.Saying(verdict)
+	}
+	host, record := in.edit()
+	in.Names.Store(host, record)
+	return plan.Say(verdict).Change(view.Host, in.Host, host, "take the orphan over from vCluster")
+}
+
+// agree forwards the tenant's requests, then makes the tenant's volume say what the host says.
+// volume is a copy of in.Tenant with whatever else is to change.
+func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) plan.Plan {
+	if p := in.forwardPolicy(); p.HasWrites() {
+		return p
+	}
+	if p := in.forwardClaimRef(); p.HasWrites() {
+		return p
+	}
+	if in.deleteMustWait() {
+		return plan.Say(plan.Working.Because(plan.Syncing, "Delete is not set on the host's volume while that still says Released.").
+			Mend("If this lasts, ask the host's administrator whether its controller manager runs."))
+	}
+	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
+	in.showAttributes(volume)
+	if volume.Spec.ClaimRef = in.wantedClaimRef(); volume.Spec.ClaimRef == nil {
+		delete(volume.Annotations, storagevolume.AnnBoundByController)
+	}
+	agreed := in.agreement(volume, copied)
+	// A request stands until it can be served.
+	if in.MoveAsked() {
+		agreed.Claim = translate.IdentityOf(in.Claim)
+	} else if in.Agreed != nil && in.reuseAsked() && in.editable() {
+		agreed.Claim = in.Agreed.Claim
+	}
+	agreed.Store(volume)
+	translate.Shield(volume)
+
+	p := plan.Plan{Confirm: translate.Referent(volume.Spec.ClaimRef) != in.tenantRef() && !in.BoundOnHost()}
+	if p = p.Change(view.Tenant, in.Tenant, volume, "follow the host's volume").Noting(in.undone(volume)); p.HasWrites() {
+		return p
+	}
+	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.policyVerdict(), in.terminatingVerdict()))
+}
+
+// showAttributes copies the attributes class that the host has applied, to a tenant that would not drop it.
+func (in Input) showAttributes(volume *corev1.PersistentVolume) {
+	if in.Host != nil && in.Host.Spec.VolumeAttributesClassName != nil && in.Serves(view.Tenant, readonly.AttributesClass) {
+		volume.Spec.VolumeAttributesClassName = in.Host.Spec.VolumeAttributesClassName
+	}
+}
+
+func (in Input) agreement(volume *corev1.PersistentVolume, copied translate.Keys) marks.Agreed {
+	agreed := marks.Agreed{
+		Policy:   volume.Spec.PersistentVolumeReclaimPolicy,
+		Revision: in.revision(),
+		Claim:    translate.Referent(volume.Spec.ClaimRef),
+		Copied:   copied,
+	}
+	if in.Host != nil {
+		agreed.Host = in.Host.UID
+	}
+	return agreed
+}
+
+// undone tells the tenant of a request that could not be served, and that want takes back.
+func (in Input) undone(want *corev1.PersistentVolume) plan.Verdict {
+	was := in.Tenant.Spec.PersistentVolumeReclaimPolicy
+	switch {
+	case was == corev1.PersistentVolumeReclaimRecycle:
+		return plan.Stuck.Because(plan.EditReverted, "The reclaim policy Recycle is never allowed, so the edit was undone.")
+	case in.askedPolicy() != "", in.reuseAsked() && !in.editable():
+		verdict := plan.Stuck.Because(plan.EditReverted, "The edit cannot reach the host's volume, so it was undone.")
+		if !in.EditsVolumes() && !in.Lent {
+			verdict.Remedy = in.off().Text()
+		}
+		return verdict
+	case in.Made && in.Agreed == nil && was != want.Spec.PersistentVolumeReclaimPolicy:
+		return plan.Stuck.Because(plan.EditReverted, "The host's volume says Retain, and a manifest that is applied again does not overrule that.").
+			Mend("Set the policy to Delete again if the disk should go with its claim.")
+	}
+	return plan.Verdict{}
+}
+
+// followPhase sets the phase. It must be the one that a binder in the tenant would set, or the two would fight.
+func (in Input) followPhase() plan.Plan {
+	volume := in.Tenant.DeepCopy()
+	var p plan.Plan
+	switch {
+	case in.tenantRef().UID == "":
+		volume.Status.Phase = corev1.VolumeAvailable
+	case in.Holder == nil && in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
+		volume.Status.Phase, volume.Status.Message = corev1.VolumeFailed, in.Host.Status.Message
+	case in.Holder == nil && volume.Status.Phase != corev1.VolumeFailed:
+		volume.Status.Phase = corev1.VolumeReleased
+	case in.BoundOnHost() && in.servesClaim() && in.IsBoundTo(in.Claim):
+		volume.Status.Phase = corev1.VolumeBound
+	}
+	if volume.Status.Phase == in.Tenant.Status.Phase {
+		return p
+	}
+	if volume.Status.Phase != corev1.VolumeFailed {
+		volume.Status.Message = ""
+	}
+	p.Confirm = in.tenantRef().UID != "" && in.Holder == nil
+	return p.ChangeStatus(in.Tenant, volume, "the volume is "+string(volume.Status.Phase))
+}
+
+func (in Input) terminatingVerdict() plan.Verdict {
+	switch {
+	case in.Tenant.DeletionTimestamp != nil && in.isBound():
+		return plan.Working.Because(plan.InUse, "The volume is not deleted while claim %s holds it.", in.tenantRef().Key()).
+			Mend("Delete the claim.")
+	case in.Tenant.DeletionTimestamp == nil && in.Host != nil && in.Host.DeletionTimestamp != nil:
+		return plan.Working.Because(plan.HostTerminating, "The host is deleting this volume, and waits for its claim or its provisioner.").
+			Mend("Copy what you need, and ask the host's administrator.")
+	}
+	return plan.Verdict{}
+}

@@ -1,0 +1,183 @@
+package volume
+
+import (
+	"cmp"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// The places in a chain that a volume knows of.
+const (
+	Role      plan.Role = "volume"
+	ClaimRole plan.Role = "claim"
+	NodeRole  plan.Role = "node"
+)
+
+// Describe implements kind.Gathered.
+func (in Input) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
+	claim, chain := cmp.Or(in.Holder, in.Claim), in.Links()
+	account := kind.Account{Verdict: verdict, Host: kind.OrNil(in.visibleHost()), Class: in.className(v), Policy: string(in.KnownPolicy())}
+	if claim != nil {
+		chain = append(chain, ClaimLink(claim, translate.IdentityOf(claim).Key()))
+	}
+	var hostClaim *corev1.PersistentVolumeClaim
+	if in.ClaimRecord != nil {
+		hostClaim = in.HostClaim
+		link := ClaimLink(hostClaim, translate.IdentityOf(hostClaim).Key())
+		link.Role = ClaimRole.OnHost()
+		chain, account.Elsewhere = append(chain, link), "on the host it belongs to the orphan "+link.Name+", which `volbridge recover` brings back"
+	}
+	nodeLinks, node := in.NodeLinks(claim, hostClaim)
+	account.Chain, account.Node = kind.Blame(append(chain, nodeLinks...), verdict, Suspects(Role, verdict)...), node
+	if volume := cmp.Or(in.Tenant, in.visibleHost()); volume != nil {
+		account.Phase, account.Size = kind.PhaseOf(volume, volume.Status.Phase), volume.Spec.Capacity.Storage().String()
+		account.Implied = verdict.OK() && claim != nil && account.Phase == string(corev1.VolumeBound) && translate.IsCopy(volume)
+	}
+	if around != nil {
+		account.Details = append(kind.FinalizerDetails(in.Subject(), account.Host), in.deletionDetails(claim != nil)...)
+	}
+	return account
+}
+
+// Suspects returns the steps that a verdict on a volume or its claim may be about, likeliest first.
+func Suspects(role plan.Role, verdict plan.Verdict) []plan.Role {
+	switch verdict.Reason {
+	case plan.Provisioning, plan.NoVolumeFits, plan.VolumeUnavailable, plan.Crossed, plan.BoundInTenant:
+		return []plan.Role{Role}
+	case plan.VolumeMissing, plan.DiskInUse, plan.ReclaimFailed, plan.RetainNotApplied:
+		return []plan.Role{Role.OnHost(), Role}
+	}
+	return kind.HostSuspects(role, verdict)
+}
+
+func (in Input) className(v view.View) string {
+	switch {
+	case in.Tenant != nil:
+		return storagevolume.GetPersistentVolumeClass(in.Tenant)
+	case in.Record != nil && in.Record.Volume != nil:
+		return in.Record.Volume.StorageClassName
+	case in.visibleHost() != nil:
+		return class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host))
+	}
+	return ""
+}
+
+// visibleHost leaves out a neighbour's volume, which is as good as absent, here as in the verdicts.
+func (in Input) visibleHost() *corev1.PersistentVolume {
+	if in.Host != nil && (in.Ours() || in.IsFree() || in.CanHoldClaims(in.Host.Spec.ClaimRef.Namespace)) {
+		return in.Host
+	}
+	return nil
+}
+
+// KnownPolicy is Policy, or "" where that would be a guess. With no view of the host, it is what the tenant is shown.
+func (in Input) KnownPolicy() corev1.PersistentVolumeReclaimPolicy {
+	switch {
+	case !in.Watches(view.Host, view.Claim) && in.Tenant != nil:
+		return in.Tenant.Spec.PersistentVolumeReclaimPolicy
+	case in.visibleHost() != nil || in.ClassPolicy != "" || in.Policy() == retain:
+		return in.Policy()
+	}
+	return ""
+}
+
+// Links returns the volume's part of a chain. The zero Input is a volume that is yet to come.
+func (in Input) Links() []kind.Link {
+	if in.Name == "" {
+		return []kind.Link{{Role: Role, State: kind.NotYet}}
+	}
+	host := kind.Link{Role: Role.OnHost(), State: in.state(view.Host, in.visibleHost())}
+	if in.Watches(view.Host, view.Claim) {
+		host.Name = in.HostName
+	}
+	return []kind.Link{{Role: Role, Name: in.Name, State: in.state(view.Tenant, in.Tenant)}, host}
+}
+
+func (in Input) state(side view.Side, volume *corev1.PersistentVolume) string {
+	if volume == nil {
+		return kind.Missing(in.Env, side, view.Volume)
+	}
+	return fmt.Sprintf("%s, %s, %s%s", kind.PhaseOf(volume, volume.Status.Phase), volume.Spec.Capacity.Storage(), volume.Spec.PersistentVolumeReclaimPolicy, kind.StandInMark(volume))
+}
+
+// ClaimLink returns a claim's link in a chain.
+func ClaimLink(claim *corev1.PersistentVolumeClaim, key types.NamespacedName) kind.Link {
+	link := kind.Link{Role: ClaimRole, Name: key.String(), State: kind.Absent}
+	if claim != nil {
+		link.State = kind.PhaseOf(claim, claim.Status.Phase) + ", " + SizeOf(claim)
+		if request := claim.Spec.Resources.Requests.Storage(); claim.Status.Phase == corev1.ClaimBound && request.Cmp(*claim.Status.Capacity.Storage()) > 0 {
+			link.State += fmt.Sprintf(" of %s asked for", request)
+		}
+	}
+	return link
+}
+
+// SizeOf returns a claim's capacity or, until it has one, its request.
+func SizeOf(claim *corev1.PersistentVolumeClaim) string {
+	if size := claim.Status.Capacity.Storage(); !size.IsZero() {
+		return size.String()
+	}
+	return claim.Spec.Resources.Requests.Storage().String()
+}
+
+// NodeLinks says where the data lies or, going by the claims before there is any, where it is to be made.
+func (in Input) NodeLinks(claims ...*corev1.PersistentVolumeClaim) (links []kind.Link, node string) {
+	disk := cmp.Or(in.visibleHost(), in.Tenant)
+	if affinity := affinityOf(disk); affinity != nil {
+		node = describeAffinity(affinity)
+		return []kind.Link{{Role: NodeRole, Name: node, State: "holds the data"}}, node
+	}
+	for _, claim := range claims {
+		if claim != nil {
+			node = cmp.Or(claim.Annotations[storagevolume.AnnSelectedNode], node)
+		}
+	}
+	if node == "" || disk != nil && kind.StandInMark(disk) == "" {
+		return nil, "" // Any node can reach a real volume that has no affinity.
+	}
+	return []kind.Link{{Role: NodeRole, Name: node, State: "selected for the first pod"}}, node
+}
+
+// NodeConflict is the verdict on a claim whose pod cannot run where the volume's data lies.
+func (in Input) NodeConflict(claim types.NamespacedName, around kind.Surroundings) plan.Verdict {
+	affinity := affinityOf(cmp.Or(in.visibleHost(), in.Tenant))
+	if affinity == nil || len(around.PodsUsing(claim)) == 0 {
+		return plan.Verdict{}
+	}
+	return nodeConflict(affinity, around.PodsUsing(claim), around.Nodes())
+}
+
+func (in Input) deletionDetails(hasClaim bool) []string {
+	switch policy := in.KnownPolicy(); {
+	case in.Tenant == nil || in.Tenant.DeletionTimestamp == nil:
+	case hasClaim:
+		return []string{"When its claim goes, " + FateInWords(kind.FateUnder(policy))}
+	case !in.Made:
+		return []string{"This volume only shows the host's, so deleting it deletes no data."}
+	case policy == retain:
+		return []string{"When the volume goes, the data stays where it is."}
+	case policy != "":
+		return []string{"The reclaim policy is Delete, so the host deletes the data of a volume that has had a claim."}
+	}
+	return nil
+}
+
+// FateInWords completes "When the claim goes,".
+func FateInWords(fate kind.Fate) string {
+	return [...]string{
+		kind.Unknown:   "the host's reclaim policy decides, and that cannot be seen from here. Expect the data to be deleted.",
+		kind.NoData:    "nothing on the host goes with it: it has no disk there.",
+		kind.Destroyed: "the host deletes the disk and its data. To keep them, set its volume's reclaim policy to Retain first.",
+		kind.Retained:  "the disk and its data are kept.",
+		kind.Orphaned:  "its host claim and the data stay, as an orphan.",
+	}[fate]
+}

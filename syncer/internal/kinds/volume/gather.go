@@ -1,0 +1,237 @@
+// Package volume shows the tenant its host volumes, and puts the tenant's own volumes on the host.
+//
+// A tenant's volume is either made by the tenant, and has a private name on the host, or is a copy of a host volume
+// of the same name. Either way the host is the truth, and the tenant can ask for two things: a reclaim policy, and a
+// new claimRef. A host volume's claimRef never changes while the host claim that it names exists.
+package volume
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Input is everything that bears on one volume name in the tenant. Absent objects are nil.
+type Input struct {
+	kind.Defaults
+	*view.Env
+	Name   string
+	Tenant *corev1.PersistentVolume
+	Agreed *marks.Agreed
+	// Holder is the tenant's claim that Tenant's claimRef names.
+	Holder *corev1.PersistentVolumeClaim
+
+	// Made says that the tenant made the volume, so that HostName is its private name.
+	Made     bool
+	HostName string
+	// Host is also nil where we may not read host volumes. Record is its record, if it has one of ours.
+	Host   *corev1.PersistentVolume
+	Record *translate.Record
+
+	// HostClaim is the host claim that holds the host volume, and ClaimRecord its record if it is ours.
+	HostClaim   *corev1.PersistentVolumeClaim
+	ClaimRecord *translate.Record
+	// Claim is the tenant's claim that is paired with HostClaim.
+	Claim *corev1.PersistentVolumeClaim
+	// Lent says that HostClaim is only lent to the tenant. ClaimRecord is then made up, and nothing is written to the host.
+	Lent bool
+
+	// Class is the volume's class on the side that does not have the volume yet.
+	Class string
+	// ClassPolicy is the reclaim policy that an unreadable volume was provisioned with, if its class tells.
+	ClassPolicy corev1.PersistentVolumeReclaimPolicy
+	// Aliased says that the tenant has no volume of this name because it is shown the host volume under another.
+	Aliased bool
+	// Misnamed is set if the volume, or its claim, was paired under other names than ours.
+	Misnamed *view.Misnamed
+	// DiskTaken says that another host volume holds the disk that Tenant names.
+	DiskTaken bool
+}
+
+// Gather reads what Decide needs.
+func Gather(v view.View, name string) Input {
+	in := Input{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name)}
+	if in.Tenant != nil {
+		in.Agreed = marks.AgreedOn(in.Tenant)
+		in.Holder = claimOf(v, view.Tenant, in.Tenant.Spec.ClaimRef)
+	}
+	in.gatherHost(v)
+	in.gatherHostClaim(v)
+	switch {
+	case in.Tenant == nil:
+		in.Aliased = in.Ours() && aliasOf(v, in.HostName) != ""
+	case !in.Ours():
+		in.Misnamed = in.findMisnamed(v)
+	}
+
+	switch {
+	case in.Tenant == nil && in.Claim != nil:
+		in.Class = storagevolume.GetPersistentVolumeClaimClass(in.Claim)
+		if !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
+			in.Class = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.HostClaim))
+		}
+	case in.Tenant != nil && in.Made && in.Host == nil && v.SyncsVolumes():
+		in.Class = class.GatherTarget(v, storagevolume.GetPersistentVolumeClass(in.Tenant)).HostNameForVolume()
+		in.DiskTaken = diskTaken(v, in.Tenant)
+	}
+	if !v.Access[view.Volume].Read && in.ClaimRecord != nil {
+		in.ClassPolicy = classPolicy(v, in.HostClaim)
+	}
+	return in
+}
+
+// GatherOnHost reads the volume that a host claim names, whatever the tenant has under that name.
+func GatherOnHost(v view.View, hostClaim *corev1.PersistentVolumeClaim) Input {
+	in := Input{Env: v.Env, Name: hostClaim.Spec.VolumeName, HostName: hostClaim.Spec.VolumeName}
+	if in.Host = v.Volume(view.Host, in.HostName); in.Host != nil {
+		if in.Record = v.Names.RecordOf(in.Host); in.Record != nil {
+			in.Name, in.Made = in.Record.Name, in.Record.Volume != nil
+		}
+	}
+	in.gatherHostClaim(v)
+	if !v.Access[view.Volume].Read {
+		in.ClassPolicy = classPolicy(v, hostClaim)
+	}
+	return in
+}
+
+// NameFor returns the tenant's name for the volume that a host claim names.
+func NameFor(v view.View, claim, hostClaim *corev1.PersistentVolumeClaim) string {
+	hostName := hostClaim.Spec.VolumeName
+	if named := claim.Spec.VolumeName; named == hostName || named != "" && v.Names.PrivateName(named) == hostName {
+		return named
+	}
+	if named := v.Volume(view.Tenant, claim.Spec.VolumeName); named != nil && translate.HostNameOf(named) == hostName {
+		return named.Name
+	}
+	if alias := aliasOf(v, hostName); alias != "" {
+		return alias
+	}
+	if host := v.Volume(view.Host, hostName); host != nil {
+		if record := v.Names.RecordOf(host); record != nil {
+			return record.Name
+		}
+	}
+	return hostName
+}
+
+func (in *Input) gatherHost(v view.View) {
+	in.Made = in.Tenant != nil && !translate.IsCopy(in.Tenant)
+	if in.Made || in.Tenant == nil {
+		in.readHost(v, v.Names.PrivateName(in.Name), in.Name)
+		if in.Made = in.Made || in.Record != nil; in.Made {
+			return
+		}
+	}
+	hostName := in.Name
+	if in.Tenant != nil {
+		hostName = translate.HostNameOf(in.Tenant)
+	}
+	in.readHost(v, hostName, hostName)
+	if in.Host != nil && translate.IsPrivate(in.Host) && (in.Record == nil || in.Record.Volume != nil) {
+		in.Host, in.Record = nil, nil // A tenant's volume is never shown under its private name.
+	}
+}
+
+func (in *Input) readHost(v view.View, hostName, recordedName string) {
+	in.HostName, in.Host, in.Record = hostName, v.Volume(view.Host, hostName), nil
+	if in.Host != nil {
+		if record := v.Names.RecordOf(in.Host); record != nil && record.Name == recordedName {
+			in.Record = record
+		}
+	}
+}
+
+func (in *Input) gatherHostClaim(v view.View) {
+	if in.Host != nil {
+		in.HostClaim = claimOf(v, view.Host, in.Host.Spec.ClaimRef)
+	} else if !v.Access[view.Volume].Read {
+		in.HostClaim = boundClaim(v, in.HostName)
+	}
+	// A volume can be reserved for a claim that was bound elsewhere.
+	if in.HostClaim != nil && in.HostClaim.Spec.VolumeName != "" && in.HostClaim.Spec.VolumeName != in.HostName {
+		in.HostClaim = nil
+	}
+	if in.HostClaim == nil {
+		return
+	}
+	if in.ClaimRecord = v.Names.RecordOf(in.HostClaim); in.ClaimRecord != nil {
+		if claim := v.Claim(view.Tenant, in.ClaimRecord.Key()); claim != nil && claim.UID == in.ClaimRecord.UID {
+			in.Claim = claim
+		}
+	} else if key, lent := v.LentAs(translate.IdentityOf(in.HostClaim).Key()); lent && !in.Made {
+		in.Lent, in.ClaimRecord = true, &translate.Record{Identity: translate.Identity{Namespace: key.Namespace, Name: key.Name}}
+		if claim := v.Claim(view.Tenant, key); claim != nil && translate.LentFrom(claim) == in.HostClaim.UID {
+			in.Claim = claim
+		}
+	}
+}
+
+// findMisnamed looks for the pair of a volume that is not ours under our names. A copy has no record, so its claim tells.
+func (in Input) findMisnamed(v view.View) *view.Misnamed {
+	switch {
+	case in.Made:
+		return v.Misnamed(in.Tenant)
+	case in.Holder == nil:
+		return nil
+	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeBound:
+		return v.MisnamedAt(translate.Referent(in.Host.Spec.ClaimRef).Key(), in.Holder)
+	}
+	return v.Misnamed(in.Holder)
+}
+
+// claimOf returns the claim that a claimRef names: by UID, or by name alone if it has none.
+func claimOf(v view.View, side view.Side, ref *corev1.ObjectReference) *corev1.PersistentVolumeClaim {
+	if ref == nil || translate.IsReservation(ref) {
+		return nil
+	}
+	claim := v.Claim(side, translate.Referent(ref).Key())
+	if claim == nil || ref.UID != "" && ref.UID != claim.UID {
+		return nil
+	}
+	return claim
+}
+
+func boundClaim(v view.View, hostName string) *corev1.PersistentVolumeClaim {
+	for _, found := range view.Find[client.Object](v, view.Host, view.Claim, ClaimTerm(hostName)) {
+		claim := v.Claim(view.Host, translate.IdentityOf(found).Key())
+		if claim != nil && claim.Spec.VolumeName == hostName && claim.Status.Phase == corev1.ClaimBound {
+			return claim
+		}
+	}
+	return nil
+}
+
+// diskTaken lets the tenant nest its own volumes, but not name one disk twice or overlap with anyone else's.
+func diskTaken(v view.View, volume *corev1.PersistentVolume) bool {
+	for _, other := range find(v, view.Host, diskTerms(volume)...) {
+		if other.Name == v.Names.PrivateName(volume.Name) || !translate.SharesData(volume, other) {
+			continue
+		}
+		if record := v.Names.RecordOf(other); record == nil || record.Volume == nil || translate.SameDisk(volume, other) {
+			return true
+		}
+	}
+	return false
+}
+
+// classPolicy trusts a class only for a volume provisioned from it, and only if it has not been made anew since.
+func classPolicy(v view.View, hostClaim *corev1.PersistentVolumeClaim) corev1.PersistentVolumeReclaimPolicy {
+	if hostClaim.Spec.VolumeName != "pvc-"+string(hostClaim.UID) {
+		return ""
+	}
+	host := v.Class(view.Host, storagevolume.GetPersistentVolumeClaimClass(hostClaim))
+	if host == nil || host.ReclaimPolicy == nil || host.CreationTimestamp.After(hostClaim.CreationTimestamp.Time) {
+		return ""
+	}
+	return *host.ReclaimPolicy
+}
+
+// Subject implements kind.Gathered.
+func (in Input) Subject() client.Object { return kind.OrNil(in.Tenant) }

@@ -1,0 +1,69 @@
+package volume
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+func reservedTerm(claim types.NamespacedName) string { return "reserved " + claim.String() }
+func freeTerm(class string) string                   { return "free " + class }
+func aliasTerm(hostName string) string               { return "alias " + hostName }
+
+// ClaimTerm is the term under which a host claim must be found by the volume that it names, where that cannot be read.
+func ClaimTerm(volume string) string { return "volume " + volume }
+
+func diskTerms(volume *corev1.PersistentVolume) []string {
+	places := sets.New[string]()
+	for _, disk := range translate.DisksOf(volume) {
+		places.Insert("disk " + disk.Place)
+	}
+	return sets.List(places)
+}
+
+func terms(env *view.Env, side view.Side, obj client.Object) (terms []string) {
+	volume := obj.(*corev1.PersistentVolume)
+	switch ref := volume.Spec.ClaimRef; {
+	case ref == nil && side == view.Tenant:
+		terms = append(terms, freeTerm(storagevolume.GetPersistentVolumeClass(volume)))
+	case ref != nil && (side == view.Tenant || ref.UID == ""):
+		terms = append(terms, reservedTerm(translate.Referent(ref).Key()))
+	}
+	if hostName := translate.HostNameOf(volume); side == view.Tenant && hostName != volume.Name {
+		terms = append(terms, aliasTerm(hostName))
+	}
+	if side == view.Host && env.SyncsVolumes() {
+		terms = append(terms, diskTerms(volume)...)
+	}
+	return terms
+}
+
+func find(v view.View, side view.Side, terms ...string) (found []*corev1.PersistentVolume) {
+	for _, term := range terms {
+		found = append(found, view.Find[*corev1.PersistentVolume](v, side, view.Volume, term)...)
+	}
+	return found
+}
+
+// ReservedFor returns the volumes whose claimRef names a claim. On the host, those already bound are left out.
+func ReservedFor(v view.View, side view.Side, claim types.NamespacedName) []*corev1.PersistentVolume {
+	return find(v, side, reservedTerm(claim))
+}
+
+// Free returns the tenant's volumes of a class that have no claimRef.
+func Free(v view.View, class string) []*corev1.PersistentVolume {
+	return find(v, view.Tenant, freeTerm(class))
+}
+
+// aliasOf returns the name of the tenant's copy of a host volume, if that is not the host's name.
+func aliasOf(v view.View, hostName string) string {
+	for _, alias := range find(v, view.Tenant, aliasTerm(hostName)) {
+		return alias.Name
+	}
+	return ""
+}

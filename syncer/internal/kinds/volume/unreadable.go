@@ -1,0 +1,49 @@
+package volume
+
+import (
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+)
+
+// unreadable returns the resource that the tenant's volume was made to agree with, and that we may no longer read,
+// or "". What we could tell without it is less than the volume says, and is no evidence against that.
+func (in Input) unreadable() string {
+	switch {
+	case in.Tenant == nil || in.Agreed == nil:
+		return ""
+	case !in.Access[view.Claim].Read:
+		return "persistentvolumeclaims"
+	case in.Access[view.Volume].Read:
+		return ""
+	case in.Agreed.Host != "":
+		return "persistentvolumes"
+	case !in.Access[view.Class].Read && in.Ours() && in.Agreed.Policy == retain && in.Policy() != retain && in.Agreed.Revision == in.revision():
+		return "storageclasses" // A stand-in had its Retain from the class.
+	}
+	return ""
+}
+
+// leaveAsSeen keeps only the binding and the size up to date. Requests wait, with the agreement that shows them.
+func (in Input) leaveAsSeen() plan.Plan {
+	volume := in.Tenant.DeepCopy()
+	if in.BoundOnHost() {
+		volume.Spec.ClaimRef = in.wantedClaimRef()
+		if size := in.HostClaim.Status.Capacity; size.Storage().Cmp(*volume.Spec.Capacity.Storage()) > 0 {
+			volume.Spec.Capacity = size
+		}
+	}
+	if p := (plan.Plan{}).Change(view.Tenant, in.Tenant, volume, "follow the host's claim"); p.HasWrites() {
+		return p
+	}
+	return in.followPhase().Saying(plan.Unreadable(in.unreadable()))
+}
+
+// beforeBlindRelease is BeforeRelease for a volume that is unreadable. A disk that is to be kept waits for the right
+// if the settings call for it, and otherwise stays with its host claim.
+func (in Input) beforeBlindRelease(parted bool) (p plan.Plan, keep bool) {
+	keep = parted || in.retainNoted() || in.Tenant.Spec.PersistentVolumeReclaimPolicy == retain
+	if keep && in.Settings.Sync.ToHost.PersistentVolumes.Enabled {
+		return plan.Say(plan.Unreadable(in.unreadable()).About(Role, in.Name)), false
+	}
+	return p, keep
+}

@@ -1,0 +1,47 @@
+// Package marks reads and writes what the syncer notes on the tenant's objects. The tenant can forge or lose
+// any of it, so a mark only ever narrows what we do.
+package marks
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+)
+
+const (
+	// BoundAnnotation holds the UID of a claim or snapshot that has had data.
+	BoundAnnotation     = "volbridge.io/bound"
+	requestedAnnotation = "volbridge.io/requested"
+)
+
+// MarkBound notes on a tenant's claim that it has had a disk, so that it is never given an empty one.
+// The mark holds the UID: a manifest restored as a new claim does not inherit it.
+func MarkBound(claim *corev1.PersistentVolumeClaim) {
+	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, BoundAnnotation, string(claim.UID))
+	if !metav1.HasAnnotation(claim.ObjectMeta, storagevolume.AnnBindCompleted) {
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, storagevolume.AnnBindCompleted, "yes")
+	}
+}
+
+// WasBound reports whether MarkBound marked this very claim.
+func WasBound(claim *corev1.PersistentVolumeClaim) bool {
+	return claim.UID != "" && claim.Annotations[BoundAnnotation] == string(claim.UID)
+}
+
+// LargestRequest returns the most that this copy of a tenant's claim is known to have asked for.
+// A lower request is the tenant's own only if it has seen the higher one; otherwise it comes from a backup.
+func LargestRequest(claim *corev1.PersistentVolumeClaim) resource.Quantity {
+	size, err := resource.ParseQuantity(claim.Annotations[requestedAnnotation])
+	if err != nil {
+		return resource.Quantity{}
+	}
+	return size
+}
+
+// MarkRequest raises LargestRequest to the claim's present request.
+func MarkRequest(claim *corev1.PersistentVolumeClaim) {
+	if request := claim.Spec.Resources.Requests.Storage(); request.Cmp(LargestRequest(claim)) > 0 {
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, requestedAnnotation, request.String())
+	}
+}

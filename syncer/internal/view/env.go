@@ -1,0 +1,131 @@
+// Package view is what a decision may know: the settings, our rights, and a view of both clusters.
+package view
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Env is what stays the same from one decision to the next.
+type Env struct {
+	Names    translate.Translator
+	Settings config.Settings
+	Access   map[Kind]Access
+	// HoldLease says that the host lets us hold the tenant's Lease.
+	HoldLease bool
+	// TenantMinor is the tenant's Kubernetes minor version. An older API drops some fields, and refuses some edits.
+	TenantMinor int
+
+	claimSelector, classSelector labels.Selector
+	loans                        map[types.NamespacedName]types.NamespacedName
+}
+
+// NewEnv returns an Env, or an error if a selector in the settings is not valid.
+func NewEnv(name, hostNamespace string, settings config.Settings, tenantMinor int) (*Env, error) {
+	claims, err := metav1.LabelSelectorAsSelector(&settings.Sync.ToHost.PersistentVolumeClaims.Selector)
+	if err != nil {
+		return nil, err
+	}
+	classes, err := metav1.LabelSelectorAsSelector(&settings.Sync.FromHost.StorageClasses.Selector)
+	if err != nil {
+		return nil, err
+	}
+	return &Env{
+		Names:    translate.NewTranslator(translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming}),
+		Settings: settings, Access: map[Kind]Access{}, TenantMinor: tenantMinor,
+		claimSelector: claims, classSelector: classes, loans: loans(settings),
+	}, nil
+}
+
+// Clone returns an Env whose Access can be changed.
+func (e *Env) Clone() *Env {
+	clone := *e
+	clone.Access = maps.Clone(e.Access)
+	return &clone
+}
+
+// Selects reports whether the claim selector lets a claim through.
+func (e *Env) Selects(claim metav1.Object) bool {
+	return e.claimSelector.Matches(labels.Set(claim.GetLabels()))
+}
+
+// ClassSelector picks the host classes to offer. It is empty if the settings give none.
+func (e *Env) ClassSelector() labels.Selector {
+	return e.classSelector
+}
+
+// ClaimNamespace is the host namespace that our claims are in, or "" for any.
+func (e *Env) ClaimNamespace() string {
+	if e.Names.Naming == config.NamingSame {
+		return metav1.NamespaceAll
+	}
+	return e.Names.HostNamespace
+}
+
+// Serves reports whether a cluster has the API of a kind that the settings want.
+func (e *Env) Serves(side Side, kind Kind) bool {
+	return e.Access[kind].Version[side] != ""
+}
+
+// Watches reports whether we read a kind in a cluster at all.
+func (e *Env) Watches(side Side, kind Kind) bool {
+	return e.Access[kind].Watched[side]
+}
+
+// CanHoldClaims reports whether a host namespace may hold claims of ours.
+func (e *Env) CanHoldClaims(namespace string) bool {
+	return e.ClaimNamespace() == metav1.NamespaceAll || e.ClaimNamespace() == namespace
+}
+
+// SyncsClaims reports whether we may make and change claims on the host.
+func (e *Env) SyncsClaims() bool {
+	return e.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled && e.Access[Claim].Make
+}
+
+// EditsVolumes reports whether the tenant's edits may reach host volumes.
+func (e *Env) EditsVolumes() bool {
+	return e.Settings.Sync.ToHost.PersistentVolumes.Enabled && e.Access[Volume].Patch && e.Access[Claim].Read
+}
+
+// SyncsVolumes reports whether the tenant may make volumes.
+func (e *Env) SyncsVolumes() bool {
+	return e.EditsVolumes() && e.Access[Volume].Make
+}
+
+// SyncsClasses reports whether the tenant may make classes.
+func (e *Env) SyncsClasses() bool {
+	return e.Settings.Sync.ToHost.StorageClasses.Enabled && e.Access[Class].Make
+}
+
+// RewriteHostNames rewrites words of the host's: the host names of some claims or snapshots, and whatever else
+// more maps from the host's spelling to the tenant's.
+func (e *Env) RewriteHostNames(text string, keys []types.NamespacedName, more map[string]string) string {
+	names := map[string]string{}
+	maps.Copy(names, more)
+	for _, key := range keys {
+		if host := e.Names.HostKey(key); key.Name != "" {
+			names[host.String()], names[host.Name] = key.String(), key.Name
+		}
+	}
+	var oldNew []string
+	for _, host := range slices.SortedFunc(maps.Keys(names), func(a, b string) int { return len(b) - len(a) }) {
+		oldNew = append(oldNew, host, names[host])
+	}
+	return strings.NewReplacer(oldNew...).Replace(text)
+}
+
+// WithRecord returns a copy of a host object that has another record, and no other change.
+func (e *Env) WithRecord(host client.Object, record translate.Record) client.Object {
+	changed := host.DeepCopyObject().(client.Object)
+	e.Names.Store(changed, record)
+	return changed
+}

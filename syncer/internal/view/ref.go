@@ -1,0 +1,70 @@
+package view
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Side is one of the two clusters.
+type Side uint8
+
+// The sides.
+const (
+	Tenant Side = iota
+	Host
+)
+
+func (s Side) String() string {
+	if s == Host {
+		return "host"
+	}
+	return "tenant"
+}
+
+// Collection is all objects of one kind in one cluster.
+type Collection struct {
+	Side Side
+	Kind Kind
+}
+
+// Ref names one object.
+type Ref struct {
+	Collection
+	Key types.NamespacedName
+}
+
+// RefTo returns the Ref of an object on one side.
+func RefTo(side Side, obj client.Object) Ref {
+	return Ref{Collection{side, KindOf(obj)}, client.ObjectKeyFromObject(obj)}
+}
+
+func (r Ref) String() string {
+	return fmt.Sprint(r.Side, " ", r.Kind, " ", Pair{Key: r.Key}.Name())
+}
+
+// Query asks for the objects of a collection that are indexed under one term.
+type Query struct {
+	Collection
+	Term string
+}
+
+// Pair names a tenant object and its host object, by the tenant's name. Either may be absent.
+type Pair struct {
+	Kind Kind
+	Key  types.NamespacedName
+}
+
+// Name returns "namespace/name", or the name alone for a kind with no namespace.
+func (p Pair) Name() string {
+	if p.Key.Namespace == "" {
+		return p.Key.Name
+	}
+	return p.Key.String()
+}
+
+// Named returns the pair of a kind that has no namespace.
+func Named(kind Kind, name string) Pair {
+	return Pair{kind, types.NamespacedName{Name: name}}
+}

@@ -1,0 +1,230 @@
+package translate
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/volbridge/volbridge/config"
+)
+
+const recordVersion = 1
+
+// Record is the annotation on each host object of ours. It says whose the object is, and holds
+// what the host object itself does not, so that the tenant's object can be made again from it.
+type Record struct {
+	Version int    `json:"v"`
+	Tenant  string `json:"tenant"`
+	Identity
+	// ControlPlane is the UID of kube-system in the tenant when the pair was made. Records of the first release have none.
+	ControlPlane types.UID `json:"controlPlane,omitempty"`
+	// Earlier is the UID of the tenant's object that had the host object before an adoption.
+	Earlier types.UID `json:"earlier,omitempty"`
+	// Rival is a control plane that adopted the object while its owner was alive, and has to keep away.
+	Rival types.UID `json:"rival,omitempty"`
+
+	Copied   Keys     `json:"copied,omitzero"`
+	Withheld Metadata `json:"withheld,omitzero"`
+
+	// The tenant's own spec. A volume that the host made, and the tenant is only shown, has none.
+	Claim    *corev1.PersistentVolumeClaimSpec `json:"claim,omitempty"`
+	Volume   *corev1.PersistentVolumeSpec      `json:"volume,omitempty"`
+	Class    *ClassSource                      `json:"class,omitempty"`
+	Snapshot *snapshotv1.VolumeSnapshotSpec    `json:"snapshot,omitempty"`
+
+	// Revision counts the reclaim policies that the tenant has asked for. It tells an edit from a restored backup.
+	Revision int `json:"revision,omitempty"`
+	// Inherited is set on what vCluster put on the host: it keeps working whatever the policy says.
+	Inherited bool `json:"inherited,omitempty"`
+
+	// SelectedNode is the node on which both sides of a claim last agreed.
+	SelectedNode string `json:"selectedNode,omitempty"`
+	// Ephemeral is set on a claim that belongs to a pod.
+	Ephemeral bool `json:"ephemeral,omitempty"`
+	// Retain is set on a claim whose tenant asked for Retain where we could not set it on the volume, and on such a snapshot.
+	Retain bool `json:"retain,omitempty"`
+	// Kept is set on a claim or snapshot that outlived the tenant's on purpose. Only recover gives it back.
+	Kept bool `json:"kept,omitempty"`
+
+	// HeldBy is the tenant's claim that a volume was last given to.
+	HeldBy Identity `json:"heldBy,omitzero"`
+	// Moving is set on a volume that says Retain only until it has passed to another claim.
+	Moving bool `json:"moving,omitempty"`
+
+	// FromVCluster is set when the record was read from vCluster's marks, and is not stored yet.
+	FromVCluster bool `json:"-"`
+}
+
+// Identity names one object in the tenant.
+type Identity struct {
+	Namespace string    `json:"namespace,omitempty"`
+	Name      string    `json:"name,omitempty"`
+	UID       types.UID `json:"uid,omitempty"`
+}
+
+// IdentityOf returns an object's identity.
+func IdentityOf(obj metav1.Object) Identity {
+	return Identity{Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID()}
+}
+
+// Referent returns the identity that a claimRef names, or the zero one for none.
+func Referent(ref *corev1.ObjectReference) Identity {
+	if ref == nil {
+		return Identity{}
+	}
+	return Identity{Namespace: ref.Namespace, Name: ref.Name, UID: ref.UID}
+}
+
+// Key returns the identity without its UID.
+func (id Identity) Key() types.NamespacedName {
+	return types.NamespacedName{Namespace: id.Namespace, Name: id.Name}
+}
+
+// ClaimRef returns a reference to the claim with this identity.
+func (id Identity) ClaimRef() *corev1.ObjectReference {
+	return &corev1.ObjectReference{Kind: "PersistentVolumeClaim", APIVersion: "v1", Namespace: id.Namespace, Name: id.Name, UID: id.UID}
+}
+
+// RecordOf says whose a host object is, from that object alone. It returns nil for one that is not this tenant's.
+// An object with a record is paired if the tenant has an object of that identity, and an orphan otherwise.
+// The record's fields may be replaced, but what they point to is shared, and must not be changed.
+func (t Translator) RecordOf(host metav1.Object) *Record {
+	record := t.storedRecord(host)
+	// vCluster copies a tenant's annotations to the host, so a record beside its label may be a neighbour's text.
+	if _, marked := host.GetLabels()[vclusterManagedBy]; marked {
+		record = t.vclusterRecord(host)
+	}
+	if record == nil || !t.describes(record, host) {
+		return nil
+	}
+	return record
+}
+
+// OwnerOf returns the tenant that a host object belongs to under the first of these namings that fits, and its record.
+// The record is nil for an object that is no tenant's.
+func OwnerOf(host metav1.Object, namings ...config.Naming) (Tenant, *Record) {
+	owner := Tenant{Name: host.GetLabels()[vclusterManagedBy], HostNamespace: host.GetNamespace()}
+	if owner.Name == "" {
+		var record struct{ Tenant string }
+		if text, found := host.GetAnnotations()[recordAnnotation]; !found || json.Unmarshal([]byte(text), &record) != nil {
+			return Tenant{}, nil
+		}
+		owner.HostNamespace, owner.Name, _ = strings.Cut(record.Tenant, "/")
+	}
+	for _, owner.Naming = range namings {
+		if record := NewTranslator(owner).RecordOf(host); record != nil {
+			return owner, record
+		}
+	}
+	return Tenant{}, nil
+}
+
+func (t Translator) storedRecord(host metav1.Object) *Record {
+	text, found := host.GetAnnotations()[recordAnnotation]
+	if !found {
+		return nil
+	}
+	if known, found := t.parsed.Get(text); found {
+		return new(known.(Record))
+	}
+	var record Record
+	// A later format is left alone, like anything else that we do not understand.
+	if json.Unmarshal([]byte(text), &record) != nil || record.Version != recordVersion || record.Tenant != t.id() {
+		return nil
+	}
+	t.parsed.Add(text, record)
+	return &record
+}
+
+// describes tells a record on its own object from one that was copied to another along with a manifest.
+func (t Translator) describes(record *Record, host metav1.Object) bool {
+	switch host.(type) {
+	case *corev1.PersistentVolumeClaim:
+		return record.Claim != nil && t.HostKey(record.Key()) == IdentityOf(host).Key()
+	case *snapshotv1.VolumeSnapshot:
+		return record.Snapshot != nil && t.HostKey(record.Key()) == IdentityOf(host).Key()
+	case *corev1.PersistentVolume:
+		if record.Volume == nil {
+			return record.Name == host.GetName()
+		}
+		return t.PrivateName(record.Name) == host.GetName()
+	case *storagev1.StorageClass:
+		return record.Class != nil && t.PrivateName(record.Name) == host.GetName()
+	}
+	return false
+}
+
+// IsPrivate reports whether some tenant, ours or another, made this host volume or class.
+func IsPrivate(host metav1.Object) bool {
+	_, recorded := host.GetAnnotations()[recordAnnotation]
+	_, marked := host.GetLabels()[vclusterManagedBy]
+	return strings.HasPrefix(host.GetName(), PrivatePrefix) && (recorded || marked)
+}
+
+// Store writes a record onto a host object. Whatever tied the object to vCluster goes in the same write.
+func (t Translator) Store(host metav1.Object, record Record) {
+	if record.FromVCluster {
+		t.removeVClusterMarks(host)
+	}
+	unshield(host) // An orphan is shielded when its tenant is released to vCluster.
+	record.Version, record.Tenant = recordVersion, t.id()
+	switch stored := t.storedRecord(host); {
+	case stored == nil:
+		record.ControlPlane = t.ControlPlane
+	case stored.UID != record.UID:
+		// The object that lost the host object has come back for it, so it was never gone.
+		if stored.Earlier == record.UID && stored.ControlPlane != t.ControlPlane {
+			record.Rival = stored.ControlPlane
+		}
+		record.ControlPlane, record.Earlier = t.ControlPlane, stored.UID
+	}
+	host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
+	host.SetLabels(with(host.GetLabels(), TenantLabel, t.Label()))
+}
+
+// FromLostDatastore reports whether a record is known to have been made for another datastore than the tenant's present one.
+func (t Translator) FromLostDatastore(record *Record) bool {
+	return record.ControlPlane != "" && t.ControlPlane != "" && record.ControlPlane != t.ControlPlane
+}
+
+// Follow makes a host object the pair of a tenant's object: it takes on its identity and its metadata.
+// The record still has to be stored.
+func (r *Record) Follow(host, tenant metav1.Object) {
+	crossing, withheld := split(tenant)
+	r.Identity = IdentityOf(tenant)
+	r.Copied, r.Withheld = crossing.overlay(host, r.Copied), withheld
+}
+
+// tenantMeta returns the name, labels and annotations that the tenant's object had.
+func (r *Record) tenantMeta(host metav1.Object) metav1.ObjectMeta {
+	pick := func(withheld, onHost map[string]string, copied []string) map[string]string {
+		all := maps.Clone(withheld)
+		for _, key := range copied {
+			if value, found := onHost[key]; found {
+				all = with(all, key, value)
+			}
+		}
+		return all
+	}
+	return metav1.ObjectMeta{
+		Namespace:   r.Namespace,
+		Name:        r.Name,
+		Labels:      pick(r.Withheld.Labels, host.GetLabels(), r.Copied.Labels),
+		Annotations: pick(r.Withheld.Annotations, host.GetAnnotations(), r.Copied.Annotations),
+	}
+}
+
+func encode[T any](value T) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("encoding %T, which is plain data: %v", value, err))
+	}
+	return string(text)
+}

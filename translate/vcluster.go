@@ -1,0 +1,140 @@
+package translate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+const (
+	vclusterPrefix             = "vcluster.loft.sh/"
+	vclusterManagedBy          = vclusterPrefix + "managed-by"
+	vclusterNamespace          = vclusterPrefix + "namespace"
+	vclusterHostVolume         = vclusterPrefix + "host-pv"
+	vclusterObjectName         = vclusterPrefix + "object-name"
+	vclusterObjectNamespace    = vclusterPrefix + "object-namespace"
+	vclusterObjectUID          = vclusterPrefix + "object-uid"
+	vclusterObjectKind         = vclusterPrefix + "object-kind"
+	vclusterHostName           = vclusterPrefix + "object-host-name"
+	vclusterHostNamespace      = vclusterPrefix + "object-host-namespace"
+	vclusterManagedAnnotations = vclusterPrefix + "managed-annotations"
+	vclusterManagedLabels      = vclusterPrefix + "managed-labels"
+
+	// releaseLabel selects a vCluster's own objects on the host, so a tenant's value for it cannot cross.
+	releaseLabel = "release"
+)
+
+// vclusterRecord reads vCluster's marks as a record. The host's spec has to stand for the tenant's.
+func (t Translator) vclusterRecord(host metav1.Object) *Record {
+	annotations := host.GetAnnotations()
+	if host.GetLabels()[vclusterManagedBy] != t.vclusterMarker(host) || annotations[vclusterObjectName] == "" {
+		return nil
+	}
+	crossing, withheld := split(host)
+	if release, found := host.GetLabels()[t.hostReleaseLabel()]; found {
+		withheld.Labels = with(withheld.Labels, releaseLabel, release)
+	}
+	delete(withheld.Annotations, corev1.BetaStorageClassAnnotation)
+	record := &Record{
+		Identity: Identity{
+			Namespace: annotations[vclusterObjectNamespace],
+			Name:      annotations[vclusterObjectName],
+			UID:       types.UID(annotations[vclusterObjectUID]),
+		},
+		Copied: Keys{
+			Labels:      copiedByVCluster(crossing.Labels, annotations, vclusterManagedLabels),
+			Annotations: copiedByVCluster(crossing.Annotations, annotations, vclusterManagedAnnotations),
+		},
+		Withheld:     withheld,
+		Inherited:    true,
+		FromVCluster: true,
+	}
+	switch host := host.(type) {
+	case *corev1.PersistentVolumeClaim:
+		record.Claim = &corev1.PersistentVolumeClaimSpec{
+			AccessModes: host.Spec.AccessModes,
+			Resources:   host.Spec.Resources,
+			VolumeMode:  host.Spec.VolumeMode,
+		}
+	case *corev1.PersistentVolume:
+		record.Volume = host.Spec.DeepCopy()
+		record.Volume.ClaimRef = nil
+	case *storagev1.StorageClass:
+		record.Class = SourceOf(host)
+	}
+	return record
+}
+
+// copiedByVCluster returns the keys that came from the tenant: those that vCluster lists, or all where it lists none.
+func copiedByVCluster(crossing, annotations map[string]string, list string) []string {
+	keys := slices.Sorted(maps.Keys(crossing))
+	if text, found := annotations[list]; found {
+		listed := strings.Split(text, "\n")
+		keys = slices.DeleteFunc(keys, func(key string) bool { return !slices.Contains(listed, key) })
+	}
+	return keys
+}
+
+func (t Translator) vclusterMarker(host metav1.Object) string {
+	if host.GetNamespace() == "" {
+		return t.Label()
+	}
+	return t.Name
+}
+
+func (t Translator) hostReleaseLabel() string {
+	return Shorten(vclusterPrefix + "label-" + t.Name + "-x-" + digest(releaseLabel)[:10])
+}
+
+// removeVClusterMarks also removes vCluster's owner reference, through which an uninstall collects every claim.
+func (t Translator) removeVClusterMarks(host metav1.Object) {
+	isVClusters := func(key, _ string) bool { return strings.HasPrefix(key, vclusterPrefix) }
+	maps.DeleteFunc(host.GetLabels(), isVClusters)
+	maps.DeleteFunc(host.GetAnnotations(), isVClusters)
+	host.SetOwnerReferences(nil)
+}
+
+// HandToVCluster replaces our marks on a paired host object with those that vCluster expects.
+// It adds no owner reference: vCluster works without one, and an uninstall then keeps the data.
+func (t Translator) HandToVCluster(host metav1.Object, record Record) {
+	delete(host.GetLabels(), TenantLabel)
+	delete(host.GetAnnotations(), recordAnnotation)
+	marks := Metadata{
+		Labels: map[string]string{vclusterManagedBy: t.vclusterMarker(host)},
+		Annotations: map[string]string{
+			vclusterObjectName: record.Name,
+			vclusterObjectUID:  string(record.UID),
+			vclusterHostName:   host.GetName(),
+		},
+	}
+	switch host.(type) {
+	case *corev1.PersistentVolumeClaim:
+		marks.Labels[vclusterNamespace] = record.Namespace
+		marks.Annotations[vclusterObjectNamespace] = record.Namespace
+		marks.Annotations[vclusterHostNamespace] = host.GetNamespace()
+		marks.Annotations[vclusterObjectKind] = "/v1, Kind=PersistentVolumeClaim"
+	case *corev1.PersistentVolume:
+		marks.Annotations[vclusterObjectKind] = "/v1, Kind=PersistentVolume"
+	case *storagev1.StorageClass:
+		marks.Annotations[vclusterObjectKind] = "storage.k8s.io/v1, Kind=StorageClass"
+	}
+	if len(record.Copied.Annotations) > 0 {
+		marks.Annotations[vclusterManagedAnnotations] = strings.Join(record.Copied.Annotations, "\n")
+	}
+	if release, found := record.Withheld.Labels[releaseLabel]; found {
+		marks.Labels[t.hostReleaseLabel()] = release
+	}
+	marks.overlay(host, Keys{})
+}
+
+// isVClustersCopy reports whether vCluster made this tenant volume to stand for a host volume.
+func isVClustersCopy(volume *corev1.PersistentVolume) bool {
+	flex := volume.Spec.FlexVolume
+	return volume.Annotations[vclusterHostVolume] == volume.Name ||
+		flex != nil && flex.Driver == "fake" && volume.Labels[FakeVolumeLabel] == "true"
+}
