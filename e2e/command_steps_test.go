@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/volbridge/volbridge/e2e/internal/lab"
 )
 
 // answer is what a command printed, and its exit code.
@@ -42,7 +40,7 @@ func (a answer) decode(into any) error {
 // bareCommand has no flag but those given, and no kubeconfig to fall back on.
 func (w *world) bareCommand(ctx context.Context, line string, flags ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, theSuite.binary, append(strings.Fields(line), flags...)...)
-	cmd.Env = append(lab.Environment(), "KUBECONFIG="+os.DevNull)
+	cmd.Env = append(theSuite.lab.Environment(), "KUBECONFIG="+os.DevNull)
 	return cmd
 }
 

@@ -11,7 +11,7 @@ import (
 
 func TestMisspeltSettingStopsRun(t *testing.T) {
 	t.Parallel()
-	w := idleWorld(t, plain, theSuite.host)
+	w := sharedWorld(t, plain).asOperator()
 	err := w.syncer.Start(t.Context(), settingsFile(`
 sync:
   toHost:

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -68,8 +69,8 @@ func idleWorldIn(t *testing.T, setup setup, host *lab.Host, hostNamespace string
 	t.Helper()
 	syncer, err := theSuite.newSyncer(t.Context(), host, hostNamespace, setup)
 	checker{t}.must(err)
+	recycleAtEnd(t, syncer.Tenant)
 	w := newWorld(t, setup, syncer)
-	t.Cleanup(func() { w.must(syncer.Tenant.Close()) })
 	w.stopAtEnd(syncer)
 	return w
 }
@@ -101,6 +102,17 @@ func privateHostWith(t *testing.T, options lab.HostOptions) *lab.Host {
 	t.Helper()
 	host, err := theSuite.lab.StartHost(t.Context(), options)
 	checker{t}.must(err)
-	t.Cleanup(func() { checker{t}.must(host.Close()) })
+	recycleAtEnd(t, host.Plane)
 	return host
+}
+
+// recycleAtEnd hands the plane on to a later test, unless this one fails: it may then be in any state.
+func recycleAtEnd(t *testing.T, plane *lab.Plane) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			checker{t}.must(plane.Close())
+			return
+		}
+		checker{t}.must(plane.Recycle(context.Background()))
+	})
 }

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -58,26 +60,47 @@ func (p *Plane) Writes(user string) ([]Request, error) {
 
 // Requests returns the user's finished requests since the plane first started, oldest first.
 func (p *Plane) Requests(user string) ([]Request, error) {
-	log, err := os.ReadFile(p.path(auditLogFile))
-	if err != nil {
-		return nil, err
+	p.audit.mu.Lock()
+	defer p.audit.mu.Unlock()
+	if err := p.audit.catchUp(p.path(auditLogFile)); err != nil {
+		return nil, fmt.Errorf("read the %s's audit log: %w", p, err)
 	}
-	quotedUser := fmt.Appendf(nil, "%q", user)
-	var requests []Request
-	for line := range bytes.Lines(log) {
-		// The last line may still be on its way.
-		if !bytes.HasSuffix(line, []byte("\n")) || !bytes.Contains(line, quotedUser) {
-			continue
-		}
+	return slices.Clone(p.audit.byUser[user]), nil
+}
+
+// auditLog is what has been read of a plane's audit log. Tests poll it, so each line is read only once.
+type auditLog struct {
+	mu     sync.Mutex
+	offset int64
+	byUser map[string][]Request
+}
+
+func (a *auditLog) catchUp(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.Seek(a.offset, io.SeekStart); err != nil {
+		return err
+	}
+	news, err := io.ReadAll(file)
+	if err != nil {
+		return err
+	}
+	if a.byUser == nil {
+		a.byUser = map[string][]Request{}
+	}
+	// The last line may still be on its way.
+	for line := range bytes.Lines(news[:bytes.LastIndexByte(news, '\n')+1]) {
 		var event auditEvent
 		if err := json.Unmarshal(line, &event); err != nil {
-			return nil, fmt.Errorf("read the %s's audit log: %w", p, err)
+			return err
 		}
-		if event.User.Username == user {
-			requests = append(requests, event.request())
-		}
+		a.byUser[event.User.Username] = append(a.byUser[event.User.Username], event.request())
+		a.offset += int64(len(line))
 	}
-	return requests, nil
+	return nil
 }
 
 // auditEvent is the part of an audit.k8s.io/v1 Event that we read.

@@ -18,7 +18,8 @@ func (l *Lab) build(ctx context.Context, command string, buildFlags ...string) (
 		return "", err
 	}
 	binary := filepath.Join(dir, filepath.Base(command))
-	args := append(append([]string{"build", "-o", binary}, buildFlags...), "github.com/volbridge/volbridge/"+command)
+	// Debug information takes much of the linker's time, and stack traces do not need it.
+	args := append(append([]string{"build", "-ldflags=-s -w", "-o", binary}, buildFlags...), "github.com/volbridge/volbridge/"+command)
 	cmd := exec.Command("go", args...)
 	// A killed build cannot remove its work folder.
 	cmd.Env = append(os.Environ(), "GOTMPDIR="+dir)

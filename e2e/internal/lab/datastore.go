@@ -24,7 +24,7 @@ func (p *Plane) BackUp(ctx context.Context) (Backup, error) {
 
 // Restore brings the plane back on an older datastore, at the same address and with the same credentials.
 func (p *Plane) Restore(ctx context.Context, backup Backup) error {
-	if err := p.Close(); err != nil {
+	if err := p.dropDatastore(); err != nil {
 		return err
 	}
 	if err := errors.Join(os.Mkdir(p.dataDir, 0o700), os.CopyFS(p.dataDir, os.DirFS(backup.dir))); err != nil {
@@ -44,7 +44,7 @@ func (p *Plane) StartCopy(ctx context.Context, backup Backup) (*Plane, error) {
 
 // Wipe brings the plane back on an empty datastore, at the same address and with the same credentials.
 func (p *Plane) Wipe(ctx context.Context) error {
-	if err := p.Close(); err != nil {
+	if err := p.dropDatastore(); err != nil {
 		return err
 	}
 	return p.start(ctx)

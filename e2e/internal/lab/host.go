@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"errors"
+	"os"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -25,8 +26,6 @@ const (
 type Host struct {
 	*Plane
 	Disks provisioner.Disks
-
-	stopProvisioner context.CancelFunc
 }
 
 // HostOptions describes a host.
@@ -41,9 +40,9 @@ func (l *Lab) StartHost(ctx context.Context, options HostOptions) (*Host, error)
 	if err != nil {
 		return nil, err
 	}
-	lifetime, stop := context.WithCancel(l.lifetime)
-	host := &Host{Plane: plane, Disks: provisioner.Disks{Dir: plane.path("disks")}, stopProvisioner: stop}
-	if err := errors.Join(host.createClasses(ctx), l.startProvisioner(lifetime, plane, host.Disks)); err != nil {
+	disks, err := l.StartProvisioner(plane)
+	host := &Host{Plane: plane, Disks: disks}
+	if err := errors.Join(err, host.createClasses(ctx)); err != nil {
 		return nil, errors.Join(err, host.Close())
 	}
 	return host, nil
@@ -59,27 +58,15 @@ func (h *Host) createClasses(ctx context.Context) error {
 	return h.Create(ctx, standard, retained, local)
 }
 
-// StartProvisioner gives a tenant storage of its own, until the lab ends.
-func (l *Lab) StartProvisioner(tenant *Plane) (provisioner.Disks, error) {
-	disks := provisioner.Disks{Dir: tenant.path("disks")}
-	return disks, l.startProvisioner(l.lifetime, tenant, disks)
-}
-
-func (l *Lab) startProvisioner(lifetime context.Context, plane *Plane, disks provisioner.Disks) error {
+// StartProvisioner gives a plane storage of its own, until it is closed or recycled.
+func (l *Lab) StartProvisioner(plane *Plane) (disks provisioner.Disks, err error) {
 	binary, err := l.provisionerBinary()
 	if err != nil {
-		return err
+		return disks, err
 	}
-	running, err := l.startProcess(serverCommand(binary, "-kubeconfig", plane.Admin.Kubeconfig, "-disks", disks.Dir), plane.path("provisioner.log"))
-	if err != nil {
-		return err
+	if disks.Dir, err = os.MkdirTemp(plane.dir, "disks-"); err != nil {
+		return disks, err
 	}
-	context.AfterFunc(lifetime, running.kill)
-	return nil
-}
-
-// Close frees the host's processes and memory before the lab ends.
-func (h *Host) Close() error {
-	h.stopProvisioner()
-	return h.Plane.Close()
+	plane.provisioner, err = l.startProcess(serverCommand(binary, "-kubeconfig", plane.Admin.Kubeconfig, "-disks", disks.Dir), plane.path("provisioner.log"))
+	return disks, err
 }

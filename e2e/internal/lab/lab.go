@@ -39,7 +39,7 @@ type Lab struct {
 	janitor   *janitor
 	pace      pace
 
-	// lifetime ends the controllers that run inside this process.
+	// lifetime ends the builds that are under way.
 	lifetime context.Context
 	end      context.CancelFunc
 
@@ -50,6 +50,8 @@ type Lab struct {
 
 	mu   sync.Mutex
 	held []io.Closer
+	// spares are empty planes that wait to be used again.
+	spares []*Plane
 }
 
 // New returns an empty lab. It takes over the client libraries' process-wide loggers, so a program has one lab.

@@ -14,6 +14,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/keyutil"
@@ -41,6 +42,14 @@ type Plane struct {
 	etcd, apiServer, controllerManager       *process
 	// addOns were started on request. They end with the plane, or with its datastore.
 	addOns []*process
+	// provisioner ends with the plane, and outlasts its datastore.
+	provisioner *process
+
+	audit auditLog
+	// keysWhenNew is what the datastore held before anyone used the plane.
+	keysWhenNew sets.Set[string]
+	// hadOutage says that the API server was taken away, so that the controllers may still be backing off.
+	hadOutage bool
 }
 
 // TenantOptions describes a tenant's control plane.
@@ -67,22 +76,33 @@ func (l *Lab) StartTenant(ctx context.Context, options TenantOptions) (*Plane, e
 }
 
 func (l *Lab) startPlane(ctx context.Context, name, binDir string, controllers []string, apiFlags ...string) (*Plane, error) {
+	binDir, err := findBinaries(binDir)
+	if err != nil {
+		return nil, err
+	}
+	if len(apiFlags) == 0 {
+		if spare := l.takeSpare(binDir, controllers); spare != nil {
+			return spare.orClose(spare.reuse(ctx, name, controllers))
+		}
+	}
 	p, err := l.newPlane(name, binDir, controllers, apiFlags...)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.start(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("start the %s: %w", name, err), p.Close())
+	return p.orClose(p.startNew(ctx))
+}
+
+// orClose returns the plane, unless its start has failed.
+func (p *Plane) orClose(startErr error) (*Plane, error) {
+	if startErr != nil {
+		return nil, errors.Join(fmt.Errorf("start the %s: %w", p, startErr), p.Close())
 	}
 	return p, nil
 }
 
 func (l *Lab) newPlane(name, binDir string, controllers []string, apiFlags ...string) (*Plane, error) {
-	p := &Plane{lab: l, name: name, controllers: controllers, moreAPIFlags: apiFlags}
+	p := &Plane{lab: l, name: name, binDir: binDir, controllers: controllers, moreAPIFlags: apiFlags}
 	var err error
-	if p.binDir, err = findBinaries(binDir); err != nil {
-		return nil, err
-	}
 	if p.dir, err = os.MkdirTemp(l.dir, name+"-"); err != nil {
 		return nil, err
 	}
@@ -138,6 +158,14 @@ func (p *Plane) connect() (err error) {
 	return err
 }
 
+func (p *Plane) startNew(ctx context.Context) (err error) {
+	if err := p.start(ctx); err != nil {
+		return err
+	}
+	p.keysWhenNew, err = p.storedKeys(ctx)
+	return err
+}
+
 func (p *Plane) start(ctx context.Context) error {
 	if err := p.startEtcd(ctx); err != nil {
 		return err
@@ -167,15 +195,20 @@ func (p *Plane) ServeMutatingPolicies(ctx context.Context) error {
 }
 
 // StopAPIServer kills the API server. The datastore and the controller manager keep running.
-func (p *Plane) StopAPIServer() { p.apiServer.kill() }
+func (p *Plane) StopAPIServer() {
+	p.hadOutage = true
+	p.apiServer.kill()
+}
 
 func (p *Plane) startControllerManager(ctx context.Context) (err error) {
-	// It serves no health endpoint here, so its first piece of work stands for one.
-	hasWorked := func(ctx context.Context) error {
-		return p.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "default"}, &corev1.ServiceAccount{})
-	}
+	hasWorked := func(ctx context.Context) error { return p.Refresh(ctx, firstServiceAccount()) }
 	p.controllerManager, err = p.run(ctx, controllerManagerBinary, p.controllerManagerFlags(), hasWorked)
 	return err
+}
+
+// firstServiceAccount is the controller manager's first piece of work, which stands for the health endpoint that it lacks here.
+func firstServiceAccount() *corev1.ServiceAccount {
+	return &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "default"}}
 }
 
 func (p *Plane) run(ctx context.Context, binary string, flags []string, ready func(context.Context) error) (*process, error) {
@@ -213,12 +246,22 @@ func (p *Plane) CheckAddOns() error {
 	return nil
 }
 
-// Close frees the plane's processes and memory before the lab ends.
-func (p *Plane) Close() error {
+func (p *Plane) stopAddOns() {
 	for _, addOn := range p.addOns {
 		addOn.kill()
 	}
 	p.addOns = nil
+}
+
+// Close frees the plane's processes and memory before the lab ends.
+func (p *Plane) Close() error {
+	p.provisioner.kill()
+	return p.dropDatastore()
+}
+
+// dropDatastore also stops all that must not outlast the datastore.
+func (p *Plane) dropDatastore() error {
+	p.stopAddOns()
 	p.controllerManager.kill()
 	p.apiServer.kill()
 	p.etcd.kill()

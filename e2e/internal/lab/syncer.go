@@ -172,18 +172,18 @@ func (s *Syncer) Command(ctx context.Context, args ...string) (string, error) {
 
 func (s *Syncer) command(args []string) *exec.Cmd {
 	cmd := exec.Command(s.Binary, args...)
-	cmd.Env = Environment()
+	cmd.Env = s.lab.Environment()
 	return cmd
 }
 
 // Environment is all that volbridge is given of one.
-func Environment() []string {
-	return []string{
+func (l *Lab) Environment() []string {
+	return append([]string{
 		// On a crowded machine, a plane can take longer over its first answer than a user would wait.
 		"VOLBRIDGE_CONNECT_TIMEOUT=1m",
 		// The race detector would add a second to every exit.
 		"GORACE=atexit_sleep_ms=0",
-	}
+	}, l.pace.environment...)
 }
 
 // ClusterFlags points a volbridge command at this syncer's clusters.

@@ -10,12 +10,13 @@ import (
 
 // Eventually repeats check until it passes. When time runs out, the error says what check last complained of.
 func Eventually(ctx context.Context, timeout time.Duration, check func(context.Context) error) error {
-	const firstPause, longestPause = 10 * time.Millisecond, 250 * time.Millisecond
+	const firstPause, usualPause, longestPause = 10 * time.Millisecond, 250 * time.Millisecond, 2 * time.Second
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var complaint error
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	for pause := firstPause; ; {
+		checked := time.Now()
 		err := check(ctx)
 		if err == nil {
 			return nil
@@ -24,10 +25,13 @@ func Eventually(ctx context.Context, timeout time.Duration, check func(context.C
 		if complaint == nil || ctx.Err() == nil {
 			complaint = err
 		}
+		// A costly check, such as one that runs a command, must leave CPU to what it waits for.
+		nextPause := min(2*pause, max(usualPause, 3*time.Since(checked)), longestPause)
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("after %s: %w", time.Since(start).Round(time.Second), complaint)
 		case <-time.After(pause):
+			pause = nextPause
 		}
 	}
 }
