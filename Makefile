@@ -14,7 +14,7 @@ with_kubernetes = KUBE_BIN=$$(e2e/tools/install.sh kubernetes) && export KUBE_BI
 with_old_kubernetes = OLD_KUBE_BIN=$$(KUBE_BIN=$$OLD_KUBE_BIN KUBE_VERSION=1.25.3 e2e/tools/install.sh kubernetes) && export OLD_KUBE_BIN &&
 with_helm = HELM_BIN=$$(e2e/tools/install.sh helm) && export HELM_BIN &&
 
-.PHONY: build test lint demo playground soak bench
+.PHONY: build test test-long lint demo playground soak bench
 
 build:
 	go build -o bin/volbridge ./cmd/volbridge
@@ -22,8 +22,18 @@ build:
 # -count=1, because Go's test cache cannot see the binaries that the lab runs.
 # -parallel, because e2e tests mostly wait.
 # -timeout is for a hang alone: each wait has its own limit, and a crowded machine takes twice the usual time.
+go_test = go test -count=1 -parallel=8 -timeout=30m
+e2e_package = github.com/volbridge/volbridge/e2e
+packages = $(or $(shell go list $(PACKAGES)),$(error $(PACKAGES) names no package))
+unit_packages = $(filter-out $(e2e_package),$(packages))
+
+# The e2e package holds no product code, so it runs without -race. The binary that it builds and tests has the detector.
 test:
-	$(with_kubernetes) $(with_old_kubernetes) $(with_helm) go test -race -count=1 -parallel=8 -timeout=50m $(PACKAGES) $(TESTFLAGS)
+	$(if $(unit_packages),$(with_kubernetes) $(with_helm) $(go_test) -race -skip '^TestLong_' $(unit_packages) $(TESTFLAGS))
+	$(if $(filter $(e2e_package),$(packages)),$(with_kubernetes) $(with_helm) $(go_test) -skip '^TestLong_' ./e2e $(TESTFLAGS))
+
+test-long:
+	$(with_kubernetes) $(with_old_kubernetes) $(go_test) -race -run '^TestLong_' ./e2e ./e2e/internal/lab $(TESTFLAGS)
 
 # The image is an OCI archive, and goes to a registry only with `make push`.
 .PHONY: image push dist test-node always

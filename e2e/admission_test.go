@@ -63,7 +63,7 @@ func TestWinsAgainstVClustersStandIns(t *testing.T) {
 	w.checkRelease(standIns)
 }
 
-func TestAnOldTenantIsToldWhyByTheWebhooksName(t *testing.T) {
+func TestLong_AnOldTenantIsToldWhyByTheWebhooksName(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, volumeSync|oldTenant, theSuite.host)
 	standIns := w.startBesideStandIns()

@@ -7,7 +7,7 @@ import (
 	"github.com/volbridge/volbridge/e2e/internal/lab/chaos"
 )
 
-func TestNoDataIsLostToAnOutage(t *testing.T) {
+func TestLong_NoDataIsLostToAnOutage(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, volumeSync, privateHost(t))
 	workload := w.newWorkload()

@@ -73,7 +73,7 @@ func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
 	w.awaitBound(unserved)
 }
 
-func TestOutlivesALateKubeconfigAnOutageAndARotation(t *testing.T) {
+func TestLong_OutlivesALateKubeconfigAnOutageAndARotation(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, theSuite.host)
 	first, mounted := w.syncer.TenantIdentity, filepath.Join(t.TempDir(), "config")

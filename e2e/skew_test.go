@@ -12,14 +12,14 @@ import (
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
-func TestOldHostServesANewTenant(t *testing.T) {
+func TestLong_OldHostServesANewTenant(t *testing.T) {
 	t.Parallel()
 	dir, err := lab.OldBinDir()
 	checker{t}.must(err)
 	idleWorld(t, volumeSync, privateHostWith(t, lab.HostOptions{BinDir: dir})).worksAcrossVersions()
 }
 
-func TestNewHostServesAnOldTenant(t *testing.T) {
+func TestLong_NewHostServesAnOldTenant(t *testing.T) {
 	inParallel(t, []setup{volumeSync | oldTenant, volumeSync | withBinder | oldTenant}, idleOnSharedHost, (*world).worksAcrossVersions)
 }
 

@@ -21,7 +21,7 @@ import (
 var theSuite *suite
 
 func TestMain(m *testing.M) {
-	debug.SetGCPercent(400) // Collecting is costly under the race detector.
+	debug.SetGCPercent(400) // The tests are short of CPU, not of memory.
 	if err := runSuite(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -106,7 +106,7 @@ func checkRemoved(parent, folder string) error {
 	return nil
 }
 
-func TestHost(t *testing.T) {
+func TestLong_Host(t *testing.T) {
 	l, err := lab.New()
 	must(t, err)
 	t.Cleanup(func() { must(t, errors.Join(l.Close(), checkRemoved(l.Dir(), ""))) })
