@@ -6,9 +6,7 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/election"
-	"github.com/volbridge/volbridge/syncer/internal/engine"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
-	"github.com/volbridge/volbridge/syncer/internal/metrics"
 )
 
 var errNoLongerExcluded = errors.New("this control plane is no longer kept from the data")
@@ -16,6 +14,7 @@ var errNoLongerExcluded = errors.New("this control plane is no longer kept from 
 // standAside tells the tenant that another control plane owns the data, until that changes. It has no way to the host.
 func (r *runner) standAside(ctx context.Context, connected *cluster.Clusters) error {
 	r.logger().Warn("not syncing: " + election.ErrExcluded.Error() + "; `volbridge handover` moves it here")
+	r.teller.hush()
 	clusters := cluster.New(connected.Clone(), connected.Tenant, nil)
 
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -26,12 +25,5 @@ func (r *runner) standAside(ctx context.Context, connected *cluster.Clusters) er
 		}
 		return nil
 	})
-	// To the metrics, this process does not sync.
-	unserved, err := metrics.New(nil, kinds.Table())
-	if err != nil {
-		return err
-	}
-	unserved.Start(clusters)
-	evaluator := &kinds.Evaluator{Kinds: clusters.Kinds, Env: clusters.Env, Halt: kinds.Excluded(clusters.Env)}
-	return engine.New(clusters, evaluator, r.logger(), unserved).Run(ctx, r.Ready)
+	return r.runHalted(ctx, clusters, kinds.Excluded(clusters.Env), r.ready)
 }

@@ -29,6 +29,9 @@ type RunOptions struct {
 	// AdmissionAddress, if set, keeps vCluster's fake volume controller off the tenant's volumes.
 	// A webhook listens there, and the tenant's API server must reach it under the same address.
 	AdmissionAddress string
+	// SettingsFault, if set, is why the settings could not be read. Run then syncs nothing, and tells waiting claims so.
+	// It is for a sidecar, which must not exit.
+	SettingsFault error
 	// Metrics, if set, is given the syncer's metrics.
 	Metrics prometheus.Registerer
 	// Ready, if set, is called each time that syncing begins, or that a follower finds both clusters and a leader.
@@ -42,6 +45,7 @@ type runner struct {
 	candidate *election.Candidate
 	// webhook is nil unless the options ask for it.
 	webhook *admission.Webhook
+	teller  teller
 	// lastLogged keeps a failure that repeats to one line.
 	lastLogged string
 }
@@ -53,11 +57,16 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 		return err
 	}
 	r := &runner{RunOptions: o}
-	if r.Ready == nil {
-		r.Ready = func() {}
-	}
+	defer r.teller.hush()
 	if r.metrics, err = metrics.New(o.Metrics, kinds.Table()); err != nil {
 		return err
+	}
+	if r.metrics.SettingsValid(o.SettingsFault == nil); o.SettingsFault != nil {
+		o.logger().Error("the settings are not valid, so nothing is synced", "error", o.SettingsFault)
+		r.ready()
+		r.teller.tell(ctx, o.Options, invalidSettings(o.SettingsFault))
+		<-ctx.Done()
+		return nil
 	}
 	r.candidate = election.NewCandidate(!o.LeaderElect, o.logger())
 	if o.AdmissionAddress != "" {
@@ -78,11 +87,19 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 			r.lastLogged = err.Error()
 			o.logger().Warn("not syncing; trying again", "error", err)
 		}
+		r.teller.tell(ctx, o.Options, notSyncing(err))
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(reconnectDelay):
 		}
+	}
+}
+
+// ready is called once this process, or another, serves the tenant.
+func (r *runner) ready() {
+	if r.teller.hush(); r.Ready != nil {
+		r.Ready()
 	}
 }
 
@@ -99,7 +116,7 @@ func (r *runner) attempt(ctx context.Context) error {
 		return err
 	}
 	if r.LeaderElect || clusters.HoldLease {
-		err = r.candidate.Lead(ctx, clusters.Leases(), r.Ready, func(ctx context.Context, term *election.Term) error {
+		err = r.candidate.Lead(ctx, clusters.Leases(), r.ready, func(ctx context.Context, term *election.Term) error {
 			return r.sync(ctx, r.fencedBy(term), true)
 		})
 	} else {
@@ -181,7 +198,7 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 		log.Info("syncing", "name", r.Name, "hostNamespace", r.HostNamespace, "naming", string(r.Settings.Naming))
 		r.lastLogged = ""
 		r.metrics.Start(clusters)
-		r.Ready()
+		r.ready()
 	})
 }
 

@@ -10,6 +10,9 @@ import (
 type clusterFlags struct {
 	configFiles []string
 	options     clusterOptions
+	// sidecar has settings that are not valid noted in settingsFault, and the defaults taken in their place.
+	sidecar       bool
+	settingsFault error
 }
 
 // clusterOptions is what flags, variables and files say together.
@@ -48,7 +51,9 @@ func (f *clusterFlags) load(cmd *cobra.Command) (clusterOptions, error) {
 	}
 	options := f.options
 	options.Settings, options.Notes, err = config.Load(f.configFiles...)
-	if err != nil {
+	if err != nil && f.sidecar {
+		options.Settings, f.settingsFault = config.Default(), err
+	} else if err != nil {
 		return clusterOptions{}, err
 	}
 	options.Notes = append(options.Notes, ignored...)

@@ -33,6 +33,7 @@ func newRunCommand() *cobra.Command {
 	flags.StringVar(&metricsAddr, "metrics-addr", "", "`address` that serves Prometheus metrics at /metrics, such as :8080 (default: none)")
 	flags.StringVar(&run.AdmissionAddress, "admission-addr", "", "for a vCluster, which deletes the volumes that we do not label at admission: the webhook's `address`, as the tenant's API server reaches it (default: no admission objects)")
 	flags.BoolVar(&run.LeaderElect, "leader-elect", false, "for one of several replicas: wait in turn for the Lease volbridge-NAME in the host namespace")
+	flags.BoolVar(&clusters.sidecar, "sidecar", false, "stay up and ready if the settings are not valid, so as not to take the pod down: sync nothing, and say why")
 	flags.StringVar(&logFormat, "log-format", "text", "`format` of the log: text or json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options, notes, err := clusters.syncerOptions(cmd, true)
@@ -47,7 +48,7 @@ func newRunCommand() *cobra.Command {
 			options.Log.Info(note)
 		}
 		var ready atomic.Bool
-		run.Options, run.Ready = options, func() { ready.Store(true) }
+		run.Options, run.SettingsFault, run.Ready = options, clusters.settingsFault, func() { ready.Store(true) }
 		if healthAddr != "" {
 			stop, err := serve(healthAddr, healthHandler(&ready))
 			if err != nil {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -36,6 +37,7 @@ type API struct {
 	address string
 	raw     rest.Interface
 	beta    client.WithWatch
+	hung    *atomic.Bool
 }
 
 // Connect prepares a connection. It sends nothing.
@@ -54,7 +56,7 @@ func Connect(side view.Side, kinds kind.Table, config *rest.Config) (*API, error
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
 	}
-	api := &API{Side: side, Kinds: kinds, address: config.Host, raw: core.RESTClient()}
+	api := &API{Side: side, Kinds: kinds, address: config.Host, raw: core.RESTClient(), hung: new(atomic.Bool)}
 
 	// A fixed list of kinds spares us discovery. The client speaks protobuf for all but the CRDs.
 	stable, beta := newCatalogue(), newCatalogue()

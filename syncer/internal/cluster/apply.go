@@ -35,6 +35,8 @@ type Applied struct {
 	Result client.Object
 	// Effective is false for a write that changed nothing, as when a server drops a field that it does not know.
 	Effective bool
+	// Undone says that the write was found not to hold. Reader.Overrides then tells in which fields.
+	Undone bool
 	// Change is set if the mirror learnt of the write from its answer, and so will pass over the watch's echo.
 	Change *Change
 }
@@ -59,7 +61,7 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 			applied.Result = m.trim(result)
 			// The write that removes the last finalizer deletes the object, and is answered with its old version.
 			applied.Effective = base == nil || result.GetResourceVersion() != base.GetResourceVersion() || result.GetDeletionTimestamp() != nil
-			latest[ref] = applied.Result
+			latest[ref], applied.Undone = applied.Result, c.ledger.note(write, base, applied.Result)
 			if change, changed := m.wrote(applied.Result, epoch); changed {
 				applied.Change = &change
 			}

@@ -10,7 +10,7 @@ import (
 )
 
 // DryRun asks a server what it would answer to a write, which it does not make.
-// It reports whether the write would change anything.
+// It reports whether the write would change anything. What the server would override is noted, as for a real write.
 //
 // A deletion is not asked about. Only its body would say that it is a dry run, so an audit log would show
 // a deletion, and a proxy that drops the body would make one.
@@ -23,5 +23,6 @@ func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool
 	if err != nil || write.Before == nil {
 		return true, err
 	}
+	c.ledger.note(write, write.Before, m.trim(result))
 	return !equality.Semantic.DeepEqual(m.trim(result), write.Before) || result.GetDeletionTimestamp() != nil, nil
 }

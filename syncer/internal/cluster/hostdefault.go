@@ -28,9 +28,8 @@ func (r *Reader) HostDefaultFor(hostClaim *corev1.PersistentVolumeClaim) (string
 	if time.Now().Before(probe.expires) {
 		return probe.class, nil
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, requestTimeout)
-	defer cancel()
-	if err := r.clusters.Host.Create(ctx, hostClaim, client.DryRunAll); err != nil {
+	host := r.clusters.Host
+	if err := host.ask(r.ctx, func(ctx context.Context) error { return host.Create(ctx, hostClaim, client.DryRunAll) }); err != nil {
 		return "", err
 	}
 	probe.class, probe.expires = storagevolume.GetPersistentVolumeClaimClass(hostClaim), time.Now().Add(defaultLifetime)

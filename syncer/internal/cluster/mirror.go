@@ -17,8 +17,12 @@ import (
 )
 
 const (
-	pageSize     = 250
-	minWatchTime = 5 * time.Minute
+	pageSize = 250
+
+	// A watch that a proxy has stopped passing on looks like a quiet one, until the server fails to end it in time.
+	minWatchTime = 90 * time.Second
+	watchJitter  = 30 * time.Second
+	watchGrace   = 15 * time.Second
 )
 
 var errWatchCutShort = errors.New("the watch was cut short")
@@ -33,7 +37,12 @@ type mirror struct {
 	api *API
 	// current says that the store was listed, and that its watch has not broken since.
 	current atomic.Bool
+	// failure is why an optional kind is done without, until a list succeeds.
+	failure atomic.Pointer[error]
 }
+
+// isOptional reports whether the other kinds are synced while this one cannot be listed.
+func (m *mirror) isOptional() bool { return m.of.Switch != nil }
 
 func (m *mirror) options() *client.ListOptions {
 	if m.Side == view.Tenant {
@@ -56,10 +65,13 @@ func (m *mirror) list(ctx context.Context, report func(Change)) (string, error) 
 // watch follows the collection from a version until the connection is lost.
 func (m *mirror) watch(ctx context.Context, version string, report func(Change)) error {
 	for {
-		duration := (minWatchTime + rand.N(minWatchTime)).Truncate(time.Second)
+		duration := (minWatchTime + rand.N(watchJitter)).Truncate(time.Second)
 		started := time.Now()
 		var err error
-		if version, err = m.watchFor(ctx, duration, version, report); err != nil {
+		switch version, err = m.watchFor(ctx, duration, version, report); {
+		case apierrors.IsResourceExpired(err), apierrors.IsGone(err):
+			return errWatchCutShort // A quiet collection with no bookmarks, as events are, falls behind the compaction.
+		case err != nil:
 			return fmt.Errorf("watching each %s in the %s: %w", m.of.Word, m.Side, err)
 		}
 		// The server ends a watch with a last bookmark up to two seconds before its time.
@@ -70,7 +82,7 @@ func (m *mirror) watch(ctx context.Context, version string, report func(Change))
 }
 
 func (m *mirror) watchFor(ctx context.Context, duration time.Duration, version string, report func(Change)) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, duration+requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, duration+watchGrace)
 	defer cancel()
 	options := m.options()
 	options.Raw = &metav1.ListOptions{ResourceVersion: version, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(duration.Seconds()))}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -46,21 +45,23 @@ func (r *Reader) Failure() (view.Side, error) { return r.failed, r.err }
 func (r *Reader) Get(ref view.Ref) client.Object {
 	m := r.clusters.mirrors[ref.Collection]
 	switch {
-	case m == nil || r.err != nil:
+	case m == nil || r.err != nil && r.live:
 		return nil
 	case !r.live:
+		// What could not be listed is not absent.
+		if failure := m.failure.Load(); failure != nil && !m.current.Load() {
+			r.failed, r.err = ref.Side, *failure
+		}
 		return m.get(ref.Key)
 	}
 	if obj, read := r.seen[ref]; read {
 		return obj
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, requestTimeout)
-	defer cancel()
 	obj := m.of.New()
 	// A claim may name a volume by any string, and one that cannot be in a URL names nothing.
 	if !isPathSegment(ref.Key.Name) || !isPathSegment(ref.Key.Namespace) {
 		obj = nil
-	} else if err := m.api.Get(ctx, ref.Key, obj); err == nil {
+	} else if err := m.api.ask(r.ctx, func(ctx context.Context) error { return m.api.Get(ctx, ref.Key, obj) }); err == nil {
 		obj = m.trim(obj)
 	} else if obj = nil; !apierrors.IsNotFound(err) {
 		r.failed, r.err = ref.Side, fmt.Errorf("reading %s: %w", ref, err)
@@ -79,18 +80,4 @@ func (r *Reader) Find(query view.Query) []client.Object {
 		return m.find(query.Term)
 	}
 	return nil
-}
-
-// Pods implements view.Reader.
-func (r *Reader) Pods(namespace string) []corev1.Pod {
-	if !r.live || r.err != nil || r.clusters.Tenant == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(r.ctx, requestTimeout)
-	defer cancel()
-	var pods corev1.PodList
-	if err := r.clusters.Tenant.List(ctx, &pods, client.InNamespace(namespace)); err != nil {
-		r.failed, r.err = view.Tenant, fmt.Errorf("listing pods: %w", err)
-	}
-	return pods.Items
 }

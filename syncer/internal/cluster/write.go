@@ -18,21 +18,21 @@ const newestKnownMinor = 37
 
 // send makes one write. base supplies the UID and the version that it is conditional on.
 func (m *mirror) send(ctx context.Context, to client.Client, write plan.Write, base client.Object) (result client.Object, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	switch write.Verb {
-	case plan.Create:
-		result = write.After.DeepCopyObject().(client.Object)
-		err = to.Create(ctx, result)
-	case plan.Delete:
-		err = to.Delete(ctx, base, client.Preconditions{UID: new(base.GetUID()), ResourceVersion: new(base.GetResourceVersion())})
-	default:
-		if result = replacement(m.of, write, base, m.env.TenantMinor); result != nil {
-			err = update(ctx, to, write, result)
-		} else {
+	err = m.api.ask(ctx, func(ctx context.Context) (err error) {
+		switch write.Verb {
+		case plan.Create:
+			result = write.After.DeepCopyObject().(client.Object)
+			return to.Create(ctx, result)
+		case plan.Delete:
+			return to.Delete(ctx, base, client.Preconditions{UID: new(base.GetUID()), ResourceVersion: new(base.GetResourceVersion())})
+		default:
+			if result = replacement(m.of, write, base, m.env.TenantMinor); result != nil {
+				return update(ctx, to, write, result)
+			}
 			result, err = patch(ctx, to, m.of.New(), write, base)
+			return err
 		}
-	}
+	})
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) && write.Verb != plan.Create {
 		return nil, fmt.Errorf("%w: %w", ErrStale, err)
 	}

@@ -60,3 +60,21 @@ func leadershipOf(lease *coordinationv1.Lease, now time.Time) Leadership {
 	return Leadership{Vacancy: fmt.Sprintf("No syncer has held the lease %s on the host since %s, so none runs that may use it.",
 		client.ObjectKeyFromObject(lease), renewed.UTC().Format(time.RFC3339))}
 }
+
+// AwaitSilence returns once no syncer of this control plane has renewed the host's Lease for a while, going by the tenant.
+func (l Leases) AwaitSilence(ctx context.Context) error {
+	for {
+		last := l.LastBeat(ctx)
+		if err := pause(ctx, 2*retryPeriod+retryPeriod/2); err != nil || l.LastBeat(ctx) == last {
+			return err
+		}
+	}
+}
+
+// LastBeat returns a value that changes with each renewal by a syncer of this control plane, or "" if it cannot be had.
+func (l Leases) LastBeat(ctx context.Context) string {
+	if mark, _ := l.readTenant(ctx); mark != nil && len(mark.Beats) > 0 {
+		return mark.Beats[0]
+	}
+	return ""
+}

@@ -48,7 +48,7 @@ func (t *Term) keep(ctx context.Context) error {
 		if err == nil {
 			err = t.renew(ctx)
 		}
-		if errors.Is(err, errTaken) || apierrors.IsForbidden(err) {
+		if errors.Is(err, errTaken) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
 			return err
 		}
 		doubtful = err != nil

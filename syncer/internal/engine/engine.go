@@ -171,6 +171,9 @@ func (e *Engine) wake(priority int, pairs []view.Pair) {
 	}
 }
 
+// wakeAfter takes 0 for never. Of several times for one pair, the earliest counts.
 func (e *Engine) wakeAfter(delay time.Duration, pair view.Pair) {
-	e.queue.AddWithOpts(priorityqueue.AddOpts{After: delay, Priority: new(background)}, pair)
+	if delay > 0 {
+		e.queue.AddWithOpts(priorityqueue.AddOpts{After: delay, Priority: new(background)}, pair)
+	}
 }

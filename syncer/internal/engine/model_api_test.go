@@ -239,7 +239,11 @@ func validate(before, after client.Object) error {
 type reader struct{ *model }
 
 func (r reader) Get(ref view.Ref) client.Object { return r.objects[ref] }
-func (r reader) Pods(string) []corev1.Pod       { return nil }
+func (r reader) Overrides(ref view.Ref) []view.Override {
+	return r.clusters.Cached(r.ctx).Overrides(ref)
+}
+func (r reader) Failure() (view.Side, error) { return view.Host, nil }
+func (r reader) Pods(string) []corev1.Pod    { return nil }
 
 func (r reader) Find(query view.Query) []client.Object {
 	return slices.DeleteFunc(r.list(query.Collection), func(obj client.Object) bool {

@@ -171,7 +171,10 @@ func (s server) write(verb plan.Verb, sent, answer client.Object) error {
 	if verb != plan.Create {
 		write.Before = before
 	}
-	err := m.write(write, sent)
+	mutated := write
+	mutated.After = sent.DeepCopyObject().(client.Object)
+	m.mutate(s.side, mutated.After)
+	err := m.write(mutated, sent)
 	if _, isEvent := sent.(*corev1.Event); isEvent {
 		return nil
 	}

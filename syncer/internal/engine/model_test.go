@@ -30,6 +30,8 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
+var errEndless = errors.New("the syncer never stops writing")
+
 // setup is what stays the same for one run of the model.
 type setup struct {
 	Binder bool
@@ -39,6 +41,8 @@ type setup struct {
 	EchoFirst bool
 	// DropsLabel has the host drop a label from each claim, so that some writes change nothing.
 	DropsLabel bool
+	// Webhooks can break any promise but one: that the writes end.
+	Webhooks []webhook
 }
 
 // model is two clusters, the real engine with watches that lag, and a record of what the tenant really asked for.
@@ -50,10 +54,11 @@ type model struct {
 	env   *view.Env
 	pods  []corev1.Pod
 
-	engine  *engine.Engine
-	ctx     context.Context
-	stop    func()
-	watches sync.Map
+	engine   *engine.Engine
+	clusters *cluster.Clusters
+	ctx      context.Context
+	stop     func()
+	watches  sync.Map
 	// writesLeft counts down to the syncer's death, unless it is negative. retrying says that a write has failed.
 	writesLeft int
 	retrying   bool
@@ -139,7 +144,7 @@ func (m *model) restart() {
 	running := engine.New(clusters, &kinds.Evaluator{Kinds: m.kinds, Env: m.env}, slog.New(slog.DiscardHandler), counts)
 
 	ctx, cancel := context.WithCancel(context.Background())
-	m.engine, m.ctx, m.stop = running, ctx, func() { cancel(); synctest.Wait() }
+	m.engine, m.clusters, m.ctx, m.stop = running, clusters, ctx, func() { cancel(); synctest.Wait() }
 	go func() { _ = running.RunWithoutWorkers(ctx) }() // It ends only when it is stopped.
 	synctest.Wait()
 }
@@ -152,7 +157,7 @@ func (m *model) log(format string, args ...any) {
 }
 
 func (m *model) violate(err error) {
-	if err != nil && m.violation == nil {
+	if err != nil && m.violation == nil && (m.setup.Webhooks == nil || errors.Is(err, errEndless)) {
 		m.violation = fmt.Errorf("%w\n%+v\n%s", err, m.setup, strings.Join(m.trace, "\n"))
 	}
 }
@@ -171,7 +176,7 @@ func (m *model) pairs() []view.Pair {
 
 // planFor returns what the syncer would do for a pair if its caches were current.
 func (m *model) planFor(pair view.Pair) plan.Plan {
-	out, err := (&kinds.Evaluator{Kinds: m.kinds, Env: m.env}).Evaluate(pair, reader{m}, func() kinds.LiveReader { return nil }, nil)
+	out, err := (&kinds.Evaluator{Kinds: m.kinds, Env: m.env}).Evaluate(pair, reader{m}, func() kinds.Reader { return nil }, nil)
 	m.violate(err)
 	return out.Plan
 }
@@ -268,7 +273,7 @@ func (m *model) runDry(backwards bool) bool {
 		}
 		return 0
 	}
-	for range 30 {
+	for range 200 {
 		clock := m.clock
 		m.runHost()
 		m.runTenant()
@@ -286,7 +291,7 @@ func (m *model) runDry(backwards bool) bool {
 			return true
 		}
 	}
-	m.violate(errors.New("the pair never stops writing"))
+	m.violate(errEndless)
 	return false
 }
 

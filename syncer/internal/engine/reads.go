@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -92,6 +93,8 @@ type reads struct {
 	pair    view.Pair
 	// found says that some object was there.
 	found bool
+	// overdue says that the pair has waited long enough to be told why.
+	overdue bool
 }
 
 // recorder notes each read before it is made, so that a change just after it cannot be missed.
@@ -112,4 +115,12 @@ func (r recorder) Find(query view.Query) []client.Object {
 	objects := r.Reader.Find(query)
 	r.found = r.found || len(objects) > 0
 	return objects
+}
+
+// Pods spares the list for a deletion that is over in a moment, as most are.
+func (r recorder) Pods(namespace string) []corev1.Pod {
+	if !r.overdue {
+		return nil
+	}
+	return r.Reader.Pods(namespace)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -14,8 +16,12 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
-// maxSteps is more than any pair needs in a row. Past it, something undoes our writes, and we slow down.
-const maxSteps = 8
+const (
+	// maxSteps is more than any pair needs in a row. Past it, something undoes our writes, or the tenant is very busy.
+	maxSteps = 8
+	// restlessTries is how often such a pair is tried again at once.
+	restlessTries = 2
+)
 
 var errRestless = errors.New("something keeps undoing the syncer's writes")
 
@@ -25,37 +31,45 @@ func (e *Engine) reconcile(ctx context.Context, pair view.Pair) {
 	if out.Verdict.Reason == plan.OtherControlPlane && e.evaluator.Halt.OK() {
 		e.stop(election.ErrExcluded)
 	}
-	if ctx.Err() != nil {
+	// While the host is only out of reach, what was last said of an object that does not wait for it still stands.
+	if ctx.Err() != nil || !e.evaluator.Halt.OK() && e.evaluator.Halt.Reason != plan.OtherControlPlane && out.Verdict.OK() {
 		return
 	}
-	var again time.Duration
 	// A plan with writes and no verdict is only a step on the way, and the watch will bring the next.
 	if !errors.Is(err, cluster.ErrStale) && (err != nil || !out.HasWrites() || !out.Verdict.OK()) {
 		e.metrics.Decided(pair, out)
-		var reportErr error
-		again, reportErr = e.reporter.Report(ctx, pair, e.withCurrentSubject(ctx, out))
-		if err == nil {
-			err = reportErr
+		due, reportErr := e.reporter.Report(ctx, pair, e.withCurrentSubject(ctx, out))
+		if err = cmp.Or(err, reportErr); reportErr == nil {
+			e.wakeAfter(due, pair)
 		}
 	}
 
+	e.wakeAfter(e.retryAfter(ctx, pair, out, err), pair)
+}
+
+// retryAfter returns when a pair is to be decided again though nothing changes, or 0 for never.
+func (e *Engine) retryAfter(ctx context.Context, pair view.Pair, out kinds.Outcome, err error) time.Duration {
 	switch {
 	case errors.Is(err, cluster.ErrStale):
-		again = e.backoff.When(pair)
+		return e.backoff.When(pair)
 	case err != nil:
 		e.metrics.Failed(pair)
-		if e.backoff.NumRequeues(pair) == 0 && ctx.Err() == nil {
+		failures := e.backoff.NumRequeues(pair)
+		if failures == 0 && ctx.Err() == nil {
 			e.log.Warn("failed; trying again", "kind", e.clusters.Kinds.Of(pair.Kind).Word, "name", pair.Name(), "error", err)
 		}
-		again = max(e.backoff.When(pair), e.retryRate.Reserve().Delay())
+		if errors.Is(err, errRestless) && failures >= restlessTries {
+			return cluster.OverrideLifetime
+		}
+		return max(e.backoff.When(pair), e.retryRate.Reserve().Delay())
 	case out.Recheck:
-		again = max(maxRetry, e.retryRate.Reserve().Delay())
-	default:
-		e.backoff.Forget(pair)
+		return max(maxRetry, e.retryRate.Reserve().Delay())
 	}
-	if again > 0 {
-		e.wakeAfter(again, pair)
+	e.backoff.Forget(pair)
+	if out.Verdict.Reason == plan.WriteUndone {
+		return cluster.OverrideLifetime
 	}
+	return 0
 }
 
 // withCurrentSubject brings the outcome's subject up to date with the writes that were made after it was read.
@@ -76,14 +90,23 @@ func (e *Engine) settle(ctx context.Context, pair view.Pair) (out kinds.Outcome,
 			return out, err
 		}
 	}
-	return out, errRestless
+	out.Verdict = plan.Working.Because(plan.WriteUndone, "The syncer's writes do not bring this to rest. The last was: %s.", lastWhy(out)).
+		Mend("Look for a mutating webhook, a policy or a controller on either side. It is tried again every few minutes.")
+	return out, fmt.Errorf("%w\n%s", errRestless, debug.Stack())
+}
+
+func lastWhy(out kinds.Outcome) string {
+	if !out.HasWrites() {
+		return "without effect"
+	}
+	return out.Writes[len(out.Writes)-1].Why
 }
 
 // step decides once and applies the plan. It reports whether deciding again at once may find more to do.
 func (e *Engine) step(ctx context.Context, pair view.Pair) (out kinds.Outcome, more bool, err error) {
 	e.readers.forget(pair)
-	reads := &reads{readers: e.readers, pair: pair}
-	live := func() kinds.LiveReader { return recorder{e.clusters.Live(ctx), reads} }
+	reads := &reads{readers: e.readers, pair: pair, overdue: e.reporter.Overdue(pair)}
+	live := func() kinds.Reader { return recorder{e.clusters.Live(ctx), reads} }
 	out, err = e.evaluator.Evaluate(pair, recorder{e.clusters.Cached(ctx), reads}, live, func(out *kinds.Outcome) (err error) {
 		if !reads.found {
 			e.readers.forget(pair) // Nothing of the pair is left. Its kind's HostPairs names it again when there is.
@@ -102,7 +125,8 @@ func (e *Engine) apply(ctx context.Context, pair view.Pair, out *kinds.Outcome) 
 			// A write that the mirror did not learn from its answer comes through the watch, which then wakes the pair.
 			effective, more = true, applied.Change != nil
 		}
-		if !applied.Notice.OK() {
+		more = more || applied.Undone && !applied.Effective // No echo of it will come.
+		if !applied.Notice.OK() && !applied.Undone {
 			// A pair that had no tenant object has just been given one.
 			e.reporter.Notify(ctx, pair, cmp.Or(out.Subject, applied.Result), applied.Notice)
 		}
@@ -117,6 +141,7 @@ func (e *Engine) apply(ctx context.Context, pair view.Pair, out *kinds.Outcome) 
 
 // applyQuietly makes the writes that only report.
 func (e *Engine) applyQuietly(ctx context.Context, pair view.Pair, writes []plan.Write) error {
+	writes = slices.DeleteFunc(writes, func(w plan.Write) bool { return len(w.Futile(e.clusters.Cached(ctx).Overrides(w.Ref()))) > 0 })
 	return e.clusters.Apply(ctx, writes, func(applied cluster.Applied) { e.applied(pair, applied) })
 }
 

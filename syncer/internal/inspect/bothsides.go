@@ -128,13 +128,16 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 
 func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bool) (standing, error) {
 	mayAsk = sync.OnceValue(mayAsk)
-	live := func() kinds.LiveReader {
+	live := func() kinds.Reader {
 		if !mayAsk() {
 			return nil
 		}
 		return b.withPods(ctx, b.clusters.Live(ctx))
 	}
-	out, err := b.evaluator.Evaluate(pair, b.withPods(ctx, b.clusters.Cached(ctx)), live, nil)
+	evaluate := func() (kinds.Outcome, error) {
+		return b.evaluator.Evaluate(pair, b.withPods(ctx, b.clusters.Cached(ctx)), live, nil)
+	}
+	out, err := evaluate()
 	s := standing{identity: identify(b.clusters.Kinds, pair), Outcome: out}
 	if out.Subject != nil {
 		s.told = report.Published(out.Subject, nil, time.Now())
@@ -148,6 +151,12 @@ func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bo
 
 	if mayAsk() && !b.presumed {
 		refusal, effective := b.tryWrites(ctx, out)
+		if b.wouldBeUndone(ctx, out) {
+			if s.Outcome, err = evaluate(); err != nil || s.Verdict.Reason == plan.WriteUndone {
+				s.refused = true
+				return s, err
+			}
+		}
 		switch {
 		case !refusal.OK():
 			s.Verdict, s.refused = refusal, true
@@ -160,7 +169,7 @@ func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bo
 		}
 	}
 	// These come of applying a plan, so no decision gives them.
-	if slices.Contains([]plan.Reason{plan.HostRefused, plan.TenantRefused, plan.Unreachable}, s.told.Reason) {
+	if slices.Contains([]plan.Reason{plan.HostRefused, plan.TenantRefused, plan.Unreachable, plan.WriteUndone, plan.InvalidSettings}, s.told.Reason) {
 		s.Verdict, s.refused = s.told, true
 	}
 	return s, nil
@@ -177,6 +186,10 @@ func (b *bothSides) tryWrites(ctx context.Context, out kinds.Outcome) (refusal p
 		}
 	}
 	return plan.Verdict{}, effective
+}
+
+func (b *bothSides) wouldBeUndone(ctx context.Context, out kinds.Outcome) bool {
+	return slices.ContainsFunc(out.Writes, func(w plan.Write) bool { return len(w.Futile(b.clusters.Cached(ctx).Overrides(w.Ref()))) > 0 })
 }
 
 func (b *bothSides) view(ctx context.Context) view.View { return b.clusters.Cached(ctx).View() }

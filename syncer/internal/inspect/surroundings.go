@@ -51,27 +51,16 @@ func (s *surroundings) pods(ctx context.Context, namespace string) []corev1.Pod 
 		return s.podsIn[namespace]
 	}
 	if len(s.podsIn) == maxNamespaces {
-		if all, err := s.listPods(ctx, metav1.NamespaceAll); err == nil {
+		if all, err := s.tenant.PodsWithClaims(ctx, metav1.NamespaceAll); err == nil {
 			s.podsIn, s.allPods = all, true
 			return all[namespace]
 		}
 	}
-	found, err := s.listPods(ctx, namespace)
+	found, err := s.tenant.PodsWithClaims(ctx, namespace)
 	if s.podsIn[namespace] = found[namespace]; err != nil {
 		s.podsErr[namespace] = err
 	}
 	return found[namespace]
-}
-
-func (s *surroundings) listPods(ctx context.Context, namespace string) (map[string][]corev1.Pod, error) {
-	found := map[string][]corev1.Pod{}
-	_, err := s.tenant.ListEach(ctx, &corev1.PodList{}, func(obj client.Object) {
-		if pod := obj.(*corev1.Pod); len(claimsOf(pod)) > 0 {
-			pod.Spec.Containers, pod.Spec.InitContainers = nil, nil
-			found[pod.Namespace] = append(found[pod.Namespace], *pod)
-		}
-	}, client.InNamespace(namespace))
-	return found, err
 }
 
 func claimsOf(pod *corev1.Pod) []string {

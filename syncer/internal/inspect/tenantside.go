@@ -156,8 +156,9 @@ func (t *tenantSide) Get(ref view.Ref) client.Object {
 	return t.objects[view.Pair{Kind: ref.Kind, Key: ref.Key}]
 }
 
-func (t *tenantSide) Find(view.Query) []client.Object { return nil }
-func (t *tenantSide) Pods(string) []corev1.Pod        { return nil }
+func (t *tenantSide) Find(view.Query) []client.Object    { return nil }
+func (t *tenantSide) Overrides(view.Ref) []view.Override { return nil }
+func (t *tenantSide) Pods(string) []corev1.Pod           { return nil }
 
 func (t *tenantSide) HostDefaultFor(*corev1.PersistentVolumeClaim) (string, error) { return "", nil }
 

@@ -20,8 +20,8 @@ type Outcome struct {
 	Subject client.Object
 }
 
-// LiveReader asks the API servers. Once a read has failed, what was gathered must be discarded.
-type LiveReader interface {
+// Reader reads for one gathering. Once a read has failed, what was gathered must be discarded.
+type Reader interface {
 	view.Reader
 	Failure() (view.Side, error)
 }
@@ -41,7 +41,7 @@ type Evaluator struct {
 // Evaluate decides on a pair from the caches, and then again as the plan demands: under the lock if it is exclusive,
 // and on uncached reads if it must be confirmed. live may return nil, to let the caches stand. use, which may be nil,
 // is given the outcome while the lock is held. A failure, or a panic, is also returned as the outcome's verdict.
-func (e *Evaluator) Evaluate(pair view.Pair, cached view.Reader, live func() LiveReader, use func(*Outcome) error) (out Outcome, err error) {
+func (e *Evaluator) Evaluate(pair view.Pair, cached Reader, live func() Reader, use func(*Outcome) error) (out Outcome, err error) {
 	// One bad object must never stop the others.
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -63,8 +63,12 @@ func (e *Evaluator) Evaluate(pair view.Pair, cached view.Reader, live func() Liv
 	return out, err
 }
 
-func (e *Evaluator) confirmed(pair view.Pair, cached view.Reader, live func() LiveReader, locked bool) (Outcome, error) {
-	out := e.decide(pair, cached)
+func (e *Evaluator) confirmed(pair view.Pair, cached Reader, live func() Reader, locked bool) (Outcome, error) {
+	out := e.withoutFutileWrites(pair, cached)
+	if side, err := cached.Failure(); err != nil {
+		out.Plan = plan.Say(plan.Failure(side, "answer", err))
+		return out, err
+	}
 	if !out.Confirm || out.Exclusive && !locked {
 		return out, nil
 	}
@@ -72,7 +76,7 @@ func (e *Evaluator) confirmed(pair view.Pair, cached view.Reader, live func() Li
 	if reader == nil {
 		return out, nil
 	}
-	confirmed := e.decide(pair, reader)
+	confirmed := e.withoutFutileWrites(pair, reader)
 	if side, err := reader.Failure(); err != nil {
 		out.Plan = plan.Say(plan.Failure(side, "answer", err))
 		return out, err

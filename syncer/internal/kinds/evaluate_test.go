@@ -26,14 +26,15 @@ type stubReader struct {
 	live bool
 }
 
-func (stubReader) Failure() (view.Side, error) { return view.Host, nil }
-func (stubReader) Get(view.Ref) client.Object  { return &corev1.PersistentVolume{} }
+func (stubReader) Failure() (view.Side, error)        { return view.Host, nil }
+func (stubReader) Overrides(view.Ref) []view.Override { return nil }
+func (stubReader) Get(view.Ref) client.Object         { return &corev1.PersistentVolume{} }
 
 func evaluate(e *Evaluator, decide func(live bool) plan.Plan, use func(*Outcome) error) (Outcome, error) {
 	e.Kinds = kind.Table{{Object: &corev1.PersistentVolume{}, Gather: func(v view.View, _ types.NamespacedName) kind.Gathered {
 		return scripted{decide: func() plan.Plan { return decide(v.Reader.(stubReader).live) }}
 	}}}
-	return e.Evaluate(view.Named(view.Volume, "v"), stubReader{}, func() LiveReader { return stubReader{live: true} }, use)
+	return e.Evaluate(view.Named(view.Volume, "v"), stubReader{}, func() Reader { return stubReader{live: true} }, use)
 }
 
 func TestPlanThatTurnsOutExclusiveIsGatheredAndUsedUnderTheLock(t *testing.T) {

@@ -18,6 +18,7 @@ type Metrics struct {
 	census
 	writes, failures *prometheus.CounterVec
 	boundAfter       prometheus.Histogram
+	settingsValid    prometheus.Gauge
 }
 
 // New returns metrics that registry serves. With nil, nothing serves them.
@@ -30,6 +31,9 @@ func New(registry prometheus.Registerer, table kind.Table) (*Metrics, error) {
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "volbridge_errors_total", Help: "Attempts to sync an object that failed and are tried again.",
 		}, []string{"kind"}),
+		settingsValid: prometheus.NewGauge(prometheus.GaugeOpts{
+			Name: "volbridge_settings_valid", Help: "0 in a sidecar that syncs nothing because its settings are not valid.",
+		}),
 		// A creation time has whole seconds, so finer buckets would say nothing.
 		boundAfter: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "volbridge_claim_bound_seconds", Help: "Time from the creation of a tenant's claim until it is Bound.",
@@ -42,8 +46,12 @@ func New(registry prometheus.Registerer, table kind.Table) (*Metrics, error) {
 	if registry == nil {
 		return m, nil
 	}
-	return m, errors.Join(registry.Register(&m.census), registry.Register(m.writes), registry.Register(m.failures), registry.Register(m.boundAfter))
+	return m, errors.Join(registry.Register(&m.census), registry.Register(m.writes), registry.Register(m.failures), registry.Register(m.boundAfter),
+		registry.Register(m.settingsValid))
 }
+
+// SettingsValid notes whether the settings could be read.
+func (m *Metrics) SettingsValid(valid bool) { m.settingsValid.Set(float64(oneIf(valid))) }
 
 // Wrote counts a write that changed its object.
 func (m *Metrics) Wrote(write plan.Write) {

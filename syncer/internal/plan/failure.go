@@ -1,6 +1,10 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -11,6 +15,9 @@ func Failure(side view.Side, what string, err error) Verdict {
 	refused := apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
 		apierrors.IsNotFound(err) || apierrors.IsRequestEntityTooLargeError(err)
 	switch {
+	case apierrors.IsUnauthorized(err):
+		return Working.Because(Unreachable, "The %s does not accept the syncer's credentials, and so failed to %s.", side, what).
+			Mend("Renew the token in its kubeconfig. It is tried again until it works.")
 	case !refused:
 		return Working.Because(Unreachable, "The %s failed to %s: %v.", side, what, err).Mend("It is tried again until it works.")
 	case apierrors.IsNotFound(err):
@@ -28,4 +35,14 @@ func refusedBy(side view.Side) Reason {
 		return TenantRefused
 	}
 	return HostRefused
+}
+
+// Undone is the verdict on a write that a cluster takes, and does not keep. word names the object's kind.
+func Undone(side view.Side, word string, overrides ...view.Override) Verdict {
+	var fields []string
+	for _, o := range overrides[:min(len(overrides), 3)] {
+		fields = append(fields, fmt.Sprintf("%s was sent as %.200s and came back as %.200s", o.Path, cmp.Or(o.Sent, "absent"), cmp.Or(o.Got, "absent")))
+	}
+	return Stuck.Because(WriteUndone, "The %s undoes the syncer's writes to the %s: %s.", side, word, strings.Join(fields, "; ")).
+		Mend("Look for a mutating webhook, a policy or a controller in the %s. It is tried again every few minutes, and when there is more to write.", side)
 }

@@ -143,14 +143,15 @@ func (p Plan) Saying(verdict Verdict) Plan {
 }
 
 func (p Plan) addIfDifferent(w Write) Plan {
-	if w.Before == w.After || same(w.Before, w.After) {
+	if w.Before == w.After || Same(w.Before, w.After) {
 		return p
 	}
 	return p.add(w)
 }
 
-// same compares encodings first. Most comparisons find no change, and that is cheaper than by reflection.
-func same(a, b client.Object) bool {
+// Same reports whether two objects are equal. It compares encodings first: most comparisons find no change,
+// and that is cheaper than by reflection.
+func Same(a, b client.Object) bool {
 	type message interface{ Marshal() ([]byte, error) }
 	if a, isMessage := a.(message); isMessage && view.HasProtobuf(b) {
 		encodedA, errA := a.Marshal()

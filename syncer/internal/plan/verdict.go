@@ -37,6 +37,8 @@ const (
 	NameTaken         Reason = "NameTaken"
 	HostRefused       Reason = "HostRefused"
 	TenantRefused     Reason = "TenantRefused"
+	WriteUndone       Reason = "WriteUndone"
+	InvalidSettings   Reason = "InvalidSettings"
 	Unreachable       Reason = "Unreachable"
 	InternalError     Reason = "InternalError"
 	Syncing           Reason = "Syncing"

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -32,14 +33,6 @@ type Reporter struct {
 	lastServed served
 }
 
-// memory is what we know of a pair that has something to tell. Only the pair's worker changes it.
-type memory struct {
-	subject types.UID
-	wait
-	// forwarded holds the count of each host event when it last crossed.
-	forwarded map[types.UID]int32
-}
-
 // New returns a Reporter that writes events to the tenant, and conditions through apply.
 func New(tenant client.Client, table kind.Table, apply func(context.Context, view.Pair, []plan.Write) error, log *slog.Logger) *Reporter {
 	return &Reporter{tenant: tenant, kinds: table, apply: apply, log: log, started: time.Now(), pairs: map[view.Pair]*memory{}}
@@ -52,7 +45,7 @@ func (r *Reporter) Report(ctx context.Context, pair view.Pair, out kinds.Outcome
 	if out.Subject == nil {
 		if m.verdict.State >= plan.Stuck && m.told != m.verdict {
 			r.log.Warn(strings.ToLower(string(m.verdict.Reason)), "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "message", m.verdict.Text())
-			m.told = m.verdict
+			m.told, m.worded[m.verdict.Reason] = m.verdict, m.verdict
 		}
 		return 0, nil
 	}
@@ -63,18 +56,22 @@ func (r *Reporter) Report(ctx context.Context, pair view.Pair, out kinds.Outcome
 		}
 		m.told = plan.Verdict{}
 	}
-	if m.verdict.OK() {
-		return 0, errors.Join(r.setCondition(ctx, pair, out.Subject, m.verdict), r.forward(ctx, m, out, false))
-	}
 	due := m.schedule(last)
-	err := r.forward(ctx, m, out, !now.Before(due.hostEvents))
-	if !now.Before(due.event) {
-		err = errors.Join(err, r.tell(ctx, pair, m, out.Subject))
+	putOff, err := r.forward(ctx, m, out, !m.verdict.OK() && !now.Before(due.hostEvents))
+	var next time.Duration
+	if !m.verdict.OK() {
+		if !now.Before(due.event) {
+			err = errors.Join(err, r.tell(ctx, pair, m, out.Subject))
+		}
+		next = m.schedule(last).next(now)
 	}
-	if !now.Before(due.condition) {
+	if m.verdict.OK() || !now.Before(due.condition) {
 		err = errors.Join(err, r.setCondition(ctx, pair, out.Subject, m.verdict))
 	}
-	return m.schedule(last).next(now), err
+	if putOff || m.verdict != out.Verdict {
+		next = min(cmp.Or(next, patience), patience)
+	}
+	return next, err
 }
 
 // Overdue reports whether a pair has waited long enough for the host's Normal events to cross. One that has not,
@@ -95,7 +92,7 @@ func (r *Reporter) remember(pair view.Pair, out kinds.Outcome, now time.Time) (*
 	defer r.mu.Unlock()
 	m := r.pairs[pair]
 	if m == nil || m.subject != subject {
-		m = &memory{subject: subject}
+		m = newMemory(subject)
 	}
 	if m.verdict.Reason != out.Verdict.Reason {
 		if m.verdict.Reason == plan.Provisioning {
@@ -103,7 +100,7 @@ func (r *Reporter) remember(pair view.Pair, out kinds.Outcome, now time.Time) (*
 		}
 		m.since = now
 	}
-	m.verdict = out.Verdict
+	m.verdict = m.word(out.Verdict)
 	if r.pairs[pair] = m; m.verdict.OK() && !hasWarning(out.HostEvents()) {
 		delete(r.pairs, pair)
 	}
@@ -111,7 +108,7 @@ func (r *Reporter) remember(pair view.Pair, out kinds.Outcome, now time.Time) (*
 }
 
 func (r *Reporter) tell(ctx context.Context, pair view.Pair, m *memory, subject client.Object) error {
-	at, err := r.emit(ctx, subject, verdictEvent(m.verdict), func(present *corev1.Event) bool {
+	at, err := r.emit(ctx, subject, fromVerdict, verdictEvent(m.verdict), func(present *corev1.Event) bool {
 		return time.Since(present.LastTimestamp.Time) >= repeatEvery
 	})
 	if err != nil {
@@ -120,7 +117,7 @@ func (r *Reporter) tell(ctx context.Context, pair view.Pair, m *memory, subject 
 	if m.told != m.verdict {
 		r.log.Info("waiting", "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "reason", m.verdict.Reason, "message", m.verdict.Text())
 	}
-	m.told, m.toldAt = m.verdict, at
+	m.told, m.toldAt, m.worded[m.verdict.Reason] = m.verdict, at, m.verdict
 	return nil
 }
 
@@ -129,7 +126,7 @@ func (r *Reporter) Notify(ctx context.Context, pair view.Pair, subject client.Ob
 	r.log.Info("notice", "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "reason", notice.Reason, "message", notice.Text())
 	event := verdictEvent(notice)
 	event.Annotations = annotationsOf(plan.Verdict{})
-	if _, err := r.emit(ctx, subject, event, func(*corev1.Event) bool { return true }); err != nil {
+	if _, err := r.emit(ctx, subject, fromNotice, event, func(*corev1.Event) bool { return true }); err != nil {
 		r.log.Warn("an event could not be written", "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "error", err)
 	}
 }

@@ -14,7 +14,9 @@ type Reader interface {
 	Get(Ref) client.Object
 	// Find returns objects in order of name. It may lag even where Get does not.
 	Find(Query) []client.Object
-	// Pods returns the tenant's pods in a namespace. They are not cached, so only an uncached Reader has any.
+	// Overrides returns the fields of an object in which our recent writes were undone.
+	Overrides(Ref) []Override
+	// Pods returns the tenant's pods in a namespace that use any claim. They serve only to be named: they may lag, or be missing.
 	Pods(namespace string) []corev1.Pod
 	// HostDefaultFor asks the host, by a dry run, which class it would give a claim that names none.
 	// It serves where we may not read host classes, and its error is the host's answer to that claim.

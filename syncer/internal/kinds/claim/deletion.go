@@ -20,7 +20,7 @@ func (in Input) deletion() plan.Plan {
 		if len(in.Claim.Finalizers) == 0 || !in.isLoan() && (!in.SyncsClaims() || !in.Selects(in.Claim)) {
 			return plan.Plan{}
 		}
-		return p.Saying(in.heldBack())
+		return in.waiting()
 	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
 		return p.RemoveFinalizer(in.Claim, "claim sync is off, so the host's claim stays").Noting(in.kept("Claim sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
 	case !in.SyncsClaims():
@@ -30,7 +30,7 @@ func (in Input) deletion() plan.Plan {
 	case !in.Paired():
 		return p.RemoveFinalizer(in.Claim, "nothing on the host is its own")
 	case !plan.HasFinalizer(in.Claim) && (in.crossed() || in.isReplaced() || in.Record.Kept):
-		return p.Saying(in.heldBack())
+		return in.waiting()
 	case in.crossed(), in.isReplaced():
 		return p.RemoveFinalizer(in.Claim, "the host's claim holds another disk, so it stays").Noting(in.kept("It holds another volume than this claim named."))
 	case in.Record.Kept:
@@ -38,10 +38,8 @@ func (in Input) deletion() plan.Plan {
 			Noting(in.kept("The disk was to be kept, and Retain could not be set on the host's volume (sync.toHost.persistentVolumes)."))
 	}
 
-	if verdict := in.heldBack(); !verdict.OK() {
-		// Kubernetes' finalizer wakes us when the pods go. Without it, nothing would.
-		p.Recheck = len(in.Pods) > 0 && !slices.Contains(in.Claim.Finalizers, protectionFinalizer)
-		return p.Saying(verdict)
+	if held := in.waiting(); !held.Verdict.OK() {
+		return held
 	}
 	first, keep := plan.Plan{}, in.Record.Retain
 	switch {
@@ -63,6 +61,16 @@ func (in Input) deletion() plan.Plan {
 	return p.Delete(view.Host, in.Host, "the tenant deleted its claim").
 		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
 			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
+}
+
+// isProtected takes the tenant's word for whether pods hold the claim. Pipelines lift it to keep their finished pods.
+func (in Input) isProtected() bool {
+	return slices.Contains(in.Claim.Finalizers, protectionFinalizer)
+}
+
+// waiting says what holds the claim. Pods are not watched, so their names are looked up again.
+func (in Input) waiting() plan.Plan {
+	return plan.Plan{Verdict: in.heldBack(), Recheck: in.isProtected()}
 }
 
 // heldBack keeps the disk for as long as a real cluster would: until the pods and every other finalizer have gone.

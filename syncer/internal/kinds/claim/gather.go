@@ -53,7 +53,7 @@ type Input struct {
 	// AttributesMissing says that the host has no attributes class of the name that the claim newly asks for.
 	AttributesMissing bool
 
-	// Pods and Snapshots are those that still need a claim that is being deleted.
+	// Pods and Snapshots are those that still need a claim that is being deleted. Pods are only for the message.
 	Pods, Snapshots []string
 }
 
@@ -85,7 +85,9 @@ func Gather(v view.View, key types.NamespacedName) Input {
 	}
 	switch {
 	case in.Claim.DeletionTimestamp != nil:
-		in.Pods, in.Snapshots = podsUsing(v.Pods(key.Namespace), in.Claim), snapshot.InProgress(v, in.Claim)
+		if in.Snapshots = snapshot.InProgress(v, in.Claim); in.isProtected() {
+			in.Pods = podsUsing(v.Pods(key.Namespace), in.Claim)
+		}
 	case in.isLoan():
 	case v.SyncsClaims() && (in.Paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.Paired()):
 		in.gatherPlacement(v)

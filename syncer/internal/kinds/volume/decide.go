@@ -2,6 +2,7 @@ package volume
 
 import (
 	"cmp"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
@@ -62,12 +63,14 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 		return plan.Say(plan.Working.Because(plan.Syncing, "Delete is not set on the host's volume while that still says Released.").
 			Mend("If this lasts, ask the host's administrator whether its controller manager runs."))
 	}
-	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
+	var agreedPolicy corev1.PersistentVolumeReclaimPolicy
+	volume.Spec.PersistentVolumeReclaimPolicy, agreedPolicy = in.policies()
 	in.showAttributes(volume)
 	if volume.Spec.ClaimRef = in.wantedClaimRef(); volume.Spec.ClaimRef == nil {
 		delete(volume.Annotations, storagevolume.AnnBoundByController)
 	}
 	agreed := in.agreement(volume, copied)
+	agreed.Policy = agreedPolicy
 	// A request stands until it can be served.
 	if in.MoveAsked() {
 		agreed.Claim = translate.IdentityOf(in.Claim)
@@ -81,7 +84,7 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 	if p = p.Change(view.Tenant, in.Tenant, volume, "follow the host's volume").Noting(in.undone(volume)); p.HasWrites() {
 		return p
 	}
-	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.policyVerdict(), in.terminatingVerdict()))
+	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.forcedVerdict(), in.policyVerdict(), in.terminatingVerdict()))
 }
 
 // showAttributes copies the attributes class that the host has applied, to a tenant that would not drop it.
@@ -110,7 +113,9 @@ func (in Input) undone(want *corev1.PersistentVolume) plan.Verdict {
 	switch {
 	case was == corev1.PersistentVolumeReclaimRecycle:
 		return plan.Stuck.Because(plan.EditReverted, "The reclaim policy Recycle is never allowed, so the edit was undone.")
-	case in.askedPolicy() != "", in.reuseAsked() && !in.editable():
+	case in.Forced[view.Host].Sent == strconv.Quote(string(was)) && was != want.Spec.PersistentVolumeReclaimPolicy:
+		return plan.Undone(view.Host, word, in.Forced[view.Host])
+	case in.askedPolicy() != "" && was != want.Spec.PersistentVolumeReclaimPolicy, in.reuseAsked() && !in.editable():
 		verdict := plan.Stuck.Because(plan.EditReverted, "The edit cannot reach the host's volume, so it was undone.")
 		if !in.EditsVolumes() && !in.Lent {
 			verdict.Remedy = in.off().Text()

@@ -52,6 +52,8 @@ type Input struct {
 	Misnamed *view.Misnamed
 	// DiskTaken says that another host volume holds the disk that Tenant names.
 	DiskTaken bool
+	// Forced holds, for each side, the reclaim policy that was put in place of the one we last wrote there, if any.
+	Forced [2]view.Override
 }
 
 // Gather reads what Decide needs.
@@ -63,6 +65,7 @@ func Gather(v view.View, name string) Input {
 	}
 	in.gatherHost(v)
 	in.gatherHostClaim(v)
+	in.Forced = [2]view.Override{view.Tenant: forcedPolicy(v, view.Tenant, in.Tenant), view.Host: forcedPolicy(v, view.Host, in.Host)}
 	switch {
 	case in.Tenant == nil:
 		in.Aliased = in.Ours() && aliasOf(v, in.HostName) != ""

@@ -54,8 +54,11 @@ func (in Input) revision() int {
 
 // askedPolicy returns the policy that the tenant has asked for and not yet got, or "".
 func (in Input) askedPolicy() corev1.PersistentVolumeReclaimPolicy {
-	if in.Tenant == nil {
+	switch {
+	case in.Tenant == nil, in.undoesRetain(view.Tenant):
 		return ""
+	case in.undoesRetain(view.Host) && in.Tenant.Spec.PersistentVolumeReclaimPolicy == retain && in.Policy() != retain:
+		return retain
 	}
 	agreed := in.Agreed
 	if agreed != nil && in.Host != nil && agreed.Host != "" && agreed.Host != in.Host.UID {
@@ -75,12 +78,12 @@ func (in Input) deleteMustWait() bool {
 func (in Input) forwardPolicy() plan.Plan {
 	asked := in.askedPolicy()
 	p := plan.Plan{Confirm: asked == deletion}
-	if asked == "" && in.retainNoted() && in.editable() {
+	if asked == "" && in.retainNoted() && in.policyEditable() {
 		asked = retain // We have gained the means since it was asked for.
 	}
 	switch {
 	case asked == "", in.Lent, in.deleteMustWait():
-	case in.editable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
+	case in.policyEditable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
 		host, record := in.edit()
 		// A volume that is being freed for another claim must not be reclaimed on the way.
 		beingFreed := in.reuseAsked() || !in.Released() && host.Status.Phase == corev1.VolumeReleased
@@ -90,7 +93,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		record.Revision++
 		in.Names.Store(host, record)
 		return p.Change(view.Host, in.Host, host, "the tenant asked for "+string(asked))
-	case in.editable() && in.retainNoted():
+	case in.policyEditable() && in.retainNoted():
 		return in.noteRetain(p, false)
 	case in.ClaimRecord != nil && in.SyncsClaims() && in.retainNoted() != (asked == retain):
 		return in.noteRetain(p, asked == retain)
@@ -130,7 +133,7 @@ func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
 	if in.Policy() != retain && !parted {
 		return p, false
 	}
-	if in.hostPolicy() != retain && !in.editable() {
+	if in.hostPolicy() != retain && !in.policyEditable() {
 		return p, true
 	}
 	return in.MarkRetained(), false
