@@ -46,6 +46,8 @@ type runner struct {
 	// webhook is nil unless the options ask for it.
 	webhook *admission.Webhook
 	teller  teller
+	// cutOff says that the last attempt did not reach both clusters.
+	cutOff bool
 	// lastLogged keeps a failure that repeats to one line.
 	lastLogged string
 }
@@ -112,8 +114,12 @@ func (r *runner) attempt(ctx context.Context) error {
 	}
 	// Only a process that could sync may stand for election, or call itself a ready follower.
 	clusters, err := r.connect(ctx)
-	if err != nil {
+	wasCutOff := r.cutOff
+	if r.cutOff = err != nil; r.cutOff {
 		return err
+	}
+	if wasCutOff {
+		r.teller.reword(notSyncing(errAwaitingLease))
 	}
 	if r.LeaderElect || clusters.HoldLease {
 		err = r.candidate.Lead(ctx, clusters.Leases(), r.ready, func(ctx context.Context, term *election.Term) error {

@@ -20,7 +20,10 @@ import (
 // retellAfter bounds how often a cause that keeps changing its words is told anew.
 const retellAfter = 30 * time.Second
 
-var errTellerOutdated = errors.New("what is told is no longer so")
+var (
+	errTellerOutdated = errors.New("what is told is no longer so")
+	errAwaitingLease  = errors.New("it waits for the Lease on the host")
+)
 
 // teller tells the tenant's waiting objects why nothing is synced. It needs only the tenant.
 type teller struct {
@@ -31,7 +34,7 @@ type teller struct {
 
 // tell goes on in the background until hush.
 func (t *teller) tell(ctx context.Context, o Options, cause plan.Verdict) {
-	if t.cause.Store(&cause); t.cancel != nil {
+	if t.reword(cause); t.cancel != nil {
 		return
 	}
 	ctx, t.cancel = context.WithCancel(ctx)
@@ -41,6 +44,8 @@ func (t *teller) tell(ctx context.Context, o Options, cause plan.Verdict) {
 		}, reconnectDelay)
 	})
 }
+
+func (t *teller) reword(cause plan.Verdict) { t.cause.Store(&cause) }
 
 func (t *teller) hush() {
 	if t.cancel != nil {

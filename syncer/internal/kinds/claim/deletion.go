@@ -70,7 +70,7 @@ func (in Input) isProtected() bool {
 
 // waiting says what holds the claim. Pods are not watched, so their names are looked up again.
 func (in Input) waiting() plan.Plan {
-	return plan.Plan{Verdict: in.heldBack(), Recheck: in.isProtected()}
+	return plan.Plan{Verdict: in.heldBack(), Recheck: len(in.Pods) > 0}
 }
 
 // heldBack keeps the disk for as long as a real cluster would: until the pods and every other finalizer have gone.
