@@ -51,8 +51,7 @@ func (p *Plane) etcdFlags() []string {
 }
 
 func (p *Plane) apiServerFlags() []string {
-	return []string{
-		"--enable-priority-and-fairness=" + strconv.FormatBool(p.lab.pace.fairness),
+	return append([]string{
 		"--etcd-servers=" + p.etcdURL(),
 		"--bind-address=" + loopback,
 		"--advertise-address=" + loopback,
@@ -72,7 +71,7 @@ func (p *Plane) apiServerFlags() []string {
 		"--audit-log-path=" + p.path(auditLogFile),
 		// In megabytes: never rotate, so that the one file is the whole history.
 		"--audit-log-maxsize=1000000",
-	}
+	}, p.lab.pace.apiFlags...)
 }
 
 func (p *Plane) controllerManagerFlags() []string {

@@ -47,6 +47,7 @@ type Lab struct {
 	provisionerBinary func() (string, error)
 	// snapshotControllerBinary does the same for the snapshot controller.
 	snapshotControllerBinary func() (string, error)
+	gateFlagsByBinDir        sync.Map
 
 	mu   sync.Mutex
 	held []io.Closer

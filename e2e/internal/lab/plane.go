@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -182,8 +183,12 @@ func (p *Plane) startEtcd(ctx context.Context) (err error) {
 }
 
 // StartAPIServer undoes StopAPIServer, on the same port and with the same credentials.
-func (p *Plane) StartAPIServer(ctx context.Context) (err error) {
-	p.apiServer, err = p.run(ctx, apiServerBinary, append(p.apiServerFlags(), p.moreAPIFlags...), answersOK(p.httpClient, p.URL()+"/readyz"))
+func (p *Plane) StartAPIServer(ctx context.Context) error {
+	gateFlags, err := p.lab.gateFlags(p.binDir)
+	if err != nil {
+		return err
+	}
+	p.apiServer, err = p.run(ctx, apiServerBinary, slices.Concat(p.apiServerFlags(), gateFlags, p.moreAPIFlags), answersOK(p.httpClient, p.URL()+"/readyz"))
 	return err
 }
 
