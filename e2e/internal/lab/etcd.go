@@ -44,6 +44,15 @@ func (p *Plane) deleteKeys(ctx context.Context, keys []string) error {
 	return nil
 }
 
+// Compact drops the datastore's history, as an API server does every five minutes. No watch of events can resume from before.
+func (p *Plane) Compact(ctx context.Context) error {
+	var now struct{ Header struct{ Revision string } }
+	if err := p.callEtcd(ctx, "maintenance/status", etcdFields{}, &now); err != nil {
+		return err
+	}
+	return p.callEtcd(ctx, "kv/compaction", etcdFields{"revision": now.Header.Revision}, &struct{}{})
+}
+
 func (p *Plane) callEtcd(ctx context.Context, method string, fields etcdFields, answer any) error {
 	body, err := json.Marshal(fields)
 	if err != nil {

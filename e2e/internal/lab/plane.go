@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -204,6 +205,15 @@ func (p *Plane) StopAPIServer() {
 	p.hadOutage = true
 	p.apiServer.kill()
 }
+
+// FreezeAPIServer is SIGSTOP: connections stay open, and no request is answered.
+func (p *Plane) FreezeAPIServer() error {
+	p.hadOutage = true
+	return p.apiServer.cmd.Process.Signal(syscall.SIGSTOP)
+}
+
+// ThawAPIServer undoes FreezeAPIServer.
+func (p *Plane) ThawAPIServer() error { return p.apiServer.cmd.Process.Signal(syscall.SIGCONT) }
 
 func (p *Plane) startControllerManager(ctx context.Context) (err error) {
 	hasWorked := func(ctx context.Context) error { return p.Refresh(ctx, firstServiceAccount()) }

@@ -2,18 +2,15 @@ package lab
 
 import (
 	"crypto/rand"
-	"crypto/tls"
+	"encoding/json"
 	"errors"
-	"io"
-	"log"
 	mathrand "math/rand/v2"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
 	"sync/atomic"
-	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
@@ -29,6 +26,8 @@ const (
 	// Throttle answers one request in four with 429: at random, as a fixed period could hit the same step of every retry.
 	// Half of those lack Retry-After, and so get past client-go's own retries.
 	Throttle
+	// RefuseToken answers every new request with 401. Open watches go on.
+	RefuseToken
 )
 
 // Proxy stands between one user and an API server.
@@ -36,11 +35,13 @@ type Proxy struct {
 	// Identity is the same user, through the proxy.
 	Identity Identity
 
-	token    string
-	forward  *httputil.ReverseProxy
-	mischief atomic.Int32
-	spoiled  atomic.Int64
-	hold     atomic.Pointer[hold]
+	token       string
+	forward     *httputil.ReverseProxy
+	mischief    atomic.Int32
+	spoiled     atomic.Int64
+	hold        atomic.Pointer[hold]
+	watches     atomic.Pointer[watchGroup]
+	brokenLists atomic.Pointer[brokenLists]
 }
 
 // StartProxy serves the plane's API to the user at another loopback address, until the lab ends.
@@ -51,17 +52,12 @@ func (p *Plane) StartProxy(user Identity) (*Proxy, error) {
 	}
 	transport, transportErr := rest.TransportFor(config)
 	target, targetErr := url.Parse(config.Host)
-	certificate, certificateErr := tls.LoadX509KeyPair(p.path(serverCertFile), p.path(serverKeyFile))
-	if err := errors.Join(transportErr, targetErr, certificateErr); err != nil {
-		return nil, err
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(loopback, "0"))
-	if err != nil {
+	if err := errors.Join(transportErr, targetErr); err != nil {
 		return nil, err
 	}
 
-	silent := log.New(io.Discard, "", 0)
 	proxy := &Proxy{token: rand.Text()}
+	proxy.watches.Store(newWatchGroup())
 	proxy.forward = &httputil.ReverseProxy{
 		Transport: transport,
 		Rewrite: func(request *httputil.ProxyRequest) {
@@ -69,38 +65,53 @@ func (p *Plane) StartProxy(user Identity) (*Proxy, error) {
 			request.Out.Header.Del("Authorization")
 		},
 		ModifyResponse: func(response *http.Response) error {
+			proxy.addToWatchGroup(response)
 			proxy.makeHoldable(response)
 			return proxy.dropReply(response)
 		},
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
-		ErrorLog:     silent,
+		ErrorLog:     silentLog(),
 	}
-	server := &http.Server{
-		Handler:           http.HandlerFunc(proxy.serve),
-		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}},
-		ReadHeaderTimeout: time.Minute,
-		ErrorLog:          silent,
+	_, address, err := p.serve(http.HandlerFunc(proxy.serve))
+	if err != nil {
+		return nil, err
 	}
-	p.lab.holdUntilClose(server)
-	// It fails only once the server is closed.
-	go func() { _ = server.ServeTLS(listener, "", "") }()
 
 	proxy.Identity = Identity{User: user.User, Kubeconfig: user.Kubeconfig + ".proxied"}
-	return proxy, p.writeKubeconfigFor(proxy.Identity, "https://"+listener.Addr().String(), &clientcmdapi.AuthInfo{Token: proxy.token})
+	return proxy, p.writeKubeconfigFor(proxy.Identity, address, &clientcmdapi.AuthInfo{Token: proxy.token})
+}
+
+// ProxyHost has the syncer reach its host through a proxy, from its next start.
+func (s *Syncer) ProxyHost() (*Proxy, error) { return s.Host.interpose(&s.HostIdentity) }
+
+// ProxyTenant is ProxyHost for the tenant.
+func (s *Syncer) ProxyTenant() (*Proxy, error) { return s.Tenant.interpose(&s.TenantIdentity) }
+
+func (p *Plane) interpose(user *Identity) (*Proxy, error) {
+	proxy, err := p.StartProxy(*user)
+	if err == nil {
+		*user = proxy.Identity
+	}
+	return proxy, err
 }
 
 // Do sets what happens to requests from now on.
 func (p *Proxy) Do(mischief Mischief) { p.mischief.Store(int32(mischief)) }
 
-// Spoiled counts the replies dropped and the requests throttled.
+// Spoiled counts the replies dropped, the requests throttled and the lists broken.
 func (p *Proxy) Spoiled() int64 { return p.spoiled.Load() }
 
 func (p *Proxy) does(mischief Mischief) bool { return Mischief(p.mischief.Load()) == mischief }
 
 func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) {
-	switch {
+	switch broken := p.brokenLists.Load(); {
 	case request.Header.Get("Authorization") != "Bearer "+p.token:
 		http.Error(w, "this proxy serves one user", http.StatusUnauthorized)
+	case p.does(RefuseToken):
+		writeStatus(w, apierrors.NewUnauthorized("Unauthorized"))
+	case broken.covers(request):
+		p.spoiled.Add(1)
+		broken.serve(w, request)
 	case p.does(Throttle) && mathrand.N(4) == 0:
 		if p.spoiled.Add(1)%2 == 0 {
 			w.Header().Set("Retry-After", "1")
@@ -117,4 +128,13 @@ func (p *Proxy) dropReply(response *http.Response) error {
 	}
 	p.spoiled.Add(1)
 	return errors.New("the reply is dropped")
+}
+
+// writeStatus answers with an error as an API server does.
+func writeStatus(w http.ResponseWriter, err *apierrors.StatusError) {
+	status := err.Status()
+	status.APIVersion, status.Kind = "v1", "Status"
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(int(status.Code))
+	_ = json.NewEncoder(w).Encode(status) // It fails only if the client has gone.
 }

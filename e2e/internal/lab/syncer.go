@@ -118,6 +118,18 @@ func (l *Lab) newSyncer(ctx context.Context, options SyncerOptions, user string)
 // Start runs the syncer and waits until it is ready. settings is a settings file's text, or empty for no file.
 // flags are added to its command line.
 func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) error {
+	if err := s.Launch(settings, flags...); err != nil {
+		return err
+	}
+	if err := s.process.awaitReady(ctx, s.CheckReady); err != nil {
+		s.process = nil
+		return err
+	}
+	return nil
+}
+
+// Launch is Start without the wait, for a syncer that may never be ready.
+func (s *Syncer) Launch(settings string, flags ...string) (err error) {
 	if s.process != nil {
 		return errors.New("the syncer is already running")
 	}
@@ -125,15 +137,8 @@ func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) er
 		return err
 	}
 	args := slices.Concat([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags(), flags, s.settingsFlags)
-	started, err := s.lab.startProcess(s.command(args), s.LogPath())
-	if err != nil {
-		return err
-	}
-	if err := started.awaitReady(ctx, s.CheckReady); err != nil {
-		return err
-	}
-	s.process = started
-	return nil
+	s.process, err = s.lab.startProcess(s.command(args), s.LogPath())
+	return err
 }
 
 // CheckReady fails unless the syncer says that it is ready.
