@@ -43,6 +43,10 @@ func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed 
 	if err != nil {
 		return err
 	}
+	hangs, err := workload.Hangs()
+	if err != nil {
+		return err
+	}
 	mistakes, err := workload.Mistakes(ctx)
 	if err != nil {
 		return err
@@ -54,7 +58,7 @@ func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed 
 		return err
 	}
 
-	faults := slices.Concat(workload.Outages(), badAnswers, workload.Losses(), mistakes)
+	faults := slices.Concat(workload.Outages(), badAnswers, hangs, workload.Mutations(), workload.Losses(), mistakes)
 	random := rand.New(rand.NewPCG(seed, 1))
 	result := summary{settling: map[string][]time.Duration{}}
 	start := time.Now()

@@ -65,24 +65,39 @@ func (w *Workload) start(ctx context.Context) error { return w.syncer.Start(ctx,
 // BadAnswers are the faults in which an API server is there, and does not answer as it should.
 // It puts a proxy before each, so the syncer must be started afterwards.
 func (w *Workload) BadAnswers() ([]Fault, error) {
+	sides, err := w.proxiedSides()
+	if err != nil {
+		return nil, err
+	}
 	var faults []Fault
-	for _, side := range []struct {
-		plane *lab.Plane
-		user  *lab.Identity
-	}{{w.syncer.Host.Plane, &w.syncer.HostIdentity}, {w.syncer.Tenant, &w.syncer.TenantIdentity}} {
-		proxy, err := side.plane.StartProxy(*side.user)
-		if err != nil {
-			return nil, err
-		}
-		*side.user = proxy.Identity
-		denial := &denial{plane: side.plane, user: side.user.User}
+	for _, side := range sides {
+		denial := &denial{plane: side.plane, user: side.proxy.Identity.User}
 		faults = append(faults,
-			Fault{fmt.Sprintf("%s drops replies", side.plane), []step{w.under(proxy, lab.DropReplies)}},
-			Fault{fmt.Sprintf("%s answers 429", side.plane), []step{w.under(proxy, lab.Throttle)}},
+			Fault{fmt.Sprintf("%s drops replies", side.plane), []step{w.under(side.proxy, lab.DropReplies)}},
+			Fault{fmt.Sprintf("%s answers 429", side.plane), []step{w.under(side.proxy, lab.Throttle)}},
 			Fault{fmt.Sprintf("%s denies writes", side.plane), []step{denial.begin, w.Burst, denial.awaitFelt, denial.end}},
 		)
 	}
 	return faults, nil
+}
+
+// proxiedSide is a plane, and the proxy through which the syncer reaches it.
+type proxiedSide struct {
+	plane *lab.Plane
+	proxy *lab.Proxy
+}
+
+// proxiedSides starts the proxies when it is first called.
+func (w *Workload) proxiedSides() ([]proxiedSide, error) {
+	if w.sides == nil {
+		host, hostErr := w.syncer.ProxyHost()
+		tenant, tenantErr := w.syncer.ProxyTenant()
+		if err := errors.Join(hostErr, tenantErr); err != nil {
+			return nil, err
+		}
+		w.sides = []proxiedSide{{w.syncer.Host.Plane, host}, {w.syncer.Tenant, tenant}}
+	}
+	return w.sides, nil
 }
 
 // under demands that all settles while the mischief goes on.

@@ -34,6 +34,7 @@ type Workload struct {
 	syncer    *lab.Syncer
 	namespace string
 	random    *rand.Rand
+	sides     []proxiedSide
 
 	live, deleted, retained []*claim
 	// freeNames belonged to claims that have gone.
