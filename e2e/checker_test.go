@@ -37,7 +37,13 @@ func (c checker) must(err error) {
 // await waits until check passes.
 func (c checker) await(check func(context.Context) error) {
 	c.t.Helper()
-	c.must(lab.Eventually(c.t.Context(), patience, check))
+	c.within(patience, check)
+}
+
+// within is await for a time that the syncer promises.
+func (c checker) within(limit time.Duration, check func(context.Context) error) {
+	c.t.Helper()
+	c.must(lab.Eventually(c.t.Context(), limit, check))
 }
 
 // holds fails as soon as check does, during one vigil.

@@ -119,7 +119,12 @@ func condition(claim *corev1.PersistentVolumeClaim, name corev1.PersistentVolume
 // pod creates a pod with one volume, on a node or, with "", on none yet.
 func (w *world) pod(node string, source corev1.VolumeSource) *corev1.Pod {
 	w.t.Helper()
-	pod := manifest.Pod(w.namespace, "app", node, source)
+	return w.podNamed("app", node, source)
+}
+
+func (w *world) podNamed(name, node string, source corev1.VolumeSource) *corev1.Pod {
+	w.t.Helper()
+	pod := manifest.Pod(w.namespace, name, node, source)
 	// A pod is refused until its namespace has the default service account.
 	w.await(func(ctx context.Context) error { return w.tenant.Create(ctx, pod) })
 	return pod

@@ -88,22 +88,13 @@ func kindsThatAreOffCostNoRequest(w *world) {
 	w.catchUp()
 	w.stop()
 
-	isClaimWatch := func(r lab.Request) bool { return r.Verb == "watch" && r.Resource == "persistentvolumeclaims" }
 	isOn := func(r lab.Request) bool {
 		return !slices.ContainsFunc([]string{"volumesnapshot", "volumeattributes", "csi", "customresource"}, func(off string) bool {
 			return strings.HasPrefix(r.Resource, off)
 		})
 	}
 	for side, user := range map[side]string{w.tenant: w.syncer.TenantIdentity.User, w.host: w.syncer.HostIdentity.User} {
-		// A watch is logged when it ends.
-		w.await(func(context.Context) error {
-			requests, err := side.Requests(user)
-			return errors.Join(err, same("the watch of claims is in the log", slices.ContainsFunc(requests, isClaimWatch), true))
-		})
-		w.holds(func(context.Context) error {
-			requests, err := side.Requests(user)
-			return errors.Join(err, same("requests to the "+side.String(), slices.DeleteFunc(requests, isOn), nil))
-		})
+		side.checkAskedOnly(user, isOn)
 	}
 }
 

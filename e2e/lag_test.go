@@ -14,9 +14,7 @@ import (
 func TestClaimBindsWhicheverWatchLags(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, theSuite.host)
-	proxy, err := w.host.StartProxy(w.syncer.HostIdentity)
-	w.must(err)
-	w.syncer.HostIdentity = proxy.Identity
+	proxy := w.proxyHost()
 	w.start()
 
 	for _, lag := range []struct{ resource, told string }{

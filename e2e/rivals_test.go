@@ -128,9 +128,8 @@ func TestHostIsRefusedAsItsOwnTenant(t *testing.T) {
 		check := checker{t}
 		syncer, err := theSuite.lab.NewSyncer(t.Context(), options)
 		check.must(err)
-		proxy, err := syncer.Tenant.StartProxy(syncer.TenantIdentity)
+		_, err = syncer.ProxyTenant()
 		check.must(err)
-		syncer.TenantIdentity = proxy.Identity
 
 		for _, line := range []string{"status", "explain", "plan", "recover", "prune --all --tenant-gone", "adopt", "release", "handover"} {
 			_, err := syncer.Command(t.Context(), strings.Fields(line)...)
@@ -147,9 +146,7 @@ func TestHostIsRefusedAsItsOwnTenant(t *testing.T) {
 func TestFrozenLeaderWritesNothingWhenItWakes(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, theSuite.host)
-	proxy, err := w.tenant.StartProxy(w.syncer.TenantIdentity)
-	w.must(err)
-	w.syncer.TenantIdentity = proxy.Identity
+	w.proxyTenant()
 	w.startWith("", "--leader-elect")
 	w.awaitOffered(hostClasses()...)
 
