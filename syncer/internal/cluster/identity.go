@@ -84,7 +84,7 @@ func (a *API) witness(ctx context.Context, namespace string) (client.Object, err
 	}
 	var claims corev1.PersistentVolumeClaimList
 	if err := a.List(ctx, &claims, client.InNamespace(namespace), client.Limit(1)); err != nil || len(claims.Items) == 0 {
-		return nil, nil //nolint:nilerr // Without claims, nothing is synced that could do harm.
+		return nil, nil // Without claims, nothing is synced that could do harm.
 	}
 	return &claims.Items[0], nil
 }

@@ -145,7 +145,7 @@ func claimName(i int) string  { return []string{"a", "b", "c"}[i%3] }
 func volumeName(i int) string { return []string{"v", "w"}[i%2] }
 
 func makeClaim(m *model, x, y int) {
-	claim := newClaim(claimName(x), []*string{nil, nil, new("standard"), new("standard"), new("standard"), new("retained"), new("retained"), new("")}[min(y, 7)], "")
+	claim := newClaim(claimName(x), []*string{nil, nil, new("standard"), new("standard"), new("standard"), new("retained"), new("retained"), new("")}[min(y, 7)])
 	switch volume, found := pick(m.volumes(view.Tenant), x); {
 	case y == 9:
 		claim.Spec.VolumeName = []string{"v", "w", "free"}[x/3%3]
@@ -276,8 +276,7 @@ func bindWhileVolumesLag(m *model, x, _ int) {
 	makeClaim(m, x, 2)
 	for range 4 {
 		m.refresh(func(c view.Collection) bool { return c != view.Collection{Side: view.Host, Kind: view.Volume} })
-		for steps := 0; steps < 200 && m.engine.Next(m.ctx, func(int) int { return 0 }); steps++ {
-		}
+		m.work(func(int) int { return 0 })
 		m.runHost()
 	}
 }

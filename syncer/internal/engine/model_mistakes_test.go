@@ -67,7 +67,7 @@ func hostMakesClaimAgain(m *model, x, y int) {
 	}
 	hostDeletesClaim(m, x, y)
 	m.protect(view.Host, nil)
-	again := newClaim(claim.Name, claim.Spec.StorageClassName, "")
+	again := newClaim(claim.Name, claim.Spec.StorageClassName)
 	again.Namespace, again.Labels, again.Spec.Resources = claim.Namespace, claim.Labels, claim.Spec.Resources
 	again.Annotations = map[string]string{"volbridge.io/record": claim.Annotations["volbridge.io/record"]}
 	m.violate(m.create(view.Host, again))

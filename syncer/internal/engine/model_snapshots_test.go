@@ -70,7 +70,7 @@ func makeSnapshot(m *model, x, y int) {
 func snapshotName(i int) string { return []string{"s", "t"}[i%2] }
 
 func restoreSnapshot(m *model, x, y int) {
-	claim := newClaim(claimName(x), new("standard"), "")
+	claim := newClaim(claimName(x), new("standard"))
 	claim.Spec.DataSource = &corev1.TypedLocalObjectReference{APIGroup: new(snapshotv1.GroupName), Kind: "VolumeSnapshot", Name: snapshotName(y)}
 	m.log("  claim %s from %s: %v", claim.Name, snapshotName(y), m.create(view.Tenant, claim))
 }

@@ -118,7 +118,7 @@ func newModel(s setup, table kind.Table) *model {
 	}
 	standard := newClass("standard", destroy)
 	standard.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
-	neighbours := newClaim("neighbour", new("standard"), "")
+	neighbours := newClaim("neighbour", new("standard"))
 	neighbours.Namespace = "home"
 	for _, obj := range []client.Object{standard, newClass("retained", retain), neighbours, newVolume("free", "", retain)} {
 		m.violate(m.create(view.Host, obj))
@@ -266,6 +266,15 @@ func (m *model) settle(backwards bool) {
 	}
 }
 
+// work empties the queue, unless that fills as fast.
+func (m *model) work(pick func(count int) int) {
+	for range 200 {
+		if !m.engine.Next(m.ctx, pick) {
+			return
+		}
+	}
+}
+
 func (m *model) runDry(backwards bool) bool {
 	pick := func(count int) int {
 		if backwards {
@@ -278,8 +287,7 @@ func (m *model) runDry(backwards bool) bool {
 		m.runHost()
 		m.runTenant()
 		m.refresh(everything)
-		for steps := 0; steps < 200 && m.engine.Next(m.ctx, pick); steps++ {
-		}
+		m.work(pick)
 		switch {
 		case m.violation != nil:
 			return false

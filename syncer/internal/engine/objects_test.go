@@ -29,14 +29,13 @@ func newClass(name string, policy corev1.PersistentVolumeReclaimPolicy) *storage
 	return &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Provisioner: driver, ReclaimPolicy: &policy}
 }
 
-func newClaim(name string, class *string, volume string) *corev1.PersistentVolumeClaim {
+func newClaim(name string, class *string) *corev1.PersistentVolumeClaim {
 	return &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{teamLabel: "a"}},
 		Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 			Resources:        corev1.VolumeResourceRequirements{Requests: size("1Gi")},
 			StorageClassName: class,
-			VolumeName:       volume,
 		},
 	}
 }
