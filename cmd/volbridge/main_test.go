@@ -35,18 +35,18 @@ func TestExitCodesAndStreams(t *testing.T) {
 		{"lint --nope", "", exitUsage, "", "unknown flag"},
 		{"lint - -o xml", "", exitUsage, "", "unknown output format"},
 		{"lint - --for vcluster@0.9", "", exitUsage, "", "oldest known release"},
-		{"lint missing.yaml", "", exitFailure, "", "missing.yaml"},
-		{"lint - --for vcluster@0.20", newLayoutValues, exitOK, "", ""},
+		{"lint missing.yaml", "", exitFailure, "0 files checked", "missing.yaml"},
+		{"lint - --for vcluster@0.20", newLayoutValues, exitOK, "1 file checked, for vcluster 0.20", ""},
 		{"lint - --for vcluster@0.19.5", newLayoutValues, exitFailure, "sync.persistentvolumes.enabled", ""},
-		{"lint - -o json", newLayoutValues, exitOK, `"findings": []`, "fits vcluster 0.20 to 0.36"},
-		{"lint - --for vcluster@0.20 -o github", "pro: true\npro: true", exitOK, "::warning ", ""},
-		{"lint - --for vcluster@0.20 -o sarif --strict", "pro: true\npro: true", exitFailure, `"ruleId": "duplicate-key"`, ""},
+		{"lint - -o json", newLayoutValues, exitOK, `"findings": []`, "fits vcluster 0.20 to 0.37"},
+		{"lint - --for vcluster@0.20 -o github", "pro: true\npro: true", exitOK, "::warning ", "1 file checked"},
+		{"lint - --for vcluster@0.20 -o sarif --strict", "pro: true\npro: true", exitFailure, `"ruleId": "duplicate-key"`, "1 file checked"},
 		{"migrate -", "", exitUsage, "", `"to" not set`},
 		{"migrate - --to vcluster@0.50", "", exitUsage, "", "newer than the known"},
 		{"migrate - --to vcluster@0.20 --distro k9s", "", exitUsage, "", "unknown distro"},
 		{"migrate - --to vcluster@0.20 --write", "", exitUsage, "", "needs a file"},
 		{"migrate - --to vcluster@0.20", "a: [", exitFailure, "", "<stdin>:1:1: broken YAML"},
-		{"migrate - --to vcluster@0.19 --diff", newLayoutValues, exitOK, "+  persistentvolumes:", ""},
+		{"migrate - --to vcluster@0.19 --diff", newLayoutValues, exitOK, "+  persistentvolumes:", "Datastore"},
 		{"migrate - --to vcluster@0.19", "logging: {}", exitOK, "# logging: {}", "logging is left as a comment"},
 		{"inject - --for vcluster@0.36 --image mine:1 --diff", "", exitOK, "+        image: mine:1", "volbridge adopt --yes"},
 		{"inject - --for vcluster@0.19.5", "", exitOK, "persistentvolumeclaims", "helm upgrade --install"},
@@ -75,7 +75,7 @@ func TestWriteKeepsTheLinkAndTheMode(t *testing.T) {
 	if err := os.Symlink("real.yaml", "link.yaml"); err != nil {
 		t.Fatal(err)
 	}
-	if code, stdout, stderr := runCommand(t, "migrate link.yaml --to vcluster@0.19.5 --write", ""); code != exitOK || stdout+stderr != "" {
+	if code, stdout, stderr := runCommand(t, "migrate link.yaml --to vcluster@0.19.5 --write", ""); code != exitOK || stdout != "" || !strings.Contains(stderr, "Datastore") {
 		t.Fatalf("exit %d: %s%s", code, stdout, stderr)
 	}
 	data, _ := os.ReadFile("real.yaml")

@@ -19,5 +19,5 @@ func ParseTarget(text string) (Target, error) {
 	return Target{parsed.String()}, err
 }
 
-// KnownReleases says which releases of vCluster are known, as in "0.15 to 0.36".
+// KnownReleases says which releases of vCluster are known, as in "0.15 to 0.37".
 func KnownReleases() string { return vcluster.Known().String() }

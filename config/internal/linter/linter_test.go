@@ -106,7 +106,9 @@ func TestKeys(t *testing.T) {
 		}},
 		"a flag":        {"vcluster@0.19", "controlPlane: {proxy: {extraSANs: [a]}}", []string{"reads the flag --tls-san in syncer.extraArgs"}},
 		"an opposite":   {"vcluster@0.30", "telemetry: {disabled: true}", []string{"reads telemetry.enabled, which means the opposite"}},
-		"a newer key":   {"vcluster@0.22", "privateNodes: {enabled: true}", []string{"wrong-release privateNodes…read by 0.26 to 0.36"}},
+		"a newer key":   {"vcluster@0.22", "privateNodes: {enabled: true}", []string{"wrong-release privateNodes…read by 0.26 to 0.37"}},
+		"a key of 0.37": {"vcluster@0.37.0-rc.1", "logging: {file: {enabled: true}}", nil},
+		"and on 0.36":   {"vcluster@0.36", "logging: {file: {enabled: true}}", []string{"wrong-release logging.file…read by 0.37"}},
 		"ignored there": {"vcluster@0.19", "telemetry: {enabled: false}", []string{"warning wrong-release…reads telemetry.disabled"}},
 		"refused even as false or null": {"vcluster@0.36", "sync: {toHost: {volumeSnapshots: {enabled: false}, volumeSnapshotContents: null}}", []string{
 			"error wrong-release sync.toHost.volumeSnapshots", "error wrong-release sync.toHost.volumeSnapshotContents",

@@ -2,6 +2,8 @@
 package shape
 
 import (
+	"regexp"
+
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -43,6 +45,10 @@ type Form struct {
 	Type     Type
 	// Allowed limits strings that are not empty.
 	Allowed []string
+	// Pattern, if there is one, limits all strings.
+	Pattern *regexp.Regexp
+	// Required names the keys that a map must have.
+	Required []string
 }
 
 // Releases returns the releases that have k. A nil Key is in none.

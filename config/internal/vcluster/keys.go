@@ -1,7 +1,7 @@
 // Package vcluster knows the values of vCluster's Helm charts: which release reads which key,
 // where each key moved, and which combinations stop the syncer.
 //
-// README.md describes the two tables and credits their source.
+// README.md describes the tables and credits their source.
 package vcluster
 
 import (
@@ -18,7 +18,7 @@ import (
 // The releases that the tables cover, and the one that rearranged nearly every key.
 const (
 	Oldest    shape.Release = 15
-	Newest    shape.Release = 36
+	Newest    shape.Release = 37
 	NewLayout shape.Release = 20
 )
 
@@ -32,14 +32,6 @@ func Keys() *shape.Key { return parsedKeys() }
 
 // Known returns the releases that the tables cover.
 func Known() shape.Releases { return shape.Span(Oldest, Newest) }
-
-// lastPatch returns the newest patch number of a known release.
-func lastPatch(r shape.Release) int {
-	return map[shape.Release]int{
-		15: 7, 16: 4, 17: 1, 18: 1, 19: 10, 20: 6, 21: 6, 22: 6, 23: 3, 24: 2, 25: 2,
-		26: 5, 27: 3, 28: 2, 29: 3, 30: 5, 31: 3, 32: 3, 33: 4, 34: 7, 35: 3, 36: 1,
-	}[r]
-}
 
 func parseKeys() *shape.Key {
 	types := map[string]shape.Type{
@@ -62,6 +54,9 @@ func parseKeys() *shape.Key {
 		if allowed != "" {
 			form.Allowed = strings.Split(allowed, "|")
 		}
+		if required := row[5]; required != "" {
+			form.Required = strings.Split(required, "|")
+		}
 		key := byPath[path]
 		if key == nil {
 			parent, name := splitLast(path)
@@ -83,11 +78,11 @@ func splitLast(path string) (parent, name string) {
 }
 
 // rows yields the cells of each line after the header.
-func rows(table string) iter.Seq[[5]string] {
-	return func(yield func([5]string) bool) {
+func rows(table string) iter.Seq[[6]string] {
+	return func(yield func([6]string) bool) {
 		_, body, _ := strings.Cut(table, "\n")
 		for line := range strings.Lines(body) {
-			var row [5]string
+			var row [6]string
 			line = strings.TrimRight(line, "\r\n")
 			for i := range row {
 				row[i], line, _ = strings.Cut(line, "\t")

@@ -22,8 +22,8 @@ func TestEveryKeyHasATypeAndAParent(t *testing.T) {
 	}
 	walk(Keys(), "")
 	for r := range Known().All() {
-		if lastPatch(r) == 0 {
-			t.Errorf("%s has no last patch", r)
+		if last := lastVersion(r); last == nil || last.Minor() != uint64(r) {
+			t.Errorf("the last version of %s is %v", r, last)
 		}
 	}
 }
@@ -55,7 +55,7 @@ func TestResolveVersion(t *testing.T) {
 		"0.19.5": "0.19.5", "v0.19.11": "0.19.11", "0.20.0-beta.1": "0.20.0-beta.1",
 		"0.19": "0.19.10", "0.19.x": "0.19.10", "~0.22.1": "0.22.6", "^0.15.0": "0.15.7",
 		">=0.18.0 <0.20.0": "0.19.10", "<=0.19.3": "0.19.3", "0.17.x || 0.21.*": "0.21.6",
-		"": "0.36.1", "*": "0.36.1", ">=0.30.0": "0.36.1", ">=0.40.0": "0.40.0", "0.13.x": "0.13.0",
+		"": "0.36.1", "*": "0.36.1", ">=0.30.0": "0.36.1", ">=0.40.0": "0.40.0", "0.13.x": "0.13.0", "0.37.x": "0.37.0",
 		"main": "", "${VERSION}": "",
 	} {
 		got := ""

@@ -2,7 +2,6 @@ package vcluster
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -40,8 +39,13 @@ func ResolveVersion(text string) (Version, bool) {
 // candidateVersions yields the known releases, newest first, and then plausible others, oldest first.
 func candidateVersions(yield func(*semver.Version) bool) {
 	for r := Newest; r >= Oldest; r-- {
-		for patch := lastPatch(r); patch >= 0; patch-- {
-			if !yield(semver.New(0, uint64(r), uint64(patch), "", "")) {
+		last := lastVersion(r)
+		// Helm leaves pre-releases out of a range.
+		if last.Prerelease() != "" {
+			continue
+		}
+		for back := range last.Patch() + 1 {
+			if !yield(semver.New(0, uint64(r), last.Patch()-back, "", "")) {
 				return
 			}
 		}
@@ -86,12 +90,12 @@ func (v Version) HasPatch() bool {
 	return err == nil
 }
 
-// Exact returns a version that a wrapper can pin: v, or its newest known patch.
+// Exact returns a version that a wrapper can pin: v, or the newest known version of its release.
 func (v Version) Exact() string {
 	if v.HasPatch() {
 		return v.String()
 	}
-	return fmt.Sprintf("%s.%d", v.Release(), lastPatch(v.Release()))
+	return lastVersion(v.Release()).String()
 }
 
 // Chart returns the chart of this version.

@@ -7,6 +7,7 @@ package yamltree
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -113,11 +114,15 @@ func (n *Node) IsAnchored() bool { return n != nil && !n.edited && n.raw != nil 
 
 // Get returns the value at a dotted path of plain keys, or nil if it is absent or null.
 func (n *Node) Get(dotted string) *Node {
-	entry, _ := n.Find(ParsePath(dotted))
-	if entry.Value.Is(Null) {
+	for key, more := "", dotted != ""; more && n != nil; {
+		key, dotted, more = strings.Cut(dotted, ".")
+		entry, _ := n.child(Step{Key: key})
+		n = entry.Value
+	}
+	if n.Is(Null) {
 		return nil
 	}
-	return entry.Value
+	return n
 }
 
 // Find returns the entry at path. A list item is an entry with no key.
