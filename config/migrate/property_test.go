@@ -123,7 +123,10 @@ func checkPromises(t fataler, input []byte, options migrate.Options) migrate.Res
 		t.Fatalf("%v\n%s", err, input)
 	}
 	report, err := linter.Check([]string{"-"}, linter.Options{For: target.Of(options.To), Stdin: bytes.NewReader(once.Data)})
-	if err != nil || finding.HasError(report.Findings) || report.Files != 1 {
+	unnamed := slices.DeleteFunc(report.Findings, func(f finding.Finding) bool {
+		return strings.Contains(f.Message, "cannot run with") && slices.ContainsFunc(once.Notes, func(note string) bool { return strings.Contains(note, f.Path) })
+	})
+	if err != nil || finding.HasError(unnamed) || report.Files != 1 {
 		t.Fatalf("lint for %s: %v %v\n%s\nfrom\n%s", options.To, err, report, once.Data, input)
 	}
 	twice, err := migrate.Convert("-", once.Data, options)

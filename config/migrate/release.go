@@ -98,7 +98,9 @@ func (d *draft) removeErrors(chart vcluster.Chart) {
 		}
 		var removals []removal
 		for _, p := range chart.Check(d.merged()) {
-			if p.Severity == finding.Error {
+			if p.Severity == finding.Error && p.NeedsAuthor {
+				d.note(yamltree.Pos{Line: p.Line}, "%s: %s", p.Message, p.Remedy)
+			} else if p.Severity == finding.Error {
 				removals = append(removals, removal{p.At, p.Message + " (" + p.Remedy + ")"})
 			}
 		}

@@ -12,6 +12,8 @@ const (
 	WrongType        Rule = "wrong-type"
 	WrongValue       Rule = "wrong-value"
 	DuplicateKey     Rule = "duplicate-key"
+	MissingValue     Rule = "missing-value"
+	Conflict         Rule = "conflict"
 	NoEffect         Rule = "no-effect"
 	UnreadValues     Rule = "unread-values"
 	UnknownRelease   Rule = "unknown-release"

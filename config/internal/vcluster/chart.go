@@ -2,7 +2,6 @@ package vcluster
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
@@ -29,6 +28,14 @@ type Chart struct {
 // Reads reports whether the release has a key at a dotted path.
 func (c Chart) Reads(path string) bool {
 	return Keys().At(yamltree.ParsePath(path)).Releases().Has(c.Release)
+}
+
+// readsPath is Reads for a path that may lead into a list or a free-form map.
+func (c Chart) readsPath(path yamltree.Path) bool { return carrier{target: c.Release}.isRead(path) }
+
+// RunsDistroApart reports whether k3s or k0s has a container of its own. Later, the syncer's runs it.
+func (c Chart) RunsDistroApart() bool {
+	return c.Release <= 16 && (c.Distro == K3s || c.Distro == "") || c.Release <= 17 && c.Distro == K0s
 }
 
 func (c Chart) hasSchema() bool { return c.Release >= NewLayout }
@@ -74,7 +81,7 @@ func (c Chart) judge(m shape.Misfit) (severity finding.Severity, isFault bool) {
 		return unset, true
 	case m.Rule == finding.UnknownKey && value.Is(yamltree.Null),
 		c.IsNewer && (m.Rule == finding.UnknownKey || m.Rule == finding.WrongValue),
-		!isBadKey && isPlaceholder(value),
+		!isBadKey && IsVariable(value),
 		m.Rule == finding.WrongType && !c.hasSchema() && rendersTheSame(value, m.Key.In(c.Release).Type):
 		return finding.Warning, true
 	}
@@ -90,11 +97,6 @@ func (c Chart) refusesEvenUnset(path yamltree.Path) bool {
 func holdsOnlyAnchors(value *yamltree.Node) bool {
 	return value.IsAnchored() || len(value.Fields()) > 0 &&
 		!slices.ContainsFunc(value.Entries, func(e yamltree.Entry) bool { return !e.Value.IsAnchored() })
-}
-
-// isPlaceholder recognises a value that Flux or envsubst fills in later.
-func isPlaceholder(value *yamltree.Node) bool {
-	return strings.HasPrefix(value.Text, "${") && strings.HasSuffix(value.Text, "}")
 }
 
 // rendersTheSame reports whether a template treats value as it would one of the wanted type.

@@ -15,6 +15,8 @@ import (
 type Problem struct {
 	finding.Finding
 	At yamltree.Path
+	// NeedsAuthor is set where taking the value out would be a guess at what was meant.
+	NeedsAuthor bool
 }
 
 // Check returns what the chart would refuse or ignore in values, and what would stop its syncer.
@@ -38,7 +40,7 @@ func (c Chart) Check(values *yamltree.Node) []Problem {
 			problems = append(problems, p)
 		}
 	}
-	return append(problems, c.checkMeaning(values)...)
+	return slices.Concat(problems, c.checkMeaning(values), c.checkRefusals(values))
 }
 
 func (c Chart) explain(m misfit) Problem {
@@ -52,7 +54,7 @@ func (c Chart) explain(m misfit) Problem {
 		f.Message += ", and its syncer refuses to start when told to sync something that it does not know"
 	case m.Rule == finding.UnknownKey && !m.IsOneOfMany && len(m.Path) == 1 && slices.Contains(c.ParentKeys, m.Entry.Key):
 		f.Remedy = "point the dependency's condition in Chart.yaml at a key outside vCluster's values: its schema refuses this one"
-	case m.Rule != finding.UnknownKey && isPlaceholder(m.Entry.Value):
+	case m.Rule != finding.UnknownKey && IsVariable(m.Entry.Value):
 		f.Remedy = "make sure that the variable is filled in before Helm reads the file"
 	case m.Rule != finding.UnknownKey && strings.Contains(m.Entry.Value.Text, "{{"):
 		f.Remedy = "render the template first: Helm does not fill in {{ }} here"
@@ -61,7 +63,7 @@ func (c Chart) explain(m misfit) Problem {
 	case m.changedForm():
 		f.Remedy = fmt.Sprintf("this form is that of %s; volbridge migrate converts it", releasesTaking(m.Key, m.Entry.Value))
 	}
-	return Problem{f, m.Path}
+	return Problem{Finding: f, At: m.Path}
 }
 
 // remedyFromOtherLayout covers a key's old name in its new section, and a slip in a key of the other layout.
@@ -105,14 +107,14 @@ func (c Chart) explainRelease(m misfit, o outcome) Problem {
 		unknown := shape.Misfit{Rule: finding.UnknownKey, Path: o.Path, Entry: o.Entry, Release: m.Key.Releases().Newest()}
 		f := Keys().Explain(unknown, "")
 		f.Message = fmt.Sprintf("no release has the key %s, and %s is read only by %s", o.Path, m.Path, m.Key.Releases())
-		return Problem{f, o.Path}
+		return Problem{Finding: f, At: o.Path}
 	}
 	readers = cmp.Or(readers, m.Key.Releases())
 	message := fmt.Sprintf("%s does not read %s: %s", c.Label, o.Path, c.history(m, readers))
 	if c.IsGuess {
 		message = fmt.Sprintf("no single release accepts all of this file: %s is read by %s, and the rest fits %s", o.Path, readers, c.Label)
 	}
-	return Problem{finding.New(o.Entry.Pos, o.Path, finding.WrongRelease, message, o.remedy()), o.Path}
+	return Problem{Finding: finding.New(o.Entry.Pos, o.Path, finding.WrongRelease, message, o.remedy()), At: o.Path}
 }
 
 func (c Chart) history(m misfit, readers shape.Releases) string {

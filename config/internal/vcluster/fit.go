@@ -2,6 +2,7 @@ package vcluster
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
@@ -20,7 +21,28 @@ func (c Chart) Fit(values *yamltree.Node) (closest shape.Releases, fits bool) {
 			closest |= shape.Only(release)
 		}
 	}
-	return closest, least.misplaced == 0 && least.refused == 0
+	closest, isRefused := c.leastRefused(closest, values)
+	return closest, least.misplaced == 0 && least.refused == 0 && !isRefused
+}
+
+// leastRefused narrows releases by the slower rules, if the newest of them refuses anything.
+func (c Chart) leastRefused(releases shape.Releases, values *yamltree.Node) (kept shape.Releases, isRefused bool) {
+	refusals := func(r shape.Release) int {
+		c.Release = r
+		return len(slices.DeleteFunc(c.checkRefusals(values), func(p Problem) bool { return p.Severity != finding.Error }))
+	}
+	least := refusals(releases.Newest())
+	if least == 0 {
+		return releases, false
+	}
+	for r := range releases.All() {
+		if count := refusals(r); count < least {
+			kept, least = shape.Only(r), count
+		} else if count == least {
+			kept |= shape.Only(r)
+		}
+	}
+	return kept, least > 0
 }
 
 // cost says how badly values fit a release. Each count outweighs those after it.

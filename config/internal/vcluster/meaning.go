@@ -15,6 +15,8 @@ const (
 	snapshotContents = "sync.toHost.volumeSnapshotContents.enabled"
 	snapshotClasses  = "sync.fromHost.volumeSnapshotClasses.enabled"
 	persistence      = "controlPlane.statefulSet.persistence"
+	backingStore     = "controlPlane.backingStore"
+	etcdPersistence  = backingStore + ".etcd.deploy.statefulSet.persistence"
 )
 
 // checkMeaning finds storage values that Helm accepts, but that stop the syncer or do nothing.
@@ -70,16 +72,19 @@ func (m *meaning) report(severity finding.Severity, rule finding.Rule, path, mes
 	at := yamltree.ParsePath(path)
 	f := finding.At(m.values, at, rule, message, remedy)
 	f.Severity = severity
-	m.problems = append(m.problems, Problem{f, at})
+	m.problems = append(m.problems, Problem{Finding: f, At: at})
 }
 
 // reportMissing reports a value that is fatal without another, which unread values may hold.
 func (m *meaning) reportMissing(rule finding.Rule, path, fault, remedy string) {
-	severity := finding.Error
+	m.report(m.severityOfMissing(), rule, path, m.Label+" refuses to start with "+fault, remedy)
+}
+
+func (m *meaning) severityOfMissing() finding.Severity {
 	if m.HasOtherValues {
-		severity = finding.Warning
+		return finding.Warning
 	}
-	m.report(severity, rule, path, m.Label+" refuses to start with "+fault, remedy)
+	return finding.Error
 }
 
 // scheduler returns the key that has the tenant schedule its own pods, or "".

@@ -117,7 +117,7 @@ func (s *Storage) findFaults(values *yamltree.Node, format *shape.Key) (refused 
 	closest, _ := chart.Fit(values)
 	chart.Release = closest.Newest()
 	for _, p := range chart.Check(values) {
-		if p.Rule != finding.UnknownKey && p.Rule != finding.WrongType && p.Rule != finding.WrongValue {
+		if p.NeedsAuthor || p.Rule != finding.UnknownKey && p.Rule != finding.WrongType && p.Rule != finding.WrongValue {
 			continue
 		}
 		isOurs := PointAtSettings(&p, format)

@@ -1,0 +1,107 @@
+package vcluster
+
+import (
+	"encoding/json"
+	"net"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	privateNodes = "privateNodes.enabled"
+	kubeOVN      = "controlPlane.advanced.cloudControllerManager.kubeOvn"
+)
+
+func privateNodeRefusals() []refusal {
+	refusals := []refusal{
+		{since: 26, at: "controlPlane.endpoint", check: (*meaning).needsPrivateNodes},
+		{since: 37, at: "deploy.csi.kubeVirt.enabled", check: (*meaning).needsPrivateNodes},
+		{since: 37, at: kubeOVN + ".enabled", check: (*meaning).needsPrivateNodes},
+		{since: 37, at: "deploy.csi.kubeVirt", check: whenEnabled((*meaning).twoDefaultClasses)},
+	}
+	withPrivateNodes := []refusal{
+		{since: 26, at: "controlPlane.endpoint", check: func(m *meaning, f field) {
+			if _, _, err := net.SplitHostPort(f.text()); err != nil && f.text() != "" {
+				m.invalid(f, "write HOST:PORT")
+			}
+		}},
+		{since: 28, until: 29, at: autoNodes + ".*.*", check: (*meaning).nodePool},
+		{since: 30, at: autoNodes + ".*.static.*", check: (*meaning).nodePool},
+		{since: 30, at: autoNodes + ".*.dynamic.*", check: (*meaning).nodePool},
+		{since: 30, at: autoNodes, check: func(m *meaning, f field) {
+			m.unique(f.find("*.provider"))
+			m.unique(slices.Concat(f.find("*.static.*.name"), f.find("*.dynamic.*.name")))
+		}},
+		{since: 34, at: "privateNodes.autoUpgrade.podSecurityContext", check: decodesAs[corev1.PodSecurityContext]},
+		{since: 34, at: "privateNodes.autoUpgrade.containerSecurityContext", check: decodesAs[corev1.SecurityContext]},
+		{since: 37, at: kubeOVN, check: whenEnabled(func(m *meaning, f field) {
+			needs("vpc", "loadBalancers.externalSubnet")(m, f)
+			if f.isOn("podRoutes.enabled") {
+				needs("loadBalancers.backendSubnet")(m, f)
+			}
+		})},
+	}
+	for _, path := range []string{
+		"integrations.metricsServer.enabled", "integrations.certManager.enabled", "integrations.externalSecrets.enabled",
+		"integrations.istio.enabled", "integrations.kubeVirt.enabled", "controlPlane.coredns.embedded", "controlPlane.hostPathMapper.enabled",
+		"sync.toHost.namespaces.enabled", "experimental.isolatedControlPlane.enabled", "controlPlane.distro.k3s.enabled",
+	} {
+		withPrivateNodes = append(withPrivateNodes, refusal{since: 26, at: path, check: func(m *meaning, f field) {
+			if f.value.IsTrue() {
+				m.conflict(f, "is on beside "+privateNodes, "turn one of the two off")
+			}
+		}})
+	}
+	for _, r := range withPrivateNodes {
+		refusals = append(refusals, refusal{r.since, r.until, r.at, func(m *meaning, f field) {
+			if m.get(privateNodes).IsTrue() {
+				r.check(m, f)
+			}
+		}})
+	}
+	return refusals
+}
+
+func (m *meaning) needsPrivateNodes(f field) {
+	// A standalone control plane, in Docker or not, turns private nodes on by itself.
+	mayHaveThem := !m.isOff(privateNodes) || !m.isOff("controlPlane.standalone.enabled") || m.get("experimental.docker") != nil
+	if f.text() != "" && f.text() != "false" && !IsVariable(f.value) && !mayHaveThem {
+		m.missing(f, "is set without private nodes", "set "+privateNodes+" to true, or remove it")
+	}
+}
+
+func (m *meaning) twoDefaultClasses(driver field) {
+	isOn := func(path string) bool { return m.get(path) == nil || m.get(path).IsTrue() }
+	if class := driver.path.String() + ".storageClass"; isOn(class+".enabled") && isOn(class+".default") && isOn("deploy.localPathProvisioner.enabled") {
+		m.missing(driver.get("enabled"), "adds a default StorageClass beside that of deploy.localPathProvisioner",
+			"set "+class+".default or deploy.localPathProvisioner.enabled to false")
+	}
+}
+
+func (m *meaning) nodePool(pool field) {
+	if quantity := pool.get("quantity"); strings.HasPrefix(quantity.text(), "-") {
+		m.invalid(quantity, "use 0 or more")
+	}
+	for _, requirement := range slices.Concat(pool.find("requirements.*"), pool.find("nodeTypeSelector.*")) {
+		operator, values := requirement.get("operator"), requirement.count("value", "values")
+		takesNone := operator.text() == "Exists" || operator.text() == "DoesNotExist"
+		oneOf("", "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")(m, operator)
+		switch {
+		case takesNone && values > 0:
+			m.conflict(requirement, "has a value for the operator "+operator.text(), "remove the value")
+		case values > 1:
+			m.conflict(requirement, "has both value and values", "keep one")
+		case values == 0 && !takesNone && !IsVariable(operator.value):
+			m.missing(requirement, "has neither value nor values", "add one")
+		}
+	}
+}
+
+func decodesAs[T any](m *meaning, f field) {
+	data, _ := json.Marshal(f.value.Plain()) // Plain values always encode.
+	if err := json.Unmarshal(data, new(T)); err != nil && !holdsVariable(f.value) {
+		m.malformed(f, "has a value of the wrong type", strings.TrimPrefix(err.Error(), "json: "))
+	}
+}

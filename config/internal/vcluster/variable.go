@@ -1,0 +1,26 @@
+package vcluster
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// IsVariable recognises a value that Flux or envsubst fills in later.
+func IsVariable(value *yamltree.Node) bool {
+	return strings.HasPrefix(value.Scalar(), "${") && strings.HasSuffix(value.Scalar(), "}")
+}
+
+// MayBeTrue reports whether a switch is true, or a variable that may turn out so.
+func MayBeTrue(value *yamltree.Node) bool { return value.IsTrue() || IsVariable(value) }
+
+// IsUnfilled reports whether text has a variable or a template in it, so that its final form is not known.
+func IsUnfilled(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "{{")
+}
+
+func holdsVariable(value *yamltree.Node) bool {
+	return strings.Contains(value.Scalar(), "${") || slices.ContainsFunc(value.Elements(), holdsVariable) ||
+		slices.ContainsFunc(value.Fields(), func(e yamltree.Entry) bool { return holdsVariable(e.Value) })
+}
