@@ -46,6 +46,7 @@ our chart beside it is printed on standard error. FILE may be - for standard inp
 	flags.Var(targetFlag{&options.For}, "for", "the release that reads the values, such as vcluster@0.36 (default: the one that a wrapper names)")
 	flags.StringVar(&options.Image, "image", "", "`name` of the volbridge image (default: the sidecar's present one, or localhost/volbridge:dev)")
 	flags.StringArrayVar(&options.SettingsFiles, "config", nil, "settings `file`; repeat it to merge several, as Helm merges -f")
+	flags.StringVar(&options.Root, "root", "", rootUsage)
 	flags.BoolVar(&options.Chart, "chart", false, "prepare the values for our chart to run beside them, and add no sidecar")
 	return cmd
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/volbridge/volbridge/config/lint"
 )
 
+const rootUsage = "also follow references into this `directory`, such as the root of the repository"
+
 func newLintCommand() *cobra.Command {
 	var (
 		options lint.Options
@@ -22,9 +24,11 @@ func newLintCommand() *cobra.Command {
 		Short: "Check settings and vCluster values against their release",
 		Long: `Check volbridge settings, and values for vCluster ` + catalog.KnownReleases() + `, without a cluster.
 
-A Flux HelmRelease, an Argo CD Application and a parent chart's values name their own release.
-With no release known, lint says which ones the file fits. A directory, by default the current
-one, is searched for the files that are recognisably settings or values.`,
+A directory, by default the current one, is searched for values: plain, in a parent chart, or in
+the objects of Flux, Argo CD, vCluster Platform, Cluster API, Crossplane, kustomize and helmfile.
+These name their own release, and their references are followed within the given directories.
+With no release known, lint says which ones the file fits. A .volbridge.yaml can give a release,
+a merge order and rules to ignore by path.`,
 		Example: `  volbridge lint values.yaml --for vcluster@0.19.5
   volbridge lint --merge base.yaml prod.yaml --for vcluster@0.30
   helm get values my-vcluster | volbridge lint -
@@ -54,6 +58,7 @@ one, is searched for the files that are recognisably settings or values.`,
 	flags.Var(targetFlag{&options.For}, "for", "the release to check for, such as vcluster@0.19.5; beats the one that a file names")
 	flags.BoolVar(&options.Merge, "merge", false, "check the files as one, merged as Helm merges -f")
 	flags.BoolVar(&options.SkipOthers, "skip-others", false, "skip named files that are not recognisably settings or values, as in a directory")
+	flags.StringVar(&options.Root, "root", "", rootUsage)
 	flags.BoolVar(&strict, "strict", false, "exit 1 on warnings too")
 	flags.StringVarP(&output, "output", "o", "text", "output `format`: text, json, github or sarif")
 	completeFormats(cmd, formats)
@@ -65,7 +70,7 @@ func printReport(cmd *cobra.Command, report lint.Report, format string) error {
 	if format == "text" {
 		return report.WriteText(out, wantsColor(out))
 	}
-	printNotes(cmd, report.Notes)
+	printNotes(cmd, append(report.Notes, report.Summary()))
 	switch format {
 	case "json":
 		return report.WriteJSON(out)

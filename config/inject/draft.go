@@ -15,6 +15,8 @@ type draft struct {
 	name   string
 	chart  vcluster.Chart
 	layers []*yamltree.Node
+	// homes are the layers that are in the file, and that can take any key.
+	homes  []int
 	result Result
 }
 
@@ -30,18 +32,23 @@ func (d *draft) note(format string, args ...any) {
 }
 
 // set changes the layer that has the last word on path, and leaves a value that is right as it was written.
+// A layer in another file is overruled from this one, if Helm's order allows it.
 func (d *draft) set(path yamltree.Path, value *yamltree.Node) {
 	if yamltree.Equal(d.at(path), value) {
 		return
 	}
+	lastHome := d.homes[len(d.homes)-1]
 	for i, layer := range slices.Backward(d.layers) {
-		if _, found := layer.Find(path); found {
+		if _, found := layer.Find(path); found && (i > lastHome || slices.Contains(d.homes, i)) {
 			d.layers[i] = layer.With(path, value)
+			break
+		} else if found {
+			value = value.Detached()
 			break
 		}
 	}
-	if last := len(d.layers) - 1; !yamltree.Equal(d.at(path), value) {
-		d.layers[last] = d.layers[last].With(path, value)
+	if !yamltree.Equal(d.at(path), value) {
+		d.layers[lastHome] = d.layers[lastHome].With(path, value)
 	}
 }
 

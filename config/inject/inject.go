@@ -2,6 +2,7 @@
 package inject
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -24,6 +25,8 @@ type Options struct {
 	SettingsFiles []string
 	// Chart leaves the syncer to our chart, as a release that takes no sidecars does.
 	Chart bool
+	// Root is one more directory in which references are followed, besides that of the file. It may be empty.
+	Root string
 }
 
 // Validate reports options that no file could be changed with.
@@ -47,18 +50,18 @@ type Result struct {
 	ChartCommand string
 }
 
-// Inject changes the text of the named file. A Chart.yaml beside the file is read; "-" has none.
+// Inject changes the text of the named file. A Chart.yaml beside it, and the values that it refers to, are read.
 // An error lists every obstacle, one a line, with its position.
 func Inject(name string, data []byte, options Options) (Result, error) {
 	if err := options.Validate(); err != nil {
 		return Result{}, err
 	}
-	file, found, err := wrapper.Open(name, data)
+	workspace, err := wrapper.Open(options.Root, wrapper.Text{Name: name, Data: data})
 	if err != nil {
 		return Result{}, err
 	}
-	name = file.Source.Name
-	values, err := pick(name, found)
+	name = workspace.Files[0].Source.Name
+	values, err := pick(name, workspace.Find(workspace.Files[0]))
 	if err != nil {
 		return Result{}, err
 	}
@@ -66,16 +69,23 @@ func Inject(name string, data []byte, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	d := &draft{Options: options, name: name, chart: chart, layers: slices.Clone(values.Layers)}
+	d := &draft{Options: options, name: name, chart: chart, layers: slices.Clone(values.Layers), homes: workspace.Homes(values)}
+	if len(d.homes) == 0 || values.IsUnrendered {
+		return Result{}, fmt.Errorf("the values in %s are not YAML until they are rendered: inject into plain values, and copy what it adds", name)
+	}
 	for _, text := range values.Notes {
 		d.note("%s", text)
 	}
 	if err := d.inject(); err != nil {
 		return Result{}, err
 	}
-	if d.result.Data, err = wrapper.Apply(file, wrapper.Change{Of: values, Layers: d.layers}); err != nil {
-		return Result{}, fmt.Errorf("%s: %w", name, err)
+	results, err := workspace.Apply(wrapper.Change{Of: values, Layers: d.layers})
+	if other := (*wrapper.OtherFileError)(nil); errors.As(err, &other) {
+		return Result{}, fmt.Errorf("%s: %w: inject into that file, with --for", name, err)
+	} else if err != nil {
+		return Result{}, err
 	}
+	d.result.Data = results[0]
 	return d.result, nil
 }
 
@@ -127,7 +137,9 @@ func (d *draft) inject() error {
 	if err != nil {
 		return err
 	}
-	d.turnOffRivals(present)
+	if err := d.turnOffRivals(present); err != nil {
+		return err
+	}
 	if d.Chart || d.chart.Release < sidecar.FirstRelease {
 		if err := d.leaveToChart(present, text); err != nil {
 			return err

@@ -52,10 +52,11 @@ func (d *draft) readSettings(name string) (layers []*yamltree.Node, findings []f
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading settings: %w", err)
 	}
-	_, found, err := wrapper.Open(name, data)
+	workspace, err := wrapper.Open(d.Root, wrapper.Text{Name: name, Data: data})
 	if err != nil {
 		return nil, nil, err
 	}
+	found := workspace.Find(workspace.Files[0])
 	if len(found) != 1 {
 		return nil, nil, fmt.Errorf("%s must hold the settings or values of one installation, and holds %d", name, len(found))
 	}
@@ -79,10 +80,14 @@ func (d *draft) storageOf(values *yamltree.Node) (*yamltree.Node, []finding.Find
 }
 
 // turnOffRivals leaves vCluster's event sync on, which also serves pods.
-func (d *draft) turnOffRivals(present sidecar.Presence) {
+func (d *draft) turnOffRivals(present sidecar.Presence) error {
 	isCarried := !present.Any() && len(d.SettingsFiles) == 0
 	for _, rival := range sidecar.RivalSyncers(d.chart.Release) {
 		path := yamltree.ParsePath(rival)
+		if vcluster.IsVariable(d.at(path)) {
+			return finding.AsError(finding.At(d.merged(), path, finding.SidecarConflict,
+				rival+" is a variable, and must be false beside volbridge", "set it to false, and decide it in volbridge's settings instead"))
+		}
 		isOn := d.at(path).IsTrue()
 		if isOn && !isCarried {
 			d.note("%s is turned off and not carried over: volbridge's own settings decide", rival)
@@ -93,6 +98,10 @@ func (d *draft) turnOffRivals(present sidecar.Presence) {
 		}
 	}
 	if isCarried {
-		d.remove(yamltree.ParsePath("sync.fromHost.storageClasses.selector"))
+		// In another file the selector can stay: with class sync off, it does nothing.
+		for _, i := range d.homes {
+			d.layers[i] = d.layers[i].Without(yamltree.ParsePath("sync.fromHost.storageClasses.selector"))
+		}
 	}
+	return nil
 }

@@ -10,9 +10,13 @@ import (
 	"github.com/volbridge/volbridge/config/internal/finding"
 )
 
-// WriteJSON prints {"findings": [...]}.
+// WriteJSON prints {"findings": [...], "filesChecked": N, "checkedFor": [...]}.
 func (r Report) WriteJSON(w io.Writer) error {
-	return writeJSON(w, map[string][]finding.Finding{"findings": append([]finding.Finding{}, r.findings...)})
+	return writeJSON(w, struct {
+		Findings     []finding.Finding `json:"findings"`
+		FilesChecked int               `json:"filesChecked"`
+		CheckedFor   []string          `json:"checkedFor"`
+	}{append([]finding.Finding{}, r.findings...), r.files, append([]string{}, r.formats...)})
 }
 
 // WriteGitHub prints the findings as workflow commands, which GitHub Actions shows as annotations.

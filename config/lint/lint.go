@@ -3,6 +3,7 @@ package lint
 
 import (
 	"io"
+	"strings"
 
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
@@ -20,15 +21,17 @@ type Options struct {
 	SkipOthers bool
 	// Stdin is read for the path "-".
 	Stdin io.Reader
+	// Root is one more directory in which references are followed, besides those of the paths. It may be empty.
+	Root string
 }
 
 // Check checks files, and the files below directories that are recognisably settings or values.
 // The error names the paths that could not be read; the report covers all others.
 func Check(paths []string, options Options) (Report, error) {
 	result, err := linter.Check(paths, linter.Options{
-		For: target.Of(options.For), Merge: options.Merge, SkipOthers: options.SkipOthers, Stdin: options.Stdin,
+		For: target.Of(options.For), Merge: options.Merge, SkipOthers: options.SkipOthers, Stdin: options.Stdin, Root: options.Root,
 	})
-	return Report{Notes: result.Notes, findings: result.Findings, files: result.Files}, err
+	return Report{Notes: result.Notes, findings: result.Findings, files: result.Files, formats: result.Formats}, err
 }
 
 // Report is the result of a check. WriteJSON gives its findings to a program.
@@ -38,7 +41,20 @@ type Report struct {
 
 	findings []finding.Finding
 	files    int
+	formats  []string
 }
 
 // Count returns the number of errors and of warnings.
 func (r Report) Count() (errs, warnings int) { return finding.Count(r.findings) }
+
+// Summary says how many files were checked, and for which releases.
+func (r Report) Summary() string {
+	if r.files == 0 {
+		return "0 files checked: found no volbridge settings and no vCluster values that can be read"
+	}
+	summary := plural(r.files, "file") + " checked"
+	if len(r.formats) > 0 {
+		summary += ", for " + strings.Join(r.formats, ", ")
+	}
+	return finding.Printable(summary)
+}

@@ -22,6 +22,7 @@ func TestText(t *testing.T) {
      = use true or false
 
 1 error and 0 warnings in 1 file
+1 file checked, for vcluster 0.30
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -66,9 +67,9 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	for text, want := range map[string]string{
-		"pro: true": `{"findings":[]}`,
+		"pro: true": `{"findings":[],"filesChecked":1,"checkedFor":["vcluster0.30"]}`,
 		"pro: 1": `{"findings":[{"file":"<stdin>","line":1,"column":1,"path":"pro","rule":"wrong-type","severity":"error",` +
-			`"message":"promustbetrueorfalse,notthenumber1","remedy":"usetrueorfalse"}]}`,
+			`"message":"promustbetrueorfalse,notthenumber1","remedy":"usetrueorfalse"}],"filesChecked":1,"checkedFor":["vcluster0.30"]}`,
 	} {
 		var out strings.Builder
 		err := check(t, "vcluster@0.30", text).WriteJSON(&out)

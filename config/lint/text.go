@@ -42,10 +42,19 @@ func (r Report) WriteText(w io.Writer, inColor bool) error {
 		fmt.Fprintln(&b, note)
 	}
 	if errs, warnings := r.Count(); errs+warnings > 0 {
-		fmt.Fprintf(&b, "%s and %s in %s\n", plural(errs, "error"), plural(warnings, "warning"), plural(r.files, "file"))
+		fmt.Fprintf(&b, "%s and %s in %s\n", plural(errs, "error"), plural(warnings, "warning"), plural(r.withFindings(), "file"))
 	}
+	fmt.Fprintln(&b, r.Summary())
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+func (r Report) withFindings() int {
+	files := map[string]bool{}
+	for _, f := range r.findings {
+		files[f.File] = true
+	}
+	return len(files)
 }
 
 // excerpt returns the part of a line around a column, and how many cells come before that column.

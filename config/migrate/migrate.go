@@ -57,12 +57,12 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 	if err := options.Validate(); err != nil {
 		return Result{}, err
 	}
-	file, found, err := wrapper.Open(name, data)
+	workspace, err := wrapper.Open("", wrapper.Text{Name: name, Data: data})
 	if err != nil {
 		return Result{}, err
 	}
-	name = file.Source.Name
-	m := &migration{name: name, to: target.Of(options.To), from: target.Of(options.From), distro: vcluster.Distro(options.Distro)}
+	name, found := workspace.Files[0].Source.Name, workspace.Find(workspace.Files[0])
+	m := &migration{workspace: workspace, name: name, to: target.Of(options.To), from: target.Of(options.From), distro: vcluster.Distro(options.Distro)}
 	if found, err = m.pick(found); err != nil {
 		return Result{}, err
 	}
@@ -77,9 +77,12 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 	}
 	result := Result{IsExtract: m.to.IsSettings && found[0].Kind != wrapper.Settings && found[0].Kind != wrapper.Bare}
 	if result.IsExtract {
-		result.Data, err = wrapper.Extract(file, changes[0])
+		result.Data, err = wrapper.Extract(changes[0])
 	} else {
-		result.Data, err = wrapper.Apply(file, changes...)
+		var results [][]byte
+		if results, err = workspace.Apply(changes...); err == nil {
+			result.Data = results[0]
+		}
 	}
 	if err != nil {
 		return Result{}, fmt.Errorf("%s: %w", name, err)
@@ -92,10 +95,11 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 }
 
 type migration struct {
-	name     string
-	to, from target.Target
-	distro   vcluster.Distro
-	notes    []note
+	workspace *wrapper.Workspace
+	name      string
+	to, from  target.Target
+	distro    vcluster.Distro
+	notes     []note
 }
 
 type note struct {

@@ -117,7 +117,7 @@ func (d *draft) pin(values wrapper.Values, to vcluster.Version, chartName string
 	if was.IsZero() || was.IsNewer() || was.IsOlder() || was.Release() != to.Release() || to.HasPatch() && was.String() != to.String() {
 		version = to.Exact()
 	}
-	canPinVersion, canPinChart := values.CanPin()
+	canPinVersion, canPinChart := d.workspace.CanPin(values)
 	switch {
 	case version == "" || canPinVersion || values.Kind == wrapper.Bare || values.Kind == wrapper.Settings:
 	case values.Kind == wrapper.Subchart:

@@ -31,8 +31,9 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
 	Remedy   string   `json:"remedy"`
-	// SourceLine is the text of the line.
+	// SourceLine is the text of the line, and LineAbove that of the one before it.
 	SourceLine string `json:"-"`
+	LineAbove  string `json:"-"`
 }
 
 // New returns an error at pos.
@@ -40,7 +41,8 @@ func New(pos yamltree.Pos, path yamltree.Path, rule Rule, message, remedy string
 	pos = pos.OnDisk()
 	f := Finding{
 		Line: pos.Line, Column: pos.Column, SourceLine: pos.LineText(),
-		Path: path.String(), Rule: rule, Severity: Error, Message: message, Remedy: remedy,
+		LineAbove: yamltree.Pos{Source: pos.Source, Line: pos.Line - 1}.LineText(),
+		Path:      path.String(), Rule: rule, Severity: Error, Message: message, Remedy: remedy,
 	}
 	if pos.Source != nil {
 		f.File = pos.Source.Name
@@ -66,6 +68,15 @@ func Unreadable(err *yamltree.Error) Finding {
 		rule = OverLimit
 	}
 	return New(err.Pos, nil, rule, err.Message, err.Remedy)
+}
+
+// HelmTitle warns of the line that `helm get values` prints first. Helm takes it for a key.
+func HelmTitle(file *yamltree.File) Finding {
+	f := New(yamltree.Pos{Source: file.Source, Line: 1, Column: 1}, nil, UnknownKey,
+		"Helm reads the title "+Quote(file.Source.HelmTitle)+" as a key, which vCluster refuses from 0.20",
+		"remove the line; helm get values -o yaml leaves it out")
+	f.SourceLine = file.Source.HelmTitle
+	return AsWarning(f)
 }
 
 // AsWarning returns f as a warning.
@@ -114,7 +125,12 @@ func Sorted(findings []Finding) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
-	return slices.Compact(findings)
+	seen := make(map[Finding]bool, len(findings))
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		isRepeat := seen[f]
+		seen[f] = true
+		return isRepeat
+	})
 }
 
 // IsAtOrBelow reports whether f is about path, or something inside it.

@@ -26,3 +26,11 @@ const (
 	SidecarConflict  Rule = "sidecar-conflict"
 	SidecarRights    Rule = "sidecar-rights"
 )
+
+// Rules lists every rule.
+func Rules() []Rule {
+	return []Rule{
+		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, MissingValue, Conflict, NoEffect, UnreadValues,
+		UnknownRelease, ClassesBothWays, SchedulerNodes, SnapshotPair, SnapshotDeploy, EmbeddedReplicas, ClaimsUnserved, SidecarConflict, SidecarRights,
+	}
+}

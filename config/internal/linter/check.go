@@ -2,6 +2,7 @@ package linter
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/internal/finding"
@@ -12,22 +13,29 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-func (l *linter) check(s subject) {
+func (l *linter) check(s subject) verdict {
+	v := verdict{name: s.name, kind: s.Kind, files: s.Files}
 	for _, note := range s.Notes {
-		l.note(s.name, "%s", note)
+		v.note("%s", note)
 	}
-	findings := s.Findings
 	if s.Kind == wrapper.Settings || s.Kind == wrapper.Bare && l.For.IsSettings {
-		findings = append(findings, checkSettings(s)...)
+		v.findings, v.format = checkSettings(s), config.APIVersion
 	} else {
-		findings = append(findings, l.checkValues(s)...)
+		v.findings = l.checkValues(s, &v)
 	}
-	for _, f := range findings {
+	v.findings = slices.Concat(s.Findings, v.findings)
+	if s.IsUnrendered {
+		// The keys of a template's branches stand side by side, and may never meet.
+		v.findings = slices.DeleteFunc(v.findings, func(f finding.Finding) bool {
+			return slices.Contains([]finding.Rule{finding.DuplicateKey, finding.Conflict, finding.ClassesBothWays, finding.NoEffect}, f.Rule)
+		})
+	}
+	for i, f := range v.findings {
 		if f.File == "" {
-			f.File, f.Line, f.Column = s.name, 1, 1
+			v.findings[i].File, v.findings[i].Line, v.findings[i].Column = s.name, 1, 1
 		}
-		l.report.Findings = append(l.report.Findings, f)
 	}
+	return v
 }
 
 func checkSettings(s subject) []finding.Finding {
@@ -39,7 +47,10 @@ func checkSettings(s subject) []finding.Finding {
 	return findings
 }
 
-func (l *linter) checkValues(s subject) []finding.Finding {
+func (l *linter) checkValues(s subject, v *verdict) []finding.Finding {
+	if s.Version.IsZero() {
+		s.Version = l.projects.of(s.name).release
+	}
 	var findings []finding.Finding
 	var layers []*yamltree.Node
 	for _, layer := range s.Layers {
@@ -59,7 +70,8 @@ func (l *linter) checkValues(s subject) []finding.Finding {
 			fmt.Sprintf("these values are not checked: vcluster %s is older than the known releases, %s", s.Version, vcluster.Known()),
 			"check them for the release that you will move to, with --for")))
 	}
-	chart := l.chartFor(s, values, finding.HasError(findings) || finding.HasError(s.Findings))
+	chart := l.chartFor(s, v, values, finding.HasError(findings) || finding.HasError(s.Findings))
+	v.format = chart.Label
 	for _, p := range chart.Check(values) {
 		if s.Kind == wrapper.Bare {
 			vcluster.PointAtSettings(&p, settingsv1.Keys())
@@ -70,25 +82,25 @@ func (l *linter) checkValues(s subject) []finding.Finding {
 }
 
 // chartFor picks the release to check against, and notes what is not plain from the file.
-func (l *linter) chartFor(s subject, values *yamltree.Node, isBroken bool) vcluster.Chart {
+func (l *linter) chartFor(s subject, v *verdict, values *yamltree.Node, isBroken bool) vcluster.Chart {
 	version := l.For.Version
 	switch {
 	case version.IsZero():
 		version = s.Version
 	case !s.Version.IsZero() && s.Version.Release() != version.Release():
-		l.note(s.name, "names vcluster %s, but is checked for %s", s.Version, version)
+		v.note("names vcluster %s, but is checked for %s", s.Version, version)
 	}
 	chart := s.Chart(version)
 	if chart.IsNewer {
-		l.note(s.name, "vcluster %s is newer than the known releases, so it is checked as %s and unknown keys are warnings", version, vcluster.Newest)
+		v.note("vcluster %s is newer than the known releases, so it is checked as %s and unknown keys are warnings", version, vcluster.Newest)
 	}
 	if version.IsZero() {
 		closest, fits := chart.Fit(values)
 		chart.Release, chart.Label, chart.IsGuess = closest.Newest(), "vcluster "+closest.String(), true
 		if fits && !isBroken {
-			l.note(s.name, "fits %s", chart.Label)
+			v.note("fits %s", chart.Label)
 		} else if !fits {
-			l.note(s.name, "fits no release; the closest is %s", chart.Label)
+			v.note("fits no release; the closest is %s", chart.Label)
 		}
 	}
 	return chart

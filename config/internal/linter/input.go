@@ -2,51 +2,51 @@ package linter
 
 import (
 	"errors"
-	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-const stdinName = "<stdin>"
-
 // tellingText recognises a file too broken to parse.
 var tellingText = regexp.MustCompile(`(?m)^apiVersion: *["']?volbridge/|^\s*(toHost|fromHost|backingStore|hoststorageclasses):|^syncer:|^\s*chart: *["']?vcluster(-k8s|-k0s|-eks)?["']?\s*$`)
 
 type input struct {
-	name string
+	filetree.Entry
 	data []byte
 	// mayBeOther is set for a file that is checked only if it is recognised.
 	mayBeOther bool
 }
 
-func inputs(paths []string, options Options) iter.Seq2[input, error] {
+func (l *linter) inputs(paths []string) iter.Seq2[input, error] {
 	return func(yield func(input, error) bool) {
 		for _, path := range paths {
 			if path == "-" {
-				if !yield(readStdin(options)) {
+				if !yield(l.readStdin()) {
 					return
 				}
 				continue
 			}
-			names, mayBeOther := []string{path}, options.SkipOthers
+			entries, mayBeOther := []filetree.Entry{{Name: path, IsYAML: !filetree.IsForOtherTool(path)}}, l.SkipOthers
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
 				mayBeOther = true
-				if names, err = search(path); err != nil && !yield(input{}, err) {
+				if entries, err = l.tree.Search(path); err != nil && !yield(input{}, err) {
 					return
 				}
 			}
-			for _, name := range names {
-				data, err := yamltree.ReadFile(name)
-				if !yield(input{name, data, mayBeOther}, err) {
+			for _, entry := range entries {
+				in, err := input{Entry: entry, mayBeOther: mayBeOther}, error(nil)
+				if !entry.LeadsOutside {
+					in.data, err = yamltree.ReadFile(entry.Name)
+				}
+				if !yield(in, err) {
 					return
 				}
 			}
@@ -54,81 +54,109 @@ func inputs(paths []string, options Options) iter.Seq2[input, error] {
 	}
 }
 
-func readStdin(options Options) (input, error) {
-	if options.Stdin == nil {
+func (l *linter) readStdin() (input, error) {
+	if l.Stdin == nil {
 		return input{}, errors.New("there is no standard input to read")
 	}
-	data, err := yamltree.ReadAll(options.Stdin)
-	return input{name: stdinName, data: data}, err
+	data, err := yamltree.ReadAll(l.Stdin)
+	return input{Entry: filetree.Entry{Name: filetree.Stdin, IsYAML: true}, data: data}, err
 }
 
-// search lists the YAML and JSON files below root. It follows links to files, not to directories.
-func search(root string) ([]string, error) {
-	var names []string
-	var errs []error
-	// The separator makes the walk enter a root that is itself a link.
-	start := filepath.Clean(root) + string(filepath.Separator)
-	_ = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error { // Errors are collected.
-		switch {
-		case err != nil:
-			errs = append(errs, err)
-		case entry.IsDir() && path != start && (entry.Name() == ".git" || entry.Name() == "node_modules" || isTemplateDir(path)):
-			return filepath.SkipDir
-		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				names = append(names, path)
-			}
-		}
-		return nil
-	})
-	return names, errors.Join(errs...)
-}
-
-func isTemplateDir(dir string) bool {
-	if filepath.Base(dir) != "templates" {
-		return false
-	}
-	_, err := os.Stat(filepath.Join(filepath.Dir(dir), "Chart.yaml"))
-	return err == nil
-}
-
-// read returns what there is to check in a file.
+// read returns what there is to check in a file. If there is nothing, it records why.
 func (l *linter) read(in input) []subject {
-	file, err := yamltree.Parse(in.name, in.data)
-	if err != nil {
-		// Among other files, a template is for some other tool to render.
-		if !in.mayBeOther || !err.IsTemplate() && (isNamedForUs(in.name) || tellingText.Match(in.data)) {
-			l.report.Files++
-			l.report.Findings = append(l.report.Findings, finding.Unreadable(err))
-		}
+	skipped := verdict{name: in.Name, kind: wrapper.Bare}
+	switch {
+	case filepath.Base(in.Name) == projectFile:
+		l.projects.in(filepath.Dir(l.tree.ID(in.Name)))
 		return nil
+	case in.LeadsOutside:
+		skipped.note("is not checked: it is a link that leads outside the directories that were given")
+		l.record(skipped)
+		return nil
+	case !in.IsYAML && (in.mayBeOther || isTerraform(in.Name) || wrapper.NamesChart(in.data) != 0):
+		l.passOver(in)
+		return nil
+	}
+	file, err := yamltree.Parse(in.Name, in.data)
+	switch {
+	case err == nil:
+		subjects := l.subjectsIn(file, in)
+		if len(subjects) == 0 {
+			l.passOver(in)
+		}
+		return subjects
+	// Among other files, a template is for some other tool to render.
+	case !in.mayBeOther || !err.IsTemplate() && (l.isNamedForUs(in.Name) || tellingText.Match(in.data)):
+		skipped.findings, skipped.files = []finding.Finding{finding.Unreadable(err)}, []string{in.Name}
+		l.record(skipped)
+	default:
+		l.passOver(in)
+	}
+	return nil
+}
+
+func (l *linter) subjectsIn(file *yamltree.File, in input) []subject {
+	found := l.finder.Find(file)
+	if len(found) == 0 && l.Merge {
+		found = l.finder.FindPatches(file)
 	}
 	var subjects []subject
-	for _, values := range wrapper.Find(file, l.parentOf(in.name)) {
-		isOther := in.mayBeOther && values.Kind == wrapper.Bare && !isNamedForUs(in.name) && !vcluster.Recognises(yamltree.Merge(values.Layers...))
-		if !isOther {
-			subjects = append(subjects, subject{in.name, values})
+	for _, v := range found {
+		if in.mayBeOther && v.Kind == wrapper.Bare && !vcluster.Recognises(yamltree.Merge(v.Layers...)) && !l.isNamedForUs(in.Name) {
+			continue
 		}
+		if file.Source.HelmTitle != "" && v.Kind != wrapper.Settings && isOnDisk(in.Name) {
+			v.Findings = append(v.Findings, finding.HelmTitle(file))
+		}
+		l.markAsParts(in.Name, wrapper.Subchart, v.Files...)
+		subjects = append(subjects, subject{in.Name, v})
 	}
-	if len(subjects) > 0 {
-		l.report.Files++
-	} else if !in.mayBeOther {
-		l.note(in.name, "has no volbridge settings and no vCluster values")
+	if l.Merge {
+		return subjects
+	}
+	for _, v := range l.finder.FindOverlays(file) {
+		l.markAsParts(in.Name, wrapper.Subchart, v.Files...)
+		l.markAsParts(in.Name, wrapper.Manifest, v.Files[0])
+		v.Files = append(v.Files, in.Name)
+		subjects = append(subjects, subject{in.Name, v})
 	}
 	return subjects
 }
 
-func isNamedForUs(name string) bool { return filepath.Base(name) == "vcluster.yaml" }
+// isOnDisk tells a file that Helm may be given from the output of a command.
+func isOnDisk(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
 
-func (l *linter) parentOf(name string) *wrapper.ParentChart {
-	if name == stdinName {
-		return nil
+func (l *linter) isNamedForUs(name string) bool {
+	return filepath.Base(name) == "vcluster.yaml" || l.projects.of(name).isNamed
+}
+
+func isTerraform(name string) bool {
+	return strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu")
+}
+
+// passOver records a file in which nothing can be checked, with a warning if it installs vCluster all the same.
+func (l *linter) passOver(in input) {
+	v := verdict{name: in.Name, kind: wrapper.Bare}
+	line := wrapper.NamesChart(in.data)
+	switch {
+	case line != 0:
+		cause, remedy := "it is a template, or no wrapper that volbridge knows", "render it and lint the result, or give its values file a release in "+projectFile
+		if isTerraform(in.Name) {
+			cause, remedy = "Terraform is not supported", "keep the values in a YAML file, and give that file its release in "+projectFile
+		}
+		lines := strings.Split("\n"+strings.ReplaceAll(yamltree.Decoded(in.data), "\r\n", "\n"), "\n")
+		v.findings = []finding.Finding{{
+			File: in.Name, Line: line, Column: len(lines[line]) - len(strings.TrimLeft(lines[line], " \t")) + 1,
+			SourceLine: lines[line], LineAbove: lines[line-1], Rule: finding.UnreadValues, Severity: finding.Warning,
+			Message: "this file names vCluster's chart, but its release and values are not checked: " + cause, Remedy: remedy,
+		}}
+	case !in.mayBeOther:
+		v.note("has no volbridge settings and no vCluster values")
+	default:
+		return
 	}
-	dir := filepath.Dir(name)
-	parent, ok := l.parents[dir]
-	if !ok {
-		parent = wrapper.ReadParentChart(dir)
-		l.parents[dir] = parent
-	}
-	return parent
+	l.record(v)
 }

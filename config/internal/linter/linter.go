@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
+	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 )
-
-// maxFindings bounds the output for one file.
-const maxFindings = 1000
 
 // Options is lint.Options, which describes the fields.
 type Options struct {
@@ -20,6 +19,7 @@ type Options struct {
 	Merge      bool
 	SkipOthers bool
 	Stdin      io.Reader
+	Root       string
 }
 
 // Report is the result of a check.
@@ -29,15 +29,21 @@ type Report struct {
 	Notes []string
 	// Files counts the files that had something to check.
 	Files int
+	// Formats names the releases that they were checked for.
+	Formats []string
 }
 
 // Check checks files, and the files below directories that are recognisably settings or values.
 // The error names the paths that could not be read; the report covers all others.
 func Check(paths []string, options Options) (Report, error) {
-	l := &linter{Options: options, parents: map[string]*wrapper.ParentChart{}}
+	if info, err := os.Stat(options.Root); options.Root != "" && (err != nil || !info.IsDir()) {
+		return Report{}, fmt.Errorf("the root %s is no directory", options.Root)
+	}
+	tree := filetree.New(append([]string{options.Root}, paths...)...)
+	l := &linter{Options: options, tree: tree, finder: wrapper.NewFinder(tree), projects: newProjects(tree), partOf: map[string]wrapper.Kind{}}
 	var errs []error
 	var pending []subject
-	for in, err := range inputs(paths, options) {
+	for in, err := range l.inputs(paths) {
 		if err != nil {
 			errs = append(errs, err)
 			continue
@@ -48,48 +54,29 @@ func Check(paths []string, options Options) (Report, error) {
 			continue
 		}
 		for _, s := range subjects {
-			l.check(s)
+			l.checkOnBase(s)
 		}
 	}
 	merged, err := l.merge(pending)
 	for _, s := range merged {
-		l.check(s)
+		l.record(l.check(s))
 	}
-	l.report.Findings = finding.Sorted(l.limit(finding.Sorted(l.report.Findings)))
-	return l.report, errors.Join(append(errs, err)...)
+	return l.report(), errors.Join(append(errs, err)...)
 }
 
 type linter struct {
 	Options
-	parents map[string]*wrapper.ParentChart
-	report  Report
+	tree     *filetree.Tree
+	finder   *wrapper.Finder
+	projects *projects
+	verdicts []verdict
+	// partOf holds, by ID, the files that were checked as a part of another's values. What such a file holds,
+	// up to the given kind, is not judged on its own.
+	partOf map[string]wrapper.Kind
 }
 
 // subject is values, with the name of the file or files that they come from.
 type subject struct {
 	name string
 	wrapper.Values
-}
-
-func (l *linter) note(name, format string, args ...any) {
-	l.report.Notes = append(l.report.Notes, finding.Printable(name+": "+fmt.Sprintf(format, args...)))
-}
-
-// limit keeps maxFindings for each file, errors first.
-func (l *linter) limit(findings []finding.Finding) []finding.Finding {
-	var kept []finding.Finding
-	counts := map[string]int{}
-	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
-		for _, f := range findings {
-			if f.Severity != severity {
-				continue
-			}
-			if counts[f.File]++; counts[f.File] <= maxFindings {
-				kept = append(kept, f)
-			} else if counts[f.File] == maxFindings+1 {
-				l.note(f.File, "only %d of its findings are shown", maxFindings)
-			}
-		}
-	}
-	return kept
 }

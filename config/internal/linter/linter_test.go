@@ -227,11 +227,11 @@ func TestWrappers(t *testing.T) {
 		},
 		"unread values may hold the missing key": {
 			"", flux + "  chart: {spec: {chart: vcluster, version: 0.19.5}}\n  valuesFrom: [{name: a}]\n  values: {sync: {nodes: {enableScheduler: true}}}",
-			[]string{":5:3 warning unread-values", "warning scheduler-needs-nodes"},
+			[]string{":5:16 warning unread-values", "warning scheduler-needs-nodes"},
 		},
 		"Argo CD, text": {
 			"", argo + "  source:\n    chart: vcluster\n    targetRevision: 0.30.0\n    helm:\n      valueFiles: [a]\n      parameters: [{name: a}]\n      values: |\n        sync:\n          nodes: {enabled: true}\n",
-			[]string{"warning unread-values…valueFiles", "warning unread-values…parameters", ":12:19 error wrong-release sync.nodes.enabled"},
+			[]string{"warning unread-values…valueFiles", ":9:27 error unknown-key a", ":12:19 error wrong-release sync.nodes.enabled"},
 		},
 		"Argo CD, broken text": {
 			"", argo + "  source:\n    chart: vcluster\n    helm:\n      values: |\n        a: 1\n        b: {{ x }}\n", []string{":9:12 error syntax…template"},

@@ -2,6 +2,7 @@ package vcluster
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
@@ -21,6 +22,8 @@ type Chart struct {
 	IsGuess bool
 	// HasOtherValues is set when it is also given values that we cannot read.
 	HasOtherValues bool
+	// IsTemplate is set when a controller renders the values before Helm reads them.
+	IsTemplate bool
 	// ParentKeys are top-level keys that are there for a parent chart. Only a schema refuses them.
 	ParentKeys []string
 }
@@ -73,6 +76,8 @@ func (c Chart) judge(m shape.Misfit) (severity finding.Severity, isFault bool) {
 	value := m.Entry.Value
 	isBadKey := m.Rule == finding.UnknownKey || m.Rule == finding.WrongRelease
 	switch {
+	case c.IsTemplate && isLeftToTemplate(m):
+		return "", false
 	case isBadKey && !c.hasSchema() && len(m.Path) == 1 && slices.Contains(c.ParentKeys, m.Entry.Key):
 		return "", false
 	case m.Rule == finding.UnknownKey && !c.hasSchema() && len(m.Path) == 1 && holdsOnlyAnchors(value):
@@ -86,6 +91,17 @@ func (c Chart) judge(m shape.Misfit) (severity finding.Severity, isFault bool) {
 		return finding.Warning, true
 	}
 	return finding.Error, true
+}
+
+// isLeftToTemplate reports whether rendering may mend a misfit. It cannot change the type of what is in quotes.
+func isLeftToTemplate(m shape.Misfit) bool {
+	switch m.Rule {
+	case finding.WrongType:
+		return strings.Contains(m.Entry.Value.Text, yamltree.Blank)
+	case finding.WrongValue:
+		return IsUnfilled(m.Entry.Value.Text)
+	}
+	return IsUnfilled(m.Entry.Key)
 }
 
 func (c Chart) refusesEvenUnset(path yamltree.Path) bool {

@@ -17,7 +17,7 @@ func MayBeTrue(value *yamltree.Node) bool { return value.IsTrue() || IsVariable(
 
 // IsUnfilled reports whether text has a variable or a template in it, so that its final form is not known.
 func IsUnfilled(text string) bool {
-	return strings.Contains(text, "${") || strings.Contains(text, "{{")
+	return strings.Contains(text, "${") || strings.Contains(text, "{{") || strings.Contains(text, yamltree.Blank)
 }
 
 func holdsVariable(value *yamltree.Node) bool {

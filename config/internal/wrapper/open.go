@@ -1,24 +1,52 @@
 package wrapper
 
 import (
-	"path/filepath"
+	"fmt"
+	"slices"
 
+	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// Open parses the text of a file that is to be changed, and finds its values. A Chart.yaml beside the file is
-// read; "-", for standard input, has none.
-func Open(name string, data []byte) (*yamltree.File, []Values, error) {
-	var parent *ParentChart
-	if name == "-" {
-		name = "<stdin>"
-	} else {
-		parent = ReadParentChart(filepath.Dir(name))
+// Text is the content of a named file. The name "-" is standard input.
+type Text struct {
+	Name string
+	Data []byte
+}
+
+// Workspace is the files that a command may change. Those that they refer to are only read.
+type Workspace struct {
+	*Finder
+	Files []*yamltree.File
+}
+
+// Open parses files that are to be changed. References are followed within their directories, and within root
+// unless it is empty.
+func Open(root string, texts ...Text) (*Workspace, error) {
+	paths := []string{root}
+	for _, text := range texts {
+		paths = append(paths, text.Name)
 	}
-	file, err := yamltree.Parse(name, data)
-	if err != nil {
-		return nil, nil, finding.AsError(finding.Unreadable(err))
+	tree := filetree.New(paths...)
+	w := &Workspace{Finder: NewFinder(tree)}
+	for _, text := range texts {
+		name := text.Name
+		if name == "-" {
+			name = filetree.Stdin
+		}
+		if slices.ContainsFunc(w.Files, func(file *yamltree.File) bool { return tree.ID(file.Source.Name) == tree.ID(name) }) {
+			return nil, fmt.Errorf("%s is named twice", name)
+		}
+		if filetree.IsForOtherTool(name) && NamesChart(text.Data) != 0 {
+			return nil, fmt.Errorf("%s installs vCluster, but is not YAML: give the values file that it reads", name)
+		}
+		file, err := yamltree.Parse(name, text.Data)
+		if err != nil {
+			return nil, finding.AsError(finding.Unreadable(err))
+		}
+		tree.Put(file)
+		w.Files = append(w.Files, file)
 	}
-	return file, Find(file, parent), nil
+	return w, nil
 }

@@ -3,64 +3,67 @@ package wrapper
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// ParentChart is a Chart.yaml.
-type ParentChart struct {
+// parentChart is a Chart.yaml. Its root is nil if the directory has none.
+type parentChart struct {
 	root *yamltree.Node
 	// fault says why it could not be read.
 	fault error
 }
 
-// ReadParentChart returns the Chart.yaml in a directory, or nil if it has none.
-func ReadParentChart(dir string) *ParentChart {
-	name := filepath.Join(dir, "Chart.yaml")
-	data, err := yamltree.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+func (f *Finder) parentBeside(file *yamltree.File) *parentChart {
+	if file.Source.Name == filetree.Stdin {
+		return &parentChart{}
 	}
-	if err != nil {
-		return &ParentChart{fault: err}
+	return f.parentIn(filepath.Dir(file.Source.Name))
+}
+
+func (f *Finder) parentIn(dir string) *parentChart {
+	if f.parents[dir] == nil {
+		f.parents[dir] = &parentChart{}
+		if file, err := f.tree.Open(filepath.Join(dir, "Chart.yaml")); err == nil {
+			f.parents[dir].root = yamltree.Merge(file.Documents...)
+		} else if !errors.Is(err, filetree.ErrMissing) && f.exists(dir) {
+			f.parents[dir].fault = err
+		}
 	}
-	file, parseErr := yamltree.Parse(name, data)
-	if parseErr != nil {
-		return &ParentChart{fault: parseErr}
+	return f.parents[dir]
+}
+
+// subcharts returns what whole gives to each dependency on vCluster, and whether there is such a dependency.
+func (p *parentChart) subcharts(whole Values) (found []Values, isParent bool) {
+	for _, dependency := range p.root.Get("dependencies").Elements() {
+		distro, ok := vcluster.DistroOfChart(dependency.Get("name").Scalar())
+		if !ok {
+			continue
+		}
+		isParent = true
+		key := cmp.Or(dependency.Get("alias"), dependency.Get("name")).Text
+		if v := whole.under(key); len(v.Layers) > 0 {
+			v.ChartDistro = distro
+			v.pin(dependency.Get("version"))
+			v.ParentKeys = append(v.ParentKeys, conditionKeys(dependency, key)...)
+			found = append(found, v)
+		}
 	}
-	return &ParentChart{root: yamltree.Merge(file.Documents...)}
+	return found, isParent
 }
 
 // findInBare looks for a parent chart's keys in values that no manifest holds.
-func findInBare(bare Values, parent *ParentChart) []Values {
-	merged := yamltree.Merge(bare.Layers...)
-	var found []Values
-	isParent := false
-	if parent != nil {
-		if parent.fault != nil {
-			bare.Notes = append(bare.Notes, "the Chart.yaml beside it cannot be read: "+parent.fault.Error())
-		}
-		for _, dependency := range parent.root.Get("dependencies").Elements() {
-			distro, ok := vcluster.DistroOfChart(dependency.Get("name").Scalar())
-			if !ok {
-				continue
-			}
-			isParent = true
-			key := cmp.Or(dependency.Get("alias"), dependency.Get("name")).Text
-			if _, ok := merged.Find(yamltree.Path{{Key: key}}); ok {
-				v := bare.under(key)
-				v.ChartDistro = distro
-				v.pin(dependency.Get("version"))
-				v.ParentKeys = append(v.ParentKeys, conditionKeys(dependency, key)...)
-				found = append(found, v)
-			}
-		}
+func findInBare(bare Values, parent *parentChart) []Values {
+	if parent.fault != nil {
+		bare.Notes = append(bare.Notes, "the Chart.yaml beside it cannot be read: "+parent.fault.Error())
 	}
-	switch {
+	merged := yamltree.Merge(bare.Layers...)
+	switch found, isParent := parent.subcharts(bare); {
 	case len(found) > 0, isParent && !vcluster.Recognises(merged):
 		return found
 	case vcluster.LooksLikeParent(merged):
@@ -73,11 +76,16 @@ func findInBare(bare Values, parent *ParentChart) []Values {
 }
 
 func (v Values) under(key string) Values {
-	sub := Values{Kind: Subchart, Notes: v.Notes, ParentKeys: []string{"global"}}
-	path := yamltree.Path{{Key: key}}
+	sub := v
+	sub.Kind, sub.ParentKeys, sub.Layers, sub.origins = max(v.Kind, Subchart), []string{"global"}, nil, nil
+	sub.Notes, sub.Files = slices.Clip(v.Notes), slices.Clip(v.Files)
 	for i, layer := range v.Layers {
-		if entry, ok := layer.Find(path); ok {
-			sub.add(entry.Value, slot{v.slots[i].document, path})
+		if entry, ok := layer.Find(yamltree.Path{{Key: key}}); ok {
+			at := v.origins[i]
+			if at.place = at.key(key); at.form != asTree {
+				at.form = readOnly
+			}
+			sub.add(entry.Value, at)
 		}
 	}
 	return sub

@@ -1,11 +1,16 @@
 package yamltree
 
+import "go.yaml.in/yaml/v3"
+
 // Detached returns n's values with no tie to their source, so that they can go into another file.
 func (n *Node) Detached() *Node {
 	if n == nil {
 		return nil
 	}
 	detached := &Node{Kind: n.Kind, Text: n.Text}
+	if plainVariable.MatchString(n.Text) && n.raw != nil {
+		detached.raw = &yaml.Node{Kind: yaml.ScalarNode, Style: n.raw.Style, Value: n.Text}
+	}
 	for _, item := range n.Items {
 		detached.Items = append(detached.Items, item.Detached())
 	}

@@ -104,6 +104,9 @@ func (n *Node) WithRemarks(remarks ...Remark) *Node {
 	return changed
 }
 
+// Remarks returns the comments that WithRemarks gave n.
+func (n *Node) Remarks() []Remark { return n.remarks }
+
 // Located is an entry with its path.
 type Located struct {
 	Path  Path

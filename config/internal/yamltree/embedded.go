@@ -8,16 +8,23 @@ import (
 
 // ParseEmbedded reads the YAML that a string holds. Pos.OnDisk leads back into the string's file.
 func ParseEmbedded(holder *Node) (*File, *Error) {
-	source := &Source{newline: "\n", holder: holder.Pos}
-	source.setText(holder.Text)
-	if outer := holder.Pos.Source; outer != nil && holder.raw != nil {
-		source.Name = outer.Name
-		source.outer = align(source.lines, outer, holder.raw)
-	}
+	source := embeddedSource(holder)
 	if err := source.checkCharacters(); err != nil {
 		return nil, err
 	}
 	return parseSource(source)
+}
+
+func embeddedSource(holder *Node) *Source {
+	source := &Source{newline: "\n", holder: holder.Pos}
+	source.setText(holder.Text)
+	if outer := holder.Pos.Source; outer != nil {
+		source.Name = outer.Name
+		if holder.raw != nil {
+			source.outer = align(source.lines, outer, holder.raw)
+		}
+	}
+	return source
 }
 
 // align finds each visible character of a string's value in its source. Whatever the style,

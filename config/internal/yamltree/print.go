@@ -17,6 +17,9 @@ func (f *File) Print(documents []*Node) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if title := f.Source.HelmTitle; title != "" {
+		text = strings.Replace(text, "# "+title+"\n", "", 1)
+	}
 	data := []byte(strings.ReplaceAll(text, "\n", f.Source.newline))
 	if f.Source.encoding == nil {
 		return data, nil

@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	safePlain = regexp.MustCompile(`^(--?)?[A-Za-z_/]([-\w./=,@+*\[\]]|:[\w/]| [\w(])*$`)
+	safePlain     = regexp.MustCompile(`^(--?)?[A-Za-z_/]([-\w./=,@+*\[\]]|:[\w/]| [\w(])*$`)
+	plainVariable = regexp.MustCompile(`^\$\{[^\s}]+\}$`)
 	// versionOrQuantity matches text that starts with a digit, yet that no YAML reads as a number or a date.
 	versionOrQuantity = regexp.MustCompile(`^\d+(\.\d+){2}[-\w.]*$|^\d+([KMGTP]i|[smh])$`)
 )
@@ -36,6 +37,9 @@ func scalarText(n *Node, mayBeBlock bool) (text string, block []string) {
 		return "'" + strings.ReplaceAll(n.Text, "'", "''") + "'", nil
 	case n.raw != nil && isQuoted(n.raw):
 		return strconv.Quote(n.Text), nil
+	case n.raw != nil && n.raw.Style == 0 && n.raw.Value == n.Text && plainVariable.MatchString(n.Text):
+		// In quotes, it would be a string whatever is filled in.
+		return n.Text, nil
 	default:
 		return keyText(n.Text), nil
 	}

@@ -28,6 +28,9 @@ const (
 type Source struct {
 	// Name is what messages call the file.
 	Name string
+	// HelmTitle is the first line, if that is the title that `helm get values` prints. It is read as
+	// a comment, and not printed again.
+	HelmTitle string
 
 	lines    []string // in UTF-8, without line ends
 	encoding encoding.Encoding
@@ -104,9 +107,19 @@ func decode(name string, data []byte) (*Source, *Error) {
 	source.setText(string(data))
 	// `helm get values` prints a title above the values.
 	if title := strings.TrimSpace(source.lines[0]); title == "USER-SUPPLIED VALUES:" || title == "COMPUTED VALUES:" {
-		source.lines[0] = "# " + title
+		source.HelmTitle, source.lines[0] = title, "# "+title
 	}
 	return source, source.checkCharacters()
+}
+
+// Decoded returns a file's bytes as text, for a search in a file that may not be YAML.
+func Decoded(data []byte) string {
+	if encoding := detectEncoding(data); encoding != nil {
+		if decoded, err := encoding.NewDecoder().Bytes(data); err == nil {
+			return string(decoded)
+		}
+	}
+	return string(data)
 }
 
 func (s *Source) setText(text string) {

@@ -1,0 +1,153 @@
+package wrapper
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// Kind says what holds some values.
+type Kind int
+
+// The kinds. Settings are volbridge's own; all others are vCluster's values.
+const (
+	Settings Kind = iota
+	Bare
+	Subchart
+	Manifest
+)
+
+// Values is what one installation is given.
+type Values struct {
+	Kind Kind
+	// Layers has a tree for each source of the values, in the order in which Helm merges them. It is never empty.
+	Layers []*yamltree.Node
+	// Files names the file of the wrapper, and then each that it refers to.
+	Files []string
+	// Findings are about the wrapper.
+	Findings []finding.Finding
+	// Notes say what had to be assumed.
+	Notes []string
+	// IsGuess is set when only their keys show the values to be a parent chart's.
+	IsGuess bool
+
+	// Version is the release that the wrapper names. It may be zero.
+	Version vcluster.Version
+	// VersionVariable is the wrapper's version, if that is yet to be filled in.
+	VersionVariable string
+	// ChartDistro is the distro that the chart's name stands for before 0.20. It may be empty.
+	ChartDistro    vcluster.Distro
+	HasOtherValues bool
+	ParentKeys     []string
+	// IsTemplate is set when a controller renders the values, and IsUnrendered when they are not YAML until then.
+	IsTemplate, IsUnrendered bool
+
+	// origins says where each layer is.
+	origins []origin
+	// versions and chartNames are where the wrapper names them.
+	versions, chartNames []place
+}
+
+// origin is where a layer is, and in which form.
+type origin struct {
+	place
+	form form
+	// embedded is the text that a layer of the form asText is a document of.
+	embedded *yamltree.File
+	// hasForceString is set for parameters that can keep a value from being read as a number or a boolean.
+	hasForceString bool
+}
+
+type form int
+
+const (
+	asTree form = iota
+	asText
+	asParameters
+	// asNewItem is an empty layer that is appended to the list at its place once it holds anything.
+	asNewItem
+	// readOnly layers cannot be put back.
+	readOnly
+)
+
+func (v *Values) add(layer *yamltree.Node, at origin) {
+	if layer.Is(yamltree.Null) {
+		layer = yamltree.NewMap()
+	}
+	v.Layers, v.origins = append(v.Layers, layer), append(v.origins, at)
+	v.addFile(at.file.Source.Name)
+}
+
+func (v *Values) addFile(name string) {
+	if !slices.Contains(v.Files, name) {
+		v.Files = append(v.Files, name)
+	}
+}
+
+// FileOf returns the name of the file that a layer is in.
+func (v Values) FileOf(layer int) string { return v.origins[layer].file.Source.Name }
+
+// Chart returns the chart of the given version, with what the wrapper knows about it.
+func (v Values) Chart(version vcluster.Version) vcluster.Chart {
+	var chart vcluster.Chart
+	if !version.IsZero() {
+		chart = version.Chart()
+	}
+	chart.HasOtherValues, chart.ParentKeys, chart.IsTemplate = v.HasOtherValues, v.ParentKeys, v.IsTemplate
+	// From 0.20 there is one chart, and its name says nothing.
+	if v.ChartDistro != vcluster.K3s || !v.Version.IsZero() && v.Version.Release() < vcluster.NewLayout {
+		chart.Distro = v.ChartDistro
+	}
+	return chart
+}
+
+// Join returns the values of one installation that is given each of parts in turn. The last version counts.
+func Join(parts ...Values) Values {
+	var all Values
+	for _, v := range parts {
+		all.Kind = max(all.Kind, v.Kind)
+		if !v.Version.IsZero() || v.VersionVariable != "" {
+			all.Version, all.VersionVariable = v.Version, v.VersionVariable
+		}
+		if v.ChartDistro != "" {
+			all.ChartDistro = v.ChartDistro
+		}
+		all.Layers, all.origins = append(all.Layers, v.Layers...), append(all.origins, v.origins...)
+		all.Findings, all.Notes = append(all.Findings, v.Findings...), append(all.Notes, v.Notes...)
+		all.versions, all.chartNames = append(all.versions, v.versions...), append(all.chartNames, v.chartNames...)
+		all.ParentKeys = append(all.ParentKeys, v.ParentKeys...)
+		all.IsGuess, all.HasOtherValues = all.IsGuess || v.IsGuess, all.HasOtherValues || v.HasOtherValues
+		all.IsTemplate, all.IsUnrendered = all.IsTemplate || v.IsTemplate, all.IsUnrendered || v.IsUnrendered
+		for _, name := range v.Files {
+			all.addFile(name)
+		}
+	}
+	return all
+}
+
+// Unreferenced returns found without the files of plain values that a wrapper among them reads already.
+func (f *Finder) Unreferenced(found []Values) []Values {
+	referenced := map[string]bool{}
+	for _, v := range found {
+		for _, name := range v.Files {
+			referenced[f.tree.ID(name)] = referenced[f.tree.ID(name)] || v.Kind == Manifest
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(v Values) bool { return v.Kind == Bare && referenced[f.tree.ID(v.Files[0])] })
+}
+
+// pin records the version that a wrapper asks for.
+func (v *Values) pin(version *yamltree.Node) {
+	resolved, ok := vcluster.ResolveVersion(version.Scalar())
+	if ok {
+		v.Version = resolved
+		return
+	}
+	v.Notes = append(v.Notes, fmt.Sprintf("the chart version %s names no release", finding.Quote(version.Scalar())))
+	if vcluster.IsUnfilled(version.Scalar()) {
+		v.VersionVariable = version.Scalar()
+	}
+}
