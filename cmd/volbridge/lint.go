@@ -10,7 +10,10 @@ import (
 	"github.com/volbridge/volbridge/config/lint"
 )
 
-const rootUsage = "also follow references into this `directory`, such as the root of the repository"
+const (
+	rootUsage  = "also follow references into this `directory`, such as the root of the repository"
+	chartUsage = "`path` of vCluster's chart, a directory or a .tgz, whose own schema and defaults are used"
+)
 
 func newLintCommand() *cobra.Command {
 	var (
@@ -31,6 +34,7 @@ With no release known, lint says which ones the file fits. A .volbridge.yaml can
 a merge order and rules to ignore by path.`,
 		Example: `  volbridge lint values.yaml --for vcluster@0.19.5
   volbridge lint --merge base.yaml prod.yaml --for vcluster@0.30
+  volbridge lint values.yaml --chart vcluster-0.38.0.tgz
   helm get values my-vcluster | volbridge lint -
   volbridge lint clusters/ -o github`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -58,6 +62,7 @@ a merge order and rules to ignore by path.`,
 	flags.Var(targetFlag{&options.For}, "for", "the release to check for, such as vcluster@0.19.5; beats the one that a file names")
 	flags.BoolVar(&options.Merge, "merge", false, "check the files as one, merged as Helm merges -f")
 	flags.BoolVar(&options.SkipOthers, "skip-others", false, "skip named files that are not recognisably settings or values, as in a directory")
+	flags.StringVar(&options.Chart, "chart", "", chartUsage)
 	flags.StringVar(&options.Root, "root", "", rootUsage)
 	flags.BoolVar(&strict, "strict", false, "exit 1 on warnings too")
 	flags.StringVarP(&output, "output", "o", "text", "output `format`: text, json, github or sarif")

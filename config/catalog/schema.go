@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -8,10 +9,12 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/config/internal/helmchart"
 	"github.com/volbridge/volbridge/config/internal/settingsv1"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
 // draft7 is the newest draft that every Helm 3 and the common editors understand.
@@ -32,6 +35,52 @@ func Schema(t Target) ([]byte, error) {
 		schema = schemaOf(vcluster.Keys(), version.Release())
 		schema.Title = fmt.Sprintf("vCluster %s values", version.Release())
 	}
+	return encode(schema)
+}
+
+// ChartSchema is Schema for the directory or archive of vCluster's chart, with that chart's keys,
+// descriptions and defaults. The Target may be zero. With no path, it is Schema.
+func ChartSchema(t Target, path string) ([]byte, error) {
+	if path == "" {
+		return Schema(t)
+	}
+	described := target.Of(t)
+	if described.IsSettings {
+		return nil, fmt.Errorf("a chart describes vCluster's values, not %s", t)
+	}
+	onDisk, err := helmchart.Load(path, described.Version)
+	if err != nil {
+		return nil, err
+	}
+	chart := vcluster.Chart{}.With(onDisk)
+	schema := schemaOf(chart.Keys(), chart.Release)
+	if schema == jsonschema.TrueSchema {
+		return nil, fmt.Errorf("the schema of the chart %s describes no keys", path)
+	}
+	describe(schema, onDisk.Defaults)
+	schema.Title = "Values of " + chart.Label
+	return encode(schema)
+}
+
+// describe adds the defaults, and takes the comment above one for a description that is missing.
+func describe(schema *jsonschema.Schema, defaults *yamltree.Node) {
+	if schema.Properties == nil {
+		return
+	}
+	for _, e := range defaults.Fields() {
+		property, ok := schema.Properties.Get(e.Key)
+		if !ok || property == jsonschema.TrueSchema {
+			continue
+		}
+		property.Description = cmp.Or(property.Description, e.Pos.CommentAbove())
+		if property.Properties == nil {
+			property.Default = e.Value.Plain()
+		}
+		describe(property, e.Value)
+	}
+}
+
+func encode(schema *jsonschema.Schema) ([]byte, error) {
 	schema.Version = draft7
 	data, err := json.MarshalIndent(schema, "", "  ")
 	return append(data, '\n'), err
@@ -40,11 +89,17 @@ func Schema(t Target) ([]byte, error) {
 func schemaOf(key *shape.Key, r shape.Release) *jsonschema.Schema {
 	form := key.In(r)
 	if form.Type == 0 || form.Type&shape.Any != 0 {
+		if key != nil && key.Doc != "" {
+			return &jsonschema.Schema{Description: key.Doc}
+		}
 		return jsonschema.TrueSchema
 	}
 	schema := &jsonschema.Schema{Description: key.Doc, Default: key.Default, Extras: map[string]any{"type": typeNames(form.Type)}}
 	if len(form.Allowed) > 0 {
 		schema.Enum = enumOf(form, key.Default == nil)
+	}
+	if form.Pattern != nil {
+		schema.Pattern = form.Pattern.String()
 	}
 	if form.Type&shape.List != 0 {
 		schema.Items = schemaOf(key.Child(shape.AnyItem), r)

@@ -23,13 +23,16 @@ type Options struct {
 	Stdin io.Reader
 	// Root is one more directory in which references are followed, besides those of the paths. It may be empty.
 	Root string
+	// Chart is a directory or an archive with vCluster's chart, whose schema and defaults then judge all values. It may be empty.
+	Chart string
 }
 
 // Check checks files, and the files below directories that are recognisably settings or values.
 // The error names the paths that could not be read; the report covers all others.
 func Check(paths []string, options Options) (Report, error) {
 	result, err := linter.Check(paths, linter.Options{
-		For: target.Of(options.For), Merge: options.Merge, SkipOthers: options.SkipOthers, Stdin: options.Stdin, Root: options.Root,
+		For: target.Of(options.For), Merge: options.Merge, SkipOthers: options.SkipOthers, Stdin: options.Stdin,
+		Root: options.Root, Chart: options.Chart,
 	})
 	return Report{Notes: result.Notes, findings: result.Findings, files: result.Files, formats: result.Formats}, err
 }

@@ -65,7 +65,7 @@ func (l *linter) checkValues(s subject, v *verdict) []finding.Finding {
 		}
 	}
 	values := yamltree.Merge(layers...)
-	if l.For.IsZero() && !s.Version.IsZero() && s.Version.IsOlder() {
+	if l.For.IsZero() && l.copy == nil && !s.Version.IsZero() && s.Version.IsOlder() {
 		return append(findings, finding.AsWarning(finding.New(values.Pos, nil, finding.UnknownRelease,
 			fmt.Sprintf("these values are not checked: vcluster %s is older than the known releases, %s", s.Version, vcluster.Known()),
 			"check them for the release that you will move to, with --for")))
@@ -83,6 +83,13 @@ func (l *linter) checkValues(s subject, v *verdict) []finding.Finding {
 
 // chartFor picks the release to check against, and notes what is not plain from the file.
 func (l *linter) chartFor(s subject, v *verdict, values *yamltree.Node, isBroken bool) vcluster.Chart {
+	if l.copy != nil {
+		chart := s.Chart(l.copy.Version).With(l.copy)
+		if !s.Version.IsZero() && (l.copy.Version.IsZero() || !s.Version.IsSameMinor(l.copy.Version)) {
+			v.note("names vcluster %s, but is checked for %s", s.Version, chart.Label)
+		}
+		return chart
+	}
 	version := l.For.Version
 	switch {
 	case version.IsZero():
@@ -92,7 +99,7 @@ func (l *linter) chartFor(s subject, v *verdict, values *yamltree.Node, isBroken
 	}
 	chart := s.Chart(version)
 	if chart.IsNewer {
-		v.note("vcluster %s is newer than the known releases, so it is checked as %s and unknown keys are warnings", version, vcluster.Newest)
+		v.note("vcluster %s is newer than the known releases, so it is checked as %s and unknown keys are warnings; --chart checks it by its own chart", version, vcluster.Newest)
 	}
 	if version.IsZero() {
 		closest, fits := chart.Fit(values)

@@ -9,7 +9,9 @@ import (
 
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/helmchart"
 	"github.com/volbridge/volbridge/config/internal/target"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 )
 
@@ -20,6 +22,7 @@ type Options struct {
 	SkipOthers bool
 	Stdin      io.Reader
 	Root       string
+	Chart      string
 }
 
 // Report is the result of a check.
@@ -39,8 +42,22 @@ func Check(paths []string, options Options) (Report, error) {
 	if info, err := os.Stat(options.Root); options.Root != "" && (err != nil || !info.IsDir()) {
 		return Report{}, fmt.Errorf("the root %s is no directory", options.Root)
 	}
+	if options.Chart != "" && options.For.IsSettings {
+		return Report{}, fmt.Errorf("a chart judges vCluster's values, not %s", options.For)
+	}
+	chart, err := helmchart.Load(options.Chart, options.For.Version)
+	if err != nil {
+		return Report{}, err
+	}
 	tree := filetree.New(append([]string{options.Root}, paths...)...)
-	l := &linter{Options: options, tree: tree, finder: wrapper.NewFinder(tree), projects: newProjects(tree), partOf: map[string]wrapper.Kind{}}
+	l := &linter{Options: options, copy: chart, tree: tree, finder: wrapper.NewFinder(tree), projects: newProjects(tree), partOf: map[string]wrapper.Kind{}}
+	if chart != nil {
+		v := verdict{name: options.Chart}
+		for _, note := range chart.Notes {
+			v.note("%s", note)
+		}
+		l.record(v)
+	}
 	var errs []error
 	var pending []subject
 	for in, err := range l.inputs(paths) {
@@ -66,6 +83,8 @@ func Check(paths []string, options Options) (Report, error) {
 
 type linter struct {
 	Options
+	// copy is the chart that Options names, or nil.
+	copy     *vcluster.Copy
 	tree     *filetree.Tree
 	finder   *wrapper.Finder
 	projects *projects

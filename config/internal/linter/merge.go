@@ -27,7 +27,7 @@ func (l *linter) merge(subjects []subject) ([]subject, error) {
 			s.Version = l.projects.of(s.name).release
 		}
 		if !s.Version.IsZero() {
-			if hasRelease && !version.IsZero() && version.Release() != s.Version.Release() && l.For.IsZero() {
+			if hasRelease && !version.IsZero() && version.Release() != s.Version.Release() && l.For.IsZero() && l.copy == nil {
 				return nil, fmt.Errorf("cannot merge values for vcluster %s and %s: choose one with --for", version, s.Version)
 			}
 			version = s.Version

@@ -45,7 +45,7 @@ func (t Target) IsZero() bool { return !t.IsSettings && t.Version.IsZero() }
 // CheckKnown refuses a release that came after the newest known one.
 func (t Target) CheckKnown() error {
 	if !t.Version.IsZero() && t.Version.IsNewer() {
-		return fmt.Errorf("%s is newer than the known releases, %s", t, vcluster.Known())
+		return fmt.Errorf("%s is newer than the known releases, %s: give its chart with --chart", t, vcluster.Known())
 	}
 	return nil
 }

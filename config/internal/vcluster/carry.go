@@ -101,20 +101,21 @@ func (c carrier) followParent(o *outcome, p placement, r route) {
 }
 
 // isRead reports whether the target release reads path.
-func (c carrier) isRead(path yamltree.Path) bool {
-	key := Keys()
+func (c carrier) isRead(path yamltree.Path) bool { return isRead(Keys(), c.target, path) }
+
+func isRead(key *shape.Key, r shape.Release, path yamltree.Path) bool {
 	for i := range path {
-		form, child := key.In(c.target), key.At(path[i:i+1])
+		form, child := key.In(r), key.At(path[i:i+1])
 		switch {
-		case child.Releases().Has(c.target):
+		case child.Releases().Has(r):
 			key = child
-		case form.Type&shape.Map != 0 && key.Child(shape.AnyKey).Releases().Has(c.target):
+		case form.Type&shape.Map != 0 && key.Child(shape.AnyKey).Releases().Has(r):
 			key = key.Child(shape.AnyKey)
 		default:
 			return form.Type&(shape.Any|shape.Map) != 0
 		}
 	}
-	return c.target >= NewLayout || path.String() != telemetrySwitch
+	return r >= NewLayout || path.String() != telemetrySwitch
 }
 
 func (c carrier) moveUp(o *outcome, p placement, moves []move, r route) {

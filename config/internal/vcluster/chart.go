@@ -16,6 +16,8 @@ type Chart struct {
 	Label string
 	// Distro may be empty.
 	Distro Distro
+	// Copy is nil unless the chart is on disk.
+	Copy *Copy
 	// IsNewer is set when Release stands in for one that the tables do not cover.
 	IsNewer bool
 	// IsGuess is set when Release was chosen by Fit.
@@ -30,11 +32,11 @@ type Chart struct {
 
 // Reads reports whether the release has a key at a dotted path.
 func (c Chart) Reads(path string) bool {
-	return Keys().At(yamltree.ParsePath(path)).Releases().Has(c.Release)
+	return c.Keys().At(yamltree.ParsePath(path)).Releases().Has(c.Release)
 }
 
 // readsPath is Reads for a path that may lead into a list or a free-form map.
-func (c Chart) readsPath(path yamltree.Path) bool { return carrier{target: c.Release}.isRead(path) }
+func (c Chart) readsPath(path yamltree.Path) bool { return isRead(c.Keys(), c.Release, path) }
 
 // RunsDistroApart reports whether k3s or k0s has a container of its own. Later, the syncer's runs it.
 func (c Chart) RunsDistroApart() bool {
@@ -57,7 +59,10 @@ const unset finding.Severity = "unset"
 
 func (c Chart) misfits(values *yamltree.Node) []misfit {
 	var misfits []misfit
-	for _, m := range Keys().Check(values, c.Release) {
+	for _, m := range c.Keys().Check(values, c.Release) {
+		if c.hasOwnKeys() {
+			m = c.withHistory(m)
+		}
 		if severity, ok := c.judge(m); ok {
 			misfits = append(misfits, misfit{m, severity})
 		}
@@ -85,7 +90,7 @@ func (c Chart) judge(m shape.Misfit) (severity finding.Severity, isFault bool) {
 	case m.Rule == finding.WrongRelease && countLeaves(value) == 0 && !c.refusesEvenUnset(m.Path):
 		return unset, true
 	case m.Rule == finding.UnknownKey && value.Is(yamltree.Null),
-		c.IsNewer && (m.Rule == finding.UnknownKey || m.Rule == finding.WrongValue),
+		c.IsNewer && (m.Rule == finding.UnknownKey && !c.hasOwnKeys() || m.Rule == finding.WrongValue),
 		!isBadKey && IsVariable(value),
 		m.Rule == finding.WrongType && !c.hasSchema() && rendersTheSame(value, m.Key.In(c.Release).Type):
 		return finding.Warning, true

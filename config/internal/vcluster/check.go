@@ -40,13 +40,16 @@ func (c Chart) Check(values *yamltree.Node) []Problem {
 			problems = append(problems, p)
 		}
 	}
-	return slices.Concat(problems, c.checkMeaning(values), c.checkRefusals(values))
+	values = c.withDefaults(values)
+	return slices.DeleteFunc(slices.Concat(problems, c.checkMeaning(values), c.checkRefusals(values)), func(p Problem) bool {
+		return p.Severity == finding.Warning && c.isAboutDefault(p)
+	})
 }
 
 func (c Chart) explain(m misfit) Problem {
-	f := Keys().Explain(m.Misfit, c.Label)
+	f := c.Keys().Explain(m.Misfit, c.Label)
 	f.Severity = m.severity
-	if m.Rule == finding.UnknownKey && !m.IsOneOfMany && len(Keys().Suggest(m.Path, c.Release)) == 0 {
+	if m.Rule == finding.UnknownKey && !m.IsOneOfMany && len(c.Keys().Suggest(m.Path, c.Release)) == 0 {
 		f.Remedy = cmp.Or(c.remedyFromOtherLayout(m.Path), f.Remedy)
 	}
 	switch {
@@ -58,7 +61,7 @@ func (c Chart) explain(m misfit) Problem {
 		f.Remedy = "make sure that the variable is filled in before Helm reads the file"
 	case m.Rule != finding.UnknownKey && strings.Contains(m.Entry.Value.Text, "{{"):
 		f.Remedy = "render the template first: Helm does not fill in {{ }} here"
-	case m.Rule == finding.UnknownKey && c.IsNewer:
+	case m.Rule == finding.UnknownKey && c.IsNewer && !c.hasOwnKeys():
 		f.Message = fmt.Sprintf("%s, the newest known release, has no key %s; %s may", Newest, m.Path, c.Label)
 	case m.changedForm():
 		f.Remedy = fmt.Sprintf("this form is that of %s; volbridge migrate converts it", releasesTaking(m.Key, m.Entry.Value))

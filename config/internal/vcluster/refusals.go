@@ -36,7 +36,7 @@ func (c Chart) checkRefusals(values *yamltree.Node) []Problem {
 			}
 		}
 	}
-	for _, u := range Keys().FindUnmet(values, c.Release) {
+	for _, u := range c.Keys().FindUnmet(values, c.Release) {
 		entry, _ := values.Find(u.Path)
 		if f := (field{u.Path, entry.Value}); u.Missing != "" {
 			m.missing(f, "has no "+u.Missing, "add it: the chart's schema requires it")

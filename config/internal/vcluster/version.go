@@ -73,6 +73,11 @@ func (v Version) IsOlder() bool { return v.semver.Major() == 0 && v.semver.Minor
 // IsNewer reports whether v came after the tables end.
 func (v Version) IsNewer() bool { return v.semver.Major() > 0 || v.semver.Minor() > uint64(Newest) }
 
+// IsSameMinor reports whether v and other differ at most in their patch.
+func (v Version) IsSameMinor(other Version) bool {
+	return v.semver.Major() == other.semver.Major() && v.semver.Minor() == other.semver.Minor()
+}
+
 // Release returns the known release that is nearest to v.
 func (v Version) Release() shape.Release {
 	if v.IsNewer() {

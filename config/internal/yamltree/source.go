@@ -73,6 +73,18 @@ func (p Pos) LineText() string {
 	return p.Source.lines[p.Line-1]
 }
 
+// CommentAbove returns the text of the comment lines right above p, as one line.
+func (p Pos) CommentAbove() string {
+	var words []string
+	for p.Line--; ; p.Line-- {
+		text, isComment := strings.CutPrefix(strings.TrimSpace(p.LineText()), "#")
+		if !isComment {
+			return strings.Join(words, " ")
+		}
+		words = append(strings.Fields(text), words...)
+	}
+}
+
 // ReadFile reads as much of a file as Parse needs to accept or refuse it.
 func ReadFile(name string) ([]byte, error) {
 	file, err := os.Open(name)

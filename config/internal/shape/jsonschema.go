@@ -1,0 +1,166 @@
+package shape
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// FromJSONSchema returns the format that a JSON Schema describes, for every release alike. It also
+// names the schema's keywords that limit values and that a Key cannot express.
+func FromJSONSchema(data []byte) (root *Key, unchecked []string, err error) {
+	var top schemaNode
+	if err := json.Unmarshal(data, &top); err != nil {
+		return nil, nil, err
+	}
+	r := schemaReader{top: &top, unchecked: map[string]bool{}, entered: map[*schemaNode]bool{}}
+	root = r.key("", &top)
+	return root, slices.Sorted(maps.Keys(r.unchecked)), r.err
+}
+
+type schemaNode struct {
+	Ref                  string                 `json:"$ref"`
+	Defs                 map[string]*schemaNode `json:"$defs"`
+	Definitions          map[string]*schemaNode `json:"definitions"`
+	Type                 typeNames              `json:"type"`
+	Description          string                 `json:"description"`
+	Properties           map[string]*schemaNode `json:"properties"`
+	PatternProperties    map[string]*schemaNode `json:"patternProperties"`
+	AdditionalProperties *schemaNode            `json:"additionalProperties"`
+	Items                *schemaNode            `json:"items"`
+	OneOf                []*schemaNode          `json:"oneOf"`
+	AnyOf                []*schemaNode          `json:"anyOf"`
+	Enum                 []json.RawMessage      `json:"enum"`
+	Required             []string               `json:"required"`
+	Pattern              string                 `json:"pattern"`
+
+	Minimum, Maximum, MinItems, MaxItems, MaxLength, Const, AllOf, Not, If json.RawMessage
+
+	// isFalse marks the schema that nothing fits.
+	isFalse bool
+}
+
+func (s *schemaNode) UnmarshalJSON(data []byte) error {
+	if text := string(data); text == "true" || text == "false" {
+		s.isFalse = text == "false"
+		return nil
+	}
+	type plain schemaNode
+	return json.Unmarshal(data, (*plain)(s))
+}
+
+type typeNames []string
+
+func (t *typeNames) UnmarshalJSON(data []byte) error {
+	if !strings.HasPrefix(string(data), "[") {
+		data = fmt.Appendf(nil, "[%s]", data)
+	}
+	return json.Unmarshal(data, (*[]string)(t))
+}
+
+type schemaReader struct {
+	top       *schemaNode
+	unchecked map[string]bool
+	// entered holds the schemas on the way to the current one. One that holds itself is not followed again.
+	entered map[*schemaNode]bool
+	steps   int
+	err     error
+}
+
+func (r *schemaReader) key(name string, s *schemaNode) *Key {
+	key := &Key{Name: name, Forms: []Form{{Releases: everyRelease}}}
+	r.fill(key, s)
+	key.Forms[0].Type = cmp.Or(key.Forms[0].Type, Any)
+	return key
+}
+
+// fill adds what s allows to key.
+func (r *schemaReader) fill(key *Key, s *schemaNode) {
+	// References can multiply a small schema. vCluster's takes about 5,000 steps.
+	const mostSteps = 200_000
+	if r.steps++; r.steps > mostSteps {
+		r.err = fmt.Errorf("it has more than %d keys once its references are followed", mostSteps)
+	}
+	if s == nil || r.entered[s] || r.err != nil {
+		return
+	}
+	r.entered[s] = true
+	defer delete(r.entered, s)
+
+	form := &key.Forms[0]
+	key.Doc = cmp.Or(key.Doc, s.Description)
+	form.Required = append(form.Required, s.Required...)
+	r.fillType(key, s)
+	for _, value := range s.Enum {
+		if text := ""; json.Unmarshal(value, &text) == nil && text != "" {
+			form.Allowed = append(form.Allowed, text)
+		}
+	}
+	if s.Pattern != "" {
+		var err error
+		if form.Pattern, err = regexp.Compile(s.Pattern); err != nil {
+			r.unchecked["pattern"] = true
+		}
+	}
+	for _, choice := range slices.Concat(s.OneOf, s.AnyOf) {
+		// What one choice requires, another may not.
+		required := form.Required
+		r.fill(key, choice)
+		form.Required = required
+	}
+	if s.Ref != "" {
+		r.fill(key, r.resolve(s.Ref))
+	}
+	for keyword, value := range map[string]json.RawMessage{
+		"minimum": s.Minimum, "maximum": s.Maximum, "minItems": s.MinItems, "maxItems": s.MaxItems, "maxLength": s.MaxLength,
+		"const": s.Const, "allOf": s.AllOf, "not": s.Not, "if": s.If,
+	} {
+		if value != nil {
+			r.unchecked[keyword] = true
+		}
+	}
+}
+
+func (r *schemaReader) fillType(key *Key, s *schemaNode) {
+	types := map[string]Type{"boolean": Bool, "integer": Int, "number": Number, "string": String, "array": List}
+	form := &key.Forms[0]
+	for _, name := range s.Type {
+		form.Type |= types[name]
+	}
+	if s.Items != nil {
+		key.Children = append(key.Children, r.key(AnyItem, s.Items))
+	}
+	if !slices.Contains(s.Type, "object") && s.Properties == nil {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		key.Children = append(key.Children, r.key(name, s.Properties[name]))
+	}
+	others := s.AdditionalProperties
+	for pattern, schema := range s.PatternProperties {
+		if others = schema; pattern != ".*" {
+			others, r.unchecked["patternProperties"] = nil, true
+			break
+		}
+	}
+	if others != nil && others.isFalse {
+		form.Type |= Object
+		return
+	}
+	form.Type |= Map
+	key.Children = append(key.Children, r.key(AnyKey, others))
+}
+
+func (r *schemaReader) resolve(ref string) *schemaNode {
+	for prefix, definitions := range map[string]map[string]*schemaNode{"#/$defs/": r.top.Defs, "#/definitions/": r.top.Definitions} {
+		if name, ok := strings.CutPrefix(ref, prefix); ok && definitions[name] != nil {
+			return definitions[name]
+		}
+	}
+	r.unchecked["$ref"] = true
+	return nil
+}
