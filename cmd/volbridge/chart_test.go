@@ -51,6 +51,7 @@ func TestAChartOnDiskIsTheJudge(t *testing.T) {
 			{line: lint, stdin: "sync: {toHost: {volumeSnapshots: {enabled: false}}}", code: exitFailure, stdout: "[wrong-release]"},
 			{line: lint, stdin: "controlPlane: {statefulSet: {highAvailability: {replicas: 3}}}", stdout: "1 file checked"},
 			{line: lint + " --for vcluster@0.36", code: exitFailure, stdout: "0 files checked", stderr: "it is vcluster 0.45.2, not 0.36"},
+			{line: "migrate - --to vcluster@0.45 --chart " + chart, stdin: "warp: {enabled: true}\nsync: {persistentvolumes: {enabled: true}}", stdout: "warp: {enabled: true} sync: toHost:", stderr: "to 0.45.2"},
 			{line: "schema --for vcluster@0.45 --chart " + chart, stdout: `"warp"…"Engages the drive."…"default": false…"Faster than light."`},
 		} {
 			step.run(t)

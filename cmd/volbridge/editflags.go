@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
@@ -22,30 +24,50 @@ func addEditFlags(cmd *cobra.Command) *editFlags {
 	return f
 }
 
-// apply passes the named file, or standard input for "-", through edit.
-func (f *editFlags) apply(cmd *cobra.Command, name string, edit func([]byte) ([]byte, error)) error {
-	if f.write && name == "-" {
-		return usageErrorf("--write needs a file, not standard input")
+// fileEdit is a file before and after a command.
+type fileEdit struct {
+	name          string
+	before, after []byte
+}
+
+func (e fileEdit) isChange() bool { return !bytes.Equal(e.before, e.after) }
+
+func (e fileEdit) diff() string {
+	return udiff.Unified(e.name, e.name, asText(e.before), asText(e.after))
+}
+
+// read reads the named files, and standard input for "-".
+func (f *editFlags) read(cmd *cobra.Command, names ...string) ([]fileEdit, error) {
+	if f.write && slices.Contains(names, "-") {
+		return nil, usageErrorf("--write needs a file, not standard input")
 	}
-	before, err := untilInterrupted(cmd.Context(), func() ([]byte, error) { return readToEdit(name, cmd.InOrStdin()) })
-	if err != nil {
-		return err
+	edits := make([]fileEdit, len(names))
+	for i, name := range names {
+		data, err := untilInterrupted(cmd.Context(), func() ([]byte, error) { return readToEdit(name, cmd.InOrStdin()) })
+		if err != nil {
+			return nil, err
+		}
+		edits[i] = fileEdit{name: name, before: data}
 	}
-	after, err := edit(before)
-	if err != nil {
-		return err
-	}
-	if f.write && !bytes.Equal(before, after) {
-		if err := replaceFile(name, after); err != nil {
-			return fmt.Errorf("%s is unchanged: %w", name, err)
+	return edits, nil
+}
+
+// print prints the diffs, or the results unless they are written. Several results make one stream of YAML.
+func (f *editFlags) print(out io.Writer, edits []fileEdit) error {
+	var text bytes.Buffer
+	for _, edit := range edits {
+		switch {
+		case f.diff:
+			text.WriteString(edit.diff())
+		case f.write:
+		case len(edits) == 1:
+			text.Write(edit.after)
+		default:
+			body := strings.TrimPrefix(asText(edit.after), "\ufeff")
+			fmt.Fprintf(&text, "---\n# File: %q\n%s\n", edit.name, strings.TrimSuffix(body, "\n"))
 		}
 	}
-	switch {
-	case f.diff:
-		_, err = io.WriteString(cmd.OutOrStdout(), udiff.Unified(name, name, asText(before), asText(after)))
-	case !f.write:
-		_, err = cmd.OutOrStdout().Write(after)
-	}
+	_, err := text.WriteTo(out)
 	return err
 }
 

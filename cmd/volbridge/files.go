@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -23,27 +24,46 @@ func readToEdit(name string, stdin io.Reader) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(source, maxReadBytes))
 }
 
-// replaceFile writes all of data or nothing. It keeps the file's permissions, and a link to it.
-func replaceFile(name string, data []byte) error {
-	target, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return err
+// replaceFiles writes each file whole, and none unless all could be prepared. It keeps a file's permissions, and a link to it.
+func replaceFiles(edits []fileEdit) error {
+	var renames []func() error
+	for _, edit := range edits {
+		if !edit.isChange() {
+			continue
+		}
+		temp, target, err := writeBeside(edit.name, edit.after)
+		if temp != "" {
+			defer os.Remove(temp)
+		}
+		if err != nil {
+			return fmt.Errorf("%s is unchanged: %w", edit.name, err)
+		}
+		renames = append(renames, func() error { return os.Rename(temp, target) })
+	}
+	for done, rename := range renames {
+		if err := rename(); err != nil {
+			return fmt.Errorf("only %d of %d files were replaced: %w", done, len(renames), err)
+		}
+	}
+	return nil
+}
+
+// writeBeside writes data to a new file that can take the place of target, the file that name leads to.
+func writeBeside(name string, data []byte) (temp, target string, err error) {
+	if target, err = filepath.EvalSymlinks(name); err != nil {
+		return "", "", err
 	}
 	info, err := os.Stat(target)
 	if err != nil {
-		return err
+		return "", "", err
 	}
 	if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
+		return "", "", errors.New("it is not a regular file")
 	}
-	temp, err := os.CreateTemp(filepath.Dir(target), ".volbridge-*")
+	file, err := os.CreateTemp(filepath.Dir(target), ".volbridge-*")
 	if err != nil {
-		return err
+		return "", "", err
 	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), target)
+	_, err = file.Write(data)
+	return file.Name(), target, errors.Join(err, file.Chmod(info.Mode().Perm()), file.Sync(), file.Close())
 }

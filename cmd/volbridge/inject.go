@@ -28,19 +28,26 @@ our chart beside it is printed on standard error. FILE may be - for standard inp
 		if err := options.Validate(); err != nil {
 			return usageError{err}
 		}
-		return edit.apply(cmd, args[0], func(data []byte) ([]byte, error) {
-			result, err := inject.Inject(args[0], data, options)
-			if err != nil {
-				return nil, err
+		edits, err := edit.read(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		result, err := inject.Inject(args[0], edits[0].before, options)
+		if err != nil {
+			return err
+		}
+		for _, note := range result.Notes {
+			fmt.Fprintln(cmd.ErrOrStderr(), note)
+		}
+		if result.ChartCommand != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "\nThese values have no sidecar. Set NAME and NAMESPACE to the vCluster's, and run the chart beside it:\n\n%s", result.ChartCommand)
+		}
+		if edits[0].after = result.Data; edit.write {
+			if err := replaceFiles(edits); err != nil {
+				return err
 			}
-			for _, note := range result.Notes {
-				fmt.Fprintln(cmd.ErrOrStderr(), note)
-			}
-			if result.ChartCommand != "" {
-				fmt.Fprintf(cmd.ErrOrStderr(), "\nThese values have no sidecar. Set NAME and NAMESPACE to the vCluster's, and run the chart beside it:\n\n%s", result.ChartCommand)
-			}
-			return result.Data, nil
-		})
+		}
+		return edit.print(cmd.OutOrStdout(), edits)
 	}
 	flags := cmd.Flags()
 	flags.Var(targetFlag{&options.For}, "for", "the release that reads the values, such as vcluster@0.36 (default: the one that a wrapper names)")

@@ -9,17 +9,13 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-const (
-	volumes    = "controlPlane.statefulSet.persistence.addVolumes"
-	volumeName = "volbridge-kubeconfig"
-	// defaultImage is the name that `make image` gives.
-	defaultImage = "localhost/volbridge:dev"
-)
+// defaultImage is the name that `make image` gives.
+const defaultImage = "localhost/volbridge:dev"
 
 // vCluster's chart runs its volumes through tpl, but not its sidecars. The Secret appears only after the pod has
 // started, so it must be optional.
 const volume = `
-name: ` + volumeName + `
+name: ` + sidecar.VolumeName + `
 secret:
   secretName: vc-{{ .Release.Name }}
   optional: true
@@ -40,7 +36,7 @@ env:
   - {name: VOLBRIDGE_HOST_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
   - {name: VOLBRIDGE_VIRTUAL_KUBECONFIG, value: /var/run/volbridge/config}
 volumeMounts:
-  - {name: ` + volumeName + `, mountPath: /var/run/volbridge, readOnly: true}
+  - {name: ` + sidecar.VolumeName + `, mountPath: /var/run/volbridge, readOnly: true}
 securityContext:
   runAsNonRoot: true
   readOnlyRootFilesystem: true
@@ -71,7 +67,7 @@ func (d *draft) addSidecar(present sidecar.Presence, settings string) {
 	}
 
 	d.editList(yamltree.ParsePath(sidecar.Containers), func(items []*yamltree.Node) []*yamltree.Node { return withNamed(items, c) })
-	d.editList(yamltree.ParsePath(volumes), func(items []*yamltree.Node) []*yamltree.Node {
+	d.editList(yamltree.ParsePath(sidecar.Volumes), func(items []*yamltree.Node) []*yamltree.Node {
 		return completed(yamltree.NewList(items...), yamltree.NewList(yamltree.Literal(volume))).Items
 	})
 	if present.HasChart {
@@ -87,7 +83,7 @@ func (d *draft) removeSidecar(present sidecar.Presence) {
 		})
 	}
 	remove(sidecar.Containers, sidecar.Name)
-	remove(volumes, volumeName)
+	remove(sidecar.Volumes, sidecar.VolumeName)
 	d.grant(present, sidecar.Rights{})
 }
 

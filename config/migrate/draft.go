@@ -2,28 +2,112 @@ package migrate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
 // draft is the values of one installation while they are converted.
 type draft struct {
 	*migration
-	layers  []*yamltree.Node
-	remarks []yamltree.Remark
+	name   string
+	values wrapper.Values
+	layers []*yamltree.Node
+	// baseLayers counts the first layers, which are converted only to be read.
+	baseLayers int
+	// home is the layer that takes the keys that belong to none.
+	home    int
+	remarks []remark
+	// written is nil until it is needed.
+	written map[yamltree.Pos]written
+}
+
+type remark struct {
+	yamltree.Remark
+	layer int
+}
+
+func (d *draft) convert() wrapper.Change {
+	change := wrapper.Change{Of: d.values}
+	if d.to.IsSettings {
+		d.toSettings(d.values)
+	} else {
+		change.Version, change.ChartName = d.toRelease()
+	}
+	change.Layers = d.finish()
+	return change
 }
 
 func (d *draft) merged() *yamltree.Node { return yamltree.Merge(d.layers...) }
 
-// keepAsComment records a value that is no longer in the layers.
+// placeOf returns the file and line of a position, which may be zero. It reports false for a layer that is only read.
+func (d *draft) placeOf(pos yamltree.Pos) (file string, line int, isOwn bool) {
+	if pos = pos.OnDisk(); pos.Source == nil {
+		return d.name, pos.Line, true
+	}
+	return pos.Source.Name, pos.Line, d.baseLayers == 0 || pos.Source.Name != d.values.FileOf(0)
+}
+
+func (d *draft) note(pos yamltree.Pos, format string, args ...any) {
+	if file, line, isOwn := d.placeOf(pos); isOwn {
+		d.noteAt(file, line, format, args...)
+	}
+}
+
+func (d *draft) hazard(pos yamltree.Pos, format string, args ...any) {
+	if file, _, isOwn := d.placeOf(pos); isOwn {
+		d.report.Hazards = append(d.report.Hazards, finding.Printable(file+": "+fmt.Sprintf(format, args...)))
+	}
+}
+
+// keepAsComment records a value that is no longer in the layers, under the key that its author gave it.
 func (d *draft) keepAsComment(at yamltree.Located, reason string) {
-	d.note(at.Entry.Pos, "%s is left as a comment: %s", at.Path, reason)
+	origin, ok := d.writtenAs(at)
+	if !ok {
+		// We made this section, but perhaps not all that is in it.
+		for _, e := range at.Entry.Value.Fields() {
+			d.keepAsComment(yamltree.Located{Path: at.Path.Key(e.Key), Entry: e}, reason)
+		}
+		for i, item := range at.Entry.Value.Elements() {
+			d.keepAsComment(yamltree.Located{Path: at.Path.Item(i), Entry: yamltree.Entry{Pos: item.Pos, Value: item}}, reason)
+		}
+		return
+	}
+	file, line, isOwn := d.placeOf(at.Entry.Pos)
+	if !isOwn {
+		return
+	}
+	if yamltree.Equal(origin.Entry.Value, at.Entry.Value) {
+		at.Path = origin.Path
+	} else if !slices.Equal(at.Path, origin.Path) {
+		reason += " (this is about what it gave to " + at.Path.String() + ")"
+	}
+	d.noteAt(file, line, "%s is left as a comment: %s", origin.Path, reason)
+	d.report.Dropped = append(d.report.Dropped, Key{File: file, Line: line, Path: origin.Path.String(), Reason: reason})
 	at.Entry.Key = at.Path.String()
-	d.remarks = append(d.remarks, yamltree.Remark{Text: "Not carried to " + d.to.String() + ": " + reason, Entry: at.Entry})
+	d.remarks = append(d.remarks, remark{yamltree.Remark{Text: "Not carried to " + d.to.String() + ": " + reason, Entry: at.Entry}, origin.layer})
+}
+
+// remove takes values out of every layer.
+func (d *draft) remove(paths ...yamltree.Path) {
+	for i, layer := range d.layers {
+		d.layers[i] = layer.Without(paths...)
+	}
+}
+
+// replace changes a value in the layer that has the last word on it.
+func (d *draft) replace(path yamltree.Path, value *yamltree.Node) {
+	for i, layer := range slices.Backward(d.layers) {
+		if _, ok := layer.Find(path); ok {
+			d.layers[i] = layer.With(path, value)
+			return
+		}
+	}
 }
 
 type removal struct {
@@ -41,18 +125,23 @@ func (d *draft) commentOut(removals []removal) bool {
 	for i, r := range removals {
 		paths[i] = r.path
 	}
-	set, before := yamltree.NewPathSet(paths), len(d.remarks)
+	set, found := yamltree.NewPathSet(paths), false
 	for i, layer := range d.layers {
 		d.layers[i] = set.Cut(layer, func(index int, entry yamltree.Entry) {
 			d.keepAsComment(yamltree.Located{Path: paths[index], Entry: entry}, removals[index].reason)
+			found = true
 		})
 	}
-	return len(d.remarks) > before
+	return found
 }
 
 // dropDuplicates comes before any key moves or goes, which would take its earlier twin along unseen.
 func (d *draft) dropDuplicates() {
 	for i, layer := range d.layers {
+		// In a file that stays as it is, a duplicate does no harm unless another key has to change too.
+		if !d.to.IsSettings && !d.CanWrite(d.values, i) {
+			continue
+		}
 		var lost []yamltree.Located
 		d.layers[i], lost = layer.WithoutDuplicates()
 		for _, at := range lost {
@@ -61,23 +150,19 @@ func (d *draft) dropDuplicates() {
 	}
 }
 
-func (d *draft) finish(originals []*yamltree.Node) []*yamltree.Node {
-	slices.SortStableFunc(d.remarks, func(a, b yamltree.Remark) int { return cmp.Compare(a.Entry.Pos.Line, b.Entry.Pos.Line) })
-	// A remark goes to the last layer that starts above it, where its comments are.
+func (d *draft) finish() []*yamltree.Node {
+	slices.SortStableFunc(d.remarks, func(a, b remark) int { return cmp.Compare(a.Entry.Pos.Line, b.Entry.Pos.Line) })
 	remarks := make([][]yamltree.Remark, len(d.layers))
-	for _, remark := range d.remarks {
-		after, _ := slices.BinarySearchFunc(originals, remark.Entry.Pos.Line+1, func(layer *yamltree.Node, line int) int {
-			return cmp.Compare(layer.Pos.Line, line)
-		})
-		i := max(after-1, 0)
-		remarks[i] = append(remarks[i], remark)
+	for _, r := range d.remarks {
+		remarks[r.layer] = append(remarks[r.layer], r.Remark)
 	}
-	for i, layer := range d.layers {
-		if layer != originals[i] {
-			layer = yamltree.Arrange(originals[i], layer)
+	for i, original := range d.values.Layers {
+		if d.layers[i] != original {
+			d.layers[i] = yamltree.Arrange(original, d.layers[i])
 		}
-		d.layers[i] = layer.WithRemarks(remarks[i]...)
+		d.layers[i] = d.layers[i].WithRemarks(remarks[i]...)
 	}
+	copy(d.layers, d.values.Layers[:d.baseLayers])
 	return d.layers
 }
 

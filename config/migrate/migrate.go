@@ -1,5 +1,6 @@
 // Package migrate converts values from one release of vCluster to another, or to volbridge settings.
-// It keeps comments, order and wrappers, and leaves what it cannot convert as a comment.
+// It keeps comments, order and wrappers, leaves what it cannot convert as a comment, and reports what
+// the upgrade does to the control plane.
 package migrate
 
 import (
@@ -10,6 +11,7 @@ import (
 
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/helmchart"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
@@ -24,19 +26,24 @@ type Options struct {
 	From catalog.Target
 	// Distro is k3s, k0s, k8s or eks: the chart that is used before 0.20. It may be empty.
 	Distro string
+	// Root is one more directory in which references are followed, besides those of the files. It may be empty.
+	Root string
+	// Chart is a directory or an archive with the chart of To, which may then be newer than the known releases. It may be empty.
+	Chart string
 }
 
 // Validate reports options that no file could be converted with.
 func (o Options) Validate() error {
 	to := target.Of(o.To)
-	if to.IsZero() {
+	switch {
+	case to.IsZero():
 		return errors.New("there is no target to convert to")
-	}
-	if err := to.CheckKnown(); err != nil {
-		return err
-	}
-	if o.Distro != "" && !slices.Contains(vcluster.Distros(), vcluster.Distro(o.Distro)) {
+	case o.Distro != "" && !slices.Contains(vcluster.Distros(), vcluster.Distro(o.Distro)):
 		return fmt.Errorf("unknown distro %q: want k3s, k0s, k8s or eks", o.Distro)
+	case o.Chart == "":
+		return to.CheckKnown()
+	case to.IsSettings:
+		return fmt.Errorf("a chart is for a release of vCluster, not for %s", to)
 	}
 	return nil
 }
@@ -50,110 +57,129 @@ type Result struct {
 	// IsExtract is set when Data holds the settings without the wrapper that they came from.
 	// It must not replace the file.
 	IsExtract bool
+	Report    Report
 }
 
-// Convert converts the text of the named file. A Chart.yaml beside the file is read; "-" has none.
+// File is the text of a named file. The name "-" is standard input.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// MergedResult is Result for several files.
+type MergedResult struct {
+	// Files are in the order given. An extract is the only one.
+	Files     []File
+	Notes     []string
+	IsExtract bool
+	Report    Report
+}
+
+// Convert converts the text of the named file. The files beside it that it builds on are read, but not changed.
 func Convert(name string, data []byte, options Options) (Result, error) {
-	if err := options.Validate(); err != nil {
-		return Result{}, err
-	}
-	workspace, err := wrapper.Open("", wrapper.Text{Name: name, Data: data})
+	result, err := convert([]File{{name, data}}, options, false)
 	if err != nil {
 		return Result{}, err
 	}
-	name, found := workspace.Files[0].Source.Name, workspace.Find(workspace.Files[0])
-	m := &migration{workspace: workspace, name: name, to: target.Of(options.To), from: target.Of(options.From), distro: vcluster.Distro(options.Distro)}
-	if found, err = m.pick(found); err != nil {
-		return Result{}, err
-	}
+	return Result{Data: result.Files[0].Data, Notes: result.Notes, IsExtract: result.IsExtract, Report: result.Report}, nil
+}
 
+// ConvertMerged converts the files of one installation together, merged as Helm merges -f. Each key stays in its file.
+func ConvertMerged(files []File, options Options) (MergedResult, error) {
+	if len(files) == 0 {
+		return MergedResult{}, errors.New("there is no file to convert")
+	}
+	return convert(files, options, true)
+}
+
+type migration struct {
+	*wrapper.Workspace
+	to, from target.Target
+	distro   vcluster.Distro
+	// copy is the target's chart, or nil.
+	copy   *vcluster.Copy
+	notes  []note
+	report Report
+}
+
+func convert(files []File, options Options, isMerged bool) (MergedResult, error) {
+	m, err := newMigration(files, options)
+	if err != nil {
+		return MergedResult{}, err
+	}
+	drafts, err := m.pick(isMerged)
+	if err != nil {
+		return MergedResult{}, err
+	}
 	var changes []wrapper.Change
-	for _, values := range found {
-		change := m.convert(values)
-		if values.IsGuess && !m.to.IsSettings && !vcluster.HoldsWholeValues(yamltree.Merge(change.Layers...)) {
-			return Result{}, fmt.Errorf("%s seems to hold a parent chart's values, but the result would not: convert it with its Chart.yaml beside it", name)
+	for _, d := range drafts {
+		change := d.convert()
+		if d.values.IsGuess && !m.to.IsSettings && !vcluster.HoldsWholeValues(yamltree.Merge(change.Layers...)) {
+			return MergedResult{}, fmt.Errorf("%s seems to hold a parent chart's values, but the result would not: convert it with its Chart.yaml beside it", d.name)
 		}
 		changes = append(changes, change)
 	}
-	result := Result{IsExtract: m.to.IsSettings && found[0].Kind != wrapper.Settings && found[0].Kind != wrapper.Bare}
+	result := MergedResult{IsExtract: m.to.IsSettings && drafts[0].values.Kind > wrapper.Bare, Notes: m.sortedNotes(), Report: m.report}
 	if result.IsExtract {
-		result.Data, err = wrapper.Extract(changes[0])
-	} else {
-		var results [][]byte
-		if results, err = workspace.Apply(changes...); err == nil {
-			result.Data = results[0]
-		}
+		data, err := wrapper.Extract(changes[0])
+		result.Files = []File{{files[0].Name, data}}
+		return result, err
 	}
-	if err != nil {
-		return Result{}, fmt.Errorf("%s: %w", name, err)
+	texts, err := m.Apply(changes...)
+	if other := (*wrapper.OtherFileError)(nil); errors.As(err, &other) {
+		return MergedResult{}, fmt.Errorf("%s: %w: name both files, with --merge", drafts[0].name, err)
+	} else if err != nil {
+		return MergedResult{}, err
 	}
-	slices.SortStableFunc(m.notes, func(a, b note) int { return cmp.Compare(a.line, b.line) })
-	for _, n := range slices.Compact(m.notes) {
-		result.Notes = append(result.Notes, n.text)
+	for i, text := range texts {
+		result.Files = append(result.Files, File{files[i].Name, text})
 	}
 	return result, nil
 }
 
-type migration struct {
-	workspace *wrapper.Workspace
-	name      string
-	to, from  target.Target
-	distro    vcluster.Distro
-	notes     []note
+func newMigration(files []File, options Options) (*migration, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	m := &migration{to: target.Of(options.To), from: target.Of(options.From), distro: vcluster.Distro(options.Distro)}
+	texts := make([]wrapper.Text, len(files))
+	for i, file := range files {
+		texts[i] = wrapper.Text(file)
+	}
+	var err error
+	if m.Workspace, err = wrapper.Open(options.Root, texts...); err != nil {
+		return nil, err
+	}
+	for _, file := range m.Files {
+		if title := file.Source.HelmTitle; title != "" {
+			m.noteAt(file.Source.Name, 1, "the title %s is removed: Helm would read it as a key", finding.Quote(title))
+		}
+	}
+	if m.copy, err = helmchart.Load(options.Chart, m.to.Version); m.copy != nil && !m.to.Version.HasPatch() {
+		m.to.Version = m.copy.Version
+	}
+	return m, err
 }
 
 type note struct {
+	file string
 	line int
 	text string
 }
 
-func (m *migration) note(pos yamltree.Pos, format string, args ...any) {
-	n := note{line: pos.OnDisk().Line, text: m.name}
-	if n.line > 0 {
-		n.text += fmt.Sprintf(":%d", n.line)
+func (m *migration) noteAt(file string, line int, format string, args ...any) {
+	place := file
+	if line > 0 {
+		place += fmt.Sprintf(":%d", line)
 	}
-	n.text = finding.Printable(n.text + ": " + fmt.Sprintf(format, args...))
-	m.notes = append(m.notes, n)
+	m.notes = append(m.notes, note{file, line, finding.Printable(place + ": " + fmt.Sprintf(format, args...))})
 }
 
-// pick returns the values to convert, and refuses those that cannot be read.
-func (m *migration) pick(found []wrapper.Values) ([]wrapper.Values, error) {
-	isSettings := func(v wrapper.Values) bool { return v.Kind == wrapper.Settings }
-	switch {
-	case len(found) == 0:
-		return nil, fmt.Errorf("%s has no volbridge settings and no vCluster values", m.name)
-	case len(found) > 1 && (m.to.IsSettings || slices.ContainsFunc(found, isSettings)):
-		return nil, fmt.Errorf("%s holds the values of %d installations, and settings are for one: split it first", m.name, len(found))
+func (m *migration) sortedNotes() []string {
+	slices.SortStableFunc(m.notes, func(a, b note) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) })
+	var texts []string
+	for _, n := range slices.Compact(m.notes) {
+		texts = append(texts, n.text)
 	}
-	for _, v := range found {
-		for _, f := range v.Findings {
-			if f.Severity == finding.Error {
-				return nil, finding.AsError(f)
-			}
-			if f.Rule == finding.UnreadValues {
-				m.note(yamltree.Pos{Line: f.Line}, "values from elsewhere are not converted: do that on their own")
-			}
-		}
-		for _, layer := range v.Layers {
-			if !layer.Is(yamltree.Map) {
-				return nil, fmt.Errorf("%s:%d: values must be a map", m.name, layer.Pos.OnDisk().Line)
-			}
-		}
-		for _, text := range v.Notes {
-			m.note(yamltree.Pos{}, "%s", text)
-		}
-	}
-	return found, nil
-}
-
-func (m *migration) convert(values wrapper.Values) wrapper.Change {
-	d := &draft{migration: m, layers: slices.Clone(values.Layers)}
-	change := wrapper.Change{Of: values}
-	if m.to.IsSettings {
-		d.toSettings(values)
-	} else {
-		change.Version, change.ChartName = d.toRelease(values)
-	}
-	change.Layers = d.finish(values.Layers)
-	return change
+	return texts
 }

@@ -116,7 +116,8 @@ type fataler interface {
 	Fatalf(format string, args ...any)
 }
 
-// checkPromises converts input, and checks that the result passes lint and is a fixed point.
+// checkPromises converts input, and checks that the result is a fixed point, and passes lint but for
+// the combinations that the report names as unresolved.
 func checkPromises(t fataler, input []byte, options migrate.Options) migrate.Result {
 	once, err := migrate.Convert("-", input, options)
 	if err != nil {
@@ -124,7 +125,8 @@ func checkPromises(t fataler, input []byte, options migrate.Options) migrate.Res
 	}
 	report, err := linter.Check([]string{"-"}, linter.Options{For: target.Of(options.To), Stdin: bytes.NewReader(once.Data)})
 	unnamed := slices.DeleteFunc(report.Findings, func(f finding.Finding) bool {
-		return strings.Contains(f.Message, "cannot run with") && slices.ContainsFunc(once.Notes, func(note string) bool { return strings.Contains(note, f.Path) })
+		return slices.ContainsFunc(once.Report.Unresolved, func(key migrate.Key) bool { return key.Path == f.Path }) &&
+			(strings.Contains(f.Message, "cannot run with") || strings.Contains(f.Message, "refuses to start with"))
 	})
 	if err != nil || finding.HasError(unnamed) || report.Files != 1 {
 		t.Fatalf("lint for %s: %v %v\n%s\nfrom\n%s", options.To, err, report, once.Data, input)

@@ -3,52 +3,75 @@ package migrate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// journey is what a conversion knows about the release that the values come from.
+// journey is the two ends of a conversion.
 type journey struct {
+	// from and to have their Distro set, which counts only before 0.20.
+	from, to    vcluster.Chart
+	fromVersion string
+	// before is what from made of the values.
+	before vcluster.ControlPlane
 	// goesUp and goesDown are set when it crosses 0.20.
 	goesUp, goesDown bool
 	// isGuess is set when only the keys tell where it starts.
 	isGuess bool
+	// isDistroAssumed is set when nothing tells the distro.
+	isDistroAssumed bool
 }
 
 // toRelease converts to a release of vCluster, and returns what the wrapper must now name.
-func (d *draft) toRelease(values wrapper.Values) (version, chartName string) {
-	to := d.to.Version
-	chart := values.Chart(to)
-	var way journey
-	if values.Kind == wrapper.Settings {
+func (d *draft) toRelease() (version, chartName string) {
+	if d.values.Kind == wrapper.Settings {
 		d.fromSettings()
-	} else {
-		way = d.journey(values, chart)
 	}
-	known := d.knownDistro(chart, way)
-	chart.Distro = cmp.Or(known, vcluster.K3s)
-
+	way := d.journey()
+	chart := way.to
 	hasControlPlane := d.merged().Get("controlPlane") != nil
-	hasMoves := !slices.Equal(chart.Rewrite(d.layers).Layers, d.layers)
-	if hasMoves {
+	hasMoves := d.hasMoves(chart)
+
+	settings := d.takeOutSidecar(way)
+	d.nameExternalDatabase(way)
+	d.tellK3sOfDatabase(way)
+	d.giveClaimToEtcd(way)
+	d.followDistroContainer(way)
+	if d.hasMoves(chart) {
 		d.rewrite(chart)
 	}
 	// Values that say nothing in the old layout, and something in the new, were converted before.
 	if way.goesUp && (hasMoves || !hasControlPlane) {
-		d.writeOutOldDefaults(chart, known == "")
+		d.writeOutOldDefaults(chart, way.isDistroAssumed)
 	}
+	if settings != nil {
+		d.layers, _ = vcluster.SetDefault(d.layers, d.home, yamltree.Located{Path: sidecar.ChartMark(chart.Release), Entry: yamltree.Entry{Value: settings}})
+	}
+	d.fitDistroMounts(way)
+	d.noteUnconditionalStandard()
 	d.pairSnapshots(chart)
 	d.removeErrors(chart)
+	d.keepDatastore(way)
+	d.reportUnresolved(chart)
+	if d.values.Kind != wrapper.Settings {
+		d.compare(way)
+	}
 
 	if way.goesUp && chart.Distro != vcluster.K3s {
 		chartName = vcluster.K3s.ChartName()
 	} else if way.goesDown && (hasControlPlane || !way.isGuess) {
 		chartName = chart.Distro.ChartName()
 	}
-	return d.pin(values, to, chartName), chartName
+	return d.pin(d.values, d.to.Version, chartName), chartName
+}
+
+func (d *draft) hasMoves(chart vcluster.Chart) bool {
+	return !slices.Equal(chart.Rewrite(d.layers).Layers, d.layers)
 }
 
 // knownDistro returns the distro that the options, the wrapper or the values give, or "".
@@ -62,23 +85,44 @@ func (d *draft) knownDistro(chart vcluster.Chart, way journey) vcluster.Distro {
 	return distro
 }
 
-func (d *draft) journey(values wrapper.Values, chart vcluster.Chart) journey {
-	from, version := chart.Release, cmp.Or(d.from.Version, values.Version)
-	if !version.IsZero() {
-		from = version.Release()
-	} else if closest, _ := chart.Fit(d.merged()); !closest.Has(chart.Release) {
-		from = closest.Newest()
+func (d *draft) journey() journey {
+	values, version := d.merged(), cmp.Or(d.from.Version, d.values.Version)
+	way := journey{to: d.values.Chart(d.to.Version).With(d.copy), isGuess: version.IsZero() || d.values.Kind == wrapper.Settings}
+	if !way.isGuess {
+		way.from, way.fromVersion = version.Chart(), version.String()
+	} else if closest, _ := d.values.Chart(version).Fit(values); closest.Has(way.to.Release) && !way.to.IsNewer || d.values.Kind == wrapper.Settings {
+		way.from, way.fromVersion = way.to, d.to.Version.String()
+	} else {
+		way.from, way.fromVersion = vcluster.Chart{Release: closest.Newest()}, closest.Newest().String()
 	}
-	wasOld, isOld := from < vcluster.NewLayout, chart.Release < vcluster.NewLayout
-	return journey{goesUp: wasOld && !isOld, goesDown: !wasOld && isOld, isGuess: version.IsZero()}
+	wasOld, isOld := way.from.Release < vcluster.NewLayout, way.to.Release < vcluster.NewLayout
+	way.goesUp, way.goesDown = wasOld && !isOld, !wasOld && isOld
+
+	known := d.knownDistro(way.to, way)
+	way.to.Distro, way.isDistroAssumed = cmp.Or(known, vcluster.K3s), known == ""
+	way.from.Distro = way.to.Distro
+	way.before = way.from.Describe(values)
+	if way.goesDown && way.isGuess && vcluster.DistroOfValues(values) == "" {
+		// Such values were most likely written for the old chart, in the wrong layout, and never ran on another.
+		way.before.Distro = way.to.Distro
+		way.before.Kubernetes = way.to.Describe(values).Kubernetes
+	}
+	return way
 }
 
 func (d *draft) rewrite(chart vcluster.Chart) {
 	d.dropDuplicates()
+	before := d.merged()
 	rewritten := chart.Rewrite(d.layers)
 	d.layers = rewritten.Layers
 	for _, left := range rewritten.Leftovers {
 		d.keepAsComment(left.Located, left.Reason)
+		if origin, ok := d.writtenAs(left.Located); ok && left.LosesVariable() {
+			d.hazard(left.Entry.Pos, "the result would lose %s, which depends on a variable: fill that in, or convert the key by hand", origin.Path)
+		}
+	}
+	if len(d.layers) > 1 {
+		d.agreeWith(chart.Rewrite([]*yamltree.Node{before}).Layers[0])
 	}
 	for _, moved := range rewritten.Moved {
 		if moved.Caveat != "" {
@@ -86,26 +130,40 @@ func (d *draft) rewrite(chart vcluster.Chart) {
 		}
 	}
 	for _, comment := range rewritten.Comments {
-		d.remarks = append(d.remarks, yamltree.Remark{Text: comment})
+		d.remarks = append(d.remarks, remark{yamltree.Remark{Text: comment}, d.home})
 	}
 }
 
-// removeErrors leaves the values so that lint passes them. Taking one out can uncover another.
+// removeErrors takes out the keys that the chart does not take. Taking one out can uncover another.
 func (d *draft) removeErrors(chart vcluster.Chart) {
 	for {
 		if chart.Release >= vcluster.NewLayout {
-			d.fixQuotes(vcluster.Keys(), chart.Release)
+			d.fixQuotes(chart.Keys(), chart.Release)
 		}
 		var removals []removal
 		for _, p := range chart.Check(d.merged()) {
-			if p.Severity == finding.Error && p.NeedsAuthor {
-				d.note(yamltree.Pos{Line: p.Line}, "%s: %s", p.Message, p.Remedy)
-			} else if p.Severity == finding.Error {
+			if p.Severity == finding.Error && !p.NeedsAuthor {
 				removals = append(removals, removal{p.At, p.Message + " (" + p.Remedy + ")"})
 			}
 		}
 		if !d.commentOut(removals) {
 			return
+		}
+	}
+}
+
+// reportUnresolved names what stays although the chart refuses it. Another layer may mend it, and dropping it would be a guess.
+func (d *draft) reportUnresolved(chart vcluster.Chart) {
+	values := d.merged()
+	for _, p := range chart.Check(values) {
+		entry, _ := values.Find(p.At)
+		if file, line, isOwn := d.placeOf(entry.Pos); isOwn && p.Severity == finding.Error {
+			remedy := p.Remedy
+			if p.Rule != finding.WrongValue && p.Rule != finding.Conflict {
+				remedy += "; if another file does that, name both, with --merge"
+			}
+			d.noteAt(file, line, "%s is kept, but %s: %s", p.At, p.Message, remedy)
+			d.report.Unresolved = append(d.report.Unresolved, Key{File: file, Line: line, Path: p.Path, Reason: p.Message})
 		}
 	}
 }
@@ -117,8 +175,14 @@ func (d *draft) pin(values wrapper.Values, to vcluster.Version, chartName string
 	if was.IsZero() || was.IsNewer() || was.IsOlder() || was.Release() != to.Release() || to.HasPatch() && was.String() != to.String() {
 		version = to.Exact()
 	}
-	canPinVersion, canPinChart := d.workspace.CanPin(values)
+	canPinVersion, canPinChart := d.CanPin(values)
+	if version != "" && version != to.String() && strings.Contains(version, "-") && values.Kind > wrapper.Bare {
+		d.note(yamltree.Pos{}, "the newest known version of %s is the pre-release %s: name another in full with --to", to, version)
+	}
 	switch {
+	case values.VersionVariable != "":
+		d.note(yamltree.Pos{}, "the chart version stays %s: make that %s wherever it is filled in", values.VersionVariable, version)
+		version = ""
 	case version == "" || canPinVersion || values.Kind == wrapper.Bare || values.Kind == wrapper.Settings:
 	case values.Kind == wrapper.Subchart:
 		d.note(yamltree.Pos{}, "set the dependency's version in Chart.yaml to %s", version)

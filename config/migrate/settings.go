@@ -94,9 +94,7 @@ func (d *draft) settingsErrors() []removal {
 // fromSettings makes settings into vCluster values of the new layout, whose spelling they share.
 func (d *draft) fromSettings() {
 	d.dropDuplicates()
-	for i, layer := range d.layers {
-		d.layers[i] = layer.Without(yamltree.ParsePath("apiVersion"))
-	}
+	d.remove(yamltree.ParsePath("apiVersion"))
 	var ours []removal
 	for _, setting := range settingsv1.Keys().Settings() {
 		if vcluster.Keys().At(setting.Path) == nil {

@@ -18,6 +18,9 @@ const (
 	Containers = "controlPlane.statefulSet.sidecarContainers"
 	// Name is our container's.
 	Name = "volbridge"
+	// Volumes is the list of the pod's own volumes, and VolumeName that of our container's.
+	Volumes    = "controlPlane.statefulSet.persistence.addVolumes"
+	VolumeName = "volbridge-kubeconfig"
 	// SettingsVariable holds our container's settings.
 	SettingsVariable = "VOLBRIDGE_SETTINGS"
 )
@@ -100,4 +103,23 @@ func RivalSyncers(release shape.Release) []string {
 		"sync.fromHost.storageClasses.enabled", "sync.fromHost.volumeSnapshotClasses.enabled",
 		"sync.fromHost.csiDrivers.enabled", "sync.fromHost.csiNodes.enabled", "sync.fromHost.csiStorageCapacities.enabled",
 	}
+}
+
+// Parts returns the paths of all that inject adds to values for a sidecar.
+func Parts(values *yamltree.Node) []yamltree.Path {
+	var parts []yamltree.Path
+	for list, name := range map[string]string{Containers: Name, Volumes: VolumeName} {
+		if i := IndexOf(values.Get(list), name); i >= 0 {
+			parts = append(parts, yamltree.ParsePath(list).Item(i))
+		}
+	}
+	for _, role := range []string{"role", "clusterRole"} {
+		path := rulesPath(values, role)
+		for i, rule := range values.Get(path.String()).Elements() {
+			if IsOurs(rule) {
+				parts = append(parts, path.Item(i))
+			}
+		}
+	}
+	return parts
 }

@@ -49,8 +49,8 @@ func (c carrier) split(at yamltree.Located, r route) []outcome {
 	if value.Is(yamltree.Bool) && Keys().At(at.Path).Child("enabled") != nil {
 		p.Path = at.Path.Key("enabled")
 	}
-	if gate, ok := c.closedGate(p.Path, r); ok {
-		o.leave(p, "it had no effect, because "+gate+" is not true")
+	if p, reason := c.passGate(p, r); reason != "" {
+		o.leave(p, reason)
 	} else {
 		c.follow(&o, p, r)
 	}
@@ -190,6 +190,8 @@ func removalReason(m move) string {
 	switch {
 	case m.says("without a row") || m.note == "removed":
 		return "it was removed in " + m.since.String()
+	case m.says("chart refuses"):
+		return "vCluster's snapshot sync ends with " + lastWithAllStorage.String() + ", and later charts refuse the key even when false; volbridge inject keeps snapshots working"
 	case m.says("had no effect"):
 		return "it never had an effect"
 	default:

@@ -26,7 +26,7 @@ func conversionOf(m move) (conversion, bool) {
 	case m.says("shape: true stays, false to auto"):
 		return between(map[string]string{"true": "true", "false": "auto"}), true
 	case m.says("shape: trailing slash"):
-		return conversion{onText(withoutSlash), onText(withSlash)}, true
+		return conversion{unlessVariable(onText(withoutSlash)), onText(withSlash)}, true
 	case m.says("shape: k=v"):
 		return conversion{func(v *yamltree.Node) *yamltree.Node { return parsePairs(v.Text) }, joinPairs}, true
 	case m.says("shape: seconds"):
@@ -40,7 +40,7 @@ func conversionOf(m move) (conversion, bool) {
 	case m.from == "init.helm":
 		return conversion{nestInsecure, same}, true
 	case m.says("leave out the /data mount"):
-		return conversion{withoutDataMount, same}, true
+		return conversion{WithoutDataMount, same}, true
 	}
 	return conversion{same, same}, false
 }
@@ -80,6 +80,15 @@ func onText(convert func(string) string) func(*yamltree.Node) *yamltree.Node {
 	}
 }
 
+func unlessVariable(convert func(*yamltree.Node) *yamltree.Node) func(*yamltree.Node) *yamltree.Node {
+	return func(value *yamltree.Node) *yamltree.Node {
+		if IsVariable(value) {
+			return nil
+		}
+		return convert(value)
+	}
+}
+
 func withoutSlash(text string) string { return strings.TrimSuffix(text, "/") }
 
 func withSlash(text string) string {
@@ -90,7 +99,7 @@ func withSlash(text string) string {
 }
 
 func secondsToDuration(value *yamltree.Node) *yamltree.Node {
-	if !value.Is(yamltree.Int) {
+	if !value.Is(yamltree.Int) && !IsVariable(value) {
 		return nil
 	}
 	return yamltree.NewString(value.Text + "s")
@@ -135,8 +144,8 @@ func nestInsecure(charts *yamltree.Node) *yamltree.Node {
 	return charts.WithItems(items)
 }
 
-// withoutDataMount drops the mount that the old list had to repeat, and that the new chart adds itself.
-func withoutDataMount(mounts *yamltree.Node) *yamltree.Node {
+// WithoutDataMount drops the mount that the old list had to repeat, and that the new chart adds itself.
+func WithoutDataMount(mounts *yamltree.Node) *yamltree.Node {
 	kept := slices.DeleteFunc(slices.Clone(mounts.Items), func(mount *yamltree.Node) bool {
 		return mount.Get("mountPath").Scalar() == "/data" && mount.Get("name").Scalar() == "data" && len(mount.Entries) == 2
 	})
@@ -153,7 +162,7 @@ func parsePairs(text string) *yamltree.Node {
 	for pair := range strings.SplitSeq(text, ",") {
 		key, value, ok := strings.Cut(pair, "=")
 		key, value = strings.TrimSpace(key), strings.TrimSpace(strings.TrimPrefix(value, "="))
-		if !ok || key == "" || strings.ContainsAny(key, "! ") || seen[key] {
+		if !ok || key == "" || strings.ContainsAny(key, "! {") || seen[key] {
 			return nil
 		}
 		seen[key] = true

@@ -41,7 +41,7 @@ func DistroOfChart(name string) (Distro, bool) {
 // DistroOfValues returns the distro that the values name or imply, or "".
 func DistroOfValues(values *yamltree.Node) Distro {
 	for _, d := range Distros() {
-		if values.Get("controlPlane.distro." + string(d) + ".enabled").IsTrue() {
+		if MayBeTrue(values.Get("controlPlane.distro." + string(d) + ".enabled")) {
 			return d
 		}
 	}

@@ -18,6 +18,10 @@ func splitImage(image *yamltree.Node) *yamltree.Node {
 		registry, repository = host, rest
 	}
 	repository, tag, hasTag := strings.Cut(repository, ":")
+	// A variable before the tag may hold the tag, and its default may hold a colon.
+	if strings.Contains(name, "${") && (!hasTag || strings.Count(repository, "${") != strings.Count(repository, "}") || strings.Count(registry, "${") != strings.Count(registry, "}")) {
+		return nil
+	}
 	if hasDigest {
 		if !hasTag {
 			return nil

@@ -78,6 +78,7 @@ func (m *meaning) report(severity finding.Severity, rule finding.Rule, path, mes
 // reportMissing reports a value that is fatal without another, which unread values may hold.
 func (m *meaning) reportMissing(rule finding.Rule, path, fault, remedy string) {
 	m.report(m.severityOfMissing(), rule, path, m.Label+" refuses to start with "+fault, remedy)
+	m.problems[len(m.problems)-1].NeedsAuthor = true
 }
 
 func (m *meaning) severityOfMissing() finding.Severity {

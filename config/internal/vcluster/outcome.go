@@ -11,6 +11,7 @@ const (
 	noEquivalent   = "this release has no equivalent"
 	asksForNothing = "it asks for nothing"
 	cannotConvert  = "its value cannot be converted"
+	losesVariable  = "its variable cannot be converted until it is filled in"
 )
 
 // rank decides between two values for one key.
@@ -58,6 +59,9 @@ type Leftover struct {
 	Reason string
 }
 
+// LosesVariable reports whether the value stays behind only because a variable decides what it would become.
+func (l Leftover) LosesVariable() bool { return l.Reason == losesVariable }
+
 // outcome is what becomes of one value of the file.
 type outcome struct {
 	yamltree.Located
@@ -80,6 +84,9 @@ func (o outcome) reason() string {
 }
 
 func (o *outcome) leave(p placement, reason string) {
+	if reason == cannotConvert && holdsVariable(p.Entry.Value) {
+		reason = losesVariable
+	}
 	if p.rank != derived {
 		o.leftovers = append(o.leftovers, Leftover{p.Located, reason})
 	}

@@ -31,6 +31,17 @@ func hasTellingKey(values *yamltree.Node) bool {
 	})
 }
 
+// IsForeign reports whether values set something, and nothing that any release reads.
+func IsForeign(values *yamltree.Node) bool { return !values.IsEmpty() && !hasKnownLeaf(Keys(), values) }
+
+func hasKnownLeaf(key *shape.Key, value *yamltree.Node) bool {
+	isFreeForm := slices.ContainsFunc(key.Forms, func(form shape.Form) bool { return form.Type&shape.Object == 0 })
+	return len(value.Fields()) == 0 || isFreeForm || slices.ContainsFunc(value.Entries, func(e yamltree.Entry) bool {
+		// Every chart may have a section called global.
+		return key.Child(e.Key) != nil && (e.Key != "global" || len(value.Entries) == 1) && hasKnownLeaf(key.Child(e.Key), e.Value)
+	})
+}
+
 // LooksLikeParent reports whether values are those of a parent chart: their key "vcluster" holds
 // whole values, and is not the old layout's section of the same name.
 func LooksLikeParent(values *yamltree.Node) bool {

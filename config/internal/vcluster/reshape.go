@@ -24,19 +24,24 @@ func (c carrier) reshapeUp(m move, p placement) (moved []placement, reason strin
 			value = yamltree.NewString("baseline")
 		}
 		return []placement{p.at(m.to, value)}, ""
-	case m.says("also: ") && !value.IsTrue():
+	case m.says("also: ") && !MayBeTrue(value):
 		return nil, ""
 	case m.says("also: ") && m.to == metricsServer+".enabled":
 		// Both halves are on by default once the switch is.
 		off := yamltree.NewBool(false)
+		if IsVariable(value) {
+			value = yamltree.NewBool(true)
+		}
 		return []placement{implied(m.to, value), implied(metricsServer+".nodes", off), implied(metricsServer+".pods", off)}, ""
 	case m.says("also: "):
 		return []placement{implied(m.to, value)}, ""
-	case m.says("true to a rule") && !value.IsTrue():
+	case m.says("true to a rule") && !MayBeTrue(value):
 		return nil, asksForNothing
 	case strings.Contains(m.to, ".spec.") && value.IsEmpty():
 		// The old charts left an empty value out. The new one copies spec as it is, and the API refuses some.
 		return nil, asksForNothing
+	case m.from == "proLicenseSecret" && IsVariable(value):
+		return nil, cannotConvert
 	case m.from == "proLicenseSecret":
 		return splitSecretName(m, p), ""
 	case m.to == genericSync:
@@ -55,11 +60,11 @@ func (c carrier) reshapeUp(m move, p placement) (moved []placement, reason strin
 // reshapeDown undoes m for p. A reason says why the value stays behind.
 func (c carrier) reshapeDown(m move, p placement) (moved []placement, reason string) {
 	value := p.Entry.Value
-	hasMetrics := c.values.Get(metricsServer + ".enabled").IsTrue()
+	hasMetrics := MayBeTrue(c.values.Get(metricsServer + ".enabled"))
 	switch {
-	case m.to == metricsServer+".enabled" && m.flag == "" && value.IsTrue():
+	case m.to == metricsServer+".enabled" && m.flag == "" && MayBeTrue(value):
 		return []placement{implied("proxy.metricsServer.nodes.enabled", value), implied("proxy.metricsServer.pods.enabled", value)}, ""
-	case strings.HasPrefix(m.to, metricsServer) && !hasMetrics && value.IsTrue():
+	case strings.HasPrefix(m.to, metricsServer) && !hasMetrics && MayBeTrue(value):
 		return nil, "it had no effect, because " + metricsServer + ".enabled is not true"
 	case m.isSecondary() || m.from == isolationSwitch:
 		return nil, "before " + m.since.String() + ", " + m.from + " covers it"
@@ -113,7 +118,9 @@ func splitSecretName(m move, p placement) []placement {
 
 func parseGenericSync(p placement) ([]placement, string) {
 	file, err := yamltree.ParseEmbedded(p.Entry.Value)
-	if err != nil {
+	if IsVariable(p.Entry.Value) {
+		return nil, cannotConvert
+	} else if err != nil {
 		return nil, "its text is not YAML: " + err.Message
 	}
 	config := yamltree.Merge(file.Documents...)

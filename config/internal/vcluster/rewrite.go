@@ -32,8 +32,8 @@ type Moved struct {
 func (c Chart) Rewrite(layers []*yamltree.Node) Rewritten {
 	carrier := c.carrier(yamltree.Merge(layers...))
 	var result Rewritten
-	var defaults []placement
-	for _, layer := range layers {
+	defaults := make([][]placement, len(layers))
+	for i, layer := range layers {
 		var outcomes []outcome
 		var vacated []yamltree.Path
 		for _, m := range c.misfits(layer) {
@@ -44,35 +44,38 @@ func (c Chart) Rewrite(layers []*yamltree.Node) Rewritten {
 		base := layer.Without(vacated...)
 		w := writer{result: &result, base: base, contenders: map[string][]contender{}}
 		for _, o := range outcomes {
-			defaults = append(defaults, w.collect(o)...)
+			defaults[i] = append(defaults[i], w.collect(o)...)
 		}
 		result.Layers = append(result.Layers, w.write())
 	}
 	tried := map[string]bool{}
-	for _, p := range defaults {
-		if path := p.Path.String(); !tried[path] {
-			tried[path] = true
-			result.Layers, _ = SetDefault(result.Layers, p.Located)
+	// What a later layer implies beats what an earlier one does.
+	for i, implied := range slices.Backward(defaults) {
+		for _, p := range implied {
+			if path := p.Path.String(); !tried[path] {
+				tried[path] = true
+				result.Layers, _ = SetDefault(result.Layers, i, p.Located)
+			}
 		}
 	}
 	return result
 }
 
-// SetDefault puts a value into the first layer, unless a layer sets its path or stands in the way.
-func SetDefault(layers []*yamltree.Node, value yamltree.Located) ([]*yamltree.Node, bool) {
+// SetDefault puts a value into the layer at home, unless a layer sets its path or stands in the way.
+func SetDefault(layers []*yamltree.Node, home int, value yamltree.Located) ([]*yamltree.Node, bool) {
 	path := value.Path
 	for _, layer := range layers {
-		if entry, _ := layer.Find(path); !entry.Value.Is(yamltree.Null) || isBlocked(layer, path) {
+		if entry, _ := layer.Find(path); !entry.Value.Is(yamltree.Null) || IsBlocked(layer, path) {
 			return layers, false
 		}
 	}
 	layers = slices.Clone(layers)
-	layers[0] = layers[0].WithEntry(path, value.Entry)
+	layers[home] = layers[home].WithEntry(path, value.Entry)
 	return layers, true
 }
 
-// isBlocked reports whether something other than a map lies on the way to path.
-func isBlocked(root *yamltree.Node, path yamltree.Path) bool {
+// IsBlocked reports whether something other than a map lies on the way to path.
+func IsBlocked(root *yamltree.Node, path yamltree.Path) bool {
 	for i := range path {
 		if entry, _ := root.Find(path[:i]); !entry.Value.Is(yamltree.Null) && !entry.Value.Is(yamltree.Map) {
 			return true

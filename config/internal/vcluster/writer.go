@@ -1,6 +1,7 @@
 package vcluster
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -25,7 +26,11 @@ func (w *writer) collect(o outcome) (defaults []placement) {
 		w.result.Leftovers = append(w.result.Leftovers, Leftover{o.Located, o.reason()})
 		return nil
 	}
-	w.result.Leftovers = append(w.result.Leftovers, o.leftovers...)
+	for _, left := range o.leftovers {
+		// A part that a conversion made has no place of its own in the file.
+		left.Entry.Pos = cmp.Or(left.Entry.Pos, o.Entry.Pos)
+		w.result.Leftovers = append(w.result.Leftovers, left)
+	}
 	for _, p := range o.placements {
 		w.result.Comments = append(w.result.Comments, p.comments...)
 		if p.rank == derived {
@@ -49,7 +54,7 @@ func (w *writer) write() *yamltree.Node {
 	for _, path := range w.order {
 		contenders := w.contenders[path]
 		at := contenders[0].Path
-		if isBlocked(root, at) {
+		if IsBlocked(root, at) {
 			for _, c := range contenders {
 				w.overrule(c, "a value of the wrong type stands in the way of "+path)
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -112,7 +113,7 @@ func (e editor) put(at place, value *yamltree.Node) {
 func (e editor) apply(change Change) error {
 	v := change.Of
 	for _, at := range v.versions {
-		if change.Version != "" {
+		if change.Version != "" && !vcluster.IsUnfilled(at.text("")) {
 			e.put(at, at.value().WithText(change.Version))
 		}
 	}

@@ -1,0 +1,215 @@
+package vcluster
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/volbridge/volbridge/config/internal/yamltree"
+)
+
+// Datastore is where a control plane keeps its objects. If a variable decides, it names both outcomes.
+type Datastore string
+
+// The datastores.
+const (
+	EmbeddedDatabase Datastore = "embedded database"
+	EmbeddedEtcd     Datastore = "embedded etcd"
+	DeployedEtcd     Datastore = "deployed etcd"
+	ExternalEtcd     Datastore = "external etcd"
+	ExternalDatabase Datastore = "external database"
+)
+
+// IsEmbedded reports whether the data is in the control plane's own pod.
+func (d Datastore) IsEmbedded() bool { return d == EmbeddedDatabase || d == EmbeddedEtcd }
+
+// ControlPlane is what a chart makes of some values, as far as an upgrade can do harm.
+type ControlPlane struct {
+	Distro    Distro
+	Datastore Datastore
+	// Address is that of an external datastore. It may hold a password.
+	Address string
+	// Claim is etcd's for deployed etcd, and else the control plane's. It is nil if there is none.
+	Claim    *Claim
+	Workload string
+	Replicas string
+	// Kubernetes is a minor version, or an image's tag that names none.
+	Kubernetes string
+	// Image is the syncer's, with a tag only if the values pin one.
+	Image string
+	// StorageSync names what vCluster syncs for storage, snapshots aside.
+	StorageSync  []string
+	SnapshotSync bool
+}
+
+// Claim is a StatefulSet's template for its claims.
+type Claim struct{ Name, Size, Class string }
+
+const (
+	statefulSet = "StatefulSet"
+	deployment  = "Deployment"
+)
+
+// Describe returns the control plane that the chart installs with values. Before 0.20 the chart's Distro must be set.
+func (c Chart) Describe(values *yamltree.Node) ControlPlane {
+	m := &meaning{Chart: c, values: c.withDefaults(values)}
+	var plane ControlPlane
+	if c.hasSchema() {
+		plane = m.describeNew()
+	} else {
+		plane = m.describeOld()
+	}
+	if endpoint, ok := m.k3sEndpoint(); ok && plane.Distro == K3s && plane.Datastore == EmbeddedDatabase {
+		plane.Datastore, plane.Address = ExternalDatabase, endpoint
+	}
+	plane.Replicas = cmp.Or(plane.Replicas, "1")
+	plane.Kubernetes = cmp.Or(minorOf(plane.Kubernetes), parsedReleases()[c.Release].kubernetes[plane.Distro])
+	plane.StorageSync = m.storageSync()
+	plane.SnapshotSync = MayBeTrue(m.get(m.byLayout("sync.volumesnapshots.enabled", snapshots)))
+	return plane
+}
+
+// first returns the text of the first of paths that is set.
+func (m *meaning) first(paths ...string) string {
+	for _, path := range paths {
+		if text := m.get(path).Scalar(); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// ifOn returns one datastore or the other, by a switch.
+func ifOn(on *yamltree.Node, then, otherwise Datastore) Datastore {
+	switch {
+	case on.IsTrue():
+		return then
+	case IsVariable(on):
+		return then + " if " + Datastore(on.Text) + ", else " + otherwise
+	}
+	return otherwise
+}
+
+func (m *meaning) describeNew() ControlPlane {
+	plane := ControlPlane{Distro: K8s, Datastore: EmbeddedDatabase, Workload: deployment, Replicas: m.first("controlPlane.statefulSet.highAvailability.replicas")}
+	for _, distro := range []Distro{K3s, K0s} {
+		if MayBeTrue(m.get("controlPlane.distro." + string(distro) + ".enabled")) {
+			plane.Distro = distro
+		}
+	}
+	distro := "controlPlane.distro." + string(plane.Distro)
+	plane.Kubernetes = m.first(distro+".version", distro+".image.tag", distro+".apiServer.image.tag")
+
+	deployed, embeddedEtcd := DeployedEtcd, m.get(backingStore+".etcd.embedded.enabled")
+	if m.first(backingStore+".etcd.deploy.statefulSet.enabled") == "false" {
+		deployed = ExternalEtcd
+	}
+	plane.Datastore = ifOn(m.get(backingStore+".database.external.enabled"), ExternalDatabase, plane.Datastore)
+	plane.Datastore = ifOn(m.get(backingStore+".etcd.external.enabled"), ExternalEtcd, plane.Datastore)
+	plane.Datastore = ifOn(m.get(backingStore+".etcd.deploy.enabled"), deployed, plane.Datastore)
+	plane.Datastore = ifOn(embeddedEtcd, EmbeddedEtcd, plane.Datastore)
+	if plane.Datastore == ExternalDatabase || plane.Datastore == ExternalEtcd {
+		plane.Address = m.first(backingStore+".database.external.dataSource", backingStore+".database.external.connector", backingStore+".etcd.external.endpoint")
+	}
+
+	mode := cmp.Or(m.first(persistence+".volumeClaim.enabled"), "auto")
+	hasClaim := mode != "false" && (mode != "auto" || strings.Contains(string(plane.Datastore), "embedded"))
+	plane.Claim = claimOf(m.get(persistence+".volumeClaimTemplates"), hasClaim, m.first(persistence+".volumeClaim.size"), m.first(persistence+".volumeClaim.storageClass"))
+	if plane.Claim != nil || MayBeTrue(embeddedEtcd) {
+		plane.Workload = statefulSet
+	}
+	if plane.Datastore == DeployedEtcd {
+		plane.Claim = claimOf(m.get(etcdPersistence+".volumeClaimTemplates"), m.first(etcdPersistence+".volumeClaim.enabled") != "false",
+			m.first(etcdPersistence+".volumeClaim.size"), m.first(etcdPersistence+".volumeClaim.storageClass"))
+	}
+
+	const image = "controlPlane.statefulSet.image"
+	registry := cmp.Or(m.get(image+".registry"), yamltree.NewString("ghcr.io")).Text
+	plane.Image = withSlash(cmp.Or(m.first("controlPlane.advanced.defaultImageRegistry"), registry)) + cmp.Or(m.first(image+".repository"), "loft-sh/vcluster-pro")
+	if tag := m.first(image + ".tag"); tag != "" {
+		plane.Image += ":" + tag
+	}
+	return plane
+}
+
+// HasEmbeddedEtcd reports whether the chart can run etcd in its own pod. Before 0.20 that also takes pro.
+func (c Chart) HasEmbeddedEtcd() bool { return c.Release >= 19 || c.Release >= 17 && c.Distro == K3s }
+
+func (m *meaning) describeOld() ControlPlane {
+	plane := ControlPlane{Distro: m.Distro, Datastore: EmbeddedDatabase, Workload: statefulSet, Image: "ghcr.io/loft-sh/vcluster"}
+	isPro := MayBeTrue(m.get("pro"))
+	if isPro {
+		plane.Image += "-pro"
+	}
+	plane.Image = m.first("defaultImageRegistry") + cmp.Or(m.first("syncer.image"), plane.Image)
+
+	if m.Distro == K8s || m.Distro == EKS {
+		plane.Datastore, plane.Replicas, plane.Kubernetes = DeployedEtcd, m.first("syncer.replicas"), tagOf(m.first("api.image"))
+		plane.Claim = claimOf(m.get("volumeClaimTemplates"), m.first("syncer.storage.persistence") != "false", m.first("syncer.storage.size"), m.first("syncer.storage.className"))
+		if m.get("etcd.disabled").IsTrue() {
+			plane.Datastore = ExternalEtcd
+		}
+	} else {
+		plane.Replicas, plane.Kubernetes = m.first("replicas", "syncer.replicas"), tagOf(m.first("vcluster.image"))
+		plane.Claim = claimOf(m.get("volumeClaimTemplates"), m.first("storage.persistence", "syncer.storage.persistence") != "false",
+			m.first("storage.size", "syncer.storage.size"), m.first("storage.className", "syncer.storage.className"))
+	}
+	if isPro && m.HasEmbeddedEtcd() {
+		plane.Datastore = ifOn(m.get("embeddedEtcd.enabled"), EmbeddedEtcd, plane.Datastore)
+	}
+	switch {
+	case plane.Datastore == DeployedEtcd:
+		plane.Workload = deployment
+		plane.Claim = claimOf(m.get("etcd.volumeClaimTemplates"), m.first("etcd.storage.persistence") != "false", m.first("etcd.storage.size"), m.first("etcd.storage.className"))
+	case plane.Datastore == ExternalEtcd, m.Distro == K3s && m.RunsDistroApart() && m.get("enableHA").IsTrue():
+		plane.Workload, plane.Claim = deployment, nil
+	}
+	return plane
+}
+
+func claimOf(templates *yamltree.Node, isOn bool, size, class string) *Claim {
+	if items := templates.Elements(); len(items) > 0 {
+		data := items[max(slices.IndexFunc(items, func(item *yamltree.Node) bool { return item.Get("metadata.name").Scalar() == "data" }), 0)]
+		return &Claim{data.Get("metadata.name").Scalar(), data.Get("spec.resources.requests.storage").Scalar(), data.Get("spec.storageClassName").Scalar()}
+	}
+	if !isOn {
+		return nil
+	}
+	return &Claim{"data", cmp.Or(size, "5Gi"), class}
+}
+
+func tagOf(image string) string {
+	return cmp.Or(splitImage(yamltree.NewString(image)).Get("tag").Scalar(), image)
+}
+
+var kubernetesMinor = regexp.MustCompile(`^v?(1\.\d+)`)
+
+func minorOf(tag string) string {
+	if match := kubernetesMinor.FindStringSubmatch(tag); match != nil {
+		return match[1]
+	}
+	return tag
+}
+
+func (m *meaning) storageSync() []string {
+	claims := m.first(m.byLayout("sync.persistentvolumeclaims.enabled", "sync.toHost.persistentVolumeClaims.enabled")) != "false"
+	tenantClasses := MayBeTrue(m.get(m.byLayout("sync.storageclasses.enabled", "sync.toHost.storageClasses.enabled")))
+	hostClasses := cmp.Or(m.first("sync.hoststorageclasses.enabled", "sync.legacy-storageclasses.enabled", "sync.fromHost.storageClasses.enabled"), "auto")
+	isImplied := claims && !tenantClasses && m.schedulerSwitch() != "" && (hostClasses == "auto" || !m.hasSchema())
+	synced := []string{}
+	for _, kind := range []struct {
+		name string
+		isOn bool
+	}{
+		{"claims", claims},
+		{"volumes", MayBeTrue(m.get(m.byLayout("sync.persistentvolumes.enabled", "sync.toHost.persistentVolumes.enabled")))},
+		{"classes to the host", tenantClasses},
+		{"classes from the host", isImplied || hostClasses != "auto" && hostClasses != "false"},
+	} {
+		if kind.isOn && !m.get(privateNodes).IsTrue() {
+			synced = append(synced, kind.name)
+		}
+	}
+	return synced
+}
