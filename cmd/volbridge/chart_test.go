@@ -18,6 +18,7 @@ func futureChart() map[string]string {
 		"vcluster/values.schema.json": `{"type": "object", "additionalProperties": false, "properties": {
 			"warp": {"$ref": "#/$defs/Warp", "description": "Faster than light."},
 			"controlPlane": {"type": "object"},
+			"plugins": {"anyOf": [{"type": "object", "patternProperties": {".*": {"type": "string"}}}, {"type": "object"}], "additionalProperties": {"type": "object"}},
 			"sync": {"type": "object", "additionalProperties": false, "properties": {"toHost": {"type": "object", "additionalProperties": false,
 				"properties": {"persistentVolumes": {"type": "object"}, "volumeSnapshots": {"type": "object"}}}}}},
 			"$defs": {"Warp": {"type": "object", "additionalProperties": false, "required": ["name"], "properties": {
@@ -43,6 +44,8 @@ func TestAChartOnDiskIsTheJudge(t *testing.T) {
 		lint := "lint - --chart " + chart
 		for _, step := range []step{
 			{line: lint, stdin: "warp: {enabled: true}", stdout: "uses maximum, which only Helm checks…1 file checked, for vcluster 0.45.2"},
+			{line: lint, stdin: "plugins: {a: {image: b}}"},
+			{line: lint, stdin: "plugins: {a: b}", code: exitFailure, stdout: "plugins.a must be a map"},
 			{line: lint, stdin: "wrap: {}", code: exitFailure, stdout: "error: vcluster 0.45.2 has no key wrap…did you mean warp?"},
 			{line: lint, stdin: "telemetry: {enabled: true}", code: exitFailure, stdout: "has no key telemetry"},
 			{line: lint, stdin: "warp: {name: A}", code: exitFailure, stdout: "^[a-z]+$"},

@@ -17,7 +17,7 @@ const defaultImage = "localhost/volbridge:dev"
 const volume = `
 name: ` + sidecar.VolumeName + `
 secret:
-  secretName: vc-{{ .Release.Name }}
+  secretName: vc-NAME
   optional: true
 `
 
@@ -68,7 +68,8 @@ func (d *draft) addSidecar(present sidecar.Presence, settings string) {
 
 	d.editList(yamltree.ParsePath(sidecar.Containers), func(items []*yamltree.Node) []*yamltree.Node { return withNamed(items, c) })
 	d.editList(yamltree.ParsePath(sidecar.Volumes), func(items []*yamltree.Node) []*yamltree.Node {
-		return completed(yamltree.NewList(items...), yamltree.NewList(yamltree.Literal(volume))).Items
+		ours := yamltree.Literal(volume).With(yamltree.ParsePath("secret.secretName"), yamltree.NewString("vc-"+d.releaseName))
+		return completed(yamltree.NewList(items...), yamltree.NewList(ours)).Items
 	})
 	if present.HasChart {
 		d.remove(sidecar.ChartMark(d.chart.Release))

@@ -16,8 +16,10 @@ type draft struct {
 	chart  vcluster.Chart
 	layers []*yamltree.Node
 	// homes are the layers that are in the file, and that can take any key.
-	homes  []int
-	result Result
+	homes []int
+	// releaseName is how the values can name the Helm release. It is empty if they cannot.
+	releaseName string
+	result      Result
 }
 
 func (d *draft) merged() *yamltree.Node { return yamltree.Merge(d.layers...) }

@@ -70,6 +70,9 @@ func Inject(name string, data []byte, options Options) (Result, error) {
 		return Result{}, err
 	}
 	d := &draft{Options: options, name: name, chart: chart, layers: slices.Clone(values.Layers), homes: workspace.Homes(values)}
+	if d.releaseName = values.ReleaseName; !values.IsTemplate {
+		d.releaseName = wrapper.HelmReleaseName
+	}
 	if len(d.homes) == 0 || values.IsUnrendered {
 		return Result{}, fmt.Errorf("the values in %s are not YAML until they are rendered: inject into plain values, and copy what it adds", name)
 	}
@@ -140,11 +143,15 @@ func (d *draft) inject() error {
 	if err := d.turnOffRivals(present); err != nil {
 		return err
 	}
-	if d.Chart || d.chart.Release < sidecar.FirstRelease {
+	switch {
+	case d.Chart || d.chart.Release < sidecar.FirstRelease:
 		if err := d.leaveToChart(present, text); err != nil {
 			return err
 		}
-	} else {
+	case d.releaseName == "" && present.Container == nil:
+		return fmt.Errorf("%s is a template, which would fill in the %s that the sidecar leaves to Helm: use --chart, or inject into plain values and copy what it adds",
+			d.name, wrapper.HelmReleaseName)
+	default:
 		d.addSidecar(present, text)
 		// If the rights cannot be had, Check says so at the key that forbids them.
 		if rights, err := sidecar.RightsFor(settings, sidecar.ClusterRoleMode(before)); err == nil {

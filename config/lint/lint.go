@@ -57,7 +57,8 @@ func (r Report) Summary() string {
 	}
 	summary := plural(r.files, "file") + " checked"
 	if len(r.formats) > 0 {
-		summary += ", for " + strings.Join(r.formats, ", ")
+		// The formats are sorted, so vCluster need be named only once.
+		summary += ", for " + strings.ReplaceAll(strings.Join(r.formats, ", "), ", vcluster ", ", ")
 	}
 	return finding.Printable(summary)
 }

@@ -64,9 +64,15 @@ func (d *draft) fitDistroMounts(way journey) {
 	}
 }
 
-// takeOutSidecar removes our sidecar for a release that takes none. It returns its settings, or nil.
-func (d *draft) takeOutSidecar(way journey) *yamltree.Node {
+// takeOutSettings removes volbridge's settings from where the target cannot have them, and returns them or nil.
+func (d *draft) takeOutSettings(way journey) *yamltree.Node {
 	present := sidecar.Find(d.merged(), sidecar.FirstRelease)
+	// Moved like any other annotation, the mark would land where inject does not look in the k8s charts.
+	if present.Container == nil && present.HasChart && way.to.Release < vcluster.NewLayout {
+		d.dropDuplicates()
+		d.remove(sidecar.ChartMark(sidecar.FirstRelease))
+		return present.Settings.Detached()
+	}
 	if way.to.Release >= sidecar.FirstRelease || present.Container == nil || !present.Settings.Is(yamltree.String) {
 		return nil
 	}

@@ -37,7 +37,7 @@ func (d *draft) toRelease() (version, chartName string) {
 	hasControlPlane := d.merged().Get("controlPlane") != nil
 	hasMoves := d.hasMoves(chart)
 
-	settings := d.takeOutSidecar(way)
+	settings := d.takeOutSettings(way)
 	d.nameExternalDatabase(way)
 	d.tellK3sOfDatabase(way)
 	d.giveClaimToEtcd(way)

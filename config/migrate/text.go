@@ -12,6 +12,10 @@ import (
 
 // WriteText prints the report for a person.
 func (r Report) WriteText(w io.Writer) error {
+	// For settings, the notes have said it all.
+	if len(r.Upgrades) == 0 {
+		return nil
+	}
 	var b strings.Builder
 	row := func(label, text string) { fmt.Fprintf(&b, "  %-14s %s\n", label, finding.Printable(text)) }
 	rows := func(label string, texts []string) {

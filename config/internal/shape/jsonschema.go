@@ -106,12 +106,7 @@ func (r *schemaReader) fill(key *Key, s *schemaNode) {
 			r.unchecked["pattern"] = true
 		}
 	}
-	for _, choice := range slices.Concat(s.OneOf, s.AnyOf) {
-		// What one choice requires, another may not.
-		required := form.Required
-		r.fill(key, choice)
-		form.Required = required
-	}
+	r.fillChoices(key, slices.Concat(s.OneOf, s.AnyOf))
 	if s.Ref != "" {
 		r.fill(key, r.resolve(s.Ref))
 	}
@@ -125,6 +120,27 @@ func (r *schemaReader) fill(key *Key, s *schemaNode) {
 	}
 }
 
+// fillChoices adds the types of the choices. What a choice says beyond that counts only if it is the one of its type.
+func (r *schemaReader) fillChoices(key *Key, schemas []*schemaNode) {
+	form, all := &key.Forms[0], make([]*Key, len(schemas))
+	for i, schema := range schemas {
+		all[i] = r.key(key.Name, schema)
+	}
+	for _, types := range []Type{Bool, Int, Number, String, List, Object | Map, Any} {
+		choices := slices.DeleteFunc(slices.Clone(all), func(choice *Key) bool { return choice.Forms[0].Type&types == 0 })
+		switch {
+		case len(choices) == 0 || form.Type&types != 0:
+		case len(choices) > 1:
+			form.Type |= types &^ Object
+		default:
+			only := choices[0].Forms[0]
+			form.Type, form.Pattern = form.Type|only.Type, cmp.Or(form.Pattern, only.Pattern)
+			form.Allowed, form.Required = append(form.Allowed, only.Allowed...), append(form.Required, only.Required...)
+			key.Children = append(key.Children, choices[0].Children...)
+		}
+	}
+}
+
 func (r *schemaReader) fillType(key *Key, s *schemaNode) {
 	types := map[string]Type{"boolean": Bool, "integer": Int, "number": Number, "string": String, "array": List}
 	form := &key.Forms[0]
@@ -134,7 +150,7 @@ func (r *schemaReader) fillType(key *Key, s *schemaNode) {
 	if s.Items != nil {
 		key.Children = append(key.Children, r.key(AnyItem, s.Items))
 	}
-	if !slices.Contains(s.Type, "object") && s.Properties == nil {
+	if !slices.Contains(s.Type, "object") && s.Properties == nil && s.AdditionalProperties == nil {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {

@@ -63,7 +63,7 @@ func (c carrier) follow(o *outcome, p placement, r route) {
 	moves := r.next(path)
 	isRead := c.isRead(p.Path)
 	switch {
-	case isRead && len(Keys().At(p.Path).CheckAt(p.Path, value, c.target)) == 0:
+	case isRead && c.takes(p):
 		o.placements = append(o.placements, p)
 	case r.opens(p.Located):
 		for _, e := range value.Entries {
@@ -81,6 +81,12 @@ func (c carrier) follow(o *outcome, p placement, r route) {
 	default:
 		c.followParent(o, p, r)
 	}
+}
+
+// takes reports whether the target's key takes p's value. A variable may become any scalar.
+func (c carrier) takes(p placement) bool {
+	key := Keys().At(p.Path)
+	return len(key.CheckAt(p.Path, p.Entry.Value, c.target)) == 0 || IsVariable(p.Entry.Value) && key.In(c.target).Type&(shape.List|shape.Object|shape.Map) == 0
 }
 
 // followParent handles a key with no move of its own.

@@ -96,6 +96,14 @@ func (r *reader) argoParameters(list place) {
 
 func (r *reader) argoTemplatePatch(place) { r.unreadable(r.object.below("spec.templatePatch")) }
 
+func applicationSetReleaseName(set, _ place) string {
+	if set.get("spec.goTemplate").IsTrue() {
+		return "{{`" + HelmReleaseName + "`}}"
+	}
+	// Without goTemplate, Argo CD leaves a name that it does not know as it is.
+	return HelmReleaseName
+}
+
 // argoParentCharts returns what the sources of an Application give to vCluster through a parent chart in the tree.
 func (f *Finder) argoParentCharts(object place) []Values {
 	var found []Values

@@ -123,7 +123,13 @@ func (e editor) apply(change Change) error {
 		}
 	}
 	for first, end := range v.runs() {
-		if err := e.putLayers(v.origins[first], v.Layers[first:end], change.Layers[first:end]); err != nil {
+		var err error
+		if at := v.origins[first]; at.form != asParameters {
+			err = e.putLayers(at, v.Layers[first:end], change.Layers[first:end])
+		} else if change.Layers[first] != v.Layers[first] {
+			err = e.putParameters(at, change.Layers[first], yamltree.Merge(change.Layers[:first]...))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -156,8 +162,6 @@ func (e editor) putLayers(at origin, before, after []*yamltree.Node) error {
 			return err
 		}
 		value = old.WithText(strings.TrimRight(text, "\n") + "\n")
-	case at.form == asParameters:
-		return e.putParameters(at, after[0])
 	case at.form == asNewItem:
 		value = old.WithItems(append(slices.Clone(old.Elements()), after[0]))
 	default:
@@ -175,8 +179,8 @@ func (e editor) putLayers(at origin, before, after []*yamltree.Node) error {
 }
 
 // putParameters leaves the layer's remarks after the list, which has no room for them.
-func (e editor) putParameters(list origin, layer *yamltree.Node) error {
-	items, err := rewriteParameters(list, layer)
+func (e editor) putParameters(list origin, layer, beneath *yamltree.Node) error {
+	items, err := rewriteParameters(list, layer, beneath)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,8 @@ type format struct {
 	isAlwaysOurs bool
 	// isTemplate marks an object whose controller fills in {{ }}.
 	isTemplate bool
+	// releaseName, which a template needs, returns how its values can name the Helm release, or "" if there is no sure way.
+	releaseName func(object, release place) string
 	// sources are in the order in which they are merged.
 	sources []source
 }
@@ -60,7 +62,7 @@ var formats = sync.OnceValue(func() []format {
 		},
 		{
 			matches: isKind("ApplicationSet", "argoproj.io"), releases: []string{"spec.template.spec.sources[]", "spec.template.spec.source"},
-			chart: "chart", version: "targetRevision", findChart: (*reader).argoChart, isTemplate: true,
+			chart: "chart", version: "targetRevision", findChart: (*reader).argoChart, isTemplate: true, releaseName: applicationSetReleaseName,
 			sources: append(slices.Clip(argo), source{"", (*reader).argoTemplatePatch}),
 		},
 		{
@@ -85,7 +87,7 @@ var formats = sync.OnceValue(func() []format {
 			sources: []source{{"", (*reader).kustomizeValues}, {"additionalValuesFiles", (*reader).files}},
 		},
 		{
-			matches: isHelmfile, releases: []string{"releases[]"}, chart: "chart", version: "version", isTemplate: true,
+			matches: isHelmfile, releases: []string{"releases[]"}, chart: "chart", version: "version", isTemplate: true, releaseName: helmfileReleaseName,
 			sources: []source{
 				{"valuesTemplate", (*reader).unreadable},
 				{"inherit", (*reader).unreadable},

@@ -137,8 +137,8 @@ func (r *reader) parameters(list origin) {
 const templateMark = yamltree.Blank
 
 // rewriteParameters returns the list that gives layer. Items that stay, or only move, keep their text and comments.
-func rewriteParameters(list origin, layer *yamltree.Node) (*yamltree.Node, error) {
-	w := parameterWriter{list: list, byPos: map[yamltree.Pos]*yamltree.Node{}}
+func rewriteParameters(list origin, layer, beneath *yamltree.Node) (*yamltree.Node, error) {
+	w := parameterWriter{list: list, beneath: beneath, byPos: map[yamltree.Pos]*yamltree.Node{}}
 	for _, item := range list.value().Elements() {
 		p, ok := parameterOf(item)
 		if _, isRead := p.applyTo(nil, nil); ok && isRead {
@@ -162,6 +162,8 @@ func rewriteParameters(list origin, layer *yamltree.Node) (*yamltree.Node, error
 
 type parameterWriter struct {
 	list origin
+	// beneath is the merge of the earlier layers.
+	beneath *yamltree.Node
 	// byPos holds the old items that are not yet written again, by the position of their name.
 	byPos map[yamltree.Pos]*yamltree.Node
 	items []*yamltree.Node
@@ -173,6 +175,9 @@ func (w *parameterWriter) write(path yamltree.Path, entry yamltree.Entry) error 
 	if p, ok := parameterOf(old); ok && len(path) > 0 && yamltree.Equal(p.typed(), value) {
 		w.keep(value.Pos, old.With(yamltree.ParsePath("name"), p.name.WithText(formatName(path))))
 		return nil
+	}
+	if lower, _ := w.beneath.Find(path); value.Is(yamltree.List) && len(value.Items) < len(lower.Value.Elements()) {
+		return fmt.Errorf("%s cannot take items out of %s: move it into the values first", keyOf(w.list.place), path)
 	}
 	for _, e := range value.Entries {
 		if err := w.write(path.Key(e.Key), e); err != nil {

@@ -79,6 +79,9 @@ func (r *releaseReader) takeChart() bool {
 }
 
 func (r *releaseReader) values() Values {
+	if r.format.releaseName != nil {
+		r.ReleaseName = r.format.releaseName(r.object, r.release)
+	}
 	for _, source := range r.format.sources {
 		source.read(&r.reader, r.release.below(source.path))
 	}

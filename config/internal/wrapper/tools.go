@@ -3,6 +3,7 @@ package wrapper
 import (
 	"cmp"
 
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -51,4 +52,12 @@ func (r *reader) helmfileValues(list place) {
 	} else if !endsInMap {
 		r.unreadable(list)
 	}
+}
+
+// helmfileReleaseName writes the name out: whether helmfile renders its file depends on its version.
+func helmfileReleaseName(_, release place) string {
+	if name := release.text("name"); !vcluster.IsUnfilled(name) {
+		return name
+	}
+	return ""
 }

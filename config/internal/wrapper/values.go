@@ -1,6 +1,7 @@
 package wrapper
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,9 @@ const (
 	Subchart
 	Manifest
 )
+
+// HelmReleaseName is what Helm fills in with the name of the release, where a chart runs its values through tpl.
+const HelmReleaseName = "{{ .Release.Name }}"
 
 // Values is what one installation is given.
 type Values struct {
@@ -44,6 +48,9 @@ type Values struct {
 	ParentKeys     []string
 	// IsTemplate is set when a controller renders the values, and IsUnrendered when they are not YAML until then.
 	IsTemplate, IsUnrendered bool
+
+	// ReleaseName is what to write in the values for the name of the Helm release, if they are a template. It may be empty.
+	ReleaseName string
 
 	// origins says where each layer is.
 	origins []origin
@@ -112,9 +119,7 @@ func Join(parts ...Values) Values {
 		if !v.Version.IsZero() || v.VersionVariable != "" {
 			all.Version, all.VersionVariable = v.Version, v.VersionVariable
 		}
-		if v.ChartDistro != "" {
-			all.ChartDistro = v.ChartDistro
-		}
+		all.ChartDistro, all.ReleaseName = cmp.Or(v.ChartDistro, all.ChartDistro), cmp.Or(v.ReleaseName, all.ReleaseName)
 		all.Layers, all.origins = append(all.Layers, v.Layers...), append(all.origins, v.origins...)
 		all.Findings, all.Notes = append(all.Findings, v.Findings...), append(all.Notes, v.Notes...)
 		all.versions, all.chartNames = append(all.versions, v.versions...), append(all.chartNames, v.chartNames...)
