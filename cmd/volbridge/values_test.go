@@ -156,6 +156,7 @@ func TestMigrateRefusesToWriteAWrongResult(t *testing.T) {
 	const down, snapshots = " --from vcluster@0.30.4 --to vcluster@0.19.10", " --from vcluster@0.35 --to vcluster@0.36"
 	for _, test := range []struct{ file, flags, refusal, remedy string }{
 		{"migrate-foreign.yaml", " --to vcluster@0.36 --force", "none of its keys is vCluster's", ""},
+		{"argo-parameters.yaml", " --to vcluster@0.36 --root nowhere", "nowhere is no directory", ""},
 		{"terraform/main.tf", " --to vcluster@0.36", "is not YAML", ""},
 		{"migrate-down-datastore.yaml", down, "nothing was written…another datastore…--force", down + " --force"},
 		{"message-snapshots.yaml", snapshots + " --strict", "nothing was written: --strict", snapshots},

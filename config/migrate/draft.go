@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
@@ -89,6 +90,10 @@ func (d *draft) keepAsComment(at yamltree.Located, reason string) {
 	}
 	d.noteAt(file, line, "%s is left as a comment: %s", origin.Path, reason)
 	d.report.Dropped = append(d.report.Dropped, Key{File: file, Line: line, Path: origin.Path.String(), Reason: reason})
+	if d.values.IsTemplate {
+		// A template is rendered comments and all.
+		reason = strings.ReplaceAll(reason, "{{", "{ {")
+	}
 	at.Entry.Key = at.Path.String()
 	d.remarks = append(d.remarks, remark{yamltree.Remark{Text: "Not carried to " + d.to.String() + ": " + reason, Entry: at.Entry}, origin.layer})
 }

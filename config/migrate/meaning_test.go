@@ -132,6 +132,32 @@ func TestParameters(t *testing.T) {
 	}
 }
 
+func TestAnApplicationSetKeepsItsTemplates(t *testing.T) {
+	const input = `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+spec:
+  template:
+    spec:
+      source:
+        chart: vcluster
+        targetRevision: '{{version}}'
+        helm:
+          values: |
+            pro: '{{pro}}'
+          parameters:
+            - name: isolation.enabled
+              value: '{{isolate}}'
+            - name: syncer.extraArgs[0]
+              value: --tls-san={{host}}
+`
+	got := string(checkPromises(t, []byte(input), between(t, "0.19", "0.20")).Data)
+	for _, want := range []string{"targetRevision: '{{version}}'", "policies.networkPolicy.enabled value: '{{isolate}}'", `extraSANs[0] value: "{{host}}"`} {
+		if !strings.Contains(strings.Join(strings.Fields(got), " "), want) || strings.Contains(got, "{{ }}") {
+			t.Errorf("want %q, and no empty template, in\n%s", want, got)
+		}
+	}
+}
+
 func convertLayers(t fataler, options migrate.Options, layers ...string) (results []string) {
 	var files []migrate.File
 	for i, text := range layers {

@@ -3,6 +3,7 @@ package filetree
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -60,6 +61,14 @@ func New(paths ...string) *Tree {
 		}
 	}
 	return t
+}
+
+// CheckRoot refuses a path that was given as a further directory, and is none. It accepts "".
+func CheckRoot(path string) error {
+	if info, err := os.Stat(path); path != "" && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("the root %s is no directory", path)
+	}
+	return nil
 }
 
 // ID returns what is the same for each spelling of a path.

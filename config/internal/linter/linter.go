@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
@@ -39,8 +38,8 @@ type Report struct {
 // Check checks files, and the files below directories that are recognisably settings or values.
 // The error names the paths that could not be read; the report covers all others.
 func Check(paths []string, options Options) (Report, error) {
-	if info, err := os.Stat(options.Root); options.Root != "" && (err != nil || !info.IsDir()) {
-		return Report{}, fmt.Errorf("the root %s is no directory", options.Root)
+	if err := filetree.CheckRoot(options.Root); err != nil {
+		return Report{}, err
 	}
 	if options.Chart != "" && options.For.IsSettings {
 		return Report{}, fmt.Errorf("a chart judges vCluster's values, not %s", options.For)

@@ -2,7 +2,6 @@ package vcluster
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
@@ -102,7 +101,7 @@ func (c Chart) judge(m shape.Misfit) (severity finding.Severity, isFault bool) {
 func isLeftToTemplate(m shape.Misfit) bool {
 	switch m.Rule {
 	case finding.WrongType:
-		return strings.Contains(m.Entry.Value.Text, yamltree.Blank)
+		return IsUnfilled(m.Entry.Value.Text) && !m.Entry.Value.IsQuoted()
 	case finding.WrongValue:
 		return IsUnfilled(m.Entry.Value.Text)
 	}

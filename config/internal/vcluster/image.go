@@ -19,7 +19,8 @@ func splitImage(image *yamltree.Node) *yamltree.Node {
 	}
 	repository, tag, hasTag := strings.Cut(repository, ":")
 	// A variable before the tag may hold the tag, and its default may hold a colon.
-	if strings.Contains(name, "${") && (!hasTag || strings.Count(repository, "${") != strings.Count(repository, "}") || strings.Count(registry, "${") != strings.Count(registry, "}")) {
+	isCut := func(part string) bool { return strings.Count(part, "{") != strings.Count(part, "}") }
+	if IsUnfilled(name) && (!hasTag || isCut(repository) || isCut(registry)) {
 		return nil
 	}
 	if hasDigest {

@@ -48,8 +48,10 @@ func (c Chart) checkRefusals(values *yamltree.Node) []Problem {
 }
 
 func (m *meaning) refuse(severity finding.Severity, rule finding.Rule, f field, fault, remedy string) {
+	// Placing a finding takes a search, and lint shows no more than this for a file.
+	const mostProblems = 1000
 	// A key that the release does not read is reported as that.
-	if !m.readsPath(f.path) {
+	if len(m.problems) > mostProblems || !m.readsPath(f.path) {
 		return
 	}
 	found := finding.At(m.values, f.path, rule, fmt.Sprintf("%s cannot run with these values: %s %s", m.Label, f.path, fault), remedy)

@@ -7,9 +7,10 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// IsVariable recognises a value that Flux or envsubst fills in later.
+// IsVariable recognises a value that Flux or envsubst fills in later, or a parameter that an ApplicationSet does.
 func IsVariable(value *yamltree.Node) bool {
-	return strings.HasPrefix(value.Scalar(), "${") && strings.HasSuffix(value.Scalar(), "}")
+	text := value.Scalar()
+	return strings.HasSuffix(text, "}") && (strings.HasPrefix(text, "${") || strings.HasPrefix(text, "{{") && !value.IsQuoted())
 }
 
 // MayBeTrue reports whether a switch is true, or a variable that may turn out so.
@@ -21,6 +22,6 @@ func IsUnfilled(text string) bool {
 }
 
 func holdsVariable(value *yamltree.Node) bool {
-	return strings.Contains(value.Scalar(), "${") || slices.ContainsFunc(value.Elements(), holdsVariable) ||
+	return IsUnfilled(value.Scalar()) || slices.ContainsFunc(value.Elements(), holdsVariable) ||
 		slices.ContainsFunc(value.Fields(), func(e yamltree.Entry) bool { return holdsVariable(e.Value) })
 }

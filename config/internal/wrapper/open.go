@@ -24,6 +24,9 @@ type Workspace struct {
 // Open parses files that are to be changed. References are followed within their directories, and within root
 // unless it is empty.
 func Open(root string, texts ...Text) (*Workspace, error) {
+	if err := filetree.CheckRoot(root); err != nil {
+		return nil, err
+	}
 	paths := []string{root}
 	for _, text := range texts {
 		paths = append(paths, text.Name)

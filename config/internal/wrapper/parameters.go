@@ -20,9 +20,9 @@ type parameter struct {
 	isString bool
 }
 
-// An index has at most three digits, which bounds the list that it makes.
+// An index has at most two digits, which bounds the list that it makes.
 var (
-	nameStep  = regexp.MustCompile(`^((?:[^.\[\\]|\\.)+)((?:\[\d{1,3}\])*)(?:\.|$)`)
+	nameStep  = regexp.MustCompile(`^((?:[^.\[\\]|\\.)+)((?:\[\d{1,2}\])*)(?:\.|$)`)
 	nameIndex = regexp.MustCompile(`\d+`)
 	escaped   = regexp.MustCompile(`\\(.)`)
 )
@@ -91,9 +91,7 @@ func (p parameter) set(n, beneath *yamltree.Node, path yamltree.Path) *yamltree.
 			n = beneath
 		}
 		items := slices.Clone(n.Elements())
-		for len(items) <= step.Index {
-			items = append(items, &yamltree.Node{Pos: p.name.Pos})
-		}
+		items = append(items, slices.Repeat([]*yamltree.Node{{Pos: p.name.Pos}}, max(step.Index+1-len(items), 0))...)
 		items[step.Index] = p.set(items[step.Index], nil, path[1:])
 		return &yamltree.Node{Kind: yamltree.List, Items: items, Pos: p.name.Pos}
 	}
@@ -114,13 +112,15 @@ func parameterOf(item *yamltree.Node) (p parameter, ok bool) {
 
 // parameters reads a list of them as one layer.
 func (r *reader) parameters(list origin) {
+	// Each one copies the maps on its way.
+	const mostParameters = 1000
+	if len(list.value().Elements()) > mostParameters {
+		r.unread(list.place, fmt.Sprintf("there are more than %d", mostParameters), "move them into the values, where they are checked")
+		return
+	}
 	layer, beneath := yamltree.NewMap(), yamltree.Merge(r.Layers...)
 	for _, item := range list.items() {
 		p, ok := parameterOf(item.value())
-		if ok && r.IsTemplate && strings.Contains(p.value, "{{") && !p.isString {
-			// Its type is not known until it is rendered.
-			p.value = templateMark + p.value
-		}
 		if ok {
 			layer, ok = p.applyTo(layer, beneath)
 		}
@@ -132,9 +132,6 @@ func (r *reader) parameters(list origin) {
 		r.add(layer, list)
 	}
 }
-
-// templateMark starts the value of a parameter that is a template. It is never written back.
-const templateMark = yamltree.Blank
 
 // rewriteParameters returns the list that gives layer. Items that stay, or only move, keep their text and comments.
 func rewriteParameters(list origin, layer, beneath *yamltree.Node) (*yamltree.Node, error) {
@@ -201,7 +198,7 @@ func (w *parameterWriter) writeScalar(path yamltree.Path, entry yamltree.Entry) 
 	if w.byPos[value.Pos] != nil {
 		pos = value.Pos
 	}
-	item, text := w.byPos[pos], strings.TrimPrefix(value.Text, templateMark)
+	item, text := w.byPos[pos], value.Text
 	if value.Is(yamltree.Null) {
 		text = "null"
 	}

@@ -112,6 +112,9 @@ func (n *Node) IsEmpty() bool {
 // IsAnchored reports whether the source gives n a name for aliases to use.
 func (n *Node) IsAnchored() bool { return n != nil && !n.edited && n.raw != nil && n.raw.Anchor != "" }
 
+// IsQuoted reports whether the source has n in quotes.
+func (n *Node) IsQuoted() bool { return n != nil && n.raw != nil && isQuoted(n.raw) }
+
 // Get returns the value at a dotted path of plain keys, or nil if it is absent or null.
 func (n *Node) Get(dotted string) *Node {
 	for key, more := "", dotted != ""; more && n != nil; {
