@@ -53,6 +53,9 @@ func (f field) find(pattern string) []field {
 	if !hasWildcard {
 		return []field{f.get(fixed)}
 	}
+	if rest == "" {
+		return f.get(fixed).children()
+	}
 	var found []field
 	for _, child := range f.get(fixed).children() {
 		found = append(found, child.find(rest)...)

@@ -32,8 +32,8 @@ func (c Chart) leastRefused(releases shape.Releases, values *yamltree.Node) (kep
 		return len(slices.DeleteFunc(c.checkRefusals(values), func(p Problem) bool { return p.Severity != finding.Error }))
 	}
 	least := refusals(releases.Newest())
-	if least == 0 {
-		return releases, false
+	if least == 0 || least > mostRefusals {
+		return releases, least > 0
 	}
 	for r := range releases.All() {
 		if count := refusals(r); count < least {

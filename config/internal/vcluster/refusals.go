@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
@@ -21,16 +22,28 @@ type refusal struct {
 	check func(*meaning, field)
 }
 
-var allRefusals = sync.OnceValue(func() []refusal {
-	return slices.Concat(controlPlaneRefusals(), syncRefusals(), mappingRefusals(), privateNodeRefusals(), policyRefusals(), quantityRefusals())
+// refusalsBySection holds the rules by the top-level key that they are about.
+var refusalsBySection = sync.OnceValue(func() map[string][]refusal {
+	bySection := map[string][]refusal{}
+	for _, r := range slices.Concat(controlPlaneRefusals(), syncRefusals(), mappingRefusals(), privateNodeRefusals(), policyRefusals(), quantityRefusals()) {
+		section, _, _ := strings.Cut(r.at, ".")
+		bySection[section] = append(bySection[section], r)
+	}
+	return bySection
 })
+
+// mostRefusals bounds the work: placing a finding takes a search, and lint shows no more than this for a file.
+const mostRefusals = 1000
 
 // checkRefusals returns problems that only the author can settle.
 func (c Chart) checkRefusals(values *yamltree.Node) []Problem {
 	m := &meaning{Chart: c, values: values}
 	root := field{value: values}
-	for _, r := range allRefusals() {
-		if r.since <= c.Release && c.Release <= cmp.Or(r.until, Newest) {
+	for _, section := range values.Fields() {
+		for _, r := range refusalsBySection()[section.Key] {
+			if c.Release < r.since || c.Release > cmp.Or(r.until, Newest) {
+				continue
+			}
 			for _, f := range root.find(r.at) {
 				r.check(m, f)
 			}
@@ -48,10 +61,8 @@ func (c Chart) checkRefusals(values *yamltree.Node) []Problem {
 }
 
 func (m *meaning) refuse(severity finding.Severity, rule finding.Rule, f field, fault, remedy string) {
-	// Placing a finding takes a search, and lint shows no more than this for a file.
-	const mostProblems = 1000
 	// A key that the release does not read is reported as that.
-	if len(m.problems) > mostProblems || !m.readsPath(f.path) {
+	if len(m.problems) > mostRefusals || !m.readsPath(f.path) {
 		return
 	}
 	found := finding.At(m.values, f.path, rule, fmt.Sprintf("%s cannot run with these values: %s %s", m.Label, f.path, fault), remedy)
