@@ -120,8 +120,7 @@ func (m *meaning) schedulerWithoutNodes() {
 	byFlag := slices.ContainsFunc(m.get(extraArgs).Elements(), func(arg *yamltree.Node) bool {
 		return strings.HasPrefix(arg.Text, syncFlag) && strings.Contains(arg.Text, "nodes")
 	})
-	// Private nodes are real, and need no sync.
-	if scheduler := m.schedulerSwitch(); scheduler != "" && m.isOff(nodes) && !byFlag && m.isOff("privateNodes.enabled") {
+	if scheduler := m.schedulerSwitch(); scheduler != "" && m.isOff(nodes) && !byFlag {
 		m.reportMissing(finding.SchedulerNodes, scheduler, scheduler+" on and node sync off", "set "+nodes+" to true")
 	}
 }

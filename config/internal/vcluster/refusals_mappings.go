@@ -17,8 +17,8 @@ func mappingRefusals() []refusal {
 		{since: 23, at: fromHostResources + ".*", check: func(m *meaning, f field) {
 			if scope := f.get("scope").text(); scope == "Namespaced" {
 				m.mappings(f, referenceFault)
-			} else if scope == "Cluster" && f.has(byName) {
-				m.conflict(f.get(byName), "is set for the scope Cluster", "remove it, or set scope to Namespaced")
+			} else if !IsUnfilled(scope) && f.value.Get("scope") != nil && f.has(byName) {
+				m.conflict(f.get(byName), "is set for a scope other than Namespaced", "remove it, or set scope to Namespaced")
 			}
 		}},
 		{since: 26, at: "sync.toHost.namespaces", check: whenEnabled(func(m *meaning, f field) {

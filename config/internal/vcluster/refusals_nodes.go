@@ -31,6 +31,7 @@ func privateNodeRefusals() []refusal {
 		{since: 30, at: autoNodes + ".*.static.*", check: (*meaning).nodePool},
 		{since: 30, at: autoNodes + ".*.dynamic.*", check: (*meaning).nodePool},
 		{since: 30, at: autoNodes, check: func(m *meaning, f field) {
+			m.notEmpty(f.find("*.provider"))
 			m.unique(f.find("*.provider"))
 			m.unique(slices.Concat(f.find("*.static.*.name"), f.find("*.dynamic.*.name")))
 		}},
@@ -81,6 +82,7 @@ func (m *meaning) twoDefaultClasses(driver field) {
 }
 
 func (m *meaning) nodePool(pool field) {
+	m.notEmpty(slices.Concat(pool.find("name"), pool.find("provider"), pool.find("requirements.*.property"), pool.find("nodeTypeSelector.*.property")))
 	if quantity := pool.get("quantity"); strings.HasPrefix(quantity.text(), "-") {
 		m.invalid(quantity, "use 0 or more")
 	}
@@ -99,9 +101,17 @@ func (m *meaning) nodePool(pool field) {
 	}
 }
 
+func (m *meaning) notEmpty(fields []field) {
+	for _, f := range fields {
+		if f.text() == "" {
+			m.invalid(f, "give it a value")
+		}
+	}
+}
+
 func decodesAs[T any](m *meaning, f field) {
 	data, _ := json.Marshal(f.value.Plain()) // Plain values always encode.
 	if err := json.Unmarshal(data, new(T)); err != nil && !holdsVariable(f.value) {
-		m.malformed(f, "has a value of the wrong type", strings.TrimPrefix(err.Error(), "json: "))
+		m.malformed(f, "has a value of the wrong form", strings.TrimPrefix(err.Error(), "json: "))
 	}
 }

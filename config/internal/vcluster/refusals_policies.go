@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -13,6 +15,8 @@ func policyRefusals() []refusal {
 	const denyRules = "experimental.denyProxyRequests.*.rules.*"
 	return []refusal{
 		{since: 20, at: "policies.centralAdmission.*.*.webhooks.*", check: (*meaning).webhook},
+		{since: 20, at: "policies.centralAdmission.validatingWebhooks.*", check: decodesAs[admissionv1.ValidatingWebhookConfiguration]},
+		{since: 20, at: "policies.centralAdmission.mutatingWebhooks.*", check: decodesAs[admissionv1.MutatingWebhookConfiguration]},
 		{since: 20, at: "networking.resolveDNS.*", check: (*meaning).dnsRule},
 		{since: 20, at: "experimental.denyProxyRequests.*.namespaces.*", check: func(m *meaning, f field) {
 			if !isNamespace(f.text()) {
@@ -45,7 +49,7 @@ func (m *meaning) webhook(hook field) {
 		m.invalid(client.get("url"), "use a URL")
 	}
 	if bundle := client.get("caBundle"); bundle.text() != "" {
-		if certificates, err := base64.StdEncoding.DecodeString(bundle.text()); err != nil || !x509.NewCertPool().AppendCertsFromPEM(certificates) {
+		if certificates, err := base64.StdEncoding.DecodeString(bundle.text()); err == nil && !x509.NewCertPool().AppendCertsFromPEM(certificates) {
 			m.invalid(bundle, "use PEM certificates, encoded as base64")
 		}
 	}

@@ -82,6 +82,8 @@ func TestRefusals(t *testing.T) {
 		{30, 37, private + "privateNodes.autoNodes: [{provider: a}, {provider: a}]", "conflict privateNodes.autoNodes[1].provider"},
 		{28, 29, private + "privateNodes.autoNodes.static: [{name: a, provider: a, quantity: -1}]", "wrong-value privateNodes.autoNodes.static[0].quantity"},
 		{30, 37, fmt.Sprintf(pool, "operator: Exists, value: a"), "conflict privateNodes.autoNodes[0].dynamic[0].nodeTypeSelector[0]"},
+		{30, 37, private + "privateNodes.autoNodes: [{provider: a, dynamic: [{name: ''}]}]", "wrong-value privateNodes.autoNodes[0].dynamic[0].name"},
+		{26, 37, private + "sync.toHost.pods.hybridScheduling.enabled: true", "scheduler-needs-nodes sync.toHost.pods.hybridScheduling.enabled"},
 		{30, 37, fmt.Sprintf(pool, "operator: In"), "missing-value privateNodes.autoNodes[0].dynamic[0].nodeTypeSelector[0]"},
 		{34, 37, private + "privateNodes.autoUpgrade.podSecurityContext.runAsUser: root", "wrong-value privateNodes.autoUpgrade.podSecurityContext"},
 		{37, 37, private + "deploy.csi.kubeVirt.enabled: true", "missing-value deploy.csi.kubeVirt.enabled"},
@@ -90,6 +92,7 @@ func TestRefusals(t *testing.T) {
 
 		{20, 37, fmt.Sprintf(hook, "service: {name: a}"), "missing-value policies.centralAdmission.validatingWebhooks[0].webhooks[0].clientConfig.service"},
 		{20, 37, fmt.Sprintf(hook, "url: 'https://a', caBundle: YQ=="), "wrong-value policies.centralAdmission.validatingWebhooks[0].webhooks[0].clientConfig.caBundle"},
+		{20, 37, fmt.Sprintf(hook, "url: 'https://a', caBundle: '?'"), "wrong-value policies.centralAdmission.validatingWebhooks[0]"},
 		{20, 37, "experimental.denyProxyRequests: [{rules: [{operations: ['*', get]}]}]", "conflict experimental.denyProxyRequests[0].rules[0].operations[0]"},
 		{20, 37, "networking.resolveDNS: [{service: a, target: {ip: 192.0.2.1}}]", "wrong-value networking.resolveDNS[0].service"},
 		{20, 37, "networking.resolveDNS: [{hostname: a}]", "missing-value networking.resolveDNS[0].target"},
