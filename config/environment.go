@@ -10,6 +10,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 const (
@@ -82,7 +83,7 @@ func unknownVariables(known []string) []finding.Finding {
 			continue
 		}
 		remedy := "unset it"
-		if nearest, ok := shape.Nearest(name, known); ok {
+		if nearest, ok := words.Nearest(name, known); ok {
 			remedy = "did you mean " + nearest + "?"
 		}
 		findings = append(findings, finding.Finding{

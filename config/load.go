@@ -9,6 +9,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Load reads the settings. From weakest to strongest they come from the defaults, the files in
@@ -85,10 +86,10 @@ func (l *loader) layers() []*yamltree.Node {
 func (l *loader) readValues(values *yamltree.Node, format *shape.Key) *yamltree.Node {
 	storage := vcluster.ReadStorage(values, format)
 	l.findings = append(l.findings, storage.Findings...)
-	name := finding.Printable(values.Pos.Source.Name)
+	name := words.Printable(values.Pos.Source.Name)
 	l.notes = append(l.notes, fmt.Sprintf("%s has no apiVersion, so it is read as vCluster values; storage settings in it: %d", name, len(storage.Readings)))
 	for _, reading := range storage.Readings {
-		l.notes = append(l.notes, fmt.Sprintf("%s:%d: %s", name, reading.Pos.Line, finding.Printable(reading.String())))
+		l.notes = append(l.notes, fmt.Sprintf("%s:%d: %s", name, reading.Pos.Line, words.Printable(reading.String())))
 	}
 	return storage.Settings
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // draft is one vCluster's values while they are changed.
@@ -30,7 +30,7 @@ func (d *draft) at(path yamltree.Path) *yamltree.Node {
 }
 
 func (d *draft) note(format string, args ...any) {
-	d.result.Notes = append(d.result.Notes, finding.Printable(d.name+": "+fmt.Sprintf(format, args...)))
+	d.result.Notes = append(d.result.Notes, words.Printable(d.name+": "+fmt.Sprintf(format, args...)))
 }
 
 // set changes the layer that has the last word on path, and leaves a value that is right as it was written.

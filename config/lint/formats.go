@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // WriteJSON prints {"findings": [...], "filesChecked": N, "checkedFor": [...]}.
@@ -26,8 +27,8 @@ func (r Report) WriteGitHub(w io.Writer) error {
 	var b strings.Builder
 	for _, f := range r.findings {
 		fmt.Fprintf(&b, "::%s file=%s,line=%d,col=%d,title=%s::%s\n",
-			f.Severity, property.Replace(finding.Printable(filepath.ToSlash(f.File))), f.Line, f.Column, f.Rule,
-			data.Replace(finding.Printable(f.Message)+"\n"+finding.Printable(f.Remedy)))
+			f.Severity, property.Replace(words.Printable(filepath.ToSlash(f.File))), f.Line, f.Column, f.Rule,
+			data.Replace(words.Printable(f.Message)+"\n"+words.Printable(f.Remedy)))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

@@ -9,6 +9,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/linter"
 	"github.com/volbridge/volbridge/config/internal/target"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Options says how to check.
@@ -60,5 +61,5 @@ func (r Report) Summary() string {
 		// The formats are sorted, so vCluster need be named only once.
 		summary += ", for " + strings.ReplaceAll(strings.Join(r.formats, ", "), ", vcluster ", ", ")
 	}
-	return finding.Printable(summary)
+	return words.Printable(summary)
 }

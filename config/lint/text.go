@@ -9,17 +9,13 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // WriteText prints the report as a compiler would, with its notes and a summary.
 func (r Report) WriteText(w io.Writer, inColor bool) error {
 	const bold, red, yellow, blue = "1", "1;31", "1;33", "34"
-	paint := func(code, text string) string {
-		if !inColor {
-			return text
-		}
-		return "\x1b[" + code + "m" + text + "\x1b[0m"
-	}
+	paint := func(code, text string) string { return words.Paint(inColor, code, text) }
 	var b strings.Builder
 	for _, f := range r.findings {
 		color := red
@@ -27,8 +23,8 @@ func (r Report) WriteText(w io.Writer, inColor bool) error {
 			color = yellow
 		}
 		fmt.Fprintf(&b, "%s %s %s [%s]\n",
-			paint(bold, fmt.Sprintf("%s:%d:%d:", finding.Printable(f.File), f.Line, f.Column)),
-			paint(color, string(f.Severity)+":"), finding.Printable(f.Message), f.Rule)
+			paint(bold, fmt.Sprintf("%s:%d:%d:", words.Printable(f.File), f.Line, f.Column)),
+			paint(color, string(f.Severity)+":"), words.Printable(f.Message), f.Rule)
 		number := fmt.Sprintf("%4d", f.Line)
 		margin := strings.Repeat(" ", len(number))
 		if f.SourceLine != "" {
@@ -36,7 +32,7 @@ func (r Report) WriteText(w io.Writer, inColor bool) error {
 			fmt.Fprintf(&b, "%s %s\n", paint(blue, number+" |"), line)
 			fmt.Fprintf(&b, "%s %s%s\n", paint(blue, margin+" |"), strings.Repeat(" ", caret), paint(color, "^"))
 		}
-		fmt.Fprintf(&b, "%s %s\n\n", paint(blue, margin+" ="), finding.Printable(f.Remedy))
+		fmt.Fprintf(&b, "%s %s\n\n", paint(blue, margin+" ="), words.Printable(f.Remedy))
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintln(&b, note)
@@ -74,7 +70,7 @@ func excerpt(line string, column int) (text string, caret int) {
 			b.WriteString("...")
 			break
 		}
-		shown := finding.Printable(string(r))
+		shown := words.Printable(string(r))
 		b.WriteString(shown)
 		if at < column {
 			caret += cells(shown)

@@ -11,6 +11,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // draft is the values of one installation while they are converted.
@@ -62,7 +63,7 @@ func (d *draft) note(pos yamltree.Pos, format string, args ...any) {
 
 func (d *draft) hazard(pos yamltree.Pos, format string, args ...any) {
 	if file, _, isOwn := d.placeOf(pos); isOwn {
-		d.report.Hazards = append(d.report.Hazards, finding.Printable(file+": "+fmt.Sprintf(format, args...)))
+		d.report.Hazards = append(d.report.Hazards, words.Printable(file+": "+fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Options says what to convert between.
@@ -172,7 +173,7 @@ func (m *migration) noteAt(file string, line int, format string, args ...any) {
 	if line > 0 {
 		place += fmt.Sprintf(":%d", line)
 	}
-	m.notes = append(m.notes, note{file, line, finding.Printable(place + ": " + fmt.Sprintf(format, args...))})
+	m.notes = append(m.notes, note{file, line, words.Printable(place + ": " + fmt.Sprintf(format, args...))})
 }
 
 func (m *migration) sortedNotes() []string {

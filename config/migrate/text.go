@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // WriteText prints the report for a person.
@@ -17,7 +17,7 @@ func (r Report) WriteText(w io.Writer) error {
 		return nil
 	}
 	var b strings.Builder
-	row := func(label, text string) { fmt.Fprintf(&b, "  %-14s %s\n", label, finding.Printable(text)) }
+	row := func(label, text string) { fmt.Fprintf(&b, "  %-14s %s\n", label, words.Printable(text)) }
 	rows := func(label string, texts []string) {
 		for _, text := range texts {
 			row(label, text)
@@ -29,7 +29,7 @@ func (r Report) WriteText(w io.Writer) error {
 		if u.IsFromAssumed {
 			from += " (assumed from the keys; say otherwise with --from)"
 		}
-		fmt.Fprintf(&b, "\n%s\n", finding.Printable(fmt.Sprintf("%s: from vcluster %s to %s", u.File, from, u.To)))
+		fmt.Fprintf(&b, "\n%s\n", words.Printable(fmt.Sprintf("%s: from vcluster %s to %s", u.File, from, u.To)))
 		after := u.After.facts()
 		for i, fact := range u.Before.facts() {
 			if fact.text != after[i].text {

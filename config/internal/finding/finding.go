@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Severity says whether a finding fails the check.
@@ -91,7 +92,7 @@ func (f Finding) String() string {
 	if f.Line > 0 {
 		place += fmt.Sprintf(":%d:%d", f.Line, f.Column)
 	}
-	return Printable(fmt.Sprintf("%s: %s: %s", place, f.Message, f.Remedy))
+	return words.Printable(fmt.Sprintf("%s: %s: %s", place, f.Message, f.Remedy))
 }
 
 // HasError reports whether any of findings is an error.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // maxFindings bounds the output for one file.
@@ -26,7 +27,7 @@ type verdict struct {
 }
 
 func (v *verdict) note(format string, args ...any) {
-	v.notes = append(v.notes, finding.Printable(v.name+": "+fmt.Sprintf(format, args...)))
+	v.notes = append(v.notes, words.Printable(v.name+": "+fmt.Sprintf(format, args...)))
 }
 
 func (l *linter) record(v verdict) {
@@ -91,7 +92,7 @@ func (r *Report) limit() {
 	counts := map[string]int{}
 	r.Findings = finding.Sorted(slices.DeleteFunc(findings, func(f finding.Finding) bool {
 		if counts[f.File]++; counts[f.File] == maxFindings+1 {
-			r.Notes = append(r.Notes, finding.Printable(fmt.Sprintf("%s: only %d of its findings are shown", f.File, maxFindings)))
+			r.Notes = append(r.Notes, words.Printable(fmt.Sprintf("%s: only %d of its findings are shown", f.File, maxFindings)))
 		}
 		return counts[f.File] > maxFindings
 	}))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Explain words a misfit of the format whose root is k. The format's name is for the message.
@@ -25,7 +26,7 @@ func (k *Key) Explain(m Misfit, format string) finding.Finding {
 	case finding.WrongValue:
 		message = fmt.Sprintf("%s must be %s, not %s", m.Path, form.Describe(), finding.Quote(value.Text))
 		remedy = "use " + form.Describe()
-		if nearest, ok := Nearest(value.Text, form.Allowed); ok {
+		if nearest, ok := words.Nearest(value.Text, form.Allowed); ok {
 			remedy = "did you mean " + nearest + "?"
 		}
 	default:

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Suggest returns the keys of release r that may have been meant by the unknown one at path:
@@ -21,7 +20,7 @@ func (k *Key) Suggest(path yamltree.Path, r Release) []yamltree.Path {
 	if nested := yamltree.ParsePath(name); len(nested) > 1 && parent.At(nested).Releases().Has(r) {
 		return []yamltree.Path{slices.Concat(parentPath, nested)}
 	}
-	if nearest, ok := Nearest(name, keyNames(parent.Named(r))); ok {
+	if nearest, ok := words.Nearest(name, keyNames(parent.Named(r))); ok {
 		return []yamltree.Path{parentPath.Key(nearest)}
 	}
 	// Most sections have a switch, so finding one nearby says nothing.
@@ -73,21 +72,4 @@ func DidYouMean(paths []yamltree.Path) string {
 		names[i] = path.String()
 	}
 	return "did you mean " + finding.Join(names, "or") + "?"
-}
-
-// Nearest returns the candidate that word is a slip for, if there is one.
-func Nearest(word string, candidates []string) (string, bool) {
-	word = strings.ToLower(word)
-	// A slip changes up to a third of a word: from two to four letters, but never more than half.
-	mostEdits := min(max(len(word)/3, 2), 4, len(word)/2)
-	best, bestDistance := "", mostEdits+1
-	for _, candidate := range candidates {
-		if max(len(word)-len(candidate), len(candidate)-len(word)) >= bestDistance {
-			continue
-		}
-		if distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); distance < bestDistance {
-			best, bestDistance = candidate, distance
-		}
-	}
-	return best, best != ""
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/settingsv1"
-	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Finder finds values in the files of one tree.
@@ -73,6 +73,6 @@ func isSettings(document *yamltree.Node) bool {
 	if version == nil || document.Get("kind") != nil {
 		return false
 	}
-	_, isNear := shape.Nearest(version.Text, []string{config.APIVersion})
+	_, isNear := words.Nearest(version.Text, []string{config.APIVersion})
 	return isNear || strings.HasPrefix(version.Text, "volbridge") || document.Get("sync.toHost") != nil || document.Get("sync.fromHost") != nil
 }
