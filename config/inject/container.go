@@ -23,6 +23,7 @@ secret:
 
 // The container has no probe: its pod's readiness gates the tenant's API. The server is named because
 // exportKubeConfig.server changes the one in the Secret. The brackets are for IPv6, and do no harm to IPv4.
+// --sidecar is given as a variable, which an older image ignores. It would refuse the flag.
 const container = `
 name: ` + sidecar.Name + `
 image: ` + defaultImage + `
@@ -34,6 +35,7 @@ env:
   - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
   - {name: VOLBRIDGE_NAME, valueFrom: {fieldRef: {fieldPath: "metadata.labels['release']"}}}
   - {name: VOLBRIDGE_HOST_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+  - {name: VOLBRIDGE_SIDECAR, value: "true"}
   - {name: VOLBRIDGE_VIRTUAL_KUBECONFIG, value: /var/run/volbridge/config}
 volumeMounts:
   - {name: ` + sidecar.VolumeName + `, mountPath: /var/run/volbridge, readOnly: true}

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,6 +98,19 @@ func TestWholeResult(t *testing.T) {
 	must(t, err)
 	if diff := cmp.Diff(string(want), string(got)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func TestSidecarOfTheFirstReleaseIsOnlyAddedTo(t *testing.T) {
+	before, err := os.ReadFile("testdata/injected-by-first-release.yaml")
+	must(t, err)
+	after := strings.Split(string(injected(t, string(before), forRelease(t, "0.36")).Data), "\n")
+	added := slices.IndexFunc(after, func(line string) bool { return strings.Contains(line, "VOLBRIDGE_SIDECAR") })
+	if added < 0 {
+		t.Fatal("the sidecar would still exit on settings that are not valid")
+	}
+	if diff := cmp.Diff(string(before), strings.Join(slices.Delete(after, added, added+2), "\n")); diff != "" {
+		t.Errorf("-before +after:\n%s", diff)
 	}
 }
 

@@ -34,6 +34,8 @@ controlPlane:
             valueFrom:
               fieldRef:
                 fieldPath: metadata.namespace
+          - name: VOLBRIDGE_SIDECAR
+            value: "true"
           - name: VOLBRIDGE_VIRTUAL_KUBECONFIG
             value: /var/run/volbridge/config
           - name: VOLBRIDGE_VIRTUAL_SERVER
