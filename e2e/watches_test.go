@@ -36,10 +36,11 @@ func TestHealthySyncerLogsNoWarning(t *testing.T) {
 	w.awaitOffered(hostClasses()...)
 	b := w.bind("data")
 
-	// The lease moves the datastore on, past the last event.
-	w.awaitHeartbeat()
+	// This stands for the five to ten minutes that a watch lasts.
 	w.must(w.host.Compact(t.Context()))
+	proxy.AgeNextWatch("events")
 	proxy.EndWatches()
+	w.await(func(context.Context) error { return same("watches that began too far back", proxy.Spoiled(), 1) })
 
 	w.host.warn(b.HostClaim, "the disk is failing")
 	w.tenant.awaitEvent(b.Claim, corev1.EventTypeWarning, "the disk is failing")

@@ -41,6 +41,7 @@ type Proxy struct {
 	spoiled     atomic.Int64
 	hold        atomic.Pointer[hold]
 	watches     atomic.Pointer[watchGroup]
+	toAge       atomic.Pointer[string]
 	brokenLists atomic.Pointer[brokenLists]
 }
 
@@ -62,6 +63,7 @@ func (p *Plane) StartProxy(user Identity) (*Proxy, error) {
 		Transport: transport,
 		Rewrite: func(request *httputil.ProxyRequest) {
 			request.SetURL(target)
+			proxy.ageWatch(request.Out.URL)
 			request.Out.Header.Del("Authorization")
 		},
 		ModifyResponse: func(response *http.Response) error {
@@ -98,7 +100,7 @@ func (p *Plane) interpose(user *Identity) (*Proxy, error) {
 // Do sets what happens to requests from now on.
 func (p *Proxy) Do(mischief Mischief) { p.mischief.Store(int32(mischief)) }
 
-// Spoiled counts the replies dropped, the requests throttled and the lists broken.
+// Spoiled counts the requests that were dropped, throttled, broken or aged.
 func (p *Proxy) Spoiled() int64 { return p.spoiled.Load() }
 
 func (p *Proxy) does(mischief Mischief) bool { return Mischief(p.mischief.Load()) == mischief }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"net/url"
+	"path"
 	"sync/atomic"
 )
 
@@ -23,8 +25,21 @@ func newWatchGroup() *watchGroup {
 // StallWatches makes the open watches bring nothing more: no event, no bookmark and no end. New ones work.
 func (p *Proxy) StallWatches() { p.watches.Swap(newWatchGroup()).stalled.Store(true) }
 
-// EndWatches ends the open watches without an error, as an API server does after five to ten minutes.
+// EndWatches ends the open watches without an error, before their time.
 func (p *Proxy) EndWatches() { p.watches.Swap(newWatchGroup()).end() }
+
+// AgeNextWatch makes the next watch of the resource begin at the datastore's first version.
+// After [Plane.Compact], the API server answers it as it does a watch that resumes after a long quiet.
+func (p *Proxy) AgeNextWatch(resource string) { p.toAge.Store(&resource) }
+
+func (p *Proxy) ageWatch(target *url.URL) {
+	query, resource := target.Query(), p.toAge.Load()
+	if resource != nil && query.Has("watch") && path.Base(target.Path) == *resource && p.toAge.CompareAndSwap(resource, nil) {
+		query.Set("resourceVersion", "1")
+		target.RawQuery = query.Encode()
+		p.spoiled.Add(1)
+	}
+}
 
 func (p *Proxy) addToWatchGroup(response *http.Response) {
 	if !response.Request.URL.Query().Has("watch") {
