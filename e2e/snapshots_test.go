@@ -9,6 +9,7 @@ import (
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -157,6 +158,18 @@ func snapshotsWhileTheSyncerIsDown(w *world) {
 			s := w.take("nightly", w.bindWithData("data"), lab.DefaultSnapshotClass)
 			next()
 			w.forget(s.content)
+			w.tenant.remove(s.snapshot)
+			next()
+			w.tenant.awaitGone(s.snapshot)
+			w.stays(w.onHost(s))
+		},
+		// A snapshot controller in the tenant does this by itself, if it is quicker than the snapshot's deletion.
+		"content removed by force and made anew": func(w *world, next func()) {
+			s := w.take("nightly", w.bindWithData("data"), lab.DefaultSnapshotClass)
+			next()
+			anew := &snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: s.content.Name}, Spec: s.content.Spec}
+			w.forget(s.content)
+			w.must(client.IgnoreAlreadyExists(w.tenant.Client.Create(w.t.Context(), anew)))
 			w.tenant.remove(s.snapshot)
 			next()
 			w.tenant.awaitGone(s.snapshot)

@@ -57,19 +57,22 @@ func (in Input) policy() snapshotv1.DeletionPolicy {
 
 // asked returns the policy that the tenant has asked for and not yet got, by the same rule as for a volume.
 func (in Input) asked() snapshotv1.DeletionPolicy {
+	// A content that was removed by force may have taken a request with it.
+	if in.contentVanished() && in.policy() != retain {
+		return retain
+	}
 	if in.Content == nil {
-		// A content that was removed by force may have taken a request with it.
-		if in.contentVanished() && in.policy() != retain {
-			return retain
-		}
 		return ""
 	}
 	policy := asReclaimPolicy(in.Content.Spec.DeletionPolicy)
 	return snapshotv1.DeletionPolicy(marks.AgreedOn(in.Content).Asks(policy, asReclaimPolicy(in.policy()), in.Record.Revision))
 }
 
+// contentVanished also holds once a snapshot controller in the tenant has made the content anew, from its class.
+// We mark a snapshot only after its content has our agreement.
 func (in Input) contentVanished() bool {
-	return in.Content == nil && WasTaken(in.Snapshot) && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil
+	madeAnew := in.Content != nil && marks.AgreedOn(in.Content) == nil && in.Snapshot.Annotations[marks.BoundAnnotation] == string(in.Snapshot.UID)
+	return (in.Content == nil || madeAnew) && WasTaken(in.Snapshot) && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil
 }
 
 // forwardPolicy takes the tenant's request to the host's content where we may, and always to the record.
@@ -83,7 +86,7 @@ func (in Input) forwardPolicy() plan.Plan {
 	record.Retain = asked == retain
 	record.Revision++
 	p := plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note whether the tenant wants the snapshot retained")
-	if in.Content == nil {
+	if in.contentVanished() {
 		p = p.Noting(plan.Stuck.Because(plan.KeptOnHost, "The snapshot's content was removed without the syncer seeing its deletionPolicy, so that is taken to be Retain.").
 			Mend("If the data should go with the snapshot, set Delete on the new content, or use `volbridge prune`."))
 	}
