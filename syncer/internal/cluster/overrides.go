@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -29,8 +30,9 @@ const (
 type ledger struct {
 	mu        sync.Mutex
 	overrides map[view.Ref]overridden
-	// tallies are those of the window that began at windowStart.
-	tallies     map[tallyKey]tally
+	// tallies are those of the window that began at windowStart, by the hash of a tallyKey, to save memory.
+	tallies     map[uint64]tally
+	seed        maphash.Seed
 	windowStart time.Time
 }
 
@@ -108,14 +110,15 @@ func (l *ledger) note(write plan.Write, base, result client.Object) bool {
 
 func (l *ledger) count(key tallyKey) tally {
 	if time.Since(l.windowStart) > repeatWindow {
-		l.tallies, l.windowStart = map[tallyKey]tally{}, time.Now()
+		l.tallies, l.seed, l.windowStart = map[uint64]tally{}, maphash.MakeSeed(), time.Now()
 		maps.DeleteFunc(l.overrides, func(_ view.Ref, known overridden) bool { return time.Since(known.at) >= OverrideLifetime })
 	}
-	count := l.tallies[key]
+	hash := maphash.Comparable(l.seed, key)
+	count := l.tallies[hash]
 	if count.writes++; count.writes > usualWrites && count.runs == nil {
 		count.runs = map[string]run{}
 	}
-	l.tallies[key] = count
+	l.tallies[hash] = count
 	return count
 }
 
