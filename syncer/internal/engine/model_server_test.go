@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing/synctest"
 	"time"
 
@@ -72,6 +73,8 @@ func (s server) List(_ context.Context, list client.ObjectList, _ ...client.List
 type lateWatch struct {
 	version int
 	events  chan watch.Event
+	// mu orders the end of the watch after the last event.
+	mu sync.Mutex
 }
 
 func (w *lateWatch) ResultChan() <-chan watch.Event { return w.events }
@@ -87,6 +90,8 @@ func (s server) Watch(ctx context.Context, list client.ObjectList, options ...cl
 		case <-ctx.Done():
 		case <-time.After(time.Duration(*raw.TimeoutSeconds) * time.Second):
 		}
+		w.mu.Lock()
+		defer w.mu.Unlock()
 		close(w.events)
 	}()
 	return w, nil
@@ -105,7 +110,9 @@ func (m *model) refresh(which func(view.Collection) bool) {
 			event.Type = watch.Deleted
 		}
 		w.version = versionOf(c.obj)
+		w.mu.Lock()
 		w.events <- event
+		w.mu.Unlock()
 		synctest.Wait()
 	}
 }
