@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"cmp"
 	"strings"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
@@ -21,8 +20,8 @@ type Placement struct {
 	Selector *metav1.LabelSelector
 	// CloneOf names the tenant's claim to copy, in the same namespace.
 	CloneOf string
-	// RestoreOf names the tenant's snapshot to restore, in the same namespace.
-	RestoreOf string
+	// RestoreOf is the tenant's name for the host snapshot to restore.
+	RestoreOf types.NamespacedName
 	// Annotations are what the class's secret templates read from the host claim.
 	Annotations map[string]string
 }
@@ -56,10 +55,10 @@ func (t Translator) HostClaim(claim *corev1.PersistentVolumeClaim, at Placement)
 			VolumeAttributesClassName: claim.Spec.VolumeAttributesClassName,
 		},
 	}
-	if name := cmp.Or(at.CloneOf, at.RestoreOf); name != "" {
-		source := corev1.TypedLocalObjectReference{Kind: "PersistentVolumeClaim", Name: t.HostKey(types.NamespacedName{Namespace: claim.Namespace, Name: name}).Name}
-		if at.RestoreOf != "" {
-			source.APIGroup, source.Kind = new(snapshotv1.GroupName), "VolumeSnapshot"
+	if at.CloneOf != "" || at.RestoreOf.Name != "" {
+		source := corev1.TypedLocalObjectReference{APIGroup: new(snapshotv1.GroupName), Kind: "VolumeSnapshot", Name: t.HostKey(at.RestoreOf).Name}
+		if at.CloneOf != "" {
+			source = corev1.TypedLocalObjectReference{Kind: "PersistentVolumeClaim", Name: t.HostKey(types.NamespacedName{Namespace: claim.Namespace, Name: at.CloneOf}).Name}
 		}
 		host.Spec.DataSource = &source
 		host.Spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}

@@ -81,7 +81,7 @@ func (in Input) heldBack() plan.Verdict {
 	}
 	if len(in.Snapshots) > 0 && in.Paired() {
 		return plan.Working.Because(plan.InUse, "The claim is not deleted while snapshots of it are being taken: %s.", strings.Join(in.Snapshots, ", ")).
-			Mend("Wait for them, or delete them.")
+			Mend("See their events. Delete one that the host cannot take, or wait for it.")
 	}
 	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), func(name string) bool { return name == translate.Finalizer })
 	if len(others) > 0 {

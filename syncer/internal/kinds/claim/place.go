@@ -168,7 +168,7 @@ func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
 	at := translate.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations}
 	if source != nil {
 		if isSnapshot(source) {
-			at.RestoreOf = source.Name
+			at.RestoreOf = in.Source.Snapshot
 		} else {
 			at.CloneOf = source.Name
 		}

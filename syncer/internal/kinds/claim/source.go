@@ -15,6 +15,8 @@ import (
 type Source struct {
 	// Exists says that the tenant has it, and is not deleting it. Ready says that its own pair on the host has the data.
 	Exists, Ready bool
+	// Snapshot is the tenant's name for the host snapshot that has the data.
+	Snapshot types.NamespacedName
 }
 
 func isClaim(source *corev1.TypedObjectReference) bool {
@@ -32,7 +34,7 @@ func gatherSource(v view.View, namespace string, source *corev1.TypedObjectRefer
 		return Source{Exists: claim != nil && claim.DeletionTimestamp == nil, Ready: host != nil && host.Status.Phase == corev1.ClaimBound}
 	case isSnapshot(source):
 		in := snapshot.Gather(v, key)
-		return Source{Exists: in.Snapshot != nil && in.Snapshot.DeletionTimestamp == nil, Ready: in.Paired() && snapshot.IsReady(in.Host)}
+		return Source{Exists: in.Snapshot != nil && in.Snapshot.DeletionTimestamp == nil, Ready: in.Paired() && snapshot.IsReady(in.Host), Snapshot: key}
 	}
 	return Source{}
 }
