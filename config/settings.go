@@ -96,9 +96,12 @@ type Switch struct {
 	Enabled bool `json:"enabled"`
 }
 
-// AutoSwitch turns one part on, off, or on where it can be had.
+// AutoSwitch turns the offer of one kind of class on, off, or on where it can be had, and holds its catalogue.
+// Selector and Mappings mean what they do in HostClasses. They are pointers so that the type stays comparable.
 type AutoSwitch struct {
-	Enabled Mode `json:"enabled" validate:"oneof=auto true false"`
+	Enabled  Mode                  `json:"enabled" validate:"oneof=auto true false"`
+	Selector *metav1.LabelSelector `json:"selector,omitempty" doc:"Offer the host classes with these labels. With a selector or a mapping, only the classes that either one names are offered."`
+	Mappings *Mappings             `json:"mappings,omitempty" doc:"Offer host classes under other names."`
 }
 
 // Claims says which of the tenant's claims are synced.

@@ -18,6 +18,8 @@ type Placement struct {
 	// Volume is the host volume to bind, once it is known that the claim may have it.
 	Volume   string
 	Selector *metav1.LabelSelector
+	// AttributesClass is the host's name for the claim's attributes class. With "" the claim's own name is used.
+	AttributesClass string
 	// CloneOf names the tenant's claim to copy, in the same namespace.
 	CloneOf string
 	// RestoreOf is the tenant's name for the host snapshot to restore.
@@ -67,6 +69,9 @@ func (t Translator) HostClaim(claim *corev1.PersistentVolumeClaim, at Placement)
 	record.Follow(host, claim)
 	Metadata{Annotations: at.Annotations}.overlay(host, Keys{})
 	SetSelectedNode(host, record.SelectedNode)
+	if name := claim.Spec.VolumeAttributesClassName; name != nil && at.AttributesClass != "" {
+		SetAttributesClass(host, at.AttributesClass, *name)
+	}
 	t.Store(host, record)
 	return host.DeepCopy()
 }
@@ -106,6 +111,7 @@ func (r *Record) TenantClaim(host *corev1.PersistentVolumeClaim) *corev1.Persist
 		request = size // A resize is under way, and a claim that asks for more than its disk has could not adopt it.
 	}
 	claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: *request}
+	claim.Spec.VolumeAttributesClassName = AttributesClassOf(host)
 	return claim
 }
 

@@ -11,11 +11,14 @@ import (
 )
 
 const (
-	claims        = "sync.toHost.persistentVolumeClaims"
-	volumes       = "sync.toHost.persistentVolumes"
-	tenantClasses = "sync.toHost.storageClasses"
-	hostClasses   = "sync.fromHost.storageClasses"
-	lentClaims    = "sync.fromHost.persistentVolumeClaims"
+	claims            = "sync.toHost.persistentVolumeClaims"
+	volumes           = "sync.toHost.persistentVolumes"
+	tenantClasses     = "sync.toHost.storageClasses"
+	hostClasses       = "sync.fromHost.storageClasses"
+	snapshots         = "sync.toHost.volumeSnapshots"
+	snapshotClasses   = "sync.fromHost.volumeSnapshotClasses"
+	attributesClasses = "sync.fromHost.volumeAttributesClasses"
+	lentClaims        = "sync.fromHost.persistentVolumeClaims"
 )
 
 // withoutEffect warns of each setting that is valid, but can have no effect beside the others.
@@ -27,6 +30,13 @@ func withoutEffect(keys *shape.Key, root *yamltree.Node) []finding.Finding {
 	e.needsSwitch("policy.allowedHostPaths", volumes)
 	e.needsSwitch("policy.allowedDrivers", volumes)
 	e.needsSwitch("policy.allowedProvisioners", tenantClasses)
+	for _, part := range []string{".selector", ".mappings"} {
+		e.needsSwitch(attributesClasses+part, attributesClasses)
+		e.needsSwitch(snapshotClasses+part, snapshotClasses)
+		if e.scalar(snapshotClasses+".enabled") == "auto" {
+			e.needsSwitch(snapshotClasses+part, snapshots)
+		}
+	}
 	if e.isOff(hostClasses) {
 		e.hiddenClasses()
 	} else {

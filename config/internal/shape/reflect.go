@@ -33,6 +33,8 @@ func keyOf(name string, value reflect.Value, rules string) *Key {
 		form.Type, key.Children = List, []*Key{keyOf(AnyItem, reflect.Zero(t.Elem()), "")}
 	case reflect.Map:
 		form.Type, key.Children = Map, []*Key{keyOf(AnyKey, reflect.Zero(t.Elem()), "")}
+	case reflect.Pointer:
+		return keyOf(name, reflect.Zero(t.Elem()), rules)
 	case reflect.Struct:
 		form.Type, key.Children = Object, fieldsOf(value)
 	default:

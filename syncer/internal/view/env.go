@@ -25,8 +25,9 @@ type Env struct {
 	// TenantMinor is the tenant's Kubernetes minor version. An older API drops some fields, and refuses some edits.
 	TenantMinor int
 
-	claimSelector, classSelector labels.Selector
-	loans                        map[types.NamespacedName]types.NamespacedName
+	claimSelector labels.Selector
+	catalogues    map[Kind]Catalogue
+	loans         map[types.NamespacedName]types.NamespacedName
 }
 
 // NewEnv returns an Env, or an error if a selector in the settings is not valid.
@@ -35,14 +36,14 @@ func NewEnv(name, hostNamespace string, settings config.Settings, tenantMinor in
 	if err != nil {
 		return nil, err
 	}
-	classes, err := metav1.LabelSelectorAsSelector(&settings.Sync.FromHost.StorageClasses.Selector)
+	classes, err := catalogues(settings.Sync.FromHost)
 	if err != nil {
 		return nil, err
 	}
 	return &Env{
 		Names:    translate.NewTranslator(translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming}),
 		Settings: settings, Access: map[Kind]Access{}, TenantMinor: tenantMinor,
-		claimSelector: claims, classSelector: classes, loans: loans(settings),
+		claimSelector: claims, catalogues: classes, loans: loans(settings),
 	}, nil
 }
 
@@ -56,11 +57,6 @@ func (e *Env) Clone() *Env {
 // Selects reports whether the claim selector lets a claim through.
 func (e *Env) Selects(claim metav1.Object) bool {
 	return e.claimSelector.Matches(labels.Set(claim.GetLabels()))
-}
-
-// ClassSelector picks the host classes to offer. It is empty if the settings give none.
-func (e *Env) ClassSelector() labels.Selector {
-	return e.classSelector
 }
 
 // ClaimNamespace is the host namespace that our claims are in, or "" for any.

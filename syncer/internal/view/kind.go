@@ -15,6 +15,9 @@ const (
 	Claim  Kind = "PersistentVolumeClaim"
 	Volume Kind = "PersistentVolume"
 	Class  Kind = "StorageClass"
+
+	AttributesClass Kind = "VolumeAttributesClass"
+	SnapshotClass   Kind = "VolumeSnapshotClass"
 )
 
 // KindOf returns an object's kind.

@@ -1,12 +1,15 @@
 package claim
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 func attributesOf(claim *corev1.PersistentVolumeClaim) string {
@@ -15,7 +18,7 @@ func attributesOf(claim *corev1.PersistentVolumeClaim) string {
 
 // attributesChanged reports whether the claim names an attributes class that its host claim does not.
 func (in Input) attributesChanged() bool {
-	return attributesOf(in.Claim) != "" && (in.Host == nil || attributesOf(in.Host) != attributesOf(in.Claim))
+	return attributesOf(in.Claim) != "" && (in.Host == nil || ptr.Deref(translate.AttributesClassOf(in.Host), "") != attributesOf(in.Claim))
 }
 
 // attributesObstacle holds back a class that the host would not apply. A host without the API drops the field in silence.
@@ -29,8 +32,8 @@ func (in Input) attributesObstacle() plan.Verdict {
 	case !in.Serves(view.Host, readonly.AttributesClass):
 		return plan.Stuck.Because(plan.NotSupported, "Attributes class %q cannot be applied, because the host does not serve VolumeAttributesClasses.", name).
 			Mend("Do without spec.volumeAttributesClassName, or have the host's administrator turn that API on.")
-	case in.AttributesMissing:
-		return plan.Stuck.Because(plan.ClassNotFound, "The host has no attributes class %q.", name).
+	case in.HostAttributes == "":
+		return plan.Stuck.Because(plan.ClassNotFound, "Attributes class %q does not exist, or the host does not offer it.", name).
 			Mend("Use one of the host's from `kubectl get volumeattributesclass`; %s offers them.", setting)
 	}
 	return plan.Verdict{}
@@ -45,18 +48,28 @@ func (in Input) modified(host *corev1.PersistentVolumeClaim) *corev1.PersistentV
 		return host
 	}
 	modified := host.DeepCopy()
-	modified.Spec.VolumeAttributesClassName = in.Claim.Spec.VolumeAttributesClassName
+	translate.SetAttributesClass(modified, in.HostAttributes, attributesOf(in.Claim))
 	return modified
+}
+
+// showAttributes puts the host's word on the attributes class into a claim's status, in the tenant's names.
+func (in Input) showAttributes(status *corev1.PersistentVolumeClaimStatus) {
+	status.CurrentVolumeAttributesClassName = readonly.AttributesClassName(in.Env, in.Host, in.Host.Status.CurrentVolumeAttributesClassName)
+	status.ModifyVolumeStatus = in.Host.Status.ModifyVolumeStatus.DeepCopy()
+	if change := status.ModifyVolumeStatus; change != nil {
+		change.TargetVolumeAttributesClassName = *readonly.AttributesClassName(in.Env, in.Host, &change.TargetVolumeAttributesClassName)
+	}
 }
 
 func (in Input) modifyVerdict() plan.Verdict {
 	name, status := attributesOf(in.Claim), in.Host.Status.ModifyVolumeStatus
+	hostName := cmp.Or(in.HostAttributes, attributesOf(in.Host))
 	switch obstacle := in.attributesObstacle(); {
 	case !obstacle.OK():
 		return obstacle
-	case name == "" || name == ptr.Deref(in.Host.Status.CurrentVolumeAttributesClassName, ""):
+	case name == "" || hostName == ptr.Deref(in.Host.Status.CurrentVolumeAttributesClassName, ""):
 		return plan.Verdict{}
-	case status != nil && status.Status == corev1.PersistentVolumeClaimModifyVolumeInfeasible:
+	case status != nil && status.TargetVolumeAttributesClassName == hostName && status.Status == corev1.PersistentVolumeClaimModifyVolumeInfeasible:
 		return plan.Stuck.Because(plan.ModifyFailed, "The host's driver refused attributes class %q. %s", name, in.lastWarning(anyReason)).
 			Mend("Choose another attributes class.")
 	}

@@ -50,8 +50,8 @@ type Input struct {
 	Match        Match
 	Source       Source
 
-	// AttributesMissing says that the host has no attributes class of the name that the claim newly asks for.
-	AttributesMissing bool
+	// HostAttributes is the host's name for the attributes class that the claim newly asks for, if that is offered.
+	HostAttributes string
 
 	// Pods and Snapshots are those that still need a claim that is being deleted. Pods are only for the message.
 	Pods, Snapshots []string
@@ -80,8 +80,8 @@ func Gather(v view.View, key types.NamespacedName) Input {
 	if !in.Paired() && in.Claim.Spec.VolumeName != "" || in.Host == nil && plan.HasFinalizer(in.Claim) {
 		in.Misnamed = in.findMisnamed(v)
 	}
-	if in.attributesChanged() && v.Watches(view.Host, readonly.AttributesClass) {
-		in.AttributesMissing = v.Object(view.Host, view.Named(readonly.AttributesClass, attributesOf(in.Claim))) == nil
+	if in.attributesChanged() {
+		in.HostAttributes = readonly.AttributesClassUnder(v, attributesOf(in.Claim))
 	}
 	switch {
 	case in.Claim.DeletionTimestamp != nil:
@@ -154,11 +154,11 @@ func (in *Input) defaultClass(v view.View) string {
 	if name := class.Default(v); name != "" || v.Access[view.Class].Read || in.Host != nil {
 		return name
 	}
-	hostName, err := v.HostDefaultFor(v.Names.HostClaim(in.Claim, translate.Placement{}))
-	if in.DefaultError = err; !class.IsOffered(v, hostName) {
+	hostName, err := v.HostDefaultFor(v.Names.HostClaim(in.Claim, translate.Placement{AttributesClass: in.HostAttributes}))
+	if in.DefaultError = err; !v.IsOffered(view.Class, hostName) {
 		return ""
 	}
-	return class.Mapped(v.Env, hostName)
+	return v.Catalogue(view.Class).TenantName(hostName)
 }
 
 // Paired reports whether the host claim is this very claim's.

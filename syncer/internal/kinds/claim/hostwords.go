@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
 
@@ -63,8 +64,8 @@ func (in Input) InTenantNames(text string) string {
 		}
 	}
 	// A mapped class may have a plain word for a name, so it is rewritten only where it is quoted.
-	for hostName, name := range in.Settings.Sync.FromHost.StorageClasses.Mappings.ByName {
-		if name == class {
+	for kind, name := range map[view.Kind]string{view.Class: class, view.AttributesClass: attributesOf(in.Claim)} {
+		if hostName := in.Catalogue(kind).MappedTo(name); hostName != "" {
 			more[`"`+hostName+`"`] = `"` + name + `"`
 		}
 	}

@@ -44,6 +44,7 @@ func (in Input) place() plan.Plan {
 func (in Input) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at translate.Placement) plan.Plan {
 	// A write to the claim proves that it is current. Without one, a cache might hide that it has had a disk already.
 	p.Confirm = plan.HasFinalizer(in.Claim)
+	at.AttributesClass = in.HostAttributes
 	return p.Create(view.Host, in.Names.HostClaim(claim, at), "claim a disk on the host")
 }
 

@@ -24,7 +24,7 @@ func (in Input) status() corev1.PersistentVolumeClaimStatus {
 		status.AllocatedResources, status.AllocatedResourceStatuses = host.AllocatedResources, host.AllocatedResourceStatuses
 	}
 	if in.Serves(view.Tenant, readonly.AttributesClass) {
-		status.CurrentVolumeAttributesClassName, status.ModifyVolumeStatus = host.CurrentVolumeAttributesClassName, host.ModifyVolumeStatus
+		in.showAttributes(&status)
 	}
 	status.Conditions = nil
 	for _, condition := range host.Conditions {

@@ -1,9 +1,6 @@
 package class
 
 import (
-	"maps"
-	"slices"
-
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,7 +31,7 @@ func shortfalls(env *view.Env) (found []kind.Shortfall) {
 	if mode := env.Settings.Sync.FromHost.StorageClasses.Enabled; mode != config.ModeOff && !env.Access[view.Class].Read {
 		found = append(found, kind.Shortfall{
 			Effect:  "the tenant is shown only stand-ins for the classes in mappings, and the selector picks none",
-			Setting: "sync.fromHost.storageClasses", Verbs: kind.ReadVerbs, Outright: mode == config.ModeOn || !env.ClassSelector().Empty(),
+			Setting: "sync.fromHost.storageClasses", Verbs: kind.ReadVerbs, Outright: mode == config.ModeOn || env.Catalogue(view.Class).HasSelector(),
 		})
 	}
 	return found
@@ -63,12 +60,11 @@ func hostPairs(v view.View, host client.Object) []view.Pair {
 	if translate.IsPrivate(host) {
 		return kind.RecordedPair(v, host)
 	}
-	return []view.Pair{view.Named(view.Class, Mapped(v.Env, host.GetName()))}
+	return []view.Pair{view.Named(view.Class, v.Catalogue(view.Class).TenantName(host.GetName()))}
 }
 
 func standingPairs(env *view.Env) (pairs []view.Pair) {
-	classes := env.Settings.Sync.FromHost.StorageClasses
-	for _, name := range append(slices.Collect(maps.Values(classes.Mappings.ByName)), classes.Default) {
+	for _, name := range append(env.Catalogue(view.Class).MappedNames(), env.Settings.Sync.FromHost.StorageClasses.Default) {
 		if name != "" {
 			pairs = append(pairs, view.Named(view.Class, name))
 		}

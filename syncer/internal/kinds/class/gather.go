@@ -22,7 +22,7 @@ type Input struct {
 	tenantMade bool
 
 	// Offer is the host class that is offered under the name.
-	Offer     *Offer
+	Offer     *view.Offer[*storagev1.StorageClass]
 	IsDefault bool
 
 	// Private is the host class at the name's private name, and Record its record if it is ours.
@@ -43,7 +43,7 @@ func Gather(v view.View, name string) Input {
 
 // GatherTarget reads only what says where a claim on the class goes.
 func GatherTarget(v view.View, name string) Input {
-	in := Input{Env: v.Env, Name: name, Tenant: v.Class(view.Tenant, name), Offer: OfferUnder(v, name)}
+	in := Input{Env: v.Env, Name: name, Tenant: v.Class(view.Tenant, name), Offer: view.OfferUnder[*storagev1.StorageClass](v, view.Class, name)}
 	in.tenantMade = in.Tenant != nil && !translate.IsOffer(in.Tenant)
 	if in.Private = v.Class(view.Host, v.Names.PrivateName(name)); in.Private != nil {
 		if record := v.Names.RecordOf(in.Private); record != nil && record.Name == name {
@@ -55,7 +55,7 @@ func GatherTarget(v view.View, name string) Input {
 	}
 	if in.tenantMade {
 		in.ProvisionerOffered = slices.ContainsFunc(find(v, view.Host, provisionerTerm(in.Tenant.Provisioner)),
-			func(host *storagev1.StorageClass) bool { return IsOffered(v, host.Name) })
+			func(host *storagev1.StorageClass) bool { return v.IsOffered(view.Class, host.Name) })
 	}
 	return in
 }

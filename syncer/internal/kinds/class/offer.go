@@ -62,22 +62,19 @@ func (in Input) unreadable() bool {
 	if in.Access[view.Class].Read || in.Tenant == nil || in.tenantMade || in.Tenant.Labels[translate.StandInLabel] != "" {
 		return false
 	}
-	return in.Settings.Sync.FromHost.StorageClasses.Enabled != config.ModeOff && (in.Offer != nil || !in.ClassSelector().Empty())
+	return in.Settings.Sync.FromHost.StorageClasses.Enabled != config.ModeOff && (in.Offer != nil || in.Catalogue(view.Class).HasSelector())
 }
 
 // unmetSetting speaks up for a setting that names a class which the tenant does not have, and is not offered.
 func (in Input) unmetSetting() plan.Verdict {
-	classes := in.Settings.Sync.FromHost.StorageClasses
 	if in.Offer != nil {
 		return plan.Verdict{}
 	}
-	for hostName, name := range classes.Mappings.ByName {
-		if name == in.Name {
-			return plan.Stuck.Because(plan.ClassNotFound, "Class %q is to be offered as %q, but the host has no such class of its own.", hostName, name).
-				Mend("Make it, or correct sync.fromHost.storageClasses.mappings.")
-		}
+	if hostName := in.Catalogue(view.Class).MappedTo(in.Name); hostName != "" {
+		return plan.Stuck.Because(plan.ClassNotFound, "Class %q is to be offered as %q, but the host has no such class of its own.", hostName, in.Name).
+			Mend("Make it, or correct sync.fromHost.storageClasses.mappings.")
 	}
-	if classes.Default == in.Name {
+	if in.Settings.Sync.FromHost.StorageClasses.Default == in.Name {
 		return plan.Stuck.Because(plan.ClassNotFound, "Class %q is to be the default, but the tenant has none of that name.", in.Name).
 			Mend("Set sync.fromHost.storageClasses.default to an offered class.")
 	}

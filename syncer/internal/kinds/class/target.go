@@ -6,6 +6,7 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Target is the host class that a claim on a tenant's class name goes to.
@@ -41,7 +42,7 @@ func (in Input) Target(claim *corev1.PersistentVolumeClaim) (Target, plan.Verdic
 	switch {
 	case in.Name == in.Settings.Sync.FromHost.StorageClasses.Default:
 		return Target{}, verdict.Mend("Set sync.fromHost.storageClasses.default to an offered class.")
-	case Restricted(in.Env):
+	case in.Catalogue(view.Class).Restricted():
 		return Target{}, verdict.Mend("Use a class from `kubectl get storageclass`, or offer this one with the selector or the mappings of sync.fromHost.storageClasses.")
 	}
 	return Target{}, verdict.Mend("Use a class from `kubectl get storageclass`, or make this one on the host (sync.fromHost.storageClasses offers it) or in the tenant (with sync.toHost.storageClasses).")

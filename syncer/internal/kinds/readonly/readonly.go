@@ -21,34 +21,73 @@ type input struct {
 	key    types.NamespacedName
 	word   string
 	tenant client.Object
+	// leaveAlone says that we cannot tell what the host has.
+	leaveAlone bool
 	// frozen has the fields of the tenant's copy that cannot change. It is nil if the host has nothing to show.
 	frozen client.Object
 	// follow sets the other fields and the metadata. It passes digest on to translate.MarkOffer.
 	follow func(offer client.Object, digest string)
+	// unmet speaks up for a mapping that names a class which the host does not have.
+	unmet plan.Verdict
 }
 
-// shown completes the description of a kind that has the same names on both sides. follow may be nil if all is frozen.
-func shown[T client.Object](d kind.Description, frozen func(host T) T, follow func(offer, host T) (annotations map[string]string)) *kind.Description {
-	d.Sides = kind.BothOrNeither
-	d.HostPairs = func(_ view.View, host client.Object) []view.Pair {
-		return []view.Pair{view.Named(d.Kind(), host.GetName())}
+// shown says how a kind with no namespace is shown, under the names that its catalogue gives.
+type shown[T client.Object] struct {
+	frozen func(host T) T
+	// follow is nil if all is frozen.
+	follow func(offer, host T) (annotations map[string]string)
+	// standIn is shown for a class in the mappings that we may not read.
+	standIn T
+}
+
+// describe completes the kind's description.
+func (s shown[T]) describe(d kind.Description) *kind.Description {
+	d.HostPairs = func(v view.View, host client.Object) []view.Pair {
+		return []view.Pair{view.Named(d.Kind(), v.Catalogue(d.Kind()).TenantName(host.GetName()))}
 	}
-	d.Gather = func(v view.View, key types.NamespacedName) kind.Gathered {
-		pair := view.Pair{Kind: d.Kind(), Key: key}
-		in := input{key: key, word: d.Word, tenant: v.Object(view.Tenant, pair)}
-		if host, found := v.Object(view.Host, pair).(T); found {
-			in.frozen = frozen(host)
-			in.follow = func(offer client.Object, digest string) {
-				var annotations map[string]string
-				if follow != nil {
-					annotations = follow(offer.(T), host)
-				}
-				translate.MarkOffer(offer, host, annotations, digest)
-			}
+	d.StandingPairs = func(env *view.Env) (pairs []view.Pair) {
+		for _, name := range env.Catalogue(d.Kind()).MappedNames() {
+			pairs = append(pairs, view.Named(d.Kind(), name))
 		}
-		return in
+		return pairs
 	}
+	d.Gather = func(v view.View, key types.NamespacedName) kind.Gathered { return s.gather(v, &d, key) }
 	return &d
+}
+
+func (s shown[T]) gather(v view.View, d *kind.Description, key types.NamespacedName) input {
+	in := input{key: key, word: d.Word, tenant: v.Object(view.Tenant, view.Pair{Kind: d.Kind(), Key: key})}
+	catalogue, offer := v.Catalogue(d.Kind()), view.OfferUnder[T](v, d.Kind(), key.Name)
+	wasReal := in.tenant != nil && in.tenant.GetLabels()[translate.StandInLabel] == ""
+	switch readable := v.Access[d.Kind()].Read; {
+	case !v.Watches(view.Tenant, d.Kind()) || !v.Serves(view.Host, d.Kind()):
+		in.leaveAlone = true
+	case !readable && wasReal:
+		// That we cannot read a class is no cause to withdraw it, if the settings may still offer it.
+		in.leaveAlone = offer != nil || catalogue.HasSelector()
+	case offer == nil:
+		if hostName := catalogue.MappedTo(key.Name); hostName != "" {
+			setting, _ := d.Switch(v.Settings)
+			in.unmet = plan.Stuck.Because(plan.ClassNotFound, "%s %q is to be offered as %q, but the host has no such class.", d.Kind(), hostName, key.Name).
+				Mend("Make it, or correct %s.mappings.", setting)
+		}
+	case readable:
+		s.show(&in, offer.Class)
+	case offer.Mapped:
+		s.show(&in, s.standIn)
+	}
+	return in
+}
+
+func (s shown[T]) show(in *input, host T) {
+	in.frozen = s.frozen(host)
+	in.follow = func(offer client.Object, digest string) {
+		var annotations map[string]string
+		if s.follow != nil {
+			annotations = s.follow(offer.(T), host)
+		}
+		translate.MarkOffer(offer, host, annotations, digest)
+	}
 }
 
 // Subject implements kind.Gathered.
@@ -58,12 +97,12 @@ func (in input) Subject() client.Object { return in.tenant }
 func (in input) Decide() plan.Plan {
 	var p plan.Plan
 	switch {
-	case in.tenant != nil && (!translate.IsOffer(in.tenant) || in.tenant.GetDeletionTimestamp() != nil):
+	case in.leaveAlone, in.tenant != nil && (!translate.IsOffer(in.tenant) || in.tenant.GetDeletionTimestamp() != nil):
 		return p
 	case in.frozen == nil && in.tenant != nil:
 		return p.Delete(view.Tenant, in.tenant, "the host no longer offers it")
 	case in.frozen == nil:
-		return p
+		return p.Saying(in.unmet)
 	}
 
 	frozen, _ := json.Marshal(in.frozen) // It is plain data.

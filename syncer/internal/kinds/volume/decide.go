@@ -90,7 +90,7 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 // showAttributes copies the attributes class that the host has applied, to a tenant that would not drop it.
 func (in Input) showAttributes(volume *corev1.PersistentVolume) {
 	if in.Host != nil && in.Host.Spec.VolumeAttributesClassName != nil && in.Serves(view.Tenant, readonly.AttributesClass) {
-		volume.Spec.VolumeAttributesClassName = in.Host.Spec.VolumeAttributesClassName
+		volume.Spec.VolumeAttributesClassName = readonly.AttributesClassName(in.Env, in.HostClaim, in.Host.Spec.VolumeAttributesClassName)
 	}
 }
 
