@@ -44,6 +44,11 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 	if err != nil {
 		return nil, err
 	}
+	withRetained := selection
+	withRetained.Retained = true
+	if all, _ := repairItems(ctx, clusters, repair.Prune, withRetained, false); len(all) > len(items) { // It fails only where the first did.
+		notes = append(notes, fmt.Sprintf("Retained snapshots are left out (%d), since a backup may need them. `volbridge status` lists them; to delete them, name them or give --retained.", len(all)-len(items)))
+	}
 	// A claim goes before its volume, and a volume before its class.
 	order := func(item repair.Item) int { return slices.Index(clusters.Kinds, clusters.Kinds.Of(item.Kind)) }
 	slices.SortStableFunc(items, func(a, b repair.Item) int { return order(b) - order(a) })

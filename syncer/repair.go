@@ -45,12 +45,14 @@ func (i RepairItem) Apply(ctx context.Context) error {
 	return i.apply(ctx)
 }
 
-// Selection narrows a repair. The zero Selection is everything.
+// Selection narrows a repair. The zero Selection is every orphan.
 type Selection struct {
 	// Namespace keeps only the claims of one namespace in the tenant.
 	Namespace string
 	// Objects are named as for kubectl, by the tenant's names: pvc/NAME, pv/NAME, sc/NAME or vs/NAME.
 	Objects []string
+	// Retained has a prune take the snapshots that were retained on purpose too, as for a backup.
+	Retained bool
 }
 
 // Validate reports an object that is not named as it must be.
@@ -60,7 +62,7 @@ func (s Selection) Validate() error {
 }
 
 func (s Selection) parse() (repair.Selection, error) {
-	parsed := repair.Selection{Namespace: s.Namespace}
+	parsed := repair.Selection{Namespace: s.Namespace, Retained: s.Retained}
 	for _, text := range s.Objects {
 		pair, err := kinds.Table().ParsePair(text)
 		if err != nil {

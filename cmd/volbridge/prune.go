@@ -14,10 +14,12 @@ func newPruneCommand() *cobra.Command {
 		Short: "List the tenant's orphans on the host, and delete those that are named",
 		Long: `List the tenant's orphans on the host, with what deleting each would do to its disk.
 
-It deletes only what is named, or everything listed with --all, and only with --yes.`,
+It deletes only what is named, or everything listed with --all, and only with --yes.
+A snapshot that was retained, as a backup tool does, is listed only if it is named or --retained is given.`,
 	}
 	flags, selected := addRepairFlags(cmd), addSelectionFlags(cmd)
 	all := cmd.Flags().Bool("all", false, "delete every orphan that is listed")
+	retained := cmd.Flags().Bool("retained", false, "also list retained snapshots, which backups may need")
 	tenantGone := cmd.Flags().Bool("tenant-gone", false, "the control plane that owned the data is gone for good: count all that it had on the host as orphaned")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		chosen := *all || len(args) > 0
@@ -35,6 +37,7 @@ It deletes only what is named, or everything listed with --all, and only with --
 		if err != nil {
 			return err
 		}
+		selection.Retained = *retained
 		repair, err := syncer.Prune(cmd.Context(), options, selection, *tenantGone)
 		if err != nil {
 			return err

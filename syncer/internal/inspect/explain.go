@@ -47,6 +47,9 @@ func (i *Inspector) explain(ctx context.Context, standings []standing, settledTo
 	out := Explanations{Items: []explanation{}}
 	v, around := i.source.view(ctx), i.around.reader(ctx, i.source)
 	for _, s := range standings {
+		if !settledToo && s.Verdict.State == plan.Retained {
+			continue
+		}
 		terminating := s.Subject != nil && s.Subject.GetDeletionTimestamp() != nil
 		unasked := !settledToo && s.Verdict.OK() && !terminating
 		account := s.Describe(v, s.Verdict, around)

@@ -49,7 +49,7 @@ const (
 )
 
 func colorOf(state plan.State) color {
-	return [...]color{plan.Settled: green, plan.Idle: green, plan.Working: yellow, plan.Stuck: red, plan.Orphaned: yellow}[state]
+	return [...]color{plan.Settled: green, plan.Retained: green, plan.Idle: green, plan.Working: yellow, plan.Stuck: red, plan.Orphaned: yellow}[state]
 }
 
 // printer escapes all text but that given to write. Its first error is kept for Flush.

@@ -22,7 +22,9 @@ import (
 type Status struct {
 	Items   []entry `json:"items"`
 	Orphans []entry `json:"orphans"`
-	Totals  totals  `json:"totals"`
+	// Retained are the snapshots that the tenant deleted and asked to retain, as a backup does.
+	Retained []entry `json:"retained"`
+	Totals   totals  `json:"totals"`
 	// Explanations are given when a wait has timed out.
 	Explanations []explanation `json:"explanations,omitempty"`
 	Notes        []string      `json:"notes,omitempty"`
@@ -45,7 +47,7 @@ type entry struct {
 
 type totals struct {
 	ranked kind.Table
-	// Kinds counts the items of each kind, and States the items and orphans in each state.
+	// Kinds counts the items of each kind, and States all entries in each state.
 	Kinds  map[view.Kind]int `json:"kinds"`
 	States map[string]int    `json:"states"`
 	// BoundBytes is the capacity of the Bound claims.
@@ -89,19 +91,22 @@ func (i *Inspector) Wait(ctx context.Context, timeout time.Duration, show func(S
 }
 
 func (i *Inspector) status(standings []standing) Status {
-	out := Status{Items: []entry{}, Orphans: []entry{}, Totals: totals{ranked: i.kinds.Ranked(), Kinds: map[view.Kind]int{}, States: map[string]int{}}, Notes: i.caveats()}
+	out := Status{Items: []entry{}, Orphans: []entry{}, Retained: []entry{}, Totals: totals{ranked: i.kinds.Ranked(), Kinds: map[view.Kind]int{}, States: map[string]int{}}, Notes: i.caveats()}
 	for _, s := range standings {
 		account := i.brief(s)
 		e := entryOf(s.identity, account)
 		e.implied = e.implied && len(i.scope.Named)+len(i.scope.Kinds) == 0
 		out.Totals.States[e.Verdict.State]++
-		if s.Verdict.State == plan.Orphaned {
+		switch s.Verdict.State {
+		case plan.Orphaned:
 			out.Orphans = append(out.Orphans, e)
-			continue
+		case plan.Retained:
+			out.Retained = append(out.Retained, e)
+		default:
+			out.Items = append(out.Items, e)
+			out.Totals.Kinds[e.Kind]++
+			out.Totals.BoundBytes += account.BoundBytes
 		}
-		out.Items = append(out.Items, e)
-		out.Totals.Kinds[e.Kind]++
-		out.Totals.BoundBytes += account.BoundBytes
 	}
 	// The kinds that have no rank come last.
 	rank := func(e entry) int { return cmp.Or(e.of.Rank, len(i.kinds)) }
@@ -124,17 +129,22 @@ func (s Status) writeText(p *printer) {
 		p.table(p.entryRows(items, true), nil)
 		p.line("")
 	}
-	if len(s.Orphans) > 0 {
-		p.line("Orphans, which `volbridge recover` brings back and `volbridge prune` deletes:")
-		p.table(p.entryRows(s.Orphans, true), nil)
-		p.line("")
-	}
+	p.section("Orphans, which `volbridge recover` brings back and `volbridge prune` deletes:", s.Orphans)
+	p.section("Retained on the host, as for a backup:", s.Retained)
 	p.line(s.Totals.String())
 	for _, e := range s.Explanations {
 		p.line("")
 		e.writeText(p)
 	}
 	p.notes(s.Notes)
+}
+
+func (p *printer) section(heading string, entries []entry) {
+	if len(entries) > 0 {
+		p.line(heading)
+		p.table(p.entryRows(entries, true), nil)
+		p.line("")
+	}
 }
 
 func (p *printer) shown(entries []entry) []entry {

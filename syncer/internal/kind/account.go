@@ -72,7 +72,7 @@ func Missing(env *view.Env, side view.Side, kind view.Kind) string {
 
 // Blame marks the link that a verdict is about: the first of the suspects that the chain has, or else its first link.
 func Blame(chain []Link, verdict plan.Verdict, suspects ...plan.Role) []Link {
-	if verdict.OK() {
+	if verdict.OK() || verdict.State == plan.Retained {
 		return chain
 	}
 	for _, suspect := range append(suspects, chain[0].Role) {

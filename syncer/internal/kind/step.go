@@ -22,6 +22,10 @@ type Step struct {
 	Needs []view.Pair
 	// OnlyByName leaves the pair out unless it is asked for by name.
 	OnlyByName bool
+	// Retained says that the data was kept on purpose. The pair is left out unless such pairs are asked for, or it is by name.
+	Retained bool
+	// Awaits, if set, is what must happen after the writes. The pair is then decided again.
+	Awaits string
 }
 
 // Doing returns the Step that makes a plan's writes.

@@ -15,8 +15,8 @@ import (
 
 // census holds the gauges. They are counted at each scrape, so that no series outlives its objects.
 type census struct {
-	kinds                                kind.Table
-	syncing, connected, objects, orphans *prometheus.Desc
+	kinds                                          kind.Table
+	syncing, connected, objects, orphans, retained *prometheus.Desc
 
 	mu sync.Mutex
 	// clusters is nil while we do not sync.
@@ -37,6 +37,7 @@ func newCensus(table kind.Table) census {
 		connected: prometheus.NewDesc("volbridge_cluster_connected", "1 while our copy of a cluster is current.", []string{"side"}, nil),
 		objects:   prometheus.NewDesc("volbridge_objects", "The tenant's objects, by verdict.", []string{"kind", "state", "reason"}, nil),
 		orphans:   prometheus.NewDesc("volbridge_orphans", "Host objects that are kept though the tenant has no object for them.", []string{"kind"}, nil),
+		retained:  prometheus.NewDesc("volbridge_retained", "Host objects that the tenant deleted and asked to retain, as a backup does.", []string{"kind"}, nil),
 	}
 }
 
@@ -54,7 +55,7 @@ func (c *census) Stop() { c.Start(nil) }
 func (c *census) Decided(pair view.Pair, out kinds.Outcome) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if out.Subject == nil && out.Verdict.State != plan.Orphaned {
+	if out.Subject == nil && out.Verdict.State != plan.Orphaned && out.Verdict.State != plan.Retained {
 		delete(c.pairs, pair)
 	} else {
 		c.pairs[pair] = standing{pair.Kind, out.Verdict.State, out.Verdict.Reason}
@@ -63,7 +64,7 @@ func (c *census) Decided(pair view.Pair, out kinds.Outcome) {
 
 // Describe implements prometheus.Collector.
 func (c *census) Describe(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{c.syncing, c.connected, c.objects, c.orphans} {
+	for _, desc := range []*prometheus.Desc{c.syncing, c.connected, c.objects, c.orphans, c.retained} {
 		descs <- desc
 	}
 }
@@ -73,7 +74,7 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value int, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
-	clusters, objects, orphans := c.count()
+	clusters, counts := c.count()
 	gauge(c.syncing, oneIf(clusters != nil))
 	if clusters == nil {
 		return
@@ -81,29 +82,32 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	for _, side := range []view.Side{view.Tenant, view.Host} {
 		gauge(c.connected, oneIf(clusters.Current(side)), side.String())
 	}
-	for s, count := range objects {
-		gauge(c.objects, count, c.kinds.Of(s.kind).Word, strings.ToLower(s.state.String()), string(s.reason))
-	}
-	for of, count := range orphans {
-		gauge(c.orphans, count, c.kinds.Of(of).Word)
+	for s, count := range counts {
+		switch word := c.kinds.Of(s.kind).Word; s.state {
+		case plan.Orphaned:
+			gauge(c.orphans, count, word)
+		case plan.Retained:
+			gauge(c.retained, count, word)
+		default:
+			gauge(c.objects, count, word, strings.ToLower(s.state.String()), string(s.reason))
+		}
 	}
 }
 
-func (c *census) count() (clusters *cluster.Clusters, objects map[standing]int, orphans map[view.Kind]int) {
-	objects, orphans = map[standing]int{}, map[view.Kind]int{}
+func (c *census) count() (*cluster.Clusters, map[standing]int) {
+	counts := map[standing]int{}
 	for _, d := range c.kinds.Ranked() {
-		objects[standing{kind: d.Kind()}], orphans[d.Kind()] = 0, 0
+		counts[standing{kind: d.Kind()}], counts[standing{kind: d.Kind(), state: plan.Orphaned}] = 0, 0
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, s := range c.pairs {
-		if s.state == plan.Orphaned {
-			orphans[s.kind]++
-		} else {
-			objects[s]++
+		if s.state == plan.Orphaned || s.state == plan.Retained {
+			s.reason = "" // Their gauges have no such label.
 		}
+		counts[s]++
 	}
-	return c.clusters, objects, orphans
+	return c.clusters, counts
 }
 
 func oneIf(condition bool) int {

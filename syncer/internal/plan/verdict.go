@@ -12,6 +12,8 @@ type State uint8
 const (
 	// Settled needs nothing.
 	Settled State = iota
+	// Retained has no tenant object, and is kept on the host on purpose. It is counted.
+	Retained
 	// Idle waits as designed, for a pod. It is told as a Normal event if it lasts.
 	Idle
 	// Working should pass without help. It is told as a Warning if it lasts.
@@ -23,7 +25,7 @@ const (
 )
 
 func (s State) String() string {
-	return [...]string{Settled: "Settled", Idle: "Idle", Working: "Working", Stuck: "Stuck", Orphaned: "Orphaned"}[s]
+	return [...]string{Settled: "Settled", Retained: "Retained", Idle: "Idle", Working: "Working", Stuck: "Stuck", Orphaned: "Orphaned"}[s]
 }
 
 // Reason is a verdict's cause as one word, for events, conditions and metrics.
@@ -76,6 +78,7 @@ const (
 	Modifying             Reason = "Modifying"
 	ModifyFailed          Reason = "ModifyFailed"
 	SnapshotFailed        Reason = "SnapshotFailed"
+	SnapshotRetained      Reason = "SnapshotRetained"
 	RetainNotApplied      Reason = "RetainNotApplied"
 	MovePending           Reason = "MovePending"
 	ReclaimFailed         Reason = "ReclaimFailed"

@@ -20,6 +20,8 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
+var errUnfinished = errors.New("not finished")
+
 // Repair decides on one pair that has been gathered.
 type Repair func(view.View, kind.Gathered) kind.Step
 
@@ -31,7 +33,7 @@ func (r Repair) stepFor(table kind.Table, v view.View, pair view.Pair) kind.Step
 func Apply(ctx context.Context, clusters *cluster.Clusters, repair Repair, pair view.Pair) error {
 	backoff := retry.DefaultBackoff
 	backoff.Duration, backoff.Factor, backoff.Steps = 20*time.Millisecond, 1.5, 17 // Half a minute, for a finalizer that has to go first.
-	return retry.OnError(backoff, func(err error) bool { return errors.Is(err, cluster.ErrStale) }, func() error {
+	return retry.OnError(backoff, func(err error) bool { return errors.Is(err, cluster.ErrStale) || errors.Is(err, errUnfinished) }, func() error {
 		live := clusters.Live(ctx)
 		step := repair.stepFor(clusters.Kinds, live.View(), pair)
 		switch _, err := live.Failure(); {
@@ -47,7 +49,10 @@ func Apply(ctx context.Context, clusters *cluster.Clusters, repair Repair, pair 
 				}
 			}
 		}
-		return clusters.Apply(ctx, step.Writes, func(cluster.Applied) {})
+		if err := clusters.Apply(ctx, step.Writes, func(cluster.Applied) {}); err != nil || step.Awaits == "" {
+			return err
+		}
+		return fmt.Errorf("%w: %s", errUnfinished, step.Awaits)
 	})
 }
 

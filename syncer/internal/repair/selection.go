@@ -23,6 +23,8 @@ type Selection struct {
 	Namespace string
 	// Named may leave a claim's namespace empty, if the name alone is clear.
 	Named []view.Pair
+	// Retained takes in what was kept on purpose.
+	Retained bool
 }
 
 // Items returns the pairs among all that a repair has something to do or say about, in the order of all.
@@ -63,7 +65,7 @@ func (s Selection) choose(table kind.Table, all []view.Pair, steps map[view.Pair
 	chosen := map[view.Pair]bool{}
 	if len(s.Named) == 0 {
 		for pair, step := range steps {
-			chosen[pair] = !step.OnlyByName && (s.Namespace == "" || pair.Key.Namespace == s.Namespace)
+			chosen[pair] = !step.OnlyByName && (s.Retained || !step.Retained) && (s.Namespace == "" || pair.Key.Namespace == s.Namespace)
 		}
 	}
 	for _, want := range s.Named {
