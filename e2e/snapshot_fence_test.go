@@ -7,8 +7,11 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // takeOnHost gives someone else on the host a claim and a ready snapshot of it, under the host names of the tenant's.
@@ -76,4 +79,18 @@ func foreignClaimAndSnapshotAreOutOfReach(w *world) {
 			w.t.Errorf("the syncer wrote to a snapshot that is not its own: %s", write)
 		}
 	}
+}
+
+// The neighbour's snapshot has a record, and a handle of the same form as the tenant's own.
+func foreignHandlesAreRefused(w *world) {
+	own := w.take("own", w.bind("data"), lab.DefaultSnapshotClass)
+	theirs := w.takeOnHost("theirs", "theirs")
+	neighbour := translate.NewTranslator(translate.Tenant{Name: "neighbour", HostNamespace: w.syncer.HostNamespace, Naming: config.NamingSame})
+	w.host.edit(theirs.hostSnapshot, func() {
+		neighbour.Store(theirs.hostSnapshot, translate.Record{Identity: translate.IdentityOf(theirs.hostSnapshot), Snapshot: &theirs.hostSnapshot.Spec})
+	})
+	w.must(same("the form of a handle", translate.SnapshotHandle(own.hostSnapshot), *own.content.Status.SnapshotHandle))
+	w.refusesHandle("neighbours", new(translate.SnapshotHandle(theirs.hostSnapshot)), theirs)
+	w.refusesHandle("made-up", new(*own.content.Status.SnapshotHandle+"0"), own)
+	w.refusesHandle("drivers", own.hostContent.Status.SnapshotHandle, own)
 }

@@ -12,6 +12,7 @@ import (
 func snapshotsOutliveTheDatastore(w *world) {
 	w.together(cases{
 		"recover": snapshotComesBackWithoutItsClaim,
+		"backup":  backupOutlivesTheDatastore,
 		"prune":   pruneDeletesOnlyTheNamedSnapshot,
 	}, func() {
 		w.loseDatastore()

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -20,18 +21,31 @@ import (
 
 // snapshotCases hold whether or not the tenant runs a snapshot controller.
 func snapshotCases() map[string]func(*world) {
-	return map[string]func(*world){
-		"restore":                    snapshotRestoresTheOldFile,
-		"driver's error":             driversErrorComesBack,
-		"restore waits":              restoreWaitsForItsSnapshot,
-		"claim deleted mid-snapshot": claimWaitsForItsSnapshotAndIsOutlived,
-		"retain by class":            retainedSnapshotComesBackThroughRecover,
-		"policy set by the tenant":   tenantsDeletionPolicyWins,
-		"end of a backup":            func(w *world) { w.keptAfterABackup(func() {}, func() {}) },
-		"host snapshot gone":         lostSnapshotIsNotTakenAgain,
-		"tenant-made content":        tenantMadeContentIsRefused,
-		"foreign claim and snapshot": foreignClaimAndSnapshotAreOutOfReach,
+	tests := map[string]func(*world){
+		"restore":                     snapshotRestoresTheOldFile,
+		"driver's error":              driversErrorComesBack,
+		"restore waits":               restoreWaitsForItsSnapshot,
+		"claim deleted mid-snapshot":  claimWaitsForItsSnapshotAndIsOutlived,
+		"retain by class":             retainedSnapshotComesBackThroughRecover,
+		"policy set by the tenant":    tenantsDeletionPolicyWins,
+		"end of a backup":             func(w *world) { w.keptAfterABackup(func() {}, func() {}) },
+		"host snapshot gone":          lostSnapshotIsNotTakenAgain,
+		"tenant-made content":         tenantMadeContentIsRefused,
+		"foreign claim and snapshot":  foreignClaimAndSnapshotAreOutOfReach,
+		"foreign handles":             foreignHandlesAreRefused,
+		"namespace deleted":           backupOutlivesItsNamespace,
+		"second content":              dataGoesWithAnyContentThatSaysDelete,
+		"import under the old name":   importTakesTheNameOfARetainedSnapshot,
+		"first content set to Delete": retainedContentExpiresItsSnapshot,
+		"retained":                    retainedSnapshotIsNoOrphan,
+		"mode change":                 modeChangeReachesTheHost,
+		"copied class":                copiedClassHasItsOwnPolicy,
+		"stuck snapshot":              stuckSnapshotLetsItsClaimGo,
 	}
+	for name, story := range veleroStories() {
+		tests["Velero: "+name] = func(w *world) { play(story.stages(w.beginBackup())...) }
+	}
+	return tests
 }
 
 func snapshotRestoresTheOldFile(w *world) {
@@ -150,10 +164,11 @@ func (w *world) keptAfterABackup(before, after func()) {
 	w.stays(kept...)
 }
 
-// Each case calls next twice: for the syncer's stop, and for its start.
+// Each case calls next twice: for the syncer's death, and for its start.
 func snapshotsWhileTheSyncerIsDown(w *world) {
-	w.together(cases{
-		"end of a backup": func(w *world, next func()) { w.keptAfterABackup(next, next) },
+	all := cases{
+		"taken by vCluster": vclustersSnapshotsAreTakenOver,
+		"end of a backup":   func(w *world, next func()) { w.keptAfterABackup(next, next) },
 		"content removed by force": func(w *world, next func()) {
 			s := w.take("nightly", w.bindWithData("data"), lab.DefaultSnapshotClass)
 			next()
@@ -187,7 +202,9 @@ func snapshotsWhileTheSyncerIsDown(w *world) {
 			w.awaitWarned(s.snapshot, "another time")
 			w.stays(w.unready(s.snapshot))
 		},
-	}, w.stop, w.startWithAllKinds)
+	}
+	maps.Copy(all, veleroKilledBeforeEachCall())
+	w.together(all, func() { w.must(w.syncer.Kill()) }, w.startWithAllKinds)
 }
 
 func lostSnapshotIsNotTakenAgain(w *world) {
@@ -231,6 +248,12 @@ func snapshotsNeedOnlyARole(w *world) {
 	w.discard(kept.snapshot, dropped.snapshot)
 	w.awaitSnapshotGone(dropped)
 	w.must(w.onHost(kept)(w.t.Context()))
+
+	w = w.inNewNamespace()
+	b := w.beginBackup(manifest.OfClass(lab.DefaultClass))
+	w.tenant.edit(b.saved.content, func() { metav1.SetMetaDataAnnotation(&b.saved.content.ObjectMeta, allowModeChange, "true") })
+	w.awaitWarning(b.saved.content, "RightMissing", allowModeChange)
+	play(backUpRestoreAndExpire(b)...)
 }
 
 func snapshotClassesAreOfferedWithoutSecrets(w *world) {

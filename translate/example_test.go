@@ -61,7 +61,7 @@ func ExampleTranslator_HostSnapshot() {
 	snapshot := &snapshotv1.VolumeSnapshot{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "nightly"}}
 	snapshot.Spec.Source.PersistentVolumeClaimName = new("data")
 
-	host := dev.HostSnapshot(snapshot)
+	host := dev.HostSnapshot(snapshot, nil, "")
 	owner, record := translate.OwnerOf(host, config.NamingVCluster)
 	fmt.Println(host.Name, *host.Spec.Source.PersistentVolumeClaimName, owner.Name, record.Key())
 	// Output: nightly-x-shop-x-dev data-x-shop-x-dev dev shop/nightly

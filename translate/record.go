@@ -53,6 +53,11 @@ type Record struct {
 	// Kept is set on a claim or snapshot that outlived the tenant's on purpose. Only recover gives it back.
 	Kept bool `json:"kept,omitempty"`
 
+	// ClassPolicy is the deletion policy of a snapshot's class, where that is the tenant's own, until the host has a content to set it on.
+	ClassPolicy snapshotv1.DeletionPolicy `json:"classPolicy,omitempty"`
+	// ModeChange is set on a snapshot whose host content allows a change of volume mode because the tenant asked.
+	ModeChange bool `json:"modeChange,omitempty"`
+
 	// HeldBy is the tenant's claim that a volume was last given to.
 	HeldBy Identity `json:"heldBy,omitzero"`
 	// Moving is set on a volume that says Retain only until it has passed to another claim.

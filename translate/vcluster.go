@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,6 +67,11 @@ func (t Translator) vclusterRecord(host metav1.Object) *Record {
 		record.Volume.ClaimRef = nil
 	case *storagev1.StorageClass:
 		record.Class = SourceOf(host)
+	case *snapshotv1.VolumeSnapshot:
+		record.Snapshot = host.Spec.DeepCopy()
+		if claim := record.Snapshot.Source.PersistentVolumeClaimName; claim != nil {
+			*claim = strings.TrimSuffix(*claim, "-x-"+record.Namespace+"-x-"+t.Name) // A name that was shortened stays the host's.
+		}
 	}
 	return record
 }
@@ -112,11 +118,15 @@ func (t Translator) HandToVCluster(host metav1.Object, record Record) {
 			vclusterHostName:   host.GetName(),
 		},
 	}
-	switch host.(type) {
-	case *corev1.PersistentVolumeClaim:
+	if host.GetNamespace() != "" {
 		marks.Labels[vclusterNamespace] = record.Namespace
 		marks.Annotations[vclusterObjectNamespace] = record.Namespace
 		marks.Annotations[vclusterHostNamespace] = host.GetNamespace()
+	}
+	switch host.(type) {
+	case *snapshotv1.VolumeSnapshot:
+		marks.Annotations[vclusterObjectKind] = "snapshot.storage.k8s.io/v1, Kind=VolumeSnapshot"
+	case *corev1.PersistentVolumeClaim:
 		marks.Annotations[vclusterObjectKind] = "/v1, Kind=PersistentVolumeClaim"
 	case *corev1.PersistentVolume:
 		marks.Annotations[vclusterObjectKind] = "/v1, Kind=PersistentVolume"

@@ -33,8 +33,8 @@ func gatherSource(v view.View, namespace string, source *corev1.TypedObjectRefer
 		claim, host := v.ClaimPair(key)
 		return Source{Exists: claim != nil && claim.DeletionTimestamp == nil, Ready: host != nil && host.Status.Phase == corev1.ClaimBound}
 	case isSnapshot(source):
-		in := snapshot.Gather(v, key)
-		return Source{Exists: in.Snapshot != nil && in.Snapshot.DeletionTimestamp == nil, Ready: in.Paired() && snapshot.IsReady(in.Host), Snapshot: key}
+		found, data := snapshot.DataOf(v, key)
+		return Source{Exists: found != nil && found.DeletionTimestamp == nil, Ready: data.Name != "", Snapshot: data}
 	}
 	return Source{}
 }
@@ -58,6 +58,9 @@ func (in Input) sourceObstacle(source *corev1.TypedObjectReference) plan.Verdict
 			Mend("Make it, or make this claim again with another source.")
 	case !in.Source.Ready:
 		return plan.Working.Because(plan.SourceNotReady, "The %s, %q, is not %s on the host.", what, source.Name, ready).Mend("See its events.")
+	case isSnapshot(source) && in.Names.HostKey(in.Source.Snapshot).Namespace != in.Names.HostKey(in.Key).Namespace:
+		return plan.Stuck.Because(plan.NotSupported, "Under `naming: same`, a snapshot can be restored only in the namespace where it was taken.").
+			Mend("Make the snapshot and the claim in namespace %q.", in.Source.Snapshot.Namespace)
 	}
 	return plan.Verdict{}
 }

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"slices"
-	"strings"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,7 +13,7 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// contentInput is everything that bears on one content in the tenant.
+// contentInput is everything that bears on one content in the tenant that is not an import.
 type contentInput struct {
 	kind.NoRecord
 	Content *snapshotv1.VolumeSnapshotContent
@@ -22,11 +21,10 @@ type contentInput struct {
 	Of Input
 }
 
-// gatherContent reads what Decide needs.
-func gatherContent(v view.View, name string) contentInput {
-	in := contentInput{Content: contentNamed(v, view.Tenant, name)}
-	if in.Content != nil {
-		in.Of = Gather(v, translate.Referent(&in.Content.Spec.VolumeSnapshotRef).Key())
+func gatherContent(v view.View, content *snapshotv1.VolumeSnapshotContent) contentInput {
+	in := contentInput{Content: content}
+	if content != nil {
+		in.Of = gatherPair(v, translate.Referent(&content.Spec.VolumeSnapshotRef).Key())
 	}
 	return in
 }
@@ -34,8 +32,7 @@ func gatherContent(v view.View, name string) contentInput {
 // Subject implements kind.Gathered.
 func (in contentInput) Subject() client.Object { return kind.OrNil(in.Content) }
 
-// Decide removes a content of ours once neither side has its snapshot. The snapshot's own plan makes
-// and changes it. A content never reaches the host, and deleting one never deletes anything there.
+// Decide removes a content of ours once neither side has its snapshot. The snapshot's own plan makes and changes it.
 func (in contentInput) Decide() plan.Plan {
 	switch {
 	case in.Content == nil:
@@ -51,32 +48,61 @@ func (in contentInput) Decide() plan.Plan {
 
 	uid, deleted := in.Content.Spec.VolumeSnapshotRef.UID, in.Content.DeletionTimestamp != nil
 	switch {
-	case in.Content.Name != translate.ContentName(uid) || in.Content.Spec.Source.SnapshotHandle != nil:
-		if deleted && plan.HasFinalizer(in.Content) {
-			return plan.Plan{}.RemoveFinalizer(in.Content, "the finalizer was copied from a content of ours")
-		}
-		return plan.Say(plan.Stuck.Because(plan.PolicyRefused, "A content that the tenant made is not synced: its handle could name anyone's snapshot on the host.").
-			Mend("Take a snapshot of a claim, or bring an earlier one back with `volbridge recover`."))
+	case !in.isOurs():
+		return in.refuse()
 	case deleted && in.needed() && in.Of.Paired() && !in.Of.Record.Kept:
-		return plan.Say(plan.Working.Because(plan.InUse, "The content is not deleted while its snapshot, %s, exists.", in.Of.Key).Mend("Delete the snapshot."))
+		return plan.Say(usedBy(in.Of.Snapshot))
+	case deleted && in.isRetained() && plan.HasFinalizer(in.Content) && in.Of.askedBy(in.Content) == deletion:
+		return in.Of.expire(in.Content)
 	case deleted:
-	case in.Of.Record != nil && in.Of.Record.UID == uid:
-		return plan.Plan{}
+	case in.isRetained():
+		return in.Of.noteRetained(plan.Plan{}, in.Content)
+	case in.Of.Record != nil && in.Of.Record.UID == uid, in.Of.Paired() && uid == "":
+		return plan.Say(in.Of.modeChangeObstacle(in.Content))
 	case in.Of.Snapshot != nil && in.Of.Snapshot.UID == uid && (in.Of.Snapshot.DeletionTimestamp == nil || in.Of.Misnamed != nil):
 		return plan.Plan{} // A lost snapshot keeps its content: a controller in the tenant would only make another.
 	case marks.AgreedOn(in.Content) == nil && !plan.HasFinalizer(in.Content):
 		return plan.Plan{} // A controller in the tenant made it, for a snapshot that has yet to reach the host.
 	}
 	// That controller puts on a finalizer which only a driver's sidecar takes off, and the tenant has none.
-	free := in.Content.DeepCopy()
-	free.Finalizers = slices.DeleteFunc(free.Finalizers, func(name string) bool {
-		return name == translate.Finalizer || strings.HasPrefix(name, controllerFinalizers)
-	})
-	return plan.Confirmed().Change(view.Tenant, in.Content, free, "let the content go").
-		Delete(view.Tenant, in.Content, "the host no longer has the content's snapshot")
+	return letGo(plan.Confirmed(), in.Content, "let the content go").Delete(view.Tenant, in.Content, "the host no longer has the content's snapshot")
+}
+
+// isOurs reports whether the content shows a host snapshot, or once did.
+func (in contentInput) isOurs() bool {
+	return in.Content.Name == translate.ContentName(in.Content.Spec.VolumeSnapshotRef.UID) && in.Content.Spec.Source.SnapshotHandle == nil ||
+		isInherited(in.Content) || in.Of.Paired() && in.Of.Content != nil && in.Of.Content.UID == in.Content.UID
+}
+
+// isRetained reports whether the content is what is left in the tenant of the very snapshot that the host retains.
+func (in contentInput) isRetained() bool {
+	status := in.Content.Status
+	return in.Of.Record != nil && in.Of.Record.Kept && in.Of.Record.UID == in.Content.Spec.VolumeSnapshotRef.UID &&
+		status != nil && status.SnapshotHandle != nil && *status.SnapshotHandle == translate.SnapshotHandle(in.Of.Host)
 }
 
 // needed reports whether the content's snapshot is still there, so that its deletion has yet to read the content's policy.
 func (in contentInput) needed() bool {
 	return in.Of.Snapshot != nil && in.Of.Snapshot.UID == in.Content.Spec.VolumeSnapshotRef.UID && plan.HasFinalizer(in.Of.Snapshot)
+}
+
+func (in contentInput) refuse() plan.Plan {
+	switch {
+	case in.Content.DeletionTimestamp == nil:
+	case in.Content.Status == nil, slices.Contains(in.Content.Finalizers, vclusterFinalizer):
+		return letGo(plan.Confirmed(), in.Content, "no driver serves the content, so none would let it go")
+	case plan.HasFinalizer(in.Content):
+		return plan.Plan{}.RemoveFinalizer(in.Content, "the finalizer was copied from a content of ours")
+	}
+	return plan.Say(notOurHandle())
+}
+
+func usedBy(snapshot *snapshotv1.VolumeSnapshot) plan.Verdict {
+	return plan.Working.Because(plan.InUse, "The content is not deleted while its snapshot, %s, exists.", translate.IdentityOf(snapshot).Key()).Mend("Delete the snapshot.")
+}
+
+// notOurHandle gives a neighbour's handle, a driver's and one that never was the same answer.
+func notOurHandle() plan.Verdict {
+	return plan.Stuck.Because(plan.PolicyRefused, "The content's handle names no snapshot of this tenant's on the host.").
+		Mend("Use the status.snapshotHandle of a content that this tenant was shown, while the host retains its snapshot: see `volbridge status`.")
 }

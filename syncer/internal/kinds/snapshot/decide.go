@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 
-	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -18,7 +18,7 @@ func (in Input) Decide() plan.Plan {
 	case in.Snapshot == nil && (in.Record == nil || in.Host.DeletionTimestamp != nil):
 		return plan.Plan{}
 	case in.Snapshot == nil:
-		return plan.Say(plan.KeptAsOrphan("The tenant's snapshot is gone, and host snapshot %s is kept.", in.Names.HostKey(in.Key)))
+		return in.followModeChange().Saying(in.leftOnHost())
 	case in.Snapshot.DeletionTimestamp != nil:
 		return in.deletion()
 	case !IsSynced(in.Env):
@@ -38,6 +38,17 @@ func (in Input) Decide() plan.Plan {
 	return in.take()
 }
 
+// isRetained reports whether a host snapshot with no pair is kept on purpose, or has been imported.
+func (in Input) isRetained() bool { return in.Record.Kept || len(in.Imports) > 0 }
+
+func (in Input) leftOnHost() plan.Verdict {
+	if !in.isRetained() {
+		return plan.KeptAsOrphan("The tenant's snapshot is gone, and host snapshot %s is kept.", in.Names.HostKey(in.Key))
+	}
+	return plan.Retained.Because(plan.SnapshotRetained, "Host snapshot %s is retained. A content on handle %s restores it.", in.Names.HostKey(in.Key), translate.SnapshotHandle(in.Host)).
+		Mend("It goes with the backup that holds it, or with `volbridge prune %s`.", kind.Arguments(Short, in.Key))
+}
+
 // Off says why snapshots are not synced.
 func Off(env *view.Env) plan.Verdict {
 	if env.Access[Kind].Wanted && (!env.Serves(view.Host, Kind) || !env.Serves(view.Tenant, ContentKind)) {
@@ -53,23 +64,19 @@ func Off(env *view.Env) plan.Verdict {
 
 func (in Input) take() plan.Plan {
 	if verdict := in.obstacle(); !verdict.OK() {
-		return plan.Say(verdict)
+		// A tool makes its class and its snapshot in one go, and the cache may not have the class yet.
+		return plan.Plan{Verdict: verdict, Confirm: verdict.Reason == plan.ClassNotFound}
 	}
 	// A write to the snapshot proves that it is current. Without one, a cache might hide that it has been taken.
 	p := plan.Plan{Confirm: plan.HasFinalizer(in.Snapshot)}
-	return p.AddFinalizer(in.Snapshot).Create(view.Host, in.Names.HostSnapshot(in.Snapshot), "take the snapshot on the host")
+	return p.AddFinalizer(in.Snapshot).Create(view.Host, in.Names.HostSnapshot(in.Snapshot, in.Choice.HostName, in.Choice.Policy), "take the snapshot on the host")
 }
 
 // obstacle is the fence for snapshots: the source must be a claim of the tenant's own.
 func (in Input) obstacle() plan.Verdict {
-	source, class := translate.SnapshotSource(in.Snapshot).Name, ptr.Deref(in.Snapshot.Spec.VolumeSnapshotClassName, "")
-	switch {
-	case source == "":
-		return plan.Stuck.Because(plan.PolicyRefused, "A snapshot cannot be made from a content, whose handle could name anyone's snapshot on the host.").
-			Mend("Take a snapshot of a claim, or bring an earlier one back with `volbridge recover`.")
-	case class != "" && in.Class == nil && in.Watches(view.Host, readonly.SnapshotClass):
-		return plan.Stuck.Because(plan.ClassNotFound, "The host has no snapshot class %q.", class).
-			Mend("Use one of the host's from `kubectl get volumesnapshotclass`; sync.fromHost.volumeSnapshotClasses offers them.")
+	switch source := translate.SnapshotSource(in.Snapshot).Name; {
+	case !in.Choice.Obstacle.OK():
+		return in.Choice.Obstacle
 	case in.Claim == nil:
 		return plan.Stuck.Because(plan.SourceNotReady, "The claim to take a snapshot of, %q, does not exist.", source).
 			Mend("Make that claim, or make the snapshot again with another source.")
@@ -82,7 +89,7 @@ func (in Input) obstacle() plan.Verdict {
 
 // adopt gives an orphan to a new snapshot of its name, if that asks for the same.
 func (in Input) adopt() plan.Plan {
-	host, class := in.Names.HostKey(in.Key), in.Snapshot.Spec.VolumeSnapshotClassName
+	host := in.Names.HostKey(in.Key)
 	switch {
 	case in.Host.DeletionTimestamp != nil:
 		return plan.Say(plan.Working.Because(plan.HostTerminating, "Host snapshot %s, from an earlier snapshot of this name, is still being deleted.", host).
@@ -90,8 +97,7 @@ func (in Input) adopt() plan.Plan {
 	case in.Record.Kept:
 		return plan.Say(plan.Stuck.Because(plan.KeptOnHost, "Host snapshot %s still holds a retained snapshot of this name.", host).
 			Mend("Delete this snapshot and run `volbridge recover` to have that one back, or `volbridge prune` to be rid of it; or use another name."))
-	case !equality.Semantic.DeepEqual(in.Snapshot.Spec.Source, in.Record.Snapshot.Source),
-		class != nil && *class != ptr.Deref(in.Host.Spec.VolumeSnapshotClassName, *class):
+	case !in.sameSource() || !in.sameClass():
 		return plan.Say(plan.Stuck.Because(plan.OrphanDiffers, "Host snapshot %s is an orphan of this name, with another source or class.", host).
 			Mend("Delete this snapshot, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune` to take a new one."))
 	}
@@ -100,10 +106,27 @@ func (in Input) adopt() plan.Plan {
 		Noting(plan.Adoption(expected, "snapshot", host))
 }
 
+func (in Input) sameSource() bool {
+	// vCluster kept only the host's name for the source.
+	return equality.Semantic.DeepEqual(in.Snapshot.Spec.Source, in.Record.Snapshot.Source) ||
+		in.Record.Inherited && in.Names.HostKey(translate.SnapshotSource(in.Snapshot)) == translate.SnapshotSource(in.Host)
+}
+
+func (in Input) sameClass() bool {
+	name := classOf(in.Snapshot)
+	return name == "" || name == ptr.Deref(in.hostClassName(), name) || name == ptr.Deref(in.Record.Snapshot.VolumeSnapshotClassName, "")
+}
+
 func (in Input) followed() *snapshotv1.VolumeSnapshot {
 	host, record := in.Host.DeepCopy(), *in.Record
 	record.Follow(host, in.Snapshot)
 	record.Kept = false
+	if record.Inherited {
+		record.Snapshot = &in.Snapshot.Spec
+	}
+	if in.Paired() && in.knowsHostContent() {
+		record.ClassPolicy = "" // It has been applied, or cannot be. From now on the tenant's content speaks.
+	}
 	in.Names.Store(host, record)
 	return host
 }
@@ -115,21 +138,27 @@ func (in Input) lose() plan.Plan {
 		verdict = plan.Stuck.Because(plan.Lost, "Its host snapshot is gone, and %s now holds the data of another time.", in.Names.HostKey(in.Key)).
 			Mend("Delete the snapshot, which touches nothing on the host. Then `volbridge recover` brings that other one back.")
 	}
-	lost := in.Snapshot.DeepCopy()
-	if lost.Status == nil {
-		lost.Status = &snapshotv1.VolumeSnapshotStatus{}
-	}
-	// A controller in the tenant has words of its own for a snapshot with no content, and they may stand.
-	if lost.Status.ReadyToUse = new(false); lost.Status.Error == nil {
-		lost.Status.Error = &snapshotv1.VolumeSnapshotError{Message: &verdict.Message}
-	}
 	p := plan.Confirmed()
-	// That controller copies the content's status to the snapshot, and would wipe an error that the content lacks.
+	// A controller in the tenant copies the content's status to the snapshot, and would wipe an error that the content lacks.
 	if in.Content != nil {
-		content := in.Content.DeepCopy()
-		content.Status = new(ptr.Deref(content.Status, snapshotv1.VolumeSnapshotContentStatus{}))
-		content.Status.ReadyToUse, content.Status.Error = new(false), &snapshotv1.VolumeSnapshotError{Message: &verdict.Message}
-		p = p.ChangeStatus(in.Content, content, "the content's snapshot is lost")
+		p = p.ChangeStatus(in.Content, failedContent(in.Content, verdict), "the content's snapshot is lost")
 	}
-	return p.ChangeStatus(in.Snapshot, lost, "the snapshot is lost").Saying(verdict)
+	return p.ChangeStatus(in.Snapshot, failedSnapshot(in.Snapshot, verdict), "the snapshot is lost").Saying(verdict)
+}
+
+func failedSnapshot(snapshot *snapshotv1.VolumeSnapshot, verdict plan.Verdict) *snapshotv1.VolumeSnapshot {
+	failed := snapshot.DeepCopy()
+	failed.Status = new(ptr.Deref(failed.Status, snapshotv1.VolumeSnapshotStatus{}))
+	// A controller in the tenant has words of its own for a snapshot with no content, and they may stand.
+	if failed.Status.ReadyToUse = new(false); failed.Status.Error == nil {
+		failed.Status.Error = &snapshotv1.VolumeSnapshotError{Message: &verdict.Message}
+	}
+	return failed
+}
+
+func failedContent(content *snapshotv1.VolumeSnapshotContent, verdict plan.Verdict) *snapshotv1.VolumeSnapshotContent {
+	failed := content.DeepCopy()
+	failed.Status = new(ptr.Deref(failed.Status, snapshotv1.VolumeSnapshotContentStatus{}))
+	failed.Status.ReadyToUse, failed.Status.Error = new(false), &snapshotv1.VolumeSnapshotError{Message: &verdict.Message}
+	return failed
 }

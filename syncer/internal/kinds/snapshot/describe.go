@@ -37,7 +37,7 @@ func (in Input) Describe(v view.View, verdict plan.Verdict, around kind.Surround
 	}
 	switch {
 	case around == nil:
-	case verdict.Reason == plan.Orphan:
+	case verdict.Reason == plan.Orphan, verdict.Reason == plan.SnapshotRetained:
 		account.Details = []string{fmt.Sprintf("`volbridge recover %s` would bring the snapshot back, with its data.", kind.Arguments(Short, in.Key))}
 	case verdict.Reason == plan.SourceNotReady && in.Claim != nil:
 		account.Details = []string{SeeSource("pvc", translate.SnapshotSource(in.Snapshot))}
@@ -57,7 +57,7 @@ func SeeSource(short string, source types.NamespacedName) string {
 
 func suspects(verdict plan.Verdict) []plan.Role {
 	switch verdict.Reason {
-	case plan.ClassNotFound:
+	case plan.ClassNotFound, plan.NoDefaultClass:
 		return []plan.Role{class.Role}
 	case plan.SourceNotReady:
 		return []plan.Role{volume.ClaimRole}
@@ -90,23 +90,23 @@ func (in Input) fateInWords() string {
 	case !in.hasPair():
 		return "nothing on the host goes with it: it has no snapshot there."
 	case fate == kind.Retained:
-		return "its host snapshot and the data stay, as an orphan."
+		return "its host snapshot and the data are retained."
 	case fate == kind.Destroyed:
 		return "the host deletes its data. To keep that, set its content's deletionPolicy to Retain first."
 	}
 	return "its content's deletionPolicy decides, and that cannot be seen from here. Expect the data to be deleted."
 }
 
-// className prefers the host's word, which has the default filled in.
+// className prefers the snapshot's own word. The host's has the default filled in.
 func (in Input) className(host *snapshotv1.VolumeSnapshot) (name string) {
-	if in.Snapshot != nil {
-		name = ptr.Deref(in.Snapshot.Spec.VolumeSnapshotClassName, "")
+	if host != nil {
+		name = ptr.Deref(in.hostClassName(), "")
 	}
 	if in.Content != nil {
-		name = ptr.Deref(in.Content.Spec.VolumeSnapshotClassName, name)
+		name = cmp.Or(name, ptr.Deref(in.Content.Spec.VolumeSnapshotClassName, ""))
 	}
-	if host != nil {
-		name = ptr.Deref(host.Spec.VolumeSnapshotClassName, name)
+	if in.Snapshot != nil {
+		name = cmp.Or(classOf(in.Snapshot), name)
 	}
 	return name
 }
@@ -132,14 +132,17 @@ func (in Input) links(v view.View, host *snapshotv1.VolumeSnapshot, verdict plan
 }
 
 func (in Input) contentLinks(side view.Side, role plan.Role, of *snapshotv1.VolumeSnapshot, content *snapshotv1.VolumeSnapshotContent) []kind.Link {
-	if of == nil || of.Status == nil || of.Status.BoundVolumeSnapshotContentName == nil {
+	if of == nil || boundName(of) == "" {
 		return nil
 	}
-	link := kind.Link{Role: role, Name: *of.Status.BoundVolumeSnapshotContentName, State: kind.Missing(in.Env, side, ContentKind)}
-	if content != nil {
-		link.State = kind.PhaseOf(content, content.Spec.Driver) + ", " + string(content.Spec.DeletionPolicy)
+	return []kind.Link{in.contentLink(side, role, boundName(of), content)}
+}
+
+func (in Input) contentLink(side view.Side, role plan.Role, name string, content *snapshotv1.VolumeSnapshotContent) kind.Link {
+	if content == nil {
+		return kind.Link{Role: role, Name: name, State: kind.Missing(in.Env, side, ContentKind)}
 	}
-	return []kind.Link{link}
+	return kind.Link{Role: role, Name: name, State: kind.PhaseOf(content, content.Spec.Driver) + ", " + string(content.Spec.DeletionPolicy)}
 }
 
 func (in Input) state(side view.Side, snapshot *snapshotv1.VolumeSnapshot) string {

@@ -33,14 +33,23 @@ func Description() *kind.Description {
 		Group: snapshotv1.GroupName, Resource: "volumesnapshots", Namespaced: true, Word: "snapshot", Short: Short, Rank: 2,
 		Switch: switchIn, Writes: func(config.Settings) (bool, bool) { return true, true },
 		WithClaims: true, HostPairs: kind.RecordedPair,
-		Terms: func(_ *view.Env, side view.Side, obj client.Object) []string {
-			if side == view.Host {
-				return nil
+		Terms: func(env *view.Env, side view.Side, obj client.Object) []string {
+			switch snapshot := obj.(*snapshotv1.VolumeSnapshot); {
+			case side == view.Tenant:
+				return []string{translate.SnapshotSource(snapshot).String()}
+			case env.Names.RecordOf(snapshot) != nil:
+				return []string{translate.SnapshotHandle(snapshot)}
 			}
-			return []string{translate.SnapshotSource(obj.(*snapshotv1.VolumeSnapshot)).String()}
+			return nil
 		},
-		Gather: func(v view.View, key types.NamespacedName) kind.Gathered { return Gather(v, key) },
-		Waits:  func(obj client.Object) bool { return !IsReady(obj.(*snapshotv1.VolumeSnapshot)) },
+		Gather: func(v view.View, key types.NamespacedName) kind.Gathered {
+			in := gatherPair(v, key)
+			if in.isImport() {
+				return gatherImport(v, in)
+			}
+			return in
+		},
+		Waits: func(obj client.Object) bool { return !IsReady(obj.(*snapshotv1.VolumeSnapshot)) },
 	}
 }
 
@@ -57,7 +66,19 @@ func Contents() *kind.Description {
 			}
 			return &snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: obj.GetName(), ResourceVersion: obj.GetResourceVersion()}}
 		},
-		Gather: func(v view.View, key types.NamespacedName) kind.Gathered { return gatherContent(v, key.Name) },
+		Terms: func(_ *view.Env, side view.Side, obj client.Object) []string {
+			if handle := translate.ImportedHandle(obj.(*snapshotv1.VolumeSnapshotContent)); side == view.Tenant && handle != "" {
+				return []string{handle}
+			}
+			return nil
+		},
+		Gather: func(v view.View, key types.NamespacedName) kind.Gathered {
+			content := contentNamed(v, view.Tenant, key.Name)
+			if content != nil && translate.ImportedHandle(content) != "" {
+				return gatherImportedContent(v, content)
+			}
+			return gatherContent(v, content)
+		},
 	}
 }
 

@@ -1,13 +1,13 @@
 package snapshot
 
 import (
+	"cmp"
 	"strings"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -15,25 +15,40 @@ import (
 
 // follow keeps a pair in step. The content comes first: backup tools read it as soon as the snapshot names it.
 func (in Input) follow() plan.Plan {
-	if p := in.forwardPolicy(); p.HasWrites() {
-		return p
+	for _, first := range []func() plan.Plan{in.inheritContent, in.forwardPolicy, in.followModeChange} {
+		if p := first(); p.HasWrites() {
+			return p
+		}
 	}
 	var p plan.Plan
 	snapshot, status := in.Snapshot.DeepCopy(), in.status()
 	controllerutil.AddFinalizer(snapshot, translate.Finalizer)
 	if in.hostContentName() != "" {
-		if in.HostContent == nil && in.Access[ContentKind].Read && in.Content == nil {
-			return plan.Say(in.verdict()) // Its policy is not known until the host's content has been seen.
+		if !in.knowsHostContent() && in.Content == nil {
+			return plan.Say(in.verdict(in.Content)) // Its policy is not known until the host's content has been seen.
 		}
 		p = in.showContent(status)
 		MarkTaken(snapshot)
 	}
 	shown := snapshot.DeepCopy()
 	shown.Status = status
-	return p.Saying(in.verdict()).
+	return p.Saying(in.verdict(in.Content)).
 		Change(view.Tenant, in.Snapshot, snapshot, "note that the snapshot has been taken").
 		ChangeStatus(snapshot, shown, "follow the host snapshot's status").
 		Change(view.Host, in.Host, in.followed(), "follow the tenant's snapshot")
+}
+
+// inheritContent makes a content that vCluster left ours.
+func (in Input) inheritContent() plan.Plan {
+	if in.Content == nil || in.Content.Name == translate.ContentName(in.Snapshot.UID) || isInherited(in.Content) {
+		return plan.Plan{}
+	}
+	content := in.Content.DeepCopy()
+	content.Spec.VolumeSnapshotRef.UID = in.Snapshot.UID
+	if markInherited(content); content.DeletionTimestamp == nil {
+		controllerutil.AddFinalizer(content, translate.Finalizer)
+	}
+	return plan.Plan{}.Change(view.Tenant, in.Content, content, "take over vCluster's content")
 }
 
 // status returns the host's status in the tenant's terms. Until the host has one, the tenant's stands.
@@ -43,11 +58,22 @@ func (in Input) status() *snapshotv1.VolumeSnapshotStatus {
 	}
 	status := in.Host.Status.DeepCopy()
 	status.VolumeGroupSnapshotName, status.BoundVolumeSnapshotContentName = nil, nil
-	if in.hostContentName() != "" || in.Content != nil {
+	if in.Content != nil {
+		status.BoundVolumeSnapshotContentName = &in.Content.Name
+	} else if in.hostContentName() != "" {
 		status.BoundVolumeSnapshotContentName = new(translate.ContentName(in.Snapshot.UID))
 	}
 	if status.Error != nil {
 		status.Error.Message = new(in.InTenantNames(ptr.Deref(status.Error.Message, "")))
+	}
+	return withOwnError(status, in.Snapshot)
+}
+
+// withOwnError keeps the error that a controller in the tenant has put on a ready snapshot, as when its class has
+// been deleted. That controller would only put it back.
+func withOwnError(status *snapshotv1.VolumeSnapshotStatus, snapshot *snapshotv1.VolumeSnapshot) *snapshotv1.VolumeSnapshotStatus {
+	if status.Error == nil && IsReady(snapshot) {
+		status.Error = snapshot.Status.Error
 	}
 	return status
 }
@@ -57,9 +83,10 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 	content := in.Content.DeepCopy()
 	if content == nil {
 		content = in.newContent()
+		content.Spec.VolumeSnapshotClassName = cmp.Or(in.Snapshot.Spec.VolumeSnapshotClassName, in.hostClassName())
 	}
 	content.Spec.DeletionPolicy = in.policy()
-	marks.Agreed{Policy: asReclaimPolicy(in.policy()), Revision: in.Record.Revision}.Store(content)
+	in.agreement().Store(content)
 	translate.Shield(content)
 	// A content can carry a request, which must be read before it goes.
 	if content.DeletionTimestamp == nil {
@@ -67,8 +94,11 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 	}
 	if in.Content == nil {
 		p = p.Create(view.Tenant, content, "show the host's content")
-	} else if p = p.Change(view.Tenant, in.Content, content, "follow the host's content"); in.asked() == deletion {
-		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "The host's content says Retain, and the syncer may not change it, so the edit was undone.").
+	} else {
+		p = p.Change(view.Tenant, in.Content, content, "follow the host's content")
+	}
+	if in.asked() == deletion {
+		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "The host's content says Retain, and the syncer may not change it, so Delete was not applied.").
 			Mend("Ask the host's administrator, or grant the syncer patch on volumesnapshotcontents."))
 	}
 	shown := content.DeepCopy()
@@ -88,7 +118,8 @@ func (in Input) newContent() *snapshotv1.VolumeSnapshotContent {
 	return translate.NewContent(in.Snapshot, in.Host, "")
 }
 
-func (in Input) verdict() plan.Verdict {
+// verdict says what keeps the host's snapshot from being ready, as the tenant's content, which may be nil, shows it.
+func (in Input) verdict(content *snapshotv1.VolumeSnapshotContent) plan.Verdict {
 	switch status := in.hostStatus(); {
 	case in.Host.DeletionTimestamp != nil:
 		return plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted on the host.", in.Names.HostKey(in.Key)).
@@ -97,7 +128,7 @@ func (in Input) verdict() plan.Verdict {
 		words := strings.TrimSuffix(in.InTenantNames(ptr.Deref(status.Error.Message, "")), ".")
 		return plan.Stuck.Because(plan.SnapshotFailed, "The host failed to take the snapshot: %s.", words).
 			Mend("The host tries again. If this lasts, ask its administrator, or delete the snapshot.")
-	case !IsReady(in.Host) || in.Content == nil:
+	case !IsReady(in.Host) || content == nil:
 		return plan.Working.Because(plan.Provisioning, "The host has not finished taking the snapshot.").
 			Mend("If this lasts, ask the host's administrator whether its snapshot controller and the driver's snapshotter run.")
 	}

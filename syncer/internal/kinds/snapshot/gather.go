@@ -2,9 +2,14 @@
 //
 // A snapshot is data, and is paired as a claim is. The host's is deleted only while its pair is being deleted, and
 // only if the tenant's content says Delete. A snapshot that has been taken is never taken again.
+//
+// The tenant may also import a snapshot that it has taken, by making a content on the handle that it was shown. That
+// makes nothing on the host. As on a plain cluster, the data goes with any content whose policy is Delete.
 package snapshot
 
 import (
+	"slices"
+
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -12,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -34,39 +39,70 @@ type Input struct {
 	// HostContent and Class are also nil where we may not read them.
 	HostContent *snapshotv1.VolumeSnapshotContent
 	Class       *snapshotv1.VolumeSnapshotClass
+	// Imports are the contents that the tenant made on Host's handle.
+	Imports []*snapshotv1.VolumeSnapshotContent
 
-	// Claim is the snapshot's source, and HostClaim its pair. They are gathered until the snapshot is on the host.
+	// Claim is the snapshot's source, and HostClaim its pair. They and Choice are gathered until the snapshot is on the host.
 	Claim, HostClaim *corev1.PersistentVolumeClaim
+	Choice           classChoice
 }
 
-// Gather reads what Decide needs. The snapshot is read first: what the tenant did before deleting it is then seen too.
-func Gather(v view.View, key types.NamespacedName) Input {
-	in := Input{Env: v.Env, Key: key, Snapshot: snapshotAt(v, view.Tenant, key), Host: snapshotAt(v, view.Host, v.Names.HostKey(key))}
-	if in.Host != nil {
-		if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
-			in.Record = record
-		}
+// gatherPair reads what Decide needs. The snapshot is read first: what the tenant did before deleting it is then seen too.
+func gatherPair(v view.View, key types.NamespacedName) Input {
+	snapshot := snapshotAt(v, view.Tenant, key)
+	in := gatherHost(v, key)
+	if in.Snapshot = snapshot; snapshot == nil {
+		return in
 	}
-	if in.Record != nil {
-		in.Class = hostClassOf(v, in.Host)
+	in.Content = contentOf(v, snapshot)
+	if !in.Paired() {
+		in.Misnamed = v.Misnamed(snapshot)
+	}
+	if in.Host == nil {
+		in.Claim, in.HostClaim = v.ClaimPair(translate.SnapshotSource(snapshot))
+		in.Choice = chooseClass(v, snapshot, in.HostClaim)
+	}
+	return in
+}
+
+// gatherHost reads what the host has under a name of the tenant's.
+func gatherHost(v view.View, key types.NamespacedName) Input {
+	in := Input{Env: v.Env, Key: key, Host: snapshotAt(v, view.Host, v.Names.HostKey(key))}
+	if in.Host == nil {
+		return in
+	}
+	if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
+		in.Record, in.Class = record, classNamed(v, view.Host, classOf(in.Host))
+		in.Imports = view.Find[*snapshotv1.VolumeSnapshotContent](v, view.Tenant, ContentKind, translate.SnapshotHandle(in.Host))
 		if content := contentNamed(v, view.Host, in.hostContentName()); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Host.UID {
 			in.HostContent = content
 		}
 	}
-	if in.Snapshot == nil {
-		return in
-	}
-	if content := contentNamed(v, view.Tenant, translate.ContentName(in.Snapshot.UID)); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Snapshot.UID {
-		in.Content = content
-	}
-	if !in.Paired() {
-		in.Misnamed = v.Misnamed(in.Snapshot)
-	}
-	if in.Host == nil {
-		in.Class = hostClassOf(v, in.Snapshot)
-		in.Claim, in.HostClaim = v.ClaimPair(translate.SnapshotSource(in.Snapshot))
-	}
 	return in
+}
+
+// contentOf returns the content that is bound to a snapshot, unless it is an import. One from vCluster keeps the name that it had.
+func contentOf(v view.View, snapshot *snapshotv1.VolumeSnapshot) *snapshotv1.VolumeSnapshotContent {
+	for _, name := range slices.Compact([]string{boundName(snapshot), translate.ContentName(snapshot.UID), sourceContentName(snapshot)}) {
+		if content := contentNamed(v, view.Tenant, name); content != nil && translate.ImportedHandle(content) == "" && isFor(content, snapshot) {
+			return content
+		}
+	}
+	return nil
+}
+
+// isFor reports whether a content is bound to a snapshot, or is to be: then each names the other, with no UID yet.
+func isFor(content *snapshotv1.VolumeSnapshotContent, snapshot *snapshotv1.VolumeSnapshot) bool {
+	ref := translate.Referent(&content.Spec.VolumeSnapshotRef)
+	return ref.Key() == translate.IdentityOf(snapshot).Key() && (ref.UID == snapshot.UID || ref.UID == "" && content.Name == sourceContentName(snapshot))
+}
+
+func boundName(snapshot *snapshotv1.VolumeSnapshot) string {
+	return ptr.Deref(ptr.Deref(snapshot.Status, snapshotv1.VolumeSnapshotStatus{}).BoundVolumeSnapshotContentName, "")
+}
+
+func sourceContentName(snapshot *snapshotv1.VolumeSnapshot) string {
+	return ptr.Deref(snapshot.Spec.Source.VolumeSnapshotContentName, "")
 }
 
 // Paired reports whether the host snapshot is this very snapshot's.
@@ -85,8 +121,11 @@ func (in Input) hostStatus() snapshotv1.VolumeSnapshotStatus {
 	return ptr.Deref(in.Host.Status, snapshotv1.VolumeSnapshotStatus{})
 }
 
-func (in Input) hostContentName() string {
-	return ptr.Deref(in.hostStatus().BoundVolumeSnapshotContentName, "")
+func (in Input) hostContentName() string { return boundName(in.Host) }
+
+// knowsHostContent reports whether the host has made its content, and we have read that if we may.
+func (in Input) knowsHostContent() bool {
+	return in.HostContent != nil || in.hostContentName() != "" && !in.Access[ContentKind].Read
 }
 
 // InTenantNames rewrites the host's names for the snapshot and its claim.
@@ -108,22 +147,33 @@ func contentNamed(v view.View, side view.Side, name string) *snapshotv1.VolumeSn
 	return view.Get[*snapshotv1.VolumeSnapshotContent](v, side, ContentKind, types.NamespacedName{Name: name})
 }
 
-func hostClassOf(v view.View, snapshot *snapshotv1.VolumeSnapshot) *snapshotv1.VolumeSnapshotClass {
-	name := ptr.Deref(snapshot.Spec.VolumeSnapshotClassName, "")
-	return view.Get[*snapshotv1.VolumeSnapshotClass](v, view.Host, readonly.SnapshotClass, types.NamespacedName{Name: name})
+// DataOf returns a tenant's snapshot, and the tenant's name for the host snapshot that a claim can now be restored from, if any.
+func DataOf(v view.View, key types.NamespacedName) (*snapshotv1.VolumeSnapshot, types.NamespacedName) {
+	in := gatherPair(v, key)
+	holder, ready := &in, in.Paired()
+	if in.isImport() {
+		// Until we hold the snapshot, a deletion that follows the restore could pass unseen.
+		holder = gatherImport(v, in).Origin
+		ready = holder != nil && plan.HasFinalizer(in.Snapshot) && IsReady(in.Snapshot)
+	}
+	if !ready || !IsReady(holder.Host) || holder.Host.DeletionTimestamp != nil {
+		return in.Snapshot, types.NamespacedName{}
+	}
+	return in.Snapshot, holder.Key
 }
 
 // InProgress returns the snapshots that were asked for before a claim's deletion, and are still being taken.
+// One that cannot go to the host holds nothing up.
 func InProgress(v view.View, claim *corev1.PersistentVolumeClaim) []string {
 	if !IsSynced(v.Env) {
 		return nil
 	}
 	var names []string
 	for _, found := range view.Find[client.Object](v, view.Tenant, Kind, translate.IdentityOf(claim).Key().String()) {
-		in := Gather(v, translate.IdentityOf(found).Key())
+		in := gatherPair(v, translate.IdentityOf(found).Key())
 		switch s := in.Snapshot; {
 		case s == nil || s.DeletionTimestamp != nil:
-		case in.Paired() && !IsReady(in.Host), in.Host == nil && !WasTaken(s) && !s.CreationTimestamp.After(claim.DeletionTimestamp.Time):
+		case in.Paired() && !IsReady(in.Host), in.Host == nil && !WasTaken(s) && !s.CreationTimestamp.After(claim.DeletionTimestamp.Time) && in.obstacle().OK():
 			names = append(names, s.Name)
 		}
 	}

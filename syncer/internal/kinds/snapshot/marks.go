@@ -25,6 +25,15 @@ func TakenAt(snapshot *snapshotv1.VolumeSnapshot) *metav1.Time {
 	return snapshot.Status.CreationTime
 }
 
+// markInherited notes on a content of vCluster's that it has become ours, which its name does not show.
+func markInherited(content *snapshotv1.VolumeSnapshotContent) {
+	metav1.SetMetaDataAnnotation(&content.ObjectMeta, marks.BoundAnnotation, string(content.UID))
+}
+
+func isInherited(content *snapshotv1.VolumeSnapshotContent) bool {
+	return content.Annotations[marks.BoundAnnotation] == string(content.UID)
+}
+
 // recovered stands in the place of a UID until the syncer has adopted the orphan.
 const recovered = "recovered"
 

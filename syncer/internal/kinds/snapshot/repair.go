@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -17,6 +19,7 @@ func (in Input) Recover(view.View) kind.Step {
 		return kind.Blocked(in.Host, "the tenant has no snapshot CRDs; start the syncer with sync.toHost.volumeSnapshots on, which installs them")
 	}
 	again := in.Record.TenantSnapshot(in.Host)
+	again.Spec.VolumeSnapshotClassName = in.hostClassName() // The default may have changed, and the tenant's own class gone.
 	MarkRecovered(again)
 	return kind.Doing(kind.AllowAdoption(in.Env, in.Host, *in.Record).Create(view.Tenant, again, "recover the snapshot"), in.Host,
 		"make the snapshot again, and its namespace if need be")
@@ -27,12 +30,31 @@ func (in Input) Prune(view.View) kind.Step {
 	if in.Record == nil || in.Paired() || in.Snapshot != nil && in.Snapshot.DeletionTimestamp == nil && !kind.RefusesOrphan(in.Decide().Verdict) {
 		return kind.Step{}
 	}
-	effect := "DESTROYS the snapshot's data: its content says Delete"
+	step := kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the snapshot"), in.Host, "DESTROYS the snapshot's data: its content says Delete")
+	step.Retained = in.isRetained()
 	switch {
+	case len(step.Writes) == 0:
 	case in.HostContent == nil:
-		effect = "DESTROYS the snapshot's data, unless it has a content that says Retain"
+		step.Effect = "DESTROYS the snapshot's data, unless it has a content that says Retain"
+	case in.Record.Kept && in.mayDestroy():
+		p := in.destroy("prune the snapshot")
+		if step.Writes, step.Effect = p.Writes, "DESTROYS the snapshot's data, which was retained: a backup may need it"; !in.hostHasSeenDelete() {
+			step.Awaits = p.Verdict.Text()
+		}
 	case in.hostPolicy() == retain:
-		effect = "keeps the data: content " + in.HostContent.Name + " is retained, and left to the host's administrator"
+		step.Effect = "keeps the data: content " + in.HostContent.Name + " is retained, and left to the host's administrator"
 	}
-	return kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the snapshot"), in.Host, effect)
+	return step
+}
+
+// ToVCluster implements kind.Gathered. The tenant's content keeps its shield, or vCluster would export it.
+func (in Input) ToVCluster() (plan.Plan, client.Object) {
+	if in.Record == nil {
+		return plan.Plan{}, nil
+	}
+	p := kind.HandToVCluster(in.Env, in.Host, in.Host.DeepCopy(), *in.Record, in.Paired() && in.Snapshot.DeletionTimestamp == nil)
+	if in.Paired() && in.Record.Retain && in.hostPolicy() != retain && p.HasWrites() {
+		p.Writes[0].Why += "; NOTE: vCluster will not honour the Retain that we could not set, so set it on host content " + in.hostContentName()
+	}
+	return p, in.Host
 }

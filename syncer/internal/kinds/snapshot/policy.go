@@ -1,0 +1,140 @@
+package snapshot
+
+import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+)
+
+const (
+	retain   = snapshotv1.VolumeSnapshotContentRetain
+	deletion = snapshotv1.VolumeSnapshotContentDelete
+)
+
+func asReclaimPolicy(policy snapshotv1.DeletionPolicy) corev1.PersistentVolumeReclaimPolicy {
+	return corev1.PersistentVolumeReclaimPolicy(policy)
+}
+
+// hostPolicy is what the host does with the data when its snapshot is deleted: Delete, unless we know better.
+func (in Input) hostPolicy() snapshotv1.DeletionPolicy {
+	switch {
+	case in.HostContent != nil:
+		return in.HostContent.Spec.DeletionPolicy
+	case in.wasSeenRetained():
+		return retain
+	case in.Class != nil:
+		return in.Class.DeletionPolicy
+	}
+	return deletion
+}
+
+// wasSeenRetained reports whether the tenant's content has its Retain from a host content that we may no longer read.
+func (in Input) wasSeenRetained() bool {
+	if in.Content == nil || in.Record.Retain || in.Access[ContentKind].Read {
+		return false
+	}
+	agreed := marks.AgreedOn(in.Content)
+	return agreed != nil && agreed.Policy == asReclaimPolicy(retain) && agreed.Revision == in.Record.Revision
+}
+
+// policy is what deleting the tenant's snapshot does to the data, and so what the tenant is shown.
+func (in Input) policy() snapshotv1.DeletionPolicy {
+	if in.Record.Retain {
+		return retain
+	}
+	return in.hostPolicy()
+}
+
+// asked returns the policy that the tenant has asked for and not yet got, by the same rule as for a volume.
+func (in Input) asked() snapshotv1.DeletionPolicy {
+	// A content that was removed by force may have taken a request with it.
+	if in.contentVanished() && in.policy() != retain {
+		return retain
+	}
+	if asked := in.askedBy(in.Content); asked != "" || !in.knowsHostContent() || in.Record.ClassPolicy == in.policy() {
+		return asked
+	}
+	return in.Record.ClassPolicy
+}
+
+// askedBy returns what an edit of a content that we show asks for, or "".
+func (in Input) askedBy(content *snapshotv1.VolumeSnapshotContent) snapshotv1.DeletionPolicy {
+	if content == nil {
+		return ""
+	}
+	policy := asReclaimPolicy(content.Spec.DeletionPolicy)
+	return snapshotv1.DeletionPolicy(marks.AgreedOn(content).Asks(policy, asReclaimPolicy(in.policy()), in.Record.Revision))
+}
+
+func (in Input) agreement() marks.Agreed {
+	return marks.Agreed{Policy: asReclaimPolicy(in.policy()), Revision: in.Record.Revision}
+}
+
+// noteRetained brings the agreement on a retained snapshot's content up to date, so that a later Delete counts as a request.
+func (in Input) noteRetained(p plan.Plan, content *snapshotv1.VolumeSnapshotContent) plan.Plan {
+	if content == nil || content.Spec.DeletionPolicy != retain || content.DeletionTimestamp != nil {
+		return p
+	}
+	noted := content.DeepCopy()
+	in.agreement().Store(noted)
+	return p.Change(view.Tenant, content, noted, "note that the snapshot is retained")
+}
+
+// contentVanished also holds once a snapshot controller in the tenant has made the content anew, from its class.
+// We mark a snapshot only after its content has our agreement.
+func (in Input) contentVanished() bool {
+	marked := in.Snapshot.Annotations[marks.BoundAnnotation] == string(in.Snapshot.UID)
+	madeAnew := in.Content != nil && marks.AgreedOn(in.Content) == nil && marked
+	// vCluster shows the name of the host's content, and need not have made one in the tenant.
+	wasShown := marked || WasTaken(in.Snapshot) && boundName(in.Snapshot) != in.hostContentName()
+	return (in.Content == nil || madeAnew) && wasShown && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil
+}
+
+// mayPatchContent reports whether the host's content is there for us to change.
+func (in Input) mayPatchContent() bool { return in.HostContent != nil && in.Access[ContentKind].Patch }
+
+// mayDestroy reports whether deleting the host's snapshot can be made to delete the data.
+func (in Input) mayDestroy() bool { return in.hostPolicy() == deletion || in.mayPatchContent() }
+
+// forwardPolicy takes the tenant's request to the host's content where we may, and always to the record.
+func (in Input) forwardPolicy() plan.Plan {
+	asked := in.asked()
+	if asked == "" || asked == deletion && !in.mayDestroy() {
+		return plan.Plan{}
+	}
+	record := *in.Record
+	record.Retain, record.ClassPolicy = asked == retain, ""
+	record.Revision++
+	p := plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note whether the tenant wants the snapshot retained")
+	if in.contentVanished() {
+		p = p.Noting(plan.Stuck.Because(plan.KeptOnHost, "The snapshot's content was removed without the syncer seeing its deletionPolicy, so that is taken to be Retain.").
+			Mend("If the data should go with the snapshot, set Delete on the new content, or use `volbridge prune`."))
+	}
+	return in.setHostPolicy(p, asked)
+}
+
+// setHostPolicy sets a policy on the host's content, where we may.
+//
+// The host's snapshot controller deletes a content by the policy in its cache, and never looks again: a deletion that
+// overtakes Delete leaves the data on the storage for good. So Delete goes without the controller's finalizer, which it
+// puts back once it has seen that version.
+func (in Input) setHostPolicy(p plan.Plan, policy snapshotv1.DeletionPolicy) plan.Plan {
+	if !in.mayPatchContent() || in.HostContent.Spec.DeletionPolicy == policy {
+		return p
+	}
+	content := in.HostContent.DeepCopy()
+	if content.Spec.DeletionPolicy = policy; policy == deletion && content.DeletionTimestamp == nil {
+		controllerutil.RemoveFinalizer(content, contentProtection)
+	}
+	return p.Change(view.Host, in.HostContent, content, "the tenant asked for "+string(policy))
+}
+
+// hostHasSeenDelete reports whether the host's snapshot controller would now delete the data with the snapshot.
+func (in Input) hostHasSeenDelete() bool {
+	return !in.mayPatchContent() || in.HostContent.Spec.DeletionPolicy == deletion &&
+		(controllerutil.ContainsFinalizer(in.HostContent, contentProtection) || in.HostContent.DeletionTimestamp != nil)
+}
