@@ -19,6 +19,8 @@ import (
 const (
 	retainSnapshot = snapshotv1.VolumeSnapshotContentRetain
 	deleteSnapshot = snapshotv1.VolumeSnapshotContentDelete
+
+	contentProtection = "snapshot.storage.kubernetes.io/volumesnapshotcontent-bound-protection"
 )
 
 func (o objects) snapshots(side view.Side) []*snapshotv1.VolumeSnapshot {
@@ -34,21 +36,36 @@ func (o objects) snapshotAt(side view.Side, key types.NamespacedName) *snapshotv
 	return snapshot
 }
 
+func (o objects) contentNamed(side view.Side, name string) *snapshotv1.VolumeSnapshotContent {
+	content, _ := o[refOf(side, contentKind, types.NamespacedName{Name: name})].(*snapshotv1.VolumeSnapshotContent)
+	return content
+}
+
 // takeSnapshots models the host's snapshot controller and driver. A snapshot is bound in one pass, and ready in the next.
+// The controller goes by the policy that it saw in its last pass, and looks at a deleted snapshot only once.
 func (m *model) takeSnapshots() {
 	for _, content := range m.contents(view.Host) {
-		ref := translate.Referent(&content.Spec.VolumeSnapshotRef)
-		if of := m.snapshotAt(view.Host, ref.Key()); (of == nil || of.UID != ref.UID) && content.Spec.DeletionPolicy == deleteSnapshot {
-			if !m.dismissed.Has(ref.UID) {
-				m.violate(fmt.Errorf("the data of snapshot %s was destroyed unasked", ref.Name))
-			}
+		ref, seen := translate.Referent(&content.Spec.VolumeSnapshotRef), m.seenPolicy[content.UID]
+		switch of := m.snapshotAt(view.Host, ref.Key()); {
+		case of != nil && of.UID == ref.UID:
+			m.seenPolicy[content.UID] = content.Spec.DeletionPolicy
+			edit(&m.api, view.Host, content, func(content *snapshotv1.VolumeSnapshotContent) { content.Finalizers = []string{contentProtection} })
+		case content.Spec.DeletionPolicy == retainSnapshot:
+		case seen == retainSnapshot && m.expired.Has(ref.UID):
+			m.violate(fmt.Errorf("the data of snapshot %s was leaked: its deletion overtook its policy", ref.Name))
+		case !m.dismissed.Has(ref.UID):
+			m.violate(fmt.Errorf("the data of snapshot %s was destroyed unasked", ref.Name))
+		default:
+			edit(&m.api, view.Host, content, func(content *snapshotv1.VolumeSnapshotContent) { content.Finalizers = nil })
 			m.delete(view.Host, content)
 		}
 	}
 	for _, snapshot := range m.snapshots(view.Host) {
 		name := translate.ContentName(snapshot.UID)
 		if snapshot.Status != nil {
-			edit(&m.api, view.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) { snapshot.Status.ReadyToUse = new(true) })
+			edit(&m.api, view.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) {
+				snapshot.Status.ReadyToUse, snapshot.Status.CreationTime = new(true), &snapshot.CreationTimestamp
+			})
 		} else if source := m.claim(view.Host, translate.SnapshotSource(snapshot)); source != nil {
 			m.violate(m.create(view.Host, &snapshotv1.VolumeSnapshotContent{
 				ObjectMeta: metav1.ObjectMeta{Name: name},
@@ -112,16 +129,20 @@ func (m *model) checkSnapshotWrite(w plan.Write) error {
 		return fmt.Errorf("snapshot %s was taken a second time", record.Name)
 	case w.Verb != plan.Delete:
 		return nil
+	case m.isExpired(host):
+		m.expired.Insert(host.UID)
+		m.dismissed.Insert(host.UID)
+		return nil
 	case snapshot == nil || snapshot.UID != record.UID || snapshot.DeletionTimestamp == nil:
 		return fmt.Errorf("host snapshot %s was deleted unasked", host.Name)
 	}
 	if m.backedUp[host.UID] == snapshot.UID {
 		return fmt.Errorf("host snapshot %s was deleted, though a backup had retained it", host.Name)
 	}
-	content, _ := m.objects[refOf(view.Tenant, contentKind, types.NamespacedName{Name: translate.ContentName(snapshot.UID)})].(*snapshotv1.VolumeSnapshotContent)
-	if content != nil && content.Spec.DeletionPolicy == retainSnapshot {
+	if content := m.contentNamed(view.Tenant, translate.ContentName(snapshot.UID)); content != nil && content.Spec.DeletionPolicy == retainSnapshot {
 		return fmt.Errorf("host snapshot %s was deleted, though the tenant's content says Retain", host.Name)
 	}
+	m.expired.Insert(host.UID)
 	m.dismissed.Insert(host.UID)
 	return nil
 }
@@ -131,6 +152,10 @@ func (m *model) checkSettledSnapshots() error {
 		key := client.ObjectKeyFromObject(snapshot)
 		host := m.snapshotAt(view.Host, m.env.Names.HostKey(key))
 		readyOnHost := host != nil && isReady(host) && m.env.Names.RecordOf(host).UID == snapshot.UID
+		if name := snapshot.Spec.Source.VolumeSnapshotContentName; name != nil {
+			content := m.contentNamed(view.Tenant, *name)
+			readyOnHost = content != nil && m.userOf(content) == snapshot && m.hostSnapshotOn(content) != nil
+		}
 		if isReady(snapshot) != readyOnHost {
 			return fmt.Errorf("snapshot %s says ready: %t, and the host's: %t", key.Name, isReady(snapshot), readyOnHost)
 		}

@@ -74,6 +74,12 @@ type model struct {
 	lastPolicyWrite map[types.UID]int
 	// backedUp holds the host snapshots that a backup has retained, each with the tenant's snapshot that it did so through.
 	backedUp map[types.UID]types.UID
+	// handles holds the host snapshot behind each handle that the tenant has been shown.
+	handles map[string]types.UID
+	// expired holds the host snapshots that the syncer has deleted.
+	expired sets.Set[types.UID]
+	// seenPolicy is what the host's snapshot controller last saw of each content.
+	seenPolicy map[types.UID]snapshotv1.DeletionPolicy
 	// granted are the rights that the syncer has unless they have been taken away.
 	granted map[view.Kind]view.Access
 
@@ -108,6 +114,7 @@ func newModel(s setup, table kind.Table) *model {
 		api: api{objects: objects{}}, setup: s, kinds: table, env: env, granted: env.Access, stop: func() {},
 		retained: sets.New[types.UID](), dismissed: sets.New[types.UID](), hadData: sets.New[types.UID](),
 		lastPolicyWrite: map[types.UID]int{}, backedUp: map[types.UID]types.UID{},
+		handles: map[string]types.UID{}, expired: sets.New[types.UID](), seenPolicy: map[types.UID]snapshotv1.DeletionPolicy{},
 	}
 	if s.DropsLabel {
 		m.admit = func(side view.Side, obj client.Object) {
@@ -204,6 +211,12 @@ func (m *model) wrote(write plan.Write, before client.Object) {
 	case *snapshotv1.VolumeSnapshot:
 		if isReady(obj) {
 			m.hadData.Insert(obj.UID)
+		}
+	case *snapshotv1.VolumeSnapshotContent:
+		m.noteHandle(obj)
+	case nil:
+		if content, isContent := before.(*snapshotv1.VolumeSnapshotContent); isContent {
+			m.violate(m.checkContentLetGo(content))
 		}
 	}
 }
