@@ -40,14 +40,14 @@ func hostControllers() []string {
 
 func (p *Plane) etcdFlags() []string {
 	peerURL := "http://" + p.etcdPeerAddress.String()
-	return []string{
+	return append([]string{
 		"--data-dir=" + p.dataDir,
 		"--listen-client-urls=" + p.etcdURL(),
 		"--advertise-client-urls=" + p.etcdURL(),
 		"--listen-peer-urls=" + peerURL,
 		"--initial-advertise-peer-urls=" + peerURL,
 		"--initial-cluster=default=" + peerURL,
-	}
+	}, p.lab.pace.etcdFlags...)
 }
 
 func (p *Plane) apiServerFlags() []string {

@@ -67,6 +67,6 @@ func (l *Lab) StartProvisioner(plane *Plane) (disks provisioner.Disks, err error
 	if disks.Dir, err = os.MkdirTemp(plane.dir, "disks-"); err != nil {
 		return disks, err
 	}
-	plane.provisioner, err = l.startProcess(serverCommand(binary, "-kubeconfig", plane.Admin.Kubeconfig, "-disks", disks.Dir), plane.path("provisioner.log"))
+	plane.provisioner, err = plane.startServer(binary, "provisioner", "-kubeconfig", plane.Admin.Kubeconfig, "-disks", disks.Dir)
 	return disks, err
 }

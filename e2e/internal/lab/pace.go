@@ -11,28 +11,42 @@ type pace struct {
 	binderResync time.Duration
 	apiFlags     []string
 	// gatesOff are the API server's feature gates that are turned off, in the releases that have them.
-	gatesOff    []string
-	environment []string
+	gatesOff  []string
+	etcdFlags []string
+	// serverEnvironment is for the parts of a plane, and syncerEnvironment for volbridge.
+	serverEnvironment, syncerEnvironment []string
 }
 
-// hurried spends memory to save CPU, of which starting planes takes most.
+// hurried saves CPU, of which the planes take most, even while they are idle.
 func hurried() pace {
 	return pace{
 		binderResync: 2 * time.Second,
 		apiFlags: []string{
 			"--enable-priority-and-fairness=false",
 			"--etcd-count-metric-poll-period=0",
-			"--watch-cache-sizes=" + strings.Join(unusedResources(), "#0,") + "#0",
+			"--etcd-db-metric-poll-interval=0",
+			"--watch-cache-sizes=" + strings.Join(uncachedResources(), "#0,") + "#0",
 		},
-		// It serves flow control alone. With an older etcd, it polls for three seconds a minute for each resource, and fails.
-		gatesOff:    []string{"SizeBasedListCostEstimate"},
-		environment: []string{"GOGC=400"},
+		gatesOff: []string{
+			// It serves flow control alone. With an older etcd, it polls for three seconds a minute for each resource, and fails.
+			"SizeBasedListCostEstimate",
+			// These work in the background, for clusters with several API servers and for metrics.
+			"APIServerIdentity", "DetectCacheInconsistency",
+		},
+		// Each tick wakes an idle etcd. What it has yet to commit is in its write-ahead log.
+		etcdFlags: []string{"--heartbeat-interval=200", "--backend-batch-interval=1s"},
+		// With many more servers than cores, a second thread only adds the cost of waking it.
+		serverEnvironment: []string{"GOGC=400", "GOMAXPROCS=1"},
+		syncerEnvironment: []string{"GOGC=400"},
 	}
 }
 
-// unusedResources have nothing to do with storage. They do without watch caches, which cost CPU even when empty.
-func unusedResources() []string {
+// uncachedResources are those that volbridge does not watch. They do without watch caches, which cost CPU even when empty.
+func uncachedResources() []string {
 	return strings.Fields(`
+		configmaps secrets serviceaccounts services limitranges resourcequotas nodes volumeattachments.storage.k8s.io
+		roles.rbac.authorization.k8s.io rolebindings.rbac.authorization.k8s.io
+		clusterroles.rbac.authorization.k8s.io clusterrolebindings.rbac.authorization.k8s.io
 		endpoints podtemplates replicationcontrollers endpointslices.discovery.k8s.io
 		controllerrevisions.apps daemonsets.apps deployments.apps replicasets.apps statefulsets.apps
 		horizontalpodautoscalers.autoscaling cronjobs.batch jobs.batch poddisruptionbudgets.policy
@@ -45,5 +59,5 @@ func unusedResources() []string {
 
 // ordinary is Kubernetes' own defaults.
 func ordinary() pace {
-	return pace{binderResync: 15 * time.Second, environment: []string{}}
+	return pace{binderResync: 15 * time.Second, serverEnvironment: []string{}}
 }

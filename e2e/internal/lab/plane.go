@@ -227,13 +227,18 @@ func firstServiceAccount() *corev1.ServiceAccount {
 }
 
 func (p *Plane) run(ctx context.Context, binary string, flags []string, ready func(context.Context) error) (*process, error) {
-	cmd := serverCommand(filepath.Join(p.binDir, binary), flags...)
-	cmd.Env = p.lab.pace.environment
-	started, err := p.lab.startProcess(cmd, p.path(binary+".log"))
+	started, err := p.startServer(filepath.Join(p.binDir, binary), binary, flags...)
 	if err != nil {
 		return nil, err
 	}
 	return started, started.awaitReady(ctx, ready)
+}
+
+// startServer starts one of the plane's processes, whose log goes by name.
+func (p *Plane) startServer(binary, name string, flags ...string) (*process, error) {
+	cmd := serverCommand(binary, flags...)
+	cmd.Env = p.lab.pace.serverEnvironment
+	return p.lab.startProcess(cmd, p.path(name+".log"))
 }
 
 // StartScheduler runs kube-scheduler. Nodes are the caller's to make.
@@ -243,7 +248,7 @@ func (p *Plane) StartScheduler() error {
 
 // startAddOn does not wait: an add-on opens no port that could say that it is ready.
 func (p *Plane) startAddOn(binary, name string, flags ...string) error {
-	started, err := p.lab.startProcess(serverCommand(binary, flags...), p.path(name+".log"))
+	started, err := p.startServer(binary, name, flags...)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 
 // Eventually repeats check until it passes. When time runs out, the error says what check last complained of.
 func Eventually(ctx context.Context, timeout time.Duration, check func(context.Context) error) error {
-	const firstPause, usualPause, longestPause = 10 * time.Millisecond, 250 * time.Millisecond, 2 * time.Second
+	const firstPause, usualPause, longestPause = 30 * time.Millisecond, 250 * time.Millisecond, 2 * time.Second
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
