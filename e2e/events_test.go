@@ -16,7 +16,7 @@ import (
 )
 
 func TestWarningCrossesInTheTenantsNames(t *testing.T) {
-	inShared(t, core(sameNames), func(w *world) {
+	inShared(t, []setup{plain, underRole, sameNames}, func(w *world) {
 		const format = `the disk of claim "%s/%s" is failing; replace %[2]s`
 		b := w.bind("data")
 		w.host.warn(b.HostClaim, fmt.Sprintf(format, b.HostClaim.Namespace, b.HostClaim.Name))

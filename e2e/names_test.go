@@ -20,7 +20,7 @@ func TestHostNames(t *testing.T) {
 }
 
 func TestLongNamesBind(t *testing.T) {
-	inShared(t, core(sameNames), func(w *world) {
+	inShared(t, []setup{plain, sameNames}, func(w *world) {
 		for _, name := range []string{
 			// The longest there are, and alike up to the last letter.
 			strings.Repeat("a", 252) + "1",
