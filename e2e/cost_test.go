@@ -20,7 +20,7 @@ func TestDynamicClaimTakesSixWrites(t *testing.T) {
 	for _, setup := range []setup{plain, underRole, volumeSync} {
 		t.Run(setup.String(), func(t *testing.T) {
 			const claims, writesEach = 10, 6
-			w := sharedWorld(t, setup)
+			w := privateWorld(t, setup)
 			before := w.awaitQuiet()
 			for i := range claims {
 				w.bind("data-" + strconv.Itoa(i))

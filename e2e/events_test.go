@@ -42,7 +42,7 @@ func TestEarlierClaimsWarningDoesNotCross(t *testing.T) {
 
 // It is not parallel: on a crowded machine, any claim may be a waiting one.
 func TestNormalEventsCrossOnlyWhileAClaimWaits(t *testing.T) {
-	w := sharedWorld(t, plain)
+	w := privateWorld(t, plain)
 	quick := w.bind("quick")
 	w.host.awaitEvent(quick.HostClaim, corev1.EventTypeNormal, "Successfully provisioned")
 

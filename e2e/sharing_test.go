@@ -32,6 +32,7 @@ func inParallel(t *testing.T, setups []setup, worldFor func(*testing.T, setup) *
 // sharedWorld has a running syncer that the test must leave running.
 func sharedWorld(t *testing.T, setup setup) *world {
 	t.Helper()
+	theSuite.turns.await(t, sharedRoom)
 	syncer, err := theSuite.sharedSyncer(setup)
 	checker{t}.must(err)
 	w := newWorld(t, setup, syncer)
@@ -67,9 +68,13 @@ func idleOnSharedHost(t *testing.T, setup setup) *world {
 // idleWorldIn is idleWorld in a given host namespace, which another tenant may use too.
 func idleWorldIn(t *testing.T, setup setup, host *lab.Host, hostNamespace string) *world {
 	t.Helper()
+	theSuite.turns.await(t, privateRoom)
 	syncer, err := theSuite.newSyncer(t.Context(), host, hostNamespace, setup)
 	checker{t}.must(err)
 	recycleAtEnd(t, syncer.Tenant)
+	if host == theSuite.host && hostNamespace == "" {
+		t.Cleanup(func() { checker{t}.must(host.Sweep(context.Background(), syncer.HostNamespace)) })
+	}
 	w := newWorld(t, setup, syncer)
 	w.stopAtEnd(syncer)
 	return w
@@ -100,6 +105,7 @@ func privateHost(t *testing.T) *lab.Host {
 
 func privateHostWith(t *testing.T, options lab.HostOptions) *lab.Host {
 	t.Helper()
+	theSuite.turns.await(t, privateRoom)
 	host, err := theSuite.lab.StartHost(t.Context(), options)
 	checker{t}.must(err)
 	recycleAtEnd(t, host.Plane)

@@ -47,6 +47,7 @@ type suite struct {
 	binary string
 	host   *lab.Host
 
+	turns  *turns
 	lastID atomic.Int64
 	// starting keeps a crowd of new planes from starving the tests that are under way.
 	starting *semaphore.Weighted
@@ -56,7 +57,11 @@ type suite struct {
 }
 
 func startSuite(l *lab.Lab) (*suite, error) {
-	s := &suite{lab: l, starting: semaphore.NewWeighted(2), shared: map[setup]func() (*lab.Syncer, error){}}
+	turns, err := takeOverParallelism()
+	if err != nil {
+		return nil, err
+	}
+	s := &suite{lab: l, turns: turns, starting: semaphore.NewWeighted(2), shared: map[setup]func() (*lab.Syncer, error){}}
 	group, ctx := errgroup.WithContext(context.Background())
 	group.Go(func() (err error) {
 		s.binary, err = l.BuildSyncer(ctx, "-race")
