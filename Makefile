@@ -20,17 +20,27 @@ build:
 	go build -o bin/volbridge ./cmd/volbridge
 
 # -count=1, because Go's test cache cannot see the binaries that the lab runs.
-# -parallel, because e2e tests mostly wait.
+# -parallel, because e2e tests mostly wait. Each one more costs the CPU of an idle control plane.
 # -timeout is for a hang alone: each wait has its own limit, and a crowded machine takes twice the usual time.
-go_test = go test -count=1 -parallel=8 -timeout=30m
-e2e_package = github.com/volbridge/volbridge/e2e
+go_test = go test -count=1 -parallel=6 -timeout=30m
+module = github.com/volbridge/volbridge
 packages = $(or $(shell go list $(PACKAGES)),$(error $(PACKAGES) names no package))
-unit_packages = $(filter-out $(e2e_package),$(packages))
+# The race detector makes a test several times slower, so these do without: they start no goroutine, or hold no
+# product code. The binary that the e2e package builds and tests has the detector.
+race_free = $(addprefix $(module)/,charts config config/% translate e2e e2e/%)
+test_packages = $(if $(1),$(with_kubernetes) $(with_helm) $(go_test) $(2) -skip '^TestLong_' $(1) $(TESTFLAGS))
 
-# The e2e package holds no product code, so it runs without -race. The binary that it builds and tests has the detector.
+# The halves run at once, so that one uses the CPU while the other waits. The tools are installed before both.
+.PHONY: test-with-race test-without-race
 test:
-	$(if $(unit_packages),$(with_kubernetes) $(with_helm) $(go_test) -race -skip '^TestLong_' $(unit_packages) $(TESTFLAGS))
-	$(if $(filter $(e2e_package),$(packages)),$(with_kubernetes) $(with_helm) $(go_test) -skip '^TestLong_' ./e2e $(TESTFLAGS))
+	@$(with_kubernetes) $(with_helm) $(MAKE) --no-print-directory --keep-going -j2 test-with-race test-without-race
+
+test-with-race:
+	$(call test_packages,$(filter-out $(race_free),$(packages)),-race)
+
+# The e2e package takes longest, so it starts first.
+test-without-race:
+	$(call test_packages,$(filter $(module)/e2e,$(packages)) $(filter-out $(module)/e2e,$(filter $(race_free),$(packages))))
 
 test-long:
 	$(with_kubernetes) $(with_old_kubernetes) $(go_test) -race -run '^TestLong_' ./e2e ./e2e/internal/lab $(TESTFLAGS)
