@@ -28,7 +28,7 @@ packages = $(or $(shell go list $(PACKAGES)),$(error $(PACKAGES) names no packag
 # The race detector makes a test several times slower, so these do without: they start no goroutine, or hold no
 # product code. The binary that the e2e package builds and tests has the detector.
 race_free = $(addprefix $(module)/,charts config config/% translate e2e e2e/%)
-test_packages = $(if $(1),$(with_kubernetes) $(with_helm) $(go_test) $(2) -skip '^TestLong_' $(1) $(TESTFLAGS))
+test_packages = $(if $(1),$(with_kubernetes) $(with_helm) $(go_test) $(2) -skip '^TestLong_' $(1) $(TESTFLAGS),@:)
 
 # The halves run at once, so that one uses the CPU while the other waits. The tools are installed before both.
 .PHONY: test-with-race test-without-race

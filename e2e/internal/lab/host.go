@@ -22,6 +22,8 @@ const (
 	LocalClass = "local"
 )
 
+const hostName = "host"
+
 // Host is a control plane with storage.
 type Host struct {
 	*Plane
@@ -36,7 +38,7 @@ type HostOptions struct {
 
 // StartHost starts a control plane with a provisioner and its classes.
 func (l *Lab) StartHost(ctx context.Context, options HostOptions) (*Host, error) {
-	plane, err := l.startPlane(ctx, "host", options.BinDir, hostControllers())
+	plane, err := l.startPlane(ctx, hostName, options.BinDir, hostControllers())
 	if err != nil {
 		return nil, err
 	}

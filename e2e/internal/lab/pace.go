@@ -13,8 +13,11 @@ type pace struct {
 	// gatesOff are the API server's feature gates that are turned off, in the releases that have them.
 	gatesOff  []string
 	etcdFlags []string
-	// serverEnvironment is for the parts of a plane, and syncerEnvironment for volbridge.
-	serverEnvironment, syncerEnvironment []string
+	// environment is for volbridge and for the parts of a plane.
+	environment []string
+	// oneThread has the parts of a plane run Go code on one thread. With many more servers than cores,
+	// a second one only adds the cost of waking it.
+	oneThread bool
 }
 
 // hurried saves CPU, of which the planes take most, even while they are idle.
@@ -34,10 +37,9 @@ func hurried() pace {
 			"APIServerIdentity", "DetectCacheInconsistency",
 		},
 		// Each tick wakes an idle etcd. What it has yet to commit is in its write-ahead log.
-		etcdFlags: []string{"--heartbeat-interval=200", "--backend-batch-interval=1s"},
-		// With many more servers than cores, a second thread only adds the cost of waking it.
-		serverEnvironment: []string{"GOGC=400", "GOMAXPROCS=1"},
-		syncerEnvironment: []string{"GOGC=400"},
+		etcdFlags:   []string{"--heartbeat-interval=200", "--backend-batch-interval=1s"},
+		environment: []string{"GOGC=400"},
+		oneThread:   true,
 	}
 }
 
@@ -59,5 +61,5 @@ func uncachedResources() []string {
 
 // ordinary is Kubernetes' own defaults.
 func ordinary() pace {
-	return pace{binderResync: 15 * time.Second, serverEnvironment: []string{}}
+	return pace{binderResync: 15 * time.Second, environment: []string{}}
 }

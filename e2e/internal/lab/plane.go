@@ -237,7 +237,11 @@ func (p *Plane) run(ctx context.Context, binary string, flags []string, ready fu
 // startServer starts one of the plane's processes, whose log goes by name.
 func (p *Plane) startServer(binary, name string, flags ...string) (*process, error) {
 	cmd := serverCommand(binary, flags...)
-	cmd.Env = p.lab.pace.serverEnvironment
+	cmd.Env = append(cmd.Env, p.lab.pace.environment...)
+	// Many tests wait for one host, which would fall behind with a single thread's share of a crowded machine.
+	if isBottleneck := p.name == hostName && name == apiServerBinary; p.lab.pace.oneThread && !isBottleneck {
+		cmd.Env = append(cmd.Env, "GOMAXPROCS=1")
+	}
 	return p.lab.startProcess(cmd, p.path(name+".log"))
 }
 

@@ -188,7 +188,7 @@ func (l *Lab) Environment() []string {
 		"VOLBRIDGE_CONNECT_TIMEOUT=1m",
 		// The race detector would add a second to every exit.
 		"GORACE=atexit_sleep_ms=0",
-	}, l.pace.syncerEnvironment...)
+	}, l.pace.environment...)
 }
 
 // ClusterFlags points a volbridge command at this syncer's clusters.
