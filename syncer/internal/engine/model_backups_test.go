@@ -60,6 +60,7 @@ func (m *model) contentOnHandle(x int, snapshot string, policy snapshotv1.Deleti
 	}, found
 }
 
+// importSnapshot sometimes deletes the content from under its snapshot.
 func importSnapshot(m *model, x, y int) {
 	content, found := m.contentOnHandle(x, snapshotName(y), []snapshotv1.DeletionPolicy{retainSnapshot, deleteSnapshot}[y/2%2])
 	if !found {
@@ -69,6 +70,10 @@ func importSnapshot(m *model, x, y int) {
 	snapshot.Spec.Source.VolumeSnapshotContentName = &content.Name
 	m.violate(m.create(view.Tenant, content))
 	m.log("  snapshot %s from %s, %s: %v", snapshot.Name, content.Name, content.Spec.DeletionPolicy, m.create(view.Tenant, snapshot))
+	if y >= 8 {
+		m.settle(false)
+		m.delete(view.Tenant, content)
+	}
 }
 
 // expireBackup is Velero's two calls. Its copy of the saved content has our finalizer.

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
@@ -9,6 +10,9 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
+
+// beingDeleted is how a snapshot controller tells a sidecar that a content's snapshot no longer needs it.
+const beingDeleted = "snapshot.storage.kubernetes.io/volumesnapshot-being-deleted"
 
 // importedContent is a content that the tenant made on a handle of ours. For it we do the work of a driver's sidecar.
 type importedContent struct {
@@ -46,16 +50,22 @@ func (in importedContent) Subject() client.Object { return in.Content }
 
 // Decide implements kind.Gathered.
 func (in importedContent) Decide() plan.Plan {
+	deleted := in.Content.DeletionTimestamp != nil
+	inUse := in.Snapshot != nil && (in.Snapshot.DeletionTimestamp == nil || len(othersFinalizers(in.Snapshot)) > 0)
+	p := plan.Plan{Confirm: in.Origin == nil}
 	switch {
-	case in.Content.DeletionTimestamp != nil:
+	case deleted && !inUse:
 		return in.deletion()
 	case !IsSynced(in.Env):
 		return plan.Say(Off(in.Env))
+	case deleted:
+		p.Verdict = usedBy(in.Snapshot)
 	case in.Origin == nil:
-		return plan.Confirmed().ChangeStatus(in.Content, in.shown(), "the host has no snapshot with the content's handle").Saying(in.verdict())
+		p.Verdict = in.verdict()
+	default:
+		p = p.AddFinalizer(in.Content).Saying(in.Origin.modeChangeObstacle(in.Content))
 	}
-	return plan.Plan{}.AddFinalizer(in.Content).ChangeStatus(in.Content, in.shown(), "follow the host snapshot's status").
-		Saying(in.Origin.modeChangeObstacle(in.Content))
+	return p.ChangeStatus(in.Content, in.shown(), "show how the host's snapshot stands")
 }
 
 // shown returns the content with the status that it should have.
@@ -88,12 +98,15 @@ func (in importedContent) deletion() plan.Plan {
 	switch {
 	case !IsSynced(in.Env) && destroys && in.Serves(view.Host, Kind):
 		return plan.Say(Off(in.Env))
-	case in.Snapshot != nil && (in.Snapshot.DeletionTimestamp == nil || len(othersFinalizers(in.Snapshot)) > 0):
-		return plan.Say(usedBy(in.Snapshot))
-	case destroys && in.Origin != nil:
-		return in.Origin.expire(in.Content)
+	case !destroys || in.Origin == nil:
+		return letGo(p, in.Content, "let the content go")
+	case !metav1.HasAnnotation(in.Content.ObjectMeta, beingDeleted):
+		// The policy was read before the snapshot was. This write fails if Retain was set in between.
+		unused := in.Content.DeepCopy()
+		metav1.SetMetaDataAnnotation(&unused.ObjectMeta, beingDeleted, "yes")
+		return p.Change(view.Tenant, in.Content, unused, "note that no snapshot uses the content")
 	}
-	return letGo(p, in.Content, "let the content go")
+	return in.Origin.expire(in.Content)
 }
 
 // Describe implements kind.Gathered.
