@@ -8,6 +8,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -81,6 +82,7 @@ func (in Input) noteRetained(p plan.Plan, content *snapshotv1.VolumeSnapshotCont
 	}
 	noted := content.DeepCopy()
 	in.agreement().Store(noted)
+	controllerutil.AddFinalizer(noted, translate.Finalizer) // The first release left it with none.
 	return p.Change(view.Tenant, content, noted, "note that the snapshot is retained")
 }
 
