@@ -59,6 +59,7 @@ func TestOptionalKinds(t *testing.T) {
 		w := idleWorld(t, withBinder|betaAttributes, host)
 		crdsAreAsInstalled := w.installOwnSnapshotCRDs()
 		w.run("kinds that are off", kindsThatAreOffCostNoRequest)
+		w.run("same names", sameNamesRestoreOnlyInPlace)
 		w.run("catalogue", onlyOfferedClassesTakeSnapshots)
 		w.run("role", snapshotsNeedOnlyARole)
 		w.must(w.tenant.StartSnapshotController())

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
@@ -117,4 +118,22 @@ func (w *world) refusesHandle(name string, handle *string, of taken) {
 	w.stays(w.pending(claim), w.unready(snapshot), w.host.absent(w.syncer.HostClaim(claim)))
 	w.discard(claim, content, snapshot)
 	w.must(w.onHost(of)(w.t.Context()))
+}
+
+// It leaves the syncer stopped, and nothing that other names would find.
+func sameNamesRestoreOnlyInPlace(w *world) {
+	w.setup |= sameNames
+	w.startWith(settingsFile("\nnaming: same\nsync: {toHost: {volumeSnapshots: {enabled: true}}}"))
+	defer w.stop()
+	b := w.inNewNamespace().beginBackup(manifest.OfClass(lab.DefaultClass))
+	play(b.end(), b.restore("restored"))
+
+	elsewhere := b
+	elsewhere.world = w.inNewNamespace()
+	snapshot, content := elsewhere.imported("elsewhere", snapshotv1.VolumeSnapshotContentRetain)
+	claim := elsewhere.claim("elsewhere", manifest.RestoredFrom(snapshot.Name))
+	w.await(w.hasProblem(claim, "NotSupported", b.namespace))
+
+	play(b.expire())
+	w.discard(claim, snapshot, content, manifest.Namespace(b.namespace), contentNamed(b.unique("restore-restored")))
 }
