@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
@@ -19,10 +20,12 @@ func TestRecoverMakesTheTenantAgain(t *testing.T) {
 			"by name":                   recoverTakesOnlyWhatIsNamed,
 			"by namespace":              recoverTakesOnlyOneNamespace,
 			"grown claim and clone":     grownClaimAndCloneComeBack,
+			"resize under way":          resizeUnderWayComesBack,
 			"claim with no disk yet":    waitingClaimComesBack,
 		}
 		if w.setup.has(volumeSync) {
 			all["class and static pair"] = classAndStaticPairComeBack
+			all["later changes"] = changedClassAndVolumeComeBack
 			all["volumes with no claim"] = volumesWithNoClaimComeBack
 		}
 		w.together(all,
@@ -86,6 +89,46 @@ func grownClaimAndCloneComeBack(w *world, next func()) {
 		same("request", now.Claim.Spec.Resources.Requests, manifest.Storage("3Gi")),
 		w.tenant.absent(source.Claim)(w.t.Context()),
 	))
+}
+
+func resizeUnderWayComesBack(w *world, next func()) {
+	b := w.bindWithData("data", manifest.OfClass(lab.DefaultClass))
+	w.request(b.Claim, "200Gi")
+	w.awaitProblem(b.Claim, provisioner.TooLargeMessage)
+	next()
+	next()
+	w.awaitProblem(b.Claim, provisioner.TooLargeMessage)
+	w.must(same("request", b.Claim.Spec.Resources.Requests, manifest.Storage("200Gi")))
+	w.request(b.Claim, "2Gi")
+	w.awaitCapacity(b, "2Gi")
+}
+
+func changedClassAndVolumeComeBack(w *world, next func()) {
+	class, volume := manifest.Class(w.unique("gold"), provisioner.Name), w.staticVolume("disk", w.unique("manual"))
+	w.tenant.create(class, volume)
+	hostVolume, hostClass := w.awaitExported(volume), classNamed(w.syncer.PrivateName(class.Name))
+	w.host.awaitExists(hostClass)
+	w.tenant.edit(class, func() {
+		installed(class)
+		class.AllowVolumeExpansion, class.MountOptions = new(!ptr.Deref(class.AllowVolumeExpansion, false)), []string{"noatime"}
+		class.AllowedTopologies = []corev1.TopologySelectorTerm{{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: "zone", Values: []string{"a"}}}}}
+	})
+	w.tenant.edit(volume, func() {
+		spec := &volume.Spec
+		spec.Capacity, spec.AccessModes = manifest.Storage("7Gi"), []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
+		spec.StorageClassName, spec.NodeAffinity = w.unique("other"), provisioner.NodeAffinity("node-a")
+		spec.ClaimRef, spec.PersistentVolumeReclaimPolicy = &corev1.ObjectReference{Namespace: w.namespace, Name: "later"}, corev1.PersistentVolumeReclaimDelete
+	})
+	w.await(w.host.reclaims(hostVolume, corev1.PersistentVolumeReclaimDelete))
+	w.host.awaitState(hostClass, func() error { return same("mount options", hostClass.MountOptions, class.MountOptions) })
+	next()
+	next()
+	classNow, volumeNow := classNamed(class.Name), volumeNamed(volume.Name)
+	w.tenant.awaitExists(classNow)
+	w.tenant.awaitExists(volumeNow)
+	w.must(isInstalled(classNow))
+	classNow.ObjectMeta = class.ObjectMeta
+	w.must(errors.Join(same("the class", classNow, class), same("the volume", volumeNow.Spec, volume.Spec)))
 }
 
 func waitingClaimComesBack(w *world, next func()) {

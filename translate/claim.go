@@ -106,11 +106,7 @@ func DataSource(spec *corev1.PersistentVolumeClaimSpec) *corev1.TypedObjectRefer
 // TenantClaim returns the tenant's claim that a host claim was made for. It names no volume that it did not name then.
 func (r *Record) TenantClaim(host *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
 	claim := &corev1.PersistentVolumeClaim{ObjectMeta: r.tenantMeta(host), Spec: *r.Claim.DeepCopy()}
-	request := host.Spec.Resources.Requests.Storage()
-	if size := host.Status.Capacity.Storage(); host.Status.Phase == corev1.ClaimBound && size.Cmp(*request) < 0 {
-		request = size // A resize is under way, and a claim that asks for more than its disk has could not adopt it.
-	}
-	claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: *request}
+	claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: *host.Spec.Resources.Requests.Storage()}
 	claim.Spec.VolumeAttributesClassName = AttributesClassOf(host)
 	return claim
 }

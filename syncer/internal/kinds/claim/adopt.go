@@ -68,7 +68,11 @@ func (in Input) difference() string {
 	was, spec := in.Record.Claim, &in.Claim.Spec
 	size, modes := in.Host.Spec.Resources.Requests.Storage(), in.Host.Spec.AccessModes
 	if in.Host.Status.Phase == corev1.ClaimBound {
-		size, modes = in.Host.Status.Capacity.Storage(), in.Host.Status.AccessModes
+		modes = in.Host.Status.AccessModes
+		// While a resize is under way, the request is the larger.
+		if capacity := in.Host.Status.Capacity.Storage(); capacity.Cmp(*size) > 0 {
+			size = capacity
+		}
 	}
 	filesystem := corev1.PersistentVolumeFilesystem
 	switch {

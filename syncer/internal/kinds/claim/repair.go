@@ -11,6 +11,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -31,6 +32,9 @@ func (in Input) Recover(v view.View) kind.Step {
 	if !storagevolume.PersistentVolumeClaimHasClass(again) {
 		// The default may have changed since.
 		again.Spec.StorageClassName = new(class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host)))
+	}
+	if in.Host.Status.Phase == corev1.ClaimBound && again.Spec.Resources.Requests.Storage().Cmp(*in.Host.Status.Capacity.Storage()) > 0 {
+		marks.MarkRequest(again) // A resize that fails can then still be taken back.
 	}
 	if in.Host.Spec.VolumeName != "" {
 		again.Spec.VolumeName = volume.NameFor(v, again, in.Host)
