@@ -24,7 +24,7 @@ func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
 			"add it with volbridge inject, or with inject --chart if its chart runs beside this vCluster"))}
 	}
 
-	findings := Obstacles(values, chart.Release)
+	findings := append(Obstacles(values, chart.Release), emptyBackups(values, chart.Release)...)
 	for _, rival := range RivalSyncers(chart.Release) {
 		if values.Get(rival).IsTrue() || rival == claims && !claimsAreOff && !chart.HasOtherValues {
 			findings = append(findings, finding.At(values, yamltree.ParsePath(rival), finding.SidecarConflict,
