@@ -44,6 +44,9 @@ func (in Input) export() plan.Plan {
 	if err != nil {
 		return plan.Say(plan.Refusal(err))
 	}
+	if host.Spec.VolumeAttributesClassName = nil; in.HostAttributes != "" {
+		host.Spec.VolumeAttributesClassName = &in.HostAttributes
+	}
 	p.Exclusive = true // Two volumes that name one disk must not both find it free.
 	p.Confirm = in.Agreed != nil || !p.HasWrites()
 	return p.Create(view.Host, host, "put the tenant's volume on the host")

@@ -8,10 +8,12 @@ package volume
 import (
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -44,6 +46,8 @@ type Input struct {
 
 	// Class is the volume's class on the side that does not have the volume yet.
 	Class string
+	// HostAttributes is the host's name for the attributes class of a volume that is not on the host yet, if that is offered.
+	HostAttributes string
 	// ClassPolicy is the reclaim policy that an unreadable volume was provisioned with, if its class tells.
 	ClassPolicy corev1.PersistentVolumeReclaimPolicy
 	// Aliased says that the tenant has no volume of this name because it is shown the host volume under another.
@@ -81,6 +85,7 @@ func Gather(v view.View, name string) Input {
 		}
 	case in.Tenant != nil && in.Made && in.Host == nil && v.SyncsVolumes():
 		in.Class = class.GatherTarget(v, storagevolume.GetPersistentVolumeClass(in.Tenant)).HostNameForVolume()
+		in.HostAttributes = readonly.AttributesClassUnder(v, ptr.Deref(in.Tenant.Spec.VolumeAttributesClassName, ""))
 		in.DiskTaken = diskTaken(v, in.Tenant)
 	}
 	if !v.Access[view.Volume].Read && in.ClaimRecord != nil {

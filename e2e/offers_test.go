@@ -16,8 +16,11 @@ import (
 
 // Of the host's attributes classes, silver is left out. Of its snapshot classes, the default is.
 const optionalCatalogues = `
+policy:
+  allowedDrivers: [disks.example.com]
 sync:
   toHost:
+    persistentVolumes: {enabled: true}
     volumeSnapshots: {enabled: true}
   fromHost:
     storageClasses:
@@ -29,7 +32,8 @@ sync:
       selector: {matchLabels: {offered: "true"}}
       mappings: {byName: {kept-snapshots: archive, absent: nowhere}}`
 
-func TestCataloguesOfAttributesAndSnapshotClasses(t *testing.T) {
+// One host with classes of every kind serves the tests of what the tenant is offered.
+func TestOffers(t *testing.T) {
 	t.Parallel()
 	host := privateHost(t)
 	w := idleWorld(t, plain, host)
@@ -77,6 +81,14 @@ func TestCataloguesOfAttributesAndSnapshotClasses(t *testing.T) {
 			w.retune(b, bronze.Name)
 			w.awaitTuned(b, bronze.Name, "100", nil)
 		},
+		"the tenant's own volume": func(w *world) {
+			for name, onHost := range map[string]*string{"fast": new("gold"), "silver": nil} {
+				volume := manifest.CSIVolume(w.unique(name), "", "disks.example.com", name)
+				volume.Spec.VolumeAttributesClassName = &name
+				w.tenant.create(volume)
+				w.must(same("the class on the host", w.awaitExported(volume).Spec.VolumeAttributesClassName, onHost))
+			}
+		},
 		"claims keep what they have": func(w *world) {
 			for _, b := range []lab.Binding{withdrawn, renamed} {
 				w.request(b.Claim, "3Gi")
@@ -87,7 +99,7 @@ func TestCataloguesOfAttributesAndSnapshotClasses(t *testing.T) {
 		},
 	})
 	w.run("recover", recoverKeepsLaterChanges)
-	w.run("role", func(w *world) { mappedClassesNeedOnlyARole(w, host) })
+	t.Run("role", func(t *testing.T) { mappedClassesNeedOnlyARole(idleWorld(t, underRole, host)) })
 }
 
 func recoverKeepsLaterChanges(w *world) {
@@ -104,8 +116,7 @@ func recoverKeepsLaterChanges(w *world) {
 	w.awaitTuned(again, "fast", "3000", nil)
 }
 
-func mappedClassesNeedOnlyARole(w *world, host *lab.Host) {
-	w = idleWorld(w.t, underRole, host)
+func mappedClassesNeedOnlyARole(w *world) {
 	w.startWith(settingsFile(optionalCatalogues))
 	w.awaitOffered(lab.DefaultClass)
 	archive, fast := snapshotClassNamed("archive"), attributesClassNamed("fast")
