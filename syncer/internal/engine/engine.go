@@ -45,8 +45,9 @@ type Engine struct {
 	readers   *readers
 	queue     priorityqueue.PriorityQueue[view.Pair]
 
-	backoff   workqueue.TypedRateLimiter[view.Pair]
-	retryRate *rate.Limiter
+	// Each sort of failure has its own count, so that one neither keeps another out of the log nor uses up its tries.
+	conflicts, failures, restless workqueue.TypedRateLimiter[view.Pair]
+	retryRate                     *rate.Limiter
 
 	// flipped is signalled when a mirror falls behind or catches up.
 	flipped *sync.Cond
@@ -63,7 +64,9 @@ func New(clusters *cluster.Clusters, evaluator *kinds.Evaluator, log *slog.Logge
 		metrics:   metrics,
 		readers:   newReaders(),
 		queue:     priorityqueue.New[view.Pair](""),
-		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[view.Pair](minRetry, maxRetry),
+		conflicts: workqueue.NewTypedItemExponentialFailureRateLimiter[view.Pair](minRetry, maxRetry),
+		failures:  workqueue.NewTypedItemExponentialFailureRateLimiter[view.Pair](minRetry, maxRetry),
+		restless:  workqueue.NewTypedItemFastSlowRateLimiter[view.Pair](minRetry, cluster.OverrideLifetime, restlessTries),
 		retryRate: rate.NewLimiter(retriesPerSecond, 2*retriesPerSecond),
 		flipped:   sync.NewCond(new(sync.Mutex)),
 	}

@@ -51,21 +51,23 @@ func (e *Engine) reconcile(ctx context.Context, pair view.Pair) {
 func (e *Engine) retryAfter(ctx context.Context, pair view.Pair, out kinds.Outcome, err error) time.Duration {
 	switch {
 	case errors.Is(err, cluster.ErrStale):
-		return e.backoff.When(pair)
+		return e.conflicts.When(pair)
 	case err != nil:
 		e.metrics.Failed(pair)
-		failures := e.backoff.NumRequeues(pair)
-		if failures == 0 && ctx.Err() == nil {
+		backoff := e.failures
+		if errors.Is(err, errRestless) {
+			backoff = e.restless
+		}
+		if backoff.NumRequeues(pair) == 0 && ctx.Err() == nil {
 			e.log.Warn("failed; trying again", "kind", e.clusters.Kinds.Of(pair.Kind).Word, "name", pair.Name(), "error", err)
 		}
-		if errors.Is(err, errRestless) && failures >= restlessTries {
-			return cluster.OverrideLifetime
-		}
-		return max(e.backoff.When(pair), e.retryRate.Reserve().Delay())
+		return max(backoff.When(pair), e.retryRate.Reserve().Delay())
 	case out.Recheck:
 		return max(maxRetry, e.retryRate.Reserve().Delay())
 	}
-	e.backoff.Forget(pair)
+	e.conflicts.Forget(pair)
+	e.failures.Forget(pair)
+	e.restless.Forget(pair)
 	if out.Verdict.Reason == plan.WriteUndone {
 		return cluster.OverrideLifetime
 	}
