@@ -27,12 +27,8 @@ func Handover(ctx context.Context, o Options) (*Repair, error) {
 	r := &Repair{}
 	if leadership.Leader == "" && leadership.Vacancy == "" {
 		leases.Host = nil
-		items, err := repairItems(ctx, clusters, repair.HandOver, Selection{}, false)
-		if err != nil {
-			return nil, err
-		}
-		if r = newRepair(clusters, repair.HandOver, items); len(items) == 0 && leadership.Standing != election.Excluded {
-			return r, nil
+		if r, err = repairEverything(ctx, clusters, repair.HandOver); err != nil || len(r.Items) == 0 && leadership.Standing != election.Excluded {
+			return r, err
 		}
 	}
 	effect := "make this control plane the owner of the data"

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/admission"
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 )
 
@@ -34,19 +36,20 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 	if leader := clusters.Leases().ReadLeadership(ctx).Leader; leader != "" {
 		notes = append(notes, fmt.Sprintf("the syncer %q held its lease moments ago; if it still runs, it puts back what this removes", leader))
 	}
-	items, err := repairItems(ctx, clusters, decide, Selection{}, false)
+	pairs, err := repairEverything(ctx, clusters, decide)
 	if err != nil {
 		return nil, err
 	}
-	r := newRepair(clusters, decide, items)
-	r.Notes = notes
 	// These go first, or they would put back each label that is taken off.
-	first, err := o.admissionItems(ctx)
+	removals, err := admission.Tenant{API: clusters.Tenant, Log: o.logger()}.Removals(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r.Items = append(first, r.Items...)
-	return r, nil
+	var first []RepairItem
+	for _, removal := range removals {
+		first = append(first, RepairItem{Kind: removal.Kind, Name: removal.Name, Effect: "delete it", apply: removal.Apply})
+	}
+	return &Repair{Items: append(first, pairs.Items...), Notes: notes}, nil
 }
 
 // Adopt returns what makes a running vCluster's volumes ready for us. It comes before vCluster's values change.
@@ -55,9 +58,13 @@ func Adopt(ctx context.Context, o Options) (*Repair, error) {
 	if err != nil {
 		return nil, err
 	}
-	items, err := repairItems(ctx, clusters, repair.Adopt, Selection{}, false)
+	return repairEverything(ctx, clusters, repair.Adopt)
+}
+
+func repairEverything(ctx context.Context, clusters *cluster.Clusters, decide repair.Repair) (*Repair, error) {
+	items, err := repairItems(ctx, clusters, decide, Selection{}, false)
 	if err != nil {
 		return nil, err
 	}
-	return newRepair(clusters, repair.Adopt, items), nil
+	return newRepair(clusters, decide, items), nil
 }

@@ -194,9 +194,11 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 		background.Go(func() { awaitTenantLoss(ctx, clusters, cancel) })
 	}
 	if r.webhook != nil {
-		if err := r.keepAdmission(ctx, o, clusters, &background); err != nil {
-			return err
-		}
+		// We wait for the first attempt, so that a ready syncer has its admission objects if it can.
+		tenant, tried := admission.Tenant{API: clusters.Tenant, Log: log}, make(chan struct{})
+		// While claims are not ours, vCluster may be serving them, with its fake volumes.
+		background.Go(func() { tenant.Keep(ctx, r.webhook, clusters.SyncsClaims(), sync.OnceFunc(func() { close(tried) })) })
+		<-tried
 	}
 	defer r.metrics.Stop()
 	evaluator := &kinds.Evaluator{Kinds: clusters.Kinds, Env: clusters.Env, Unguarded: !leading}
@@ -206,17 +208,4 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 		r.metrics.Start(clusters)
 		r.ready()
 	})
-}
-
-// keepAdmission returns after the first attempt, so that a ready syncer has its admission objects if it can.
-func (r *runner) keepAdmission(ctx context.Context, o Options, clusters *cluster.Clusters, background *sync.WaitGroup) error {
-	tenant, err := o.tenantAdmission()
-	if err != nil {
-		return err
-	}
-	tried := make(chan struct{})
-	// While claims are not ours, vCluster may be serving them, with its fake volumes.
-	background.Go(func() { tenant.Keep(ctx, r.webhook, clusters.SyncsClaims(), sync.OnceFunc(func() { close(tried) })) })
-	<-tried
-	return nil
 }

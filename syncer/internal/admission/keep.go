@@ -4,16 +4,19 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
 )
 
 const (
@@ -26,27 +29,24 @@ const (
 
 // Tenant is the way to a tenant's admission objects.
 type Tenant struct {
-	client dynamic.Interface
-	log    *slog.Logger
+	API *cluster.API
+	Log *slog.Logger
 }
 
-// Connect prepares a connection. It sends nothing.
-func Connect(config *rest.Config, log *slog.Logger) (*Tenant, error) {
-	config = rest.CopyConfig(config)
-	config.QPS, config.UserAgent, config.WarningHandler = -1, "volbridge", rest.NoWarnings{}
-	client, err := dynamic.NewForConfig(config)
-	return &Tenant{client: client, log: log}, err
+func (t Tenant) objectsOf(kind schema.GroupVersionKind) dynamic.ResourceInterface {
+	resource, _ := meta.UnsafeGuessKindToResource(kind) // Our kinds have regular plurals.
+	return t.API.Dynamic.Resource(resource)
 }
 
 // Keep puts our objects in place, and back whenever one is changed or lost, until ctx ends.
 // It calls tried after each attempt. A failure is logged, and must not keep claims from being served.
-func (t *Tenant) Keep(ctx context.Context, webhook *Webhook, denyFakes bool, tried func()) {
+func (t Tenant) Keep(ctx context.Context, webhook *Webhook, denyFakes bool, tried func()) {
 	for delay, lastLogged := minDelay, ""; ; delay = min(2*delay, maxDelay) {
 		started := time.Now()
 		err := t.keepUntilChanged(ctx, webhook, denyFakes, tried)
 		if err != nil && ctx.Err() == nil && err.Error() != lastLogged {
 			lastLogged = err.Error()
-			t.log.Warn("vCluster may delete the volumes that the tenant makes; trying again", "error", err)
+			t.Log.Warn("vCluster may delete the volumes that the tenant makes; trying again", "error", err)
 		}
 		if time.Since(started) > maxDelay {
 			delay, lastLogged = minDelay, ""
@@ -60,26 +60,23 @@ func (t *Tenant) Keep(ctx context.Context, webhook *Webhook, denyFakes bool, tri
 	}
 }
 
-func (t *Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyFakes bool, inPlace func()) error {
+func (t Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyFakes bool, inPlace func()) error {
 	api, err := t.findServed(ctx)
 	if err != nil {
 		return err
 	}
 	ctx, changed := context.WithCancel(ctx)
-	var watches errgroup.Group
-	defer func() {
-		changed()
-		_ = watches.Wait() // None of them fails.
-	}()
+	var watches sync.WaitGroup
+	defer watches.Wait()
+	defer changed()
 	for _, obj := range wanted(api, webhook.reach, denyFakes) {
 		watcher, generation, err := t.applyAndWatch(ctx, obj)
 		if err != nil {
-			return fmt.Errorf("applying the tenant's %s %s: %w", obj.kind.name, objectName, err)
+			return fmt.Errorf("applying the tenant's %s %s: %w", obj.kind.Kind, objectName, err)
 		}
-		watches.Go(func() error {
+		watches.Go(func() {
 			defer changed()
 			awaitChange(watcher, generation)
-			return nil
 		})
 	}
 	inPlace()
@@ -87,12 +84,18 @@ func (t *Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyFak
 	return nil
 }
 
-func (t *Tenant) findServed(ctx context.Context) (api served, err error) {
-	if api.validating, err = t.serves(ctx, validatingPolicyKind()); err != nil {
+func (t Tenant) findServed(ctx context.Context) (api served, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	serves := func(kind schema.GroupVersionKind) (bool, error) {
+		_, err := t.objectsOf(kind).List(ctx, ourName())
+		return err == nil, client.IgnoreNotFound(err)
+	}
+	if api.validating, err = serves(kindAt("v1", validatingPolicyKind)); err != nil {
 		return served{}, err
 	}
-	for _, version := range mutatingVersions() {
-		if ok, err := t.serves(ctx, mutatingPolicyKind(version)); ok || err != nil {
+	for _, version := range []string{"v1", "v1beta1"} {
+		if ok, err := serves(kindAt(version, mutatingPolicyKind)); ok || err != nil {
 			api.mutating = version
 			return api, err
 		}
@@ -100,31 +103,19 @@ func (t *Tenant) findServed(ctx context.Context) (api served, err error) {
 	return api, nil
 }
 
-func mutatingVersions() []string { return []string{"v1", "v1beta1"} }
-
-func (t *Tenant) serves(ctx context.Context, k kind) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	_, err := t.client.Resource(k.groupVersionResource()).List(ctx, ourName())
-	if apierrors.IsNotFound(err) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
 func ourName() metav1.ListOptions {
 	return metav1.ListOptions{FieldSelector: "metadata.name=" + objectName}
 }
 
 // applyAndWatch returns the generation that the object has after our write, and a watch that began before it.
-func (t *Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface, int64, error) {
-	resource := t.client.Resource(obj.kind.groupVersionResource())
+func (t Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface, int64, error) {
+	resource := t.objectsOf(obj.kind)
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj.body)
 	if err != nil {
 		return nil, 0, err
 	}
 	body := &unstructured.Unstructured{Object: fields}
-	body.SetGroupVersionKind(obj.kind.groupVersionResource().GroupVersion().WithKind(obj.kind.name))
+	body.SetGroupVersionKind(obj.kind)
 	body.SetName(objectName)
 	delete(body.Object, "status")
 
@@ -139,7 +130,7 @@ func (t *Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface
 		return nil, 0, err
 	}
 	if len(before.Items) == 0 || before.Items[0].GetGeneration() != applied.GetGeneration() {
-		t.log.Info("keep vCluster off the tenant's volumes", "verb", "apply", "side", "tenant", "kind", obj.kind.name, "name", objectName)
+		t.Log.Info("keep vCluster off the tenant's volumes", "verb", "apply", "side", "tenant", "kind", obj.kind.Kind, "name", objectName)
 	}
 	since := ourName()
 	since.ResourceVersion, since.TimeoutSeconds = before.GetResourceVersion(), new(int64(watchTime.Seconds()))

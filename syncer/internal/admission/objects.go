@@ -18,38 +18,22 @@ import (
 // objectName is that of each of our admission objects.
 const objectName = "volbridge"
 
-// kind is a kind of admission object, at one version.
-type kind struct {
-	name, resource, version string
-}
+// The kinds of admission object.
+const (
+	validatingPolicyKind  = "ValidatingAdmissionPolicy"
+	validatingBindingKind = "ValidatingAdmissionPolicyBinding"
+	mutatingPolicyKind    = "MutatingAdmissionPolicy"
+	mutatingBindingKind   = "MutatingAdmissionPolicyBinding"
+	webhookKind           = "MutatingWebhookConfiguration"
+)
 
-func (k kind) groupVersionResource() schema.GroupVersionResource {
-	return schema.GroupVersionResource{Group: admissionv1.GroupName, Version: k.version, Resource: k.resource}
-}
-
-func validatingPolicyKind() kind {
-	return kind{"ValidatingAdmissionPolicy", "validatingadmissionpolicies", "v1"}
-}
-
-func validatingBindingKind() kind {
-	return kind{"ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", "v1"}
-}
-
-func mutatingPolicyKind(version string) kind {
-	return kind{"MutatingAdmissionPolicy", "mutatingadmissionpolicies", version}
-}
-
-func mutatingBindingKind(version string) kind {
-	return kind{"MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", version}
-}
-
-func webhookKind() kind {
-	return kind{"MutatingWebhookConfiguration", "mutatingwebhookconfigurations", "v1"}
+func kindAt(version, name string) schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: admissionv1.GroupName, Version: version, Kind: name}
 }
 
 // object is an admission object as we want it.
 type object struct {
-	kind kind
+	kind schema.GroupVersionKind
 	body metav1.Object
 }
 
@@ -65,19 +49,19 @@ func wanted(api served, hook admissionv1.WebhookClientConfig, denyFakes bool) []
 	var objects []object
 	if api.mutating != "" {
 		objects = append(objects,
-			object{mutatingPolicyKind(api.mutating), mutatingPolicy()},
-			object{mutatingBindingKind(api.mutating), &admissionv1.MutatingAdmissionPolicyBinding{
+			object{kindAt(api.mutating, mutatingPolicyKind), mutatingPolicy()},
+			object{kindAt(api.mutating, mutatingBindingKind), &admissionv1.MutatingAdmissionPolicyBinding{
 				Spec: admissionv1.MutatingAdmissionPolicyBindingSpec{PolicyName: objectName},
 			}})
 	}
 	// The beta API can be served with its feature gate off, and then does nothing.
 	if api.mutating != "v1" {
-		objects = append(objects, object{webhookKind(), webhookConfiguration(hook, api.validating)})
+		objects = append(objects, object{kindAt("v1", webhookKind), webhookConfiguration(hook, api.validating)})
 	}
 	if api.validating {
 		objects = append(objects,
-			object{validatingPolicyKind(), validatingPolicy(denyFakes)},
-			object{validatingBindingKind(), &admissionv1.ValidatingAdmissionPolicyBinding{
+			object{kindAt("v1", validatingPolicyKind), validatingPolicy(denyFakes)},
+			object{kindAt("v1", validatingBindingKind), &admissionv1.ValidatingAdmissionPolicyBinding{
 				Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
 					PolicyName: objectName, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
 				},

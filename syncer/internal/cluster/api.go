@@ -2,12 +2,11 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
-	"reflect"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -18,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -32,12 +32,14 @@ const requestTimeout = 30 * time.Second
 // API is a connection to one cluster.
 type API struct {
 	client.WithWatch
-	Side    view.Side
-	Kinds   kind.Table
+	Side  view.Side
+	Kinds kind.Table
+	// Dynamic is for the kinds whose version is known only once the cluster has been asked.
+	Dynamic dynamic.Interface
+
 	address string
 	raw     rest.Interface
 	beta    client.WithWatch
-	hung    *atomic.Bool
 }
 
 // Connect prepares a connection. It sends nothing.
@@ -52,59 +54,40 @@ func Connect(side view.Side, kinds kind.Table, config *rest.Config) (*API, error
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
 	}
-	core, err := corev1client.NewForConfigAndClient(config, httpClient)
-	if err != nil {
+	core, coreErr := corev1client.NewForConfigAndClient(config, httpClient)
+	untyped, untypedErr := dynamic.NewForConfigAndClient(config, httpClient)
+	stable, stableErr := newClient(config, httpClient, kinds, "v1")
+	beta, betaErr := newClient(config, httpClient, kinds, betaVersion)
+	if err := cmp.Or(coreErr, untypedErr, stableErr, betaErr); err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
 	}
-	api := &API{Side: side, Kinds: kinds, address: config.Host, raw: core.RESTClient(), hung: new(atomic.Bool)}
+	return &API{WithWatch: stable, Side: side, Kinds: kinds, Dynamic: untyped, address: config.Host, raw: core.RESTClient(), beta: beta}, nil
+}
 
-	// A fixed list of kinds spares us discovery. The client speaks protobuf for all but the CRDs.
-	stable, beta := newCatalogue(), newCatalogue()
-	for _, d := range kinds {
-		stable.add(d.GroupVersionKind().GroupVersion(), d.Namespaced, d.Object, d.List)
-		if d.Beta {
-			beta.add(schema.GroupVersion{Group: d.Group, Version: betaVersion}, d.Namespaced, d.Object, d.List)
+// newClient returns a client that asks for every kind at one version, in protobuf for all but the CRDs.
+// A fixed list of kinds spares us discovery.
+func newClient(config *rest.Config, httpClient *http.Client, kinds kind.Table, version string) (client.WithWatch, error) {
+	scheme, mapper := runtime.NewScheme(), meta.NewDefaultRESTMapper(nil)
+	add := func(group string, namespaced bool, obj client.Object, list ...runtime.Object) {
+		groupVersion, scope := schema.GroupVersion{Group: group, Version: version}, meta.RESTScopeRoot
+		if namespaced {
+			scope = meta.RESTScopeNamespace
 		}
+		metav1.AddToGroupVersion(scheme, groupVersion)
+		scheme.AddKnownTypes(groupVersion, append(list, obj)...)
+		mapper.Add(groupVersion.WithKind(string(view.KindOf(obj))), scope)
 	}
-	stable.add(corev1.SchemeGroupVersion, true, &corev1.Pod{}, &corev1.PodList{})
-	stable.add(corev1.SchemeGroupVersion, false, &corev1.Namespace{}, &corev1.NamespaceList{})
-	stable.add(corev1.SchemeGroupVersion, false, &corev1.Node{}, &corev1.NodeList{})
-	stable.add(corev1.SchemeGroupVersion, true, &corev1.ServiceAccount{})
-	stable.add(authenticationv1.SchemeGroupVersion, false, &authenticationv1.SelfSubjectReview{})
-	stable.add(coordinationv1.SchemeGroupVersion, true, &coordinationv1.Lease{}, &coordinationv1.LeaseList{})
-	stable.add(authorizationv1.SchemeGroupVersion, false, &authorizationv1.SelfSubjectAccessReview{})
-	if api.WithWatch, err = stable.client(config, httpClient); err == nil {
-		api.beta, err = beta.client(config, httpClient)
+	for _, d := range kinds {
+		add(d.Group, d.Namespaced, d.Object, d.List)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", side, err)
-	}
-	return api, nil
-}
-
-// catalogue is the kinds that one client knows.
-type catalogue struct {
-	scheme *runtime.Scheme
-	mapper *meta.DefaultRESTMapper
-}
-
-func newCatalogue() catalogue {
-	return catalogue{runtime.NewScheme(), meta.NewDefaultRESTMapper(nil)}
-}
-
-// add takes a kind's object, and then its list if it has one.
-func (c catalogue) add(version schema.GroupVersion, namespaced bool, objects ...runtime.Object) {
-	metav1.AddToGroupVersion(c.scheme, version)
-	c.scheme.AddKnownTypes(version, objects...)
-	scope := meta.RESTScopeRoot
-	if namespaced {
-		scope = meta.RESTScopeNamespace
-	}
-	c.mapper.Add(version.WithKind(reflect.TypeOf(objects[0]).Elem().Name()), scope)
-}
-
-func (c catalogue) client(config *rest.Config, httpClient *http.Client) (client.WithWatch, error) {
-	return client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Scheme: c.scheme, Mapper: c.mapper})
+	add(corev1.GroupName, true, &corev1.Pod{}, &corev1.PodList{})
+	add(corev1.GroupName, false, &corev1.Namespace{}, &corev1.NamespaceList{})
+	add(corev1.GroupName, false, &corev1.Node{}, &corev1.NodeList{})
+	add(corev1.GroupName, true, &corev1.ServiceAccount{})
+	add(authenticationv1.GroupName, false, &authenticationv1.SelfSubjectReview{})
+	add(coordinationv1.GroupName, true, &coordinationv1.Lease{}, &coordinationv1.LeaseList{})
+	add(authorizationv1.GroupName, false, &authorizationv1.SelfSubjectAccessReview{})
+	return client.NewWithWatch(config, client.Options{HTTPClient: httpClient, Scheme: scheme, Mapper: mapper})
 }
 
 // ListEach lists page by page, so that only what use keeps piles up. empty gives the type of the list.

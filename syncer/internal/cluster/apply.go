@@ -52,7 +52,7 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 		if written := latest[ref]; written != nil {
 			base = written
 		}
-		result, err := m.send(ctx, m.api, write, base)
+		result, err := c.send(ctx, m.api, write, base)
 		if err != nil {
 			return &WriteError{Write: write, Err: err}
 		}

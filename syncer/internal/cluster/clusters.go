@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -24,6 +25,8 @@ type Clusters struct {
 	hostDefault defaultProbe
 	pods        podCache
 	ledger      ledger
+	// hung says, by side, that a server has stopped answering.
+	hung [2]atomic.Bool
 }
 
 // New returns empty mirrors of the kinds that env lets us read. Load fills them once; Follow keeps them current.

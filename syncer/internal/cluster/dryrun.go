@@ -19,7 +19,7 @@ func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool
 		return true, nil
 	}
 	m := c.mirrors[write.Ref().Collection]
-	result, err := m.send(ctx, client.NewDryRunClient(m.api), write, write.Before)
+	result, err := c.send(ctx, client.NewDryRunClient(m.api), write, write.Before)
 	if err != nil || write.Before == nil {
 		return true, err
 	}

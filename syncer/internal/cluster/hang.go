@@ -12,23 +12,22 @@ var errHung = errors.New("its API server does not answer")
 
 // ask makes one request for a worker. Once a request has run out of time, the others fail at once until the server
 // answers again. Each worker would otherwise wait out its own, and the claims behind them would hear nothing.
-func (a *API) ask(ctx context.Context, request func(context.Context) error) error {
-	if a.hung != nil && a.hung.Load() {
+func (c *Clusters) ask(ctx context.Context, api *API, request func(context.Context) error) error {
+	hung := &c.hung[api.Side]
+	if hung.Load() {
 		return errHung
 	}
 	limited, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	err := request(limited)
-	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) && a.hung != nil && a.hung.CompareAndSwap(false, true) {
-		go a.awaitAnswer(ctx)
+	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) && hung.CompareAndSwap(false, true) {
+		go func() {
+			defer hung.Store(false)
+			_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) { // It fails only when ctx ends.
+				_, err := api.Minor(ctx)
+				return err == nil, nil
+			})
+		}()
 	}
 	return err
-}
-
-func (a *API) awaitAnswer(ctx context.Context) {
-	defer a.hung.Store(false)
-	_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) { // It fails only when ctx ends.
-		_, err := a.Minor(ctx)
-		return err == nil, nil
-	})
 }

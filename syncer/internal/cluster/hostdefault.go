@@ -29,7 +29,7 @@ func (r *Reader) HostDefaultFor(hostClaim *corev1.PersistentVolumeClaim) (string
 		return probe.class, nil
 	}
 	host := r.clusters.Host
-	if err := host.ask(r.ctx, func(ctx context.Context) error { return host.Create(ctx, hostClaim, client.DryRunAll) }); err != nil {
+	if err := r.clusters.ask(r.ctx, host, func(ctx context.Context) error { return host.Create(ctx, hostClaim, client.DryRunAll) }); err != nil {
 		return "", err
 	}
 	probe.class, probe.expires = storagevolume.GetPersistentVolumeClaimClass(hostClaim), time.Now().Add(defaultLifetime)

@@ -61,7 +61,7 @@ func (r *Reader) Get(ref view.Ref) client.Object {
 	// A claim may name a volume by any string, and one that cannot be in a URL names nothing.
 	if !isPathSegment(ref.Key.Name) || !isPathSegment(ref.Key.Namespace) {
 		obj = nil
-	} else if err := m.api.ask(r.ctx, func(ctx context.Context) error { return m.api.Get(ctx, ref.Key, obj) }); err == nil {
+	} else if err := r.clusters.ask(r.ctx, m.api, func(ctx context.Context) error { return m.api.Get(ctx, ref.Key, obj) }); err == nil {
 		obj = m.trim(obj)
 	} else if obj = nil; !apierrors.IsNotFound(err) {
 		r.failed, r.err = ref.Side, fmt.Errorf("reading %s: %w", ref, err)

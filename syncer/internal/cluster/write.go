@@ -17,8 +17,9 @@ import (
 const newestKnownMinor = 37
 
 // send makes one write. base supplies the UID and the version that it is conditional on.
-func (m *mirror) send(ctx context.Context, to client.Client, write plan.Write, base client.Object) (result client.Object, err error) {
-	err = m.api.ask(ctx, func(ctx context.Context) (err error) {
+func (c *Clusters) send(ctx context.Context, to client.Client, write plan.Write, base client.Object) (result client.Object, err error) {
+	m := c.mirrors[write.Ref().Collection]
+	err = c.ask(ctx, m.api, func(ctx context.Context) (err error) {
 		switch write.Verb {
 		case plan.Create:
 			result = write.After.DeepCopyObject().(client.Object)
