@@ -16,14 +16,10 @@ func (r *runner) standAside(ctx context.Context, connected *cluster.Clusters) er
 	r.logger().Warn("not syncing: " + election.ErrExcluded.Error() + "; `volbridge handover` moves it here")
 	r.teller.hush()
 	clusters := cluster.New(connected.Clone(), connected.Tenant, nil)
-
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	go poll(ctx, localInterval, cancel, func() error {
+	return r.runHalted(ctx, clusters, kinds.Excluded(clusters.Env), r.ready, func(ctx context.Context) error {
 		if excluded, err := clusters.Leases().IsExcluded(ctx); err == nil && !excluded {
 			return errNoLongerExcluded
 		}
 		return nil
 	})
-	return r.runHalted(ctx, clusters, kinds.Excluded(clusters.Env), r.ready)
 }

@@ -2,6 +2,7 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,33 +74,36 @@ func (o Options) connect(ctx context.Context) (*cluster.Clusters, error) {
 
 // connectHost is connect for a tenant that has been reached already or, with nil, is done without.
 func (o Options) connectHost(ctx context.Context, tenant *cluster.API, tenantMinor int) (*cluster.Clusters, error) {
-	env, err := view.NewEnv(o.Name, o.HostNamespace, o.Settings, tenantMinor)
-	if err != nil {
-		return nil, err
-	}
 	host, _, err := dial(ctx, view.Host, o.Host)
+	if err == nil && tenant != nil {
+		err = cluster.RefuseOwnTenant(ctx, tenant, host, o.HostNamespace)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if tenant != nil {
-		if err := cluster.RefuseOwnTenant(ctx, tenant, host, o.HostNamespace); err != nil {
-			return nil, err
-		}
-		if env.Names.ControlPlane, err = tenant.ControlPlane(ctx); err != nil {
-			return nil, err
-		}
+	return o.clustersOf(ctx, tenant, tenantMinor, host)
+}
+
+// clustersOf finds out what two clusters serve and allow. One of them may be nil.
+func (o Options) clustersOf(ctx context.Context, tenant *cluster.API, tenantMinor int, host *cluster.API) (*cluster.Clusters, error) {
+	env, err := view.NewEnv(o.Name, o.HostNamespace, o.Settings, tenantMinor)
+	if err == nil && tenant != nil {
+		env.Names.ControlPlane, err = tenant.ControlPlane(ctx)
 	}
-	host.Kinds.Want(env)
+	if err != nil {
+		return nil, err
+	}
+	cmp.Or(tenant, host).Kinds.Want(env)
 	if err := explore(ctx, env, tenant, host); err != nil {
 		return nil, err
 	}
 	return cluster.New(env, tenant, host), nil
 }
 
-// explore adds to env the APIs that are served, and our rights. tenant may be nil.
+// explore adds to env the APIs that are served, and our rights. One of the clusters may be nil.
 func explore(ctx context.Context, env *view.Env, tenant, host *cluster.API) error {
 	if tenant != nil {
-		if err := tenant.Discover(ctx, env); err != nil {
+		if err := tenant.Discover(ctx, env); err != nil || host == nil {
 			return err
 		}
 	}

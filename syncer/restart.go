@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
@@ -32,23 +33,13 @@ var (
 	errTenantLost    = errors.New("the tenant cannot be reached, so the lease is left to a process that can reach it")
 )
 
-// poll calls stop with the first error of check.
-func poll(ctx context.Context, interval time.Duration, stop func(error), check func() error) {
-	for ticks := time.Tick(interval); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-		if err := check(); err != nil {
-			stop(err)
-			return
-		}
-	}
+// poll calls stop, which ends ctx, with the first error of check.
+func poll(ctx context.Context, interval time.Duration, stop func(error), check func(context.Context) error) {
+	stop(wait.PollUntilContextCancel(ctx, interval, false, func(ctx context.Context) (bool, error) { return false, check(ctx) }))
 }
 
 func awaitRights(ctx context.Context, clusters *cluster.Clusters, interval time.Duration, stop func(error)) {
-	poll(ctx, interval, stop, func() error {
+	poll(ctx, interval, stop, func(ctx context.Context) error {
 		env := clusters.Clone()
 		if explore(ctx, env, clusters.Tenant, clusters.Host) == nil && (!maps.Equal(env.Access, clusters.Access) || env.HoldLease != clusters.HoldLease) {
 			return errRightsChanged
@@ -59,7 +50,7 @@ func awaitRights(ctx context.Context, clusters *cluster.Clusters, interval time.
 
 func awaitTenantLoss(ctx context.Context, clusters *cluster.Clusters, stop func(error)) {
 	seen := time.Now()
-	poll(ctx, localInterval, stop, func() error {
+	poll(ctx, localInterval, stop, func(ctx context.Context) error {
 		if !clusters.Current(view.Tenant) {
 			if time.Since(seen) <= maxTenantAbsence {
 				return nil
@@ -81,7 +72,7 @@ func (o Options) watchKubeconfigs(ctx context.Context, stop func(error)) error {
 		if err != nil {
 			return fmt.Errorf("the %s's kubeconfig: %w", view.Side(side), err)
 		}
-		go poll(ctx, localInterval, stop, func() error {
+		go poll(ctx, localInterval, stop, func(context.Context) error {
 			if now, err := load(); err == nil && !reflect.DeepEqual(accessOf(first), accessOf(now)) {
 				return fmt.Errorf("the %s's kubeconfig has changed", view.Side(side))
 			}

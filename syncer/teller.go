@@ -56,7 +56,11 @@ func (t *teller) hush() {
 }
 
 func (t *teller) run(ctx context.Context, o Options) error {
-	clusters, err := o.connectTenant(ctx)
+	tenant, minor, err := dial(ctx, view.Tenant, o.Tenant)
+	if err != nil {
+		return err
+	}
+	clusters, err := o.clustersOf(ctx, tenant, minor, nil)
 	if err != nil {
 		return err
 	}
@@ -65,40 +69,20 @@ func (t *teller) run(ctx context.Context, o Options) error {
 	if err := leases.AwaitSilence(ctx); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
 	cause, beat, started := *t.cause.Load(), leases.LastBeat(ctx), time.Now()
-	go poll(ctx, localInterval, cancel, func() error {
+	return o.runHalted(ctx, clusters, kinds.Halt{Verdict: cause}, func() {}, func(ctx context.Context) error {
 		if leases.LastBeat(ctx) != beat || *t.cause.Load() != cause && time.Since(started) > retellAfter {
 			return errTellerOutdated
 		}
 		return nil
 	})
-	return o.runHalted(ctx, clusters, cause, func() {})
 }
 
-// connectTenant is connect without the host.
-func (o Options) connectTenant(ctx context.Context) (*cluster.Clusters, error) {
-	tenant, minor, err := dial(ctx, view.Tenant, o.Tenant)
-	if err != nil {
-		return nil, err
-	}
-	env, err := view.NewEnv(o.Name, o.HostNamespace, o.Settings, minor)
-	if err != nil {
-		return nil, err
-	}
-	if env.Names.ControlPlane, err = tenant.ControlPlane(ctx); err != nil {
-		return nil, err
-	}
-	tenant.Kinds.Want(env)
-	if err := tenant.Discover(ctx, env); err != nil {
-		return nil, err
-	}
-	return cluster.New(env, tenant, nil), nil
-}
-
-// runHalted runs an engine that syncs nothing, and says why.
-func (o Options) runHalted(ctx context.Context, clusters *cluster.Clusters, why plan.Verdict, ready func()) error {
+// runHalted runs an engine that syncs nothing, and says why, until check fails.
+func (o Options) runHalted(ctx context.Context, clusters *cluster.Clusters, why kinds.Halt, ready func(), check func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go poll(ctx, localInterval, cancel, check)
 	// To the metrics, this process does not sync.
 	unserved, err := metrics.New(nil, clusters.Kinds)
 	if err != nil {

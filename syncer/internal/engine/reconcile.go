@@ -28,11 +28,10 @@ var errRestless = errors.New("something keeps undoing the syncer's writes")
 // reconcile takes a pair as far as it can go, reports where it stands, and sees to it that it is woken again.
 func (e *Engine) reconcile(ctx context.Context, pair view.Pair) {
 	out, err := e.settle(ctx, pair)
-	if out.Verdict.Reason == plan.OtherControlPlane && e.evaluator.Halt.OK() {
+	if out.Ousted {
 		e.stop(election.ErrExcluded)
 	}
-	// While the host is only out of reach, what was last said of an object that does not wait for it still stands.
-	if ctx.Err() != nil || !e.evaluator.Halt.OK() && e.evaluator.Halt.Reason != plan.OtherControlPlane && out.Verdict.OK() {
+	if ctx.Err() != nil || e.evaluator.Halt.Spares(out) {
 		return
 	}
 	// A plan with writes and no verdict is only a step on the way, and the watch will bring the next.

@@ -18,6 +18,8 @@ type Outcome struct {
 	kind.Gathered
 	// Subject is the tenant's object, or nil if there is none.
 	Subject client.Object
+	// Ousted says that the pair has shown another control plane to own the data, so that we must stop syncing.
+	Ousted bool
 }
 
 // Reader reads for one gathering. Once a read has failed, what was gathered must be discarded.
@@ -30,8 +32,7 @@ type Reader interface {
 type Evaluator struct {
 	Kinds kind.Table
 	Env   *view.Env
-	// Halt, if set, is why nothing is synced.
-	Halt plan.Verdict
+	Halt  Halt
 	// Unguarded says that we sync without a Lease, so that only the records tell of another control plane.
 	Unguarded bool
 
@@ -65,23 +66,19 @@ func (e *Evaluator) Evaluate(pair view.Pair, cached Reader, live func() Reader, 
 
 func (e *Evaluator) confirmed(pair view.Pair, cached Reader, live func() Reader, locked bool) (Outcome, error) {
 	out := e.withoutFutileWrites(pair, cached)
-	if side, err := cached.Failure(); err != nil {
-		out.Plan = plan.Say(plan.Failure(side, "answer", err))
-		return out, err
+	side, err := cached.Failure()
+	if err == nil && out.Confirm && (locked || !out.Exclusive) {
+		if reader := live(); reader != nil {
+			confirmed := e.withoutFutileWrites(pair, reader)
+			if side, err = reader.Failure(); err == nil {
+				return confirmed, nil
+			}
+		}
 	}
-	if !out.Confirm || out.Exclusive && !locked {
-		return out, nil
+	if err != nil {
+		out.Plan, out.Ousted = plan.Say(plan.Failure(side, "answer", err)), false
 	}
-	reader := live()
-	if reader == nil {
-		return out, nil
-	}
-	confirmed := e.withoutFutileWrites(pair, reader)
-	if side, err := reader.Failure(); err != nil {
-		out.Plan = plan.Say(plan.Failure(side, "answer", err))
-		return out, err
-	}
-	return confirmed, nil
+	return out, err
 }
 
 func (e *Evaluator) decide(pair view.Pair, reader view.Reader) Outcome {
@@ -91,7 +88,7 @@ func (e *Evaluator) decide(pair view.Pair, reader view.Reader) Outcome {
 	if !e.Halt.OK() {
 		out.Plan = e.standAside(d, gathered)
 	} else if out.Plan = gathered.Decide(); e.Unguarded && takesFromOwner(e.Env, out.Plan) {
-		out.Plan = plan.Say(Excluded(e.Env))
+		out.Plan, out.Ousted = plan.Say(Excluded(e.Env).Verdict), true
 	}
 	return out
 }

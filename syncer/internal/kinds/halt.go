@@ -8,18 +8,28 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
+// Halt is why nothing is synced. The zero Halt stops nothing.
+type Halt struct {
+	plan.Verdict
+	// excluded says that the data is not ours. Any other halt only keeps us from it for a time.
+	excluded bool
+}
+
 // Excluded is the Halt of a control plane that does not own the data.
-func Excluded(env *view.Env) plan.Verdict {
-	return plan.Stuck.Because(plan.OtherControlPlane,
+func Excluded(env *view.Env) Halt {
+	return Halt{excluded: true, Verdict: plan.Stuck.Because(plan.OtherControlPlane,
 		"Another control plane owns the data of %q in host namespace %q, so nothing here is synced. Pods that name a claim which it has too may mount its disk.",
 		env.Names.Name, env.Names.HostNamespace).
-		Mend("Give this control plane another --name or --host-namespace. To move the data here instead, run `volbridge handover`.")
+		Mend("Give this control plane another --name or --host-namespace. To move the data here instead, run `volbridge handover`.")}
 }
+
+// Spares reports whether what was last said of a pair still stands, because it does not wait for a host that is out of reach.
+func (h Halt) Spares(out Outcome) bool { return !h.OK() && !h.excluded && out.Verdict.OK() }
 
 // standAside is the plan for any pair while nothing is synced. The deletions of a control plane that does not own the
 // data are let through, and forgotten: a later handover must not carry out what was deleted in a drill.
 func (e *Evaluator) standAside(d *kind.Description, gathered kind.Gathered) plan.Plan {
-	subject, excluded := gathered.Subject(), e.Halt.Reason == plan.OtherControlPlane
+	subject, excluded := gathered.Subject(), e.Halt.excluded
 	if subject == nil {
 		return plan.Plan{}
 	}
@@ -28,7 +38,7 @@ func (e *Evaluator) standAside(d *kind.Description, gathered kind.Gathered) plan
 		return gathered.Release().RemoveFinalizer(subject, "another control plane owns the data, which stays")
 	case d.Waits == nil:
 	case held && (deleted || excluded), !deleted && d.Waits(subject) && (held || d.Kind() != view.Claim || e.Env.Selects(subject)):
-		return plan.Say(e.Halt)
+		return plan.Say(e.Halt.Verdict)
 	}
 	return plan.Plan{}
 }
