@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -23,6 +22,7 @@ func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool
 	if err != nil || write.Before == nil {
 		return true, err
 	}
-	c.ledger.note(write, write.Before, m.trim(result))
-	return !equality.Semantic.DeepEqual(m.trim(result), write.Before) || result.GetDeletionTimestamp() != nil, nil
+	trimmed := m.trim(result)
+	c.ledger.note(write, write.Before, trimmed)
+	return !plan.Same(trimmed, write.Before) || result.GetDeletionTimestamp() != nil, nil
 }

@@ -78,18 +78,18 @@ func (l *ledger) note(write plan.Write, base, result client.Object) bool {
 	if base != nil {
 		key.uid = base.GetUID()
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	count := l.count(key)
 	var found []view.Override
 	// Servers fill in a new object, and stamp a new phase, so those answers always differ.
 	if write.Verb == plan.Change || write.Verb == plan.ChangeStatus && (count.writes > 1 || result.GetResourceVersion() == base.GetResourceVersion()) {
 		found = overriddenIn(result, write, base == write.Before)
 	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if count.writes > usualWrites && len(found) == 0 {
 		found = count.repeated(write.Changes())
 	}
-
 	known, isKnown := l.overrides[key.ref]
 	if isKnown && known.uid == key.uid && time.Since(known.at) < OverrideLifetime {
 		renewed := slices.Concat(write.Changes(), found)
@@ -109,6 +109,8 @@ func (l *ledger) note(write plan.Write, base, result client.Object) bool {
 }
 
 func (l *ledger) count(key tallyKey) tally {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if time.Since(l.windowStart) > repeatWindow {
 		l.tallies, l.seed, l.windowStart = map[uint64]tally{}, maphash.MakeSeed(), time.Now()
 		maps.DeleteFunc(l.overrides, func(_ view.Ref, known overridden) bool { return time.Since(known.at) >= OverrideLifetime })

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
@@ -30,7 +29,7 @@ func (c *Clusters) send(ctx context.Context, to client.Client, write plan.Write,
 			if result = replacement(m.of, write, base, m.env.TenantMinor); result != nil {
 				return update(ctx, to, write, result)
 			}
-			result, err = patch(ctx, to, m.of.New(), write, base)
+			result, err = patch(ctx, to, write, base)
 			return err
 		}
 	})
@@ -63,21 +62,14 @@ func update(ctx context.Context, to client.Client, write plan.Write, obj client.
 }
 
 // patch sends only what differs.
-func patch(ctx context.Context, to client.Client, result client.Object, write plan.Write, base client.Object) (client.Object, error) {
+func patch(ctx context.Context, to client.Client, write plan.Write, base client.Object) (client.Object, error) {
 	before, after := write.Before.DeepCopyObject().(client.Object), write.After.DeepCopyObject().(client.Object)
 	before.SetUID("")
 	before.SetResourceVersion("")
 	after.SetUID(base.GetUID())
 	after.SetResourceVersion(base.GetResourceVersion())
-	data, err := client.MergeFrom(before).Data(after)
-	if err != nil {
-		return nil, err
-	}
-	result.SetNamespace(after.GetNamespace())
-	result.SetName(after.GetName())
-	merge := client.RawPatch(types.MergePatchType, data)
 	if write.Verb == plan.ChangeStatus {
-		return result, to.Status().Patch(ctx, result, merge)
+		return after, to.Status().Patch(ctx, after, client.MergeFrom(before))
 	}
-	return result, to.Patch(ctx, result, merge)
+	return after, to.Patch(ctx, after, client.MergeFrom(before))
 }

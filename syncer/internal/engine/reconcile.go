@@ -142,7 +142,7 @@ func (e *Engine) apply(ctx context.Context, pair view.Pair, out *kinds.Outcome) 
 
 // applyQuietly makes the writes that only report.
 func (e *Engine) applyQuietly(ctx context.Context, pair view.Pair, writes []plan.Write) error {
-	writes = slices.DeleteFunc(writes, func(w plan.Write) bool { return len(w.Futile(e.clusters.Cached(ctx).Overrides(w.Ref()))) > 0 })
+	writes, _ = e.evaluator.UpToFutile(writes, e.clusters.Cached(ctx))
 	return e.clusters.Apply(ctx, writes, func(applied cluster.Applied) { e.applied(pair, applied) })
 }
 

@@ -151,7 +151,7 @@ func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bo
 
 	if mayAsk() && !b.presumed {
 		refusal, effective := b.tryWrites(ctx, out)
-		if b.wouldBeUndone(ctx, out) {
+		if _, undone := b.evaluator.UpToFutile(out.Writes, b.clusters.Cached(ctx)); !undone.OK() {
 			if s.Outcome, err = evaluate(); err != nil || s.Verdict.Reason == plan.WriteUndone {
 				s.refused = true
 				return s, err
@@ -186,10 +186,6 @@ func (b *bothSides) tryWrites(ctx context.Context, out kinds.Outcome) (refusal p
 		}
 	}
 	return plan.Verdict{}, effective
-}
-
-func (b *bothSides) wouldBeUndone(ctx context.Context, out kinds.Outcome) bool {
-	return slices.ContainsFunc(out.Writes, func(w plan.Write) bool { return len(w.Futile(b.clusters.Cached(ctx).Overrides(w.Ref()))) > 0 })
 }
 
 func (b *bothSides) view(ctx context.Context) view.View { return b.clusters.Cached(ctx).View() }

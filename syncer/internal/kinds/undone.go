@@ -15,27 +15,28 @@ import (
 // withoutFutileWrites decides on a pair so that no write is made which a cluster has just undone.
 func (e *Evaluator) withoutFutileWrites(pair view.Pair, reader view.Reader) Outcome {
 	out := e.decide(pair, reader)
-	_, undone := e.firstFutile(out.Plan, reader)
+	_, undone := e.UpToFutile(out.Writes, reader)
 	if undone.OK() {
 		return out
 	}
 	// A label that cannot be had must not keep the pair from its next steps.
 	out = e.decide(pair, asWritten{reader})
-	if i, blocked := e.firstFutile(out.Plan, reader); !blocked.OK() {
-		out.Writes, out.Verdict = out.Writes[:i], blocked
+	if useful, blocked := e.UpToFutile(out.Writes, reader); !blocked.OK() {
+		out.Writes, out.Verdict = useful, blocked
 	} else if out.Verdict.OK() {
 		out.Verdict = undone
 	}
 	return out
 }
 
-func (e *Evaluator) firstFutile(p plan.Plan, reader view.Reader) (int, plan.Verdict) {
-	for i, write := range p.Writes {
+// UpToFutile returns the writes that come before the first which a cluster would only undo again, and the verdict on that one.
+func (e *Evaluator) UpToFutile(writes []plan.Write, reader view.Reader) ([]plan.Write, plan.Verdict) {
+	for i, write := range writes {
 		if met := write.Futile(reader.Overrides(write.Ref())); len(met) > 0 {
-			return i, plan.Undone(write.Side, e.Kinds.Of(write.Ref().Kind).Word, met...)
+			return writes[:i], plan.Undone(write.Side, e.Kinds.Of(write.Ref().Kind).Word, met...)
 		}
 	}
-	return 0, plan.Verdict{}
+	return writes, plan.Verdict{}
 }
 
 // asWritten shows the labels and annotations that were overridden as we wrote them, but for those that decide anything.
