@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -25,6 +26,8 @@ type Clusters struct {
 	hostDefault defaultProbe
 	pods        podCache
 	ledger      ledger
+	// caughtUp is signalled when a side may have become current.
+	caughtUp sync.Cond
 	// hung says, by side, that a server has stopped answering.
 	hung [2]atomic.Bool
 }
@@ -33,6 +36,7 @@ type Clusters struct {
 func New(env *view.Env, tenant, host *API) *Clusters {
 	c := &Clusters{Env: env, Kinds: cmp.Or(tenant, host).Kinds, Tenant: tenant, Host: host, mirrors: map[view.Collection]*mirror{}}
 	c.pods.listed, c.ledger.overrides = map[string]podList{}, map[view.Ref]overridden{}
+	c.caughtUp.L = new(sync.Mutex)
 	c.Kinds.Watch(env)
 	for _, api := range []*API{tenant, host} {
 		for _, d := range c.Kinds {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,42 +27,32 @@ const (
 // ErrNewDatastore says that the tenant is no longer the control plane that we connected to.
 var ErrNewDatastore = errors.New("the tenant is back on another datastore")
 
-// Listener hears of changes. Its methods are called from several goroutines, and only Relisted may block.
-type Listener interface {
-	// Listed is called for each object that a list found, or found gone.
-	Listed(Change)
-	// Relisted is called after each list, before the mirror counts as current. ErrNewDatastore ends Follow.
-	Relisted(context.Context, view.Side) error
-	// Changed is called for each change that a watch brings.
-	Changed(Change)
-	// Flipped is called when the answer of Current may have changed.
-	Flipped()
-}
-
 // Follow keeps the mirrors current until ctx ends, or until a server no longer serves, or keeps denying us, what it allowed before.
-func (c *Clusters) Follow(ctx context.Context, log *slog.Logger, listener Listener) error {
+//
+// report is called from several goroutines, and must not block. relisted is called after each list of the tenant's, before
+// the mirror counts as current. Its ErrNewDatastore ends Follow.
+func (c *Clusters) Follow(ctx context.Context, log *slog.Logger, report func(Change), relisted func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, m := range c.mirrors {
-		group.Go(func() error { return m.follow(ctx, log, listener) })
+		group.Go(func() error { return c.follow(ctx, m, log, report, relisted) })
 	}
 	return group.Wait()
 }
 
-func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener) error {
+func (c *Clusters) follow(ctx context.Context, m *mirror, log *slog.Logger, report func(Change), relisted func(context.Context) error) error {
 	delay, lastLogged, allowedAt := minRelistDelay, "", time.Now()
 	for {
-		version, err := m.listOrGiveWay(ctx, listener)
-		if err == nil {
-			err = listener.Relisted(ctx, m.Side)
+		version, err := c.listOrGiveWay(ctx, m, report)
+		if err == nil && m.Side == view.Tenant {
+			err = relisted(ctx)
 		}
 		if err == nil {
 			listedAt := time.Now()
 			m.current.Store(true)
 			m.failure.Store(nil)
-			listener.Flipped()
-			err = m.watch(ctx, version, listener.Changed)
+			c.wakeWaiters()
+			err = m.watch(ctx, version, report)
 			m.current.Store(false)
-			listener.Flipped()
 			if time.Since(listedAt) > maxRelistDelay {
 				delay, lastLogged, allowedAt = minRelistDelay, "", time.Now()
 			}
@@ -92,30 +83,47 @@ func (m *mirror) follow(ctx context.Context, log *slog.Logger, listener Listener
 }
 
 // listOrGiveWay lists, and has the others go on without an optional kind whose list fails or takes long.
-func (m *mirror) listOrGiveWay(ctx context.Context, listener Listener) (version string, err error) {
+func (c *Clusters) listOrGiveWay(ctx context.Context, m *mirror, report func(Change)) (version string, err error) {
 	if !m.isOptional() {
-		return m.list(ctx, listener.Listed)
+		return m.list(ctx, report)
 	}
 	giveWay := func(err error) {
 		if !m.current.Load() {
 			m.failure.Store(&err)
-			listener.Flipped()
+			c.wakeWaiters()
 		}
 	}
 	slow := time.AfterFunc(maxOptionalWait, func() { giveWay(fmt.Errorf("listing each %s in the %s takes too long", m.of.Word, m.Side)) })
-	version, err = m.list(ctx, listener.Listed)
+	version, err = m.list(ctx, report)
 	if slow.Stop(); err != nil {
 		giveWay(err)
 	}
 	return version, err
 }
 
-// Current reports whether every mirror of a side is listed and watching, but for optional kinds that are done without.
-func (c *Clusters) Current(side view.Side) bool {
+// Current reports whether every mirror of these sides is listed and watching, but for optional kinds that are done without.
+func (c *Clusters) Current(sides ...view.Side) bool {
 	for _, m := range c.mirrors {
-		if m.Side == side && !m.current.Load() && m.failure.Load() == nil {
+		if slices.Contains(sides, m.Side) && !m.current.Load() && m.failure.Load() == nil {
 			return false
 		}
 	}
 	return true
+}
+
+// Await blocks until these sides are current. It returns false if ctx ends first.
+func (c *Clusters) Await(ctx context.Context, sides ...view.Side) bool {
+	defer context.AfterFunc(ctx, c.wakeWaiters)()
+	c.caughtUp.L.Lock()
+	defer c.caughtUp.L.Unlock()
+	for ctx.Err() == nil && !c.Current(sides...) {
+		c.caughtUp.Wait()
+	}
+	return ctx.Err() == nil
+}
+
+func (c *Clusters) wakeWaiters() {
+	c.caughtUp.L.Lock()
+	defer c.caughtUp.L.Unlock()
+	c.caughtUp.Broadcast()
 }

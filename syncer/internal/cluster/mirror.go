@@ -58,7 +58,10 @@ func (m *mirror) list(ctx context.Context, report func(Change)) (string, error) 
 	if err != nil {
 		return "", fmt.Errorf("listing each %s in the %s: %w", m.of.Word, m.Side, err)
 	}
-	m.replace(entries, version, report)
+	m.replace(entries, version, func(change Change) {
+		change.Listed = true
+		report(change)
+	})
 	return version, nil
 }
 

@@ -22,6 +22,8 @@ type Change struct {
 	Old, New client.Object
 	// Terms are those under which the object was, or is now, found.
 	Terms []string
+	// Listed says that a list found the object, or found it gone. It need not differ from what was there.
+	Listed bool
 }
 
 // store is our copy of one collection. It takes our own writes as soon as they are answered,

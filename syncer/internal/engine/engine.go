@@ -7,7 +7,6 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -49,8 +48,6 @@ type Engine struct {
 	conflicts, failures, restless workqueue.TypedRateLimiter[view.Pair]
 	retryRate                     *rate.Limiter
 
-	// flipped is signalled when a mirror falls behind or catches up.
-	flipped *sync.Cond
 	// stop ends Run.
 	stop context.CancelCauseFunc
 }
@@ -68,7 +65,6 @@ func New(clusters *cluster.Clusters, evaluator *kinds.Evaluator, log *slog.Logge
 		failures:  workqueue.NewTypedItemExponentialFailureRateLimiter[view.Pair](minRetry, maxRetry),
 		restless:  workqueue.NewTypedItemFastSlowRateLimiter[view.Pair](minRetry, cluster.OverrideLifetime, restlessTries),
 		retryRate: rate.NewLimiter(retriesPerSecond, 2*retriesPerSecond),
-		flipped:   sync.NewCond(new(sync.Mutex)),
 	}
 	e.reporter = report.New(clusters.Tenant, clusters.Kinds, e.applyQuietly, log)
 	return e
@@ -84,12 +80,9 @@ func (e *Engine) run(ctx context.Context, ready func(), workers int) error {
 	defer stop(nil)
 	e.stop = stop
 	group, ctx := errgroup.WithContext(stopped)
-	context.AfterFunc(ctx, func() {
-		e.queue.ShutDown()
-		e.Flipped()
-	})
-	group.Go(func() error { return e.clusters.Follow(ctx, e.log, e) })
-	if e.await(ctx, view.Tenant, view.Host) {
+	context.AfterFunc(ctx, e.queue.ShutDown)
+	group.Go(func() error { return e.clusters.Follow(ctx, e.log, e.changed, e.checkDatastore) })
+	if e.clusters.Await(ctx, view.Tenant, view.Host) {
 		ready()
 		e.wake(background, e.clusters.StandingPairs())
 		for range workers {
@@ -107,7 +100,7 @@ func (e *Engine) work(ctx context.Context) {
 		pair, shutDown := e.queue.Get()
 		// A tenant that we lost touch with may be back on another datastore, and no mirror of the old one may be
 		// mixed with one of the new. Without the host we go on, because its absence has to be told to the tenant.
-		if shutDown || !e.await(ctx, view.Tenant) {
+		if shutDown || !e.clusters.Await(ctx, view.Tenant) {
 			return
 		}
 		e.reconcile(ctx, pair)
@@ -115,33 +108,8 @@ func (e *Engine) work(ctx context.Context) {
 	}
 }
 
-// await blocks until the mirrors of these sides are current. It returns false if ctx ends first.
-func (e *Engine) await(ctx context.Context, sides ...view.Side) bool {
-	e.flipped.L.Lock()
-	defer e.flipped.L.Unlock()
-	for ctx.Err() == nil && slices.ContainsFunc(sides, func(side view.Side) bool { return !e.clusters.Current(side) }) {
-		e.flipped.Wait()
-	}
-	return ctx.Err() == nil
-}
-
-// Flipped implements cluster.Listener.
-func (e *Engine) Flipped() {
-	e.flipped.L.Lock()
-	defer e.flipped.L.Unlock()
-	e.flipped.Broadcast()
-}
-
-// Listed implements cluster.Listener.
-func (e *Engine) Listed(change cluster.Change) {
-	e.wake(background, e.affectedBy(change))
-}
-
-// Relisted implements cluster.Listener. Records name the control plane, so a new one calls for a new start.
-func (e *Engine) Relisted(ctx context.Context, side view.Side) error {
-	if side != view.Tenant {
-		return nil
-	}
+// checkDatastore calls for a new start under a new control plane, because records name it.
+func (e *Engine) checkDatastore(ctx context.Context) error {
 	now, err := e.clusters.Tenant.ControlPlane(ctx)
 	if err == nil && now != "" && now != e.clusters.Names.ControlPlane {
 		return cluster.ErrNewDatastore
@@ -149,8 +117,11 @@ func (e *Engine) Relisted(ctx context.Context, side view.Side) error {
 	return err
 }
 
-// Changed implements cluster.Listener.
-func (e *Engine) Changed(change cluster.Change) {
+func (e *Engine) changed(change cluster.Change) {
+	if change.Listed {
+		e.wake(background, e.affectedBy(change))
+		return
+	}
 	e.metrics.Saw(change)
 	if isChatter := e.clusters.Kinds.Of(change.Ref.Kind).IsChatter; isChatter != nil && change.New != nil && isChatter(change.New) {
 		e.wake(background, slices.DeleteFunc(e.affectedBy(change), func(pair view.Pair) bool { return !e.reporter.Overdue(pair) }))
@@ -169,9 +140,7 @@ func (e *Engine) affectedBy(change cluster.Change) []view.Pair {
 }
 
 func (e *Engine) wake(priority int, pairs []view.Pair) {
-	if len(pairs) > 0 {
-		e.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, pairs...)
-	}
+	e.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, pairs...)
 }
 
 // wakeAfter takes 0 for never. Of several times for one pair, the earliest counts.

@@ -71,7 +71,7 @@ func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Lo
 	if leadership.Standing == election.Excluded {
 		b.evaluator.Halt = kinds.Excluded(clusters.Env)
 	}
-	b.around, b.follower = newSurroundings(clusters.Tenant, clusters.Host), newFollower(b.clusters, log)
+	b.around, b.follower = newSurroundings(clusters.Tenant, clusters.Host), &follower{clusters: b.clusters, log: log, woke: time.Now()}
 	return b, nil
 }
 

@@ -21,64 +21,47 @@ type follower struct {
 	clusters *cluster.Clusters
 	log      *slog.Logger
 	changed  chan struct{}
-	// ended is nil until it has started.
-	ended chan error
+	// following is nil until it has started, and ends with the cause for which it has stopped.
+	following context.Context
 	// woke is when the last wait ended.
 	woke time.Time
 	// lost says that a wait ended while a mirror was not current.
 	lost bool
 }
 
-func newFollower(clusters *cluster.Clusters, log *slog.Logger) *follower {
-	return &follower{clusters: clusters, log: log, changed: make(chan struct{}, 1), woke: time.Now()}
-}
-
 // await waits for a change, and then until the mirrors are current: a look at stale ones could call a pair settled.
 // They are followed until the context of the first call ends.
 func (f *follower) await(ctx context.Context) error {
-	if f.ended == nil {
-		f.ended = make(chan error, 1)
-		go func() { f.ended <- f.clusters.Follow(ctx, f.log, f) }()
+	if f.following == nil {
+		following, stop := context.WithCancelCause(ctx)
+		f.following, f.changed = following, make(chan struct{}, 1)
+		go func() { stop(f.clusters.Follow(following, f.log, f.note, func(context.Context) error { return nil })) }()
 	}
 	// Resting for as long as the last look took keeps a large tenant from costing a whole core.
-	if err := pause(ctx, min(max(minPause, time.Since(f.woke)), maxPause)); err != nil {
+	if err := pause(f.following, min(max(minPause, time.Since(f.woke)), maxPause), nil); err != nil {
 		return err
 	}
-	for {
-		select {
-		case <-f.changed:
-		case <-time.After(maxPause):
-		case <-ctx.Done():
-		case err := <-f.ended:
-			if err != nil {
-				return err
-			}
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if f.lost = !f.clusters.Current(view.Tenant) || !f.clusters.Current(view.Host); !f.lost {
-			f.woke = time.Now()
-			return nil
-		}
+	if err := pause(f.following, maxPause, f.changed); err != nil {
+		return err
 	}
+	f.lost = !f.clusters.Current(view.Tenant, view.Host) && !f.clusters.Await(f.following, view.Tenant, view.Host)
+	f.woke = time.Now()
+	return context.Cause(f.following)
 }
 
-func (f *follower) Relisted(context.Context, view.Side) error { return nil }
-func (f *follower) Listed(cluster.Change)                     {}
-func (f *follower) Changed(cluster.Change)                    { f.Flipped() }
-
-func (f *follower) Flipped() {
+func (f *follower) note(cluster.Change) {
 	select {
 	case f.changed <- struct{}{}:
 	default:
 	}
 }
 
-func pause(ctx context.Context, d time.Duration) error {
+// pause ends early at a signal. With nil, none comes.
+func pause(ctx context.Context, d time.Duration, signal <-chan struct{}) error {
 	select {
 	case <-ctx.Done():
+	case <-signal:
 	case <-time.After(d):
 	}
-	return ctx.Err()
+	return context.Cause(ctx)
 }

@@ -162,7 +162,7 @@ func (t *tenantSide) Pods(string) []corev1.Pod           { return nil }
 
 func (t *tenantSide) HostDefaultFor(*corev1.PersistentVolumeClaim) (string, error) { return "", nil }
 
-func (t *tenantSide) await(ctx context.Context) error { return pause(ctx, maxPause) }
+func (t *tenantSide) await(ctx context.Context) error { return pause(ctx, maxPause, nil) }
 
 func (t *tenantSide) tenantObjects(of view.Kind) (objects []client.Object) {
 	for _, pair := range t.pairs() {
