@@ -160,7 +160,7 @@ func (o InspectOptions) newInspector(ctx context.Context) (*inspect.Inspector, e
 		return nil, err
 	}
 	if o.Host == nil {
-		return inspect.NewTranslatorOnly(tenant, scope), nil
+		return inspect.NewTenantOnly(tenant, scope)
 	}
 	if err := o.Validate(); err != nil {
 		return nil, err

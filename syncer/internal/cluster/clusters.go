@@ -3,10 +3,12 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,10 +23,10 @@ type Clusters struct {
 	Kinds kind.Table
 	// Tenant is nil when only the host is at hand. The tenant then looks empty.
 	Tenant, Host *API
+	Pods         PodCache
 
 	mirrors     map[view.Collection]*mirror
 	hostDefault defaultProbe
-	pods        podCache
 	ledger      ledger
 	// caughtUp is signalled when a side may have become current.
 	caughtUp sync.Cond
@@ -35,7 +37,7 @@ type Clusters struct {
 // New returns empty mirrors of the kinds that env lets us read. Load fills them once; Follow keeps them current.
 func New(env *view.Env, tenant, host *API) *Clusters {
 	c := &Clusters{Env: env, Kinds: cmp.Or(tenant, host).Kinds, Tenant: tenant, Host: host, mirrors: map[view.Collection]*mirror{}}
-	c.pods.listed, c.ledger.overrides = map[string]podList{}, map[view.Ref]overridden{}
+	c.Pods.lists, c.ledger.overrides = map[string]podList{}, map[view.Ref]overridden{}
 	c.caughtUp.L = new(sync.Mutex)
 	c.Kinds.Watch(env)
 	for _, api := range []*API{tenant, host} {
@@ -59,6 +61,23 @@ func (c *Clusters) Load(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
+}
+
+// LoadNamespaces lists one kind in some of the tenant's namespaces, for someone who may not see them all.
+// The kind then counts as watched in the tenant alone.
+func (c *Clusters) LoadNamespaces(ctx context.Context, d *kind.Description, namespaces []string) error {
+	if !d.Namespaced {
+		namespaces = []string{metav1.NamespaceAll}
+	}
+	m := &mirror{store: newStore(view.Tenant, d, c.Env), api: c.Tenant}
+	for _, namespace := range namespaces {
+		add := func(obj client.Object) { m.set(client.ObjectKeyFromObject(obj), m.pack(obj)) }
+		if _, err := m.api.ListEach(ctx, d.List, add, client.InNamespace(namespace)); err != nil {
+			return fmt.Errorf("listing each %s in the tenant: %w", d.Word, err)
+		}
+	}
+	c.mirrors[m.Collection], c.Access[d.Kind()] = m, view.Access{Watched: [2]bool{view.Tenant: true}}
+	return nil
 }
 
 // All returns a collection's objects, in order of name.

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -33,15 +32,13 @@ const (
 
 // bothSides decides on each pair as the syncer does.
 type bothSides struct {
-	clusters  *cluster.Clusters
+	*follower
 	evaluator *kinds.Evaluator
 	// presumed says that the rights are not those of our credentials, so the host would refuse us a dry run.
 	presumed bool
 	// blamesDefaults says that a verdict of the last look rests on default settings, which need not be the syncer's.
 	blamesDefaults bool
 
-	around     *surroundings
-	follower   *follower
 	progress   progress
 	leadership election.Leadership
 }
@@ -54,7 +51,7 @@ func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Lo
 	if err := clusters.Load(ctx); err != nil {
 		return nil, err
 	}
-	b := &bothSides{clusters: clusters}
+	b := &bothSides{follower: &follower{clusters: clusters, log: log}}
 	if isOnlooker(clusters) {
 		env := clusters.Clone()
 		for of, access := range env.Access {
@@ -71,7 +68,7 @@ func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Lo
 	if leadership.Standing == election.Excluded {
 		b.evaluator.Halt = kinds.Excluded(clusters.Env)
 	}
-	b.around, b.follower = newSurroundings(clusters.Tenant, clusters.Host), &follower{clusters: b.clusters, log: log, woke: time.Now()}
+	b.clusters.Pods.MaxNamespaces, b.woke = maxNamespaces, time.Now()
 	return b, nil
 }
 
@@ -105,8 +102,8 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 			return nil, fmt.Errorf("these settings leave %s off, so no %s is synced; if the syncer has others, give them with --config", setting, d.Word)
 		}
 	}
-	b.around.forget()
-	pairs := scope.pick(b.clusters.Kinds, b.view(ctx), b.clusters.Pairs)
+	b.clusters.Pods.Forget()
+	pairs := scope.pick(b.clusters.Kinds, b.clusters.Cached(ctx).View(), b.clusters.Pairs)
 	standings := make([]standing, len(pairs))
 	var asked atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
@@ -132,12 +129,10 @@ func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bo
 		if !mayAsk() {
 			return nil
 		}
-		return b.withPods(ctx, b.clusters.Live(ctx))
+		return b.clusters.Live(ctx)
 	}
-	evaluate := func() (kinds.Outcome, error) {
-		return b.evaluator.Evaluate(pair, b.withPods(ctx, b.clusters.Cached(ctx)), live, nil)
-	}
-	out, err := evaluate()
+	cached := b.clusters.Cached(ctx)
+	out, err := b.evaluator.Evaluate(pair, cached, live, nil)
 	s := standing{identity: identify(b.clusters.Kinds, pair), Outcome: out}
 	if out.Subject != nil {
 		s.told = report.Published(out.Subject, nil, time.Now())
@@ -151,8 +146,8 @@ func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bo
 
 	if mayAsk() && !b.presumed {
 		refusal, effective := b.tryWrites(ctx, out)
-		if _, undone := b.evaluator.UpToFutile(out.Writes, b.clusters.Cached(ctx)); !undone.OK() {
-			if s.Outcome, err = evaluate(); err != nil || s.Verdict.Reason == plan.WriteUndone {
+		if _, undone := b.evaluator.UpToFutile(out.Writes, cached); !undone.OK() {
+			if s.Outcome, err = b.evaluator.Evaluate(pair, cached, live, nil); err != nil || s.Verdict.Reason == plan.WriteUndone {
 				s.refused = true
 				return s, err
 			}
@@ -188,25 +183,7 @@ func (b *bothSides) tryWrites(ctx context.Context, out kinds.Outcome) (refusal p
 	return plan.Verdict{}, effective
 }
 
-func (b *bothSides) view(ctx context.Context) view.View { return b.clusters.Cached(ctx).View() }
-
-func (b *bothSides) withPods(ctx context.Context, reader *cluster.Reader) withPods {
-	return withPods{reader, func(namespace string) []corev1.Pod { return b.around.pods(ctx, namespace) }}
-}
-
-// withPods lists a namespace's pods once for all its claims.
-type withPods struct {
-	*cluster.Reader
-	pods func(namespace string) []corev1.Pod
-}
-
-func (r withPods) Pods(namespace string) []corev1.Pod { return r.pods(namespace) }
-
-func (b *bothSides) await(ctx context.Context) error { return b.follower.await(ctx) }
-
-func (b *bothSides) tenantObjects(kind view.Kind) []client.Object {
-	return b.clusters.All(view.Collection{Side: view.Tenant, Kind: kind})
-}
+func (b *bothSides) seen() *cluster.Clusters { return b.clusters }
 
 func (b *bothSides) caveats() []string {
 	var caveats []string
@@ -227,7 +204,7 @@ func (b *bothSides) caveats() []string {
 			caveats = append(caveats, fmt.Sprintf("The tenant lacks the %s CRDs, which `volbridge run` installs.", d.Word))
 		}
 	}
-	if b.follower.lost {
+	if b.lost {
 		caveats = append(caveats, "A cluster cannot be reached at present, so this is what was last seen.")
 	}
 	return caveats

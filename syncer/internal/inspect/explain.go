@@ -45,7 +45,7 @@ func (i *Inspector) Explain(ctx context.Context) (Explanations, error) {
 
 func (i *Inspector) explain(ctx context.Context, standings []standing, settledToo bool) Explanations {
 	out := Explanations{Items: []explanation{}}
-	v, around := i.source.view(ctx), i.around.reader(ctx, i.source)
+	v, around := i.view(ctx), i.surroundings(ctx)
 	for _, s := range standings {
 		if !settledToo && s.Verdict.State == plan.Retained {
 			continue

@@ -8,15 +8,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
+
+// maxNamespaces is how many namespaces a command asks for their pods one by one.
+const maxNamespaces = 8
 
 // Inspector answers one command.
 type Inspector struct {
 	source source
-	around *surroundings
 	scope  Scope
 	kinds  kind.Table
 }
@@ -27,13 +31,16 @@ func New(ctx context.Context, clusters *cluster.Clusters, scope Scope, log *slog
 	if err != nil {
 		return nil, err
 	}
-	return &Inspector{source: both, around: both.around, scope: scope, kinds: clusters.Kinds}, nil
+	return &Inspector{source: both, scope: scope, kinds: clusters.Kinds}, nil
 }
 
-// NewTranslatorOnly returns an Inspector for someone who has no way to the host.
-func NewTranslatorOnly(tenant *cluster.API, scope Scope) *Inspector {
-	around := newSurroundings(tenant, nil)
-	return &Inspector{source: &tenantSide{api: tenant, around: around}, around: around, scope: scope, kinds: tenant.Kinds}
+// NewTenantOnly returns an Inspector for someone who has no way to the host.
+func NewTenantOnly(tenant *cluster.API, scope Scope) (*Inspector, error) {
+	env, err := view.NewEnv("", "", config.Settings{}, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &Inspector{source: &tenantSide{clusters: cluster.New(env, tenant, nil)}, scope: scope, kinds: tenant.Kinds}, nil
 }
 
 // lookUntil looks again at each change, until done says so or the timeout passes. It returns the last look.
@@ -93,7 +100,7 @@ func (i *Inspector) notFound(s standing) error {
 		message += fmt.Sprintf(" in namespace %q", s.Namespace)
 	}
 	var neighbours []string
-	for _, obj := range i.source.tenantObjects(s.Kind) {
+	for _, obj := range i.source.seen().All(view.Collection{Side: view.Tenant, Kind: s.Kind}) {
 		if obj.GetName() == s.Name {
 			return fmt.Errorf("%s; did you mean -n %s?", message, obj.GetNamespace())
 		}
@@ -111,9 +118,12 @@ func (i *Inspector) notFound(s standing) error {
 
 // brief describes a pair from what has been read already.
 func (i *Inspector) brief(s standing) kind.Account {
-	return s.Describe(i.source.view(context.Background()), s.Verdict, nil)
+	return s.Describe(i.view(context.Background()), s.Verdict, nil)
 }
 
+func (i *Inspector) view(ctx context.Context) view.View { return i.source.seen().Cached(ctx).View() }
+
 func (i *Inspector) caveats() []string {
-	return append(i.source.caveats(), i.around.caveats()...)
+	pods := i.source.seen().Pods.Failures()
+	return append(i.source.caveats(), pods[:min(len(pods), kind.MaxListed)]...)
 }

@@ -3,14 +3,17 @@ package inspect
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -22,6 +25,22 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
+// listing is a server that only lists.
+type listing struct {
+	client.WithWatch
+	objects []client.Object
+}
+
+func (l listing) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
+	var items []runtime.Object
+	for _, obj := range l.objects {
+		if reflect.TypeOf(obj).String()+"List" == reflect.TypeOf(list).String() {
+			items = append(items, obj)
+		}
+	}
+	return meta.SetList(list, items)
+}
+
 func explanationOf(class string) Explanations {
 	claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "data"}}
 	claim.Spec.StorageClassName, claim.Status.Phase = &class, corev1.ClaimPending
@@ -29,19 +48,18 @@ func explanationOf(class string) Explanations {
 	table, pair := kinds.Table(), view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(claim)}
 	both := view.Access{Read: true, Watched: [2]bool{true, true}}
 	env, _ := view.NewEnv("vc", "home", config.Settings{Naming: config.NamingSame}, 34)
-	env.Access = map[view.Kind]view.Access{view.Claim: both, view.Class: both}
-	tenant := &tenantSide{
-		api: &cluster.API{Kinds: table},
-		env: env,
-		objects: map[view.Pair]client.Object{
-			pair:                           claim,
-			view.Named(view.Class, "fast"): &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: "fast"}},
-			view.Named(view.Class, "slow"): &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: "slow"}},
-		},
+	server := listing{objects: []client.Object{
+		claim, &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: "fast"}}, &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: "slow"}},
+	}}
+	clusters := cluster.New(env, &cluster.API{WithWatch: server, Kinds: table}, nil)
+	for _, of := range []view.Kind{view.Claim, view.Class} {
+		if err := clusters.LoadNamespaces(context.Background(), table.Of(of), []string{"shop"}); err != nil {
+			panic(err)
+		}
+		env.Access[of] = both
 	}
-	s := standing{identity: identify(table, pair)}
-	s.Gathered, s.Verdict = s.of.Gather(tenant.view(context.Background()), pair.Key), plan.Stuck.Because(plan.ClassNotFound, "No %s.", class).Mend("Use another.")
-	inspector := &Inspector{source: tenant, around: &surroundings{allPods: true}}
+	inspector, s := &Inspector{source: &tenantSide{clusters: clusters}}, standing{identity: identify(table, pair)}
+	s.Gathered, s.Verdict = s.of.Gather(inspector.view(context.Background()), pair.Key), plan.Stuck.Because(plan.ClassNotFound, "No %s.", class).Mend("Use another.")
 	return Explanations{Items: inspector.explain(context.Background(), []standing{s}, true).Items}
 }
 

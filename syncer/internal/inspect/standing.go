@@ -7,8 +7,7 @@ package inspect
 import (
 	"context"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -21,10 +20,8 @@ type source interface {
 	look(context.Context, Scope) ([]standing, error)
 	// await returns when another look may find something else.
 	await(context.Context) error
-	// view reads what the last look saw.
-	view(context.Context) view.View
-	// tenantObjects returns the tenant's objects of a kind, in order of name.
-	tenantObjects(view.Kind) []client.Object
+	// seen holds what the last look saw.
+	seen() *cluster.Clusters
 	// caveats say what could not be seen, or was assumed.
 	caveats() []string
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -26,30 +24,31 @@ import (
 // longestSilence is more than a running syncer takes to hold a new claim, or to say why it does not.
 const longestSilence = 30 * time.Second
 
-// tenantSide has no host to decide with, and goes by what the syncer has told the tenant. It is its own view.Reader.
+// tenantSide has no host to decide with, and goes by what the syncer has told the tenant.
 type tenantSide struct {
-	api    *cluster.API
-	around *surroundings
-
-	// env says which kinds the last look could list.
-	env     *view.Env
-	objects map[view.Pair]client.Object
+	// clusters has the kinds that the last look could list.
+	clusters *cluster.Clusters
 	// events are the syncer's, by the UID of their object.
 	events map[types.UID][]*corev1.Event
 	unseen []string
 }
 
+// withoutPods spares the list of pods, which only a decision would name.
+type withoutPods struct{ view.Reader }
+
+func (withoutPods) Pods(string) []corev1.Pod { return nil }
+
 func (t *tenantSide) look(ctx context.Context, scope Scope) ([]standing, error) {
-	t.around.forget()
-	fresh := tenantSide{api: t.api, around: t.around, objects: map[view.Pair]client.Object{}, events: map[types.UID][]*corev1.Event{}}
+	fresh := tenantSide{clusters: cluster.New(t.clusters.Clone(), t.clusters.Tenant, nil), events: map[types.UID][]*corev1.Event{}}
+	fresh.clusters.Pods.MaxNamespaces = maxNamespaces
 	if err := fresh.load(ctx, scope); err != nil {
 		return nil, err
 	}
 	*t = fresh
 
-	table, v := t.api.Kinds, t.view(ctx)
+	table, v := t.clusters.Kinds, view.View{Env: t.clusters.Env, Reader: withoutPods{t.clusters.Cached(ctx)}}
 	var standings []standing
-	for _, pair := range scope.pick(table, v, t.pairs) {
+	for _, pair := range scope.pick(table, v, t.clusters.Pairs) {
 		s := standing{identity: identify(table, pair)}
 		if s.of.Rank == 0 {
 			continue
@@ -64,26 +63,23 @@ func (t *tenantSide) look(ctx context.Context, scope Scope) ([]standing, error) 
 }
 
 func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {
-	if t.env, err = view.NewEnv("", "", config.Settings{}, 0); err != nil {
-		return err
-	}
 	namespaces := scope.namespaces()
 	// Nothing can be said without the first kind. A user who may not list it everywhere gets their own namespace.
-	first := t.api.Kinds.Ranked()[0]
-	if err = t.list(ctx, first, namespaces); apierrors.IsForbidden(err) && slices.Contains(namespaces, metav1.NamespaceAll) {
+	first := t.clusters.Kinds.Ranked()[0]
+	if err = t.clusters.LoadNamespaces(ctx, first, namespaces); apierrors.IsForbidden(err) && slices.Contains(namespaces, metav1.NamespaceAll) {
 		namespaces = []string{scope.Home}
-		err = t.list(ctx, first, namespaces)
+		err = t.clusters.LoadNamespaces(ctx, first, namespaces)
 		t.unseen = append(t.unseen, fmt.Sprintf("Only the %s in namespace %s could be seen.", plural(first.Word), scope.Home))
 	}
 	if err != nil {
 		return err
 	}
 
-	for _, d := range t.api.Kinds {
+	for _, d := range t.clusters.Kinds {
 		if d == first || d.Sides != kind.EitherSide {
 			continue
 		}
-		switch err := t.list(ctx, d, namespaces); {
+		switch err := t.clusters.LoadNamespaces(ctx, d, namespaces); {
 		case apierrors.IsForbidden(err) && scope.asksFor(d.Kind()):
 			return fmt.Errorf("these credentials may not list each %s in the tenant", d.Word)
 		case apierrors.IsForbidden(err) && d.Rank > 0:
@@ -95,22 +91,6 @@ func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {
 	return t.loadEvents(ctx, namespaces)
 }
 
-func (t *tenantSide) list(ctx context.Context, d *kind.Description, namespaces []string) error {
-	if !d.Namespaced {
-		namespaces = []string{metav1.NamespaceAll}
-	}
-	for _, namespace := range namespaces {
-		add := func(obj client.Object) {
-			t.objects[view.Pair{Kind: d.Kind(), Key: client.ObjectKeyFromObject(obj)}] = obj
-		}
-		if _, err := t.api.ListEach(ctx, d.List, add, client.InNamespace(namespace)); err != nil {
-			return fmt.Errorf("listing each %s in the tenant: %w", d.Word, err)
-		}
-	}
-	t.env.Access[d.Kind()] = view.Access{Watched: [2]bool{view.Tenant: true}}
-	return nil
-}
-
 func (t *tenantSide) loadEvents(ctx context.Context, namespaces []string) error {
 	if !slices.Contains(namespaces, metav1.NamespaceAll) {
 		namespaces = sets.List(sets.New(namespaces...).Insert(report.NamespaceFor("")))
@@ -120,7 +100,7 @@ func (t *tenantSide) loadEvents(ctx context.Context, namespaces []string) error 
 		t.events[event.InvolvedObject.UID] = append(t.events[event.InvolvedObject.UID], event)
 	}
 	for _, namespace := range namespaces {
-		switch _, err := t.api.ListEach(ctx, &corev1.EventList{}, add, client.InNamespace(namespace), report.Source()); {
+		switch _, err := t.clusters.Tenant.ListEach(ctx, &corev1.EventList{}, add, client.InNamespace(namespace), report.Source()); {
 		case apierrors.IsForbidden(err):
 			t.unseen = append(t.unseen, fmt.Sprintf("The events in %s could not be seen with these credentials.", cmp.Or(namespace, "the tenant")))
 		case err != nil:
@@ -143,35 +123,9 @@ func untold(of *kind.Description, obj client.Object, now time.Time) plan.Verdict
 	return plan.Working.Because(plan.Syncing, "The syncer has said nothing of the %s yet.", of.Word).Mend("Ask again in a few seconds.")
 }
 
-func (t *tenantSide) pairs() []view.Pair {
-	return t.api.Kinds.Sorted(slices.Collect(maps.Keys(t.objects)))
-}
-
-func (t *tenantSide) view(context.Context) view.View { return view.View{Env: t.env, Reader: t} }
-
-func (t *tenantSide) Get(ref view.Ref) client.Object {
-	if ref.Side == view.Host {
-		return nil
-	}
-	return t.objects[view.Pair{Kind: ref.Kind, Key: ref.Key}]
-}
-
-func (t *tenantSide) Find(view.Query) []client.Object    { return nil }
-func (t *tenantSide) Overrides(view.Ref) []view.Override { return nil }
-func (t *tenantSide) Pods(string) []corev1.Pod           { return nil }
-
-func (t *tenantSide) HostDefaultFor(*corev1.PersistentVolumeClaim) (string, error) { return "", nil }
+func (t *tenantSide) seen() *cluster.Clusters { return t.clusters }
 
 func (t *tenantSide) await(ctx context.Context) error { return pause(ctx, maxPause, nil) }
-
-func (t *tenantSide) tenantObjects(of view.Kind) (objects []client.Object) {
-	for _, pair := range t.pairs() {
-		if pair.Kind == of {
-			objects = append(objects, t.objects[pair])
-		}
-	}
-	return objects
-}
 
 func (t *tenantSide) caveats() []string {
 	return append([]string{"The host could not be seen: its claims, volumes and orphans are left out, and each verdict is the syncer's last word. " +
