@@ -15,20 +15,9 @@ func newAdoptCommand() *cobra.Command {
 Run it just before vCluster's values change. The syncer takes over the host's objects when it starts.`,
 		Args: cobra.NoArgs,
 	}
-	flags := addRepairFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options, err := flags.options(cmd, true)
-		if err != nil {
-			return err
-		}
-		repair, err := syncer.Adopt(cmd.Context(), options)
-		if err != nil {
-			return err
-		}
-		return flags.carryOut(cmd, repair, repairWords{
-			nothing: "Every volume is ready.",
-			done:    "Ready. Now turn vCluster's storage syncers off, and start volbridge.",
-		})
-	}
+	cmd.RunE = addRepairFlags(cmd).run(syncer.Adopt, repairWords{
+		nothing: "Every volume is ready.",
+		done:    "Ready. Now turn vCluster's storage syncers off, and start volbridge.",
+	})
 	return cmd
 }

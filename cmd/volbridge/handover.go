@@ -15,21 +15,9 @@ The other control plane's syncer stops, and tells its claims why. No data is del
 It is needed only for a control plane that has run beside the owner, such as a restored copy.`,
 		Args: cobra.NoArgs,
 	}
-	flags := addRepairFlags(cmd)
-
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options, err := flags.options(cmd, true)
-		if err != nil {
-			return err
-		}
-		repair, err := syncer.Handover(cmd.Context(), options)
-		if err != nil {
-			return err
-		}
-		return flags.carryOut(cmd, repair, repairWords{
-			nothing: "This control plane already owns the data.",
-			done:    "Handed over. This control plane's syncer starts once the other has stopped.",
-		})
-	}
+	cmd.RunE = addRepairFlags(cmd).run(syncer.Handover, repairWords{
+		nothing: "This control plane already owns the data.",
+		done:    "Handed over. This control plane's syncer starts once the other has stopped.",
+	})
 	return cmd
 }

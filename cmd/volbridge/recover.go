@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/volbridge/volbridge/syncer"
@@ -16,23 +18,16 @@ with their labels and annotations. The syncer binds them to the same disks.
 It works while the syncer runs, and can be repeated. A pod's ephemeral claim is recovered only by name.`,
 	}
 	flags, selected := addRepairFlags(cmd), addSelectionFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		options, err := flags.options(cmd, true)
+	recoverSelected := func(ctx context.Context, options syncer.Options) (*syncer.Repair, error) {
+		selection, err := selected(cmd.Flags().Args())
 		if err != nil {
-			return err
+			return nil, err
 		}
-		selection, err := selected(args)
-		if err != nil {
-			return err
-		}
-		repair, err := syncer.Recover(cmd.Context(), options, selection)
-		if err != nil {
-			return err
-		}
-		return flags.carryOut(cmd, repair, repairWords{
-			nothing: "There is nothing to recover.",
-			done:    "Recovered. The syncer binds each claim to its disk.",
-		})
+		return syncer.Recover(ctx, options, selection)
 	}
+	cmd.RunE = flags.run(recoverSelected, repairWords{
+		nothing: "There is nothing to recover.",
+		done:    "Recovered. The syncer binds each claim to its disk.",
+	})
 	return cmd
 }

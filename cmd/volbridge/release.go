@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/volbridge/volbridge/syncer"
@@ -17,19 +19,12 @@ Stop the syncer first: it would put them back.`,
 	}
 	flags := addRepairFlags(cmd)
 	to := cmd.Flags().String("to", "", "with `vcluster`, also hand every pair to vCluster's own syncers, and shield orphans from them")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options, err := flags.options(cmd, true)
-		if err != nil {
-			return err
-		}
+	release := func(ctx context.Context, options syncer.Options) (*syncer.Repair, error) {
 		if *to != "" && *to != "vcluster" {
-			return usageErrorf("--to %q: the only choice is vcluster", *to)
+			return nil, usageErrorf("--to %q: the only choice is vcluster", *to)
 		}
-		repair, err := syncer.Release(cmd.Context(), options, *to != "")
-		if err != nil {
-			return err
-		}
-		return flags.carryOut(cmd, repair, repairWords{nothing: "There is nothing to release.", done: "Released."})
+		return syncer.Release(ctx, options, *to != "")
 	}
+	cmd.RunE = flags.run(release, repairWords{nothing: "There is nothing to release.", done: "Released."})
 	return cmd
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -38,6 +39,21 @@ type repairWords struct {
 	nothing, done string
 	// hint follows a table that was only printed.
 	hint string
+}
+
+// run returns the RunE of a command that needs both clusters.
+func (f *repairFlags) run(prepare func(context.Context, syncer.Options) (*syncer.Repair, error), words repairWords) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		options, err := f.options(cmd, true)
+		if err != nil {
+			return err
+		}
+		repair, err := prepare(cmd.Context(), options)
+		if err != nil {
+			return err
+		}
+		return f.carryOut(cmd, repair, words)
+	}
 }
 
 // carryOut prints a repair and, with --yes, applies it. One item that fails does not stop the others.
