@@ -53,14 +53,35 @@ func New(env *view.Env, tenant, host *API) *Clusters {
 
 // Load lists every collection once.
 func (c *Clusters) Load(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
+	return cmp.Or(c.LoadWhatCanBe(ctx), c.Unlisted(c.Kinds...))
+}
+
+// LoadWhatCanBe is Load that does without an optional kind whose list fails, as Follow does.
+func (c *Clusters) LoadWhatCanBe(ctx context.Context) error {
+	group, listing := errgroup.WithContext(ctx)
 	for _, m := range c.mirrors {
 		group.Go(func() error {
-			_, err := m.list(ctx, func(Change) {})
+			_, err := m.list(listing, func(Change) {})
+			if err != nil && m.isOptional() {
+				m.failure.Store(&err)
+				return ctx.Err()
+			}
 			return err
 		})
 	}
 	return group.Wait()
+}
+
+// Unlisted returns why one of these kinds is done without, or nil.
+func (c *Clusters) Unlisted(kinds ...*kind.Description) (first error) {
+	for _, d := range kinds {
+		for _, side := range []view.Side{view.Tenant, view.Host} {
+			if m := c.mirrors[view.Collection{Side: side, Kind: d.Kind()}]; m != nil {
+				first = cmp.Or(first, m.unlisted())
+			}
+		}
+	}
+	return first
 }
 
 // LoadNamespaces lists one kind in some of the tenant's namespaces, for someone who may not see them all.

@@ -88,7 +88,7 @@ func (c *Clusters) listOrGiveWay(ctx context.Context, m *mirror, report func(Cha
 		return m.list(ctx, report)
 	}
 	giveWay := func(err error) {
-		if !m.current.Load() {
+		if !m.current.Load() && ctx.Err() == nil {
 			m.failure.Store(&err)
 			c.wakeWaiters()
 		}

@@ -44,6 +44,14 @@ type mirror struct {
 // isOptional reports whether the other kinds are synced while this one cannot be listed.
 func (m *mirror) isOptional() bool { return m.of.Switch != nil }
 
+// unlisted returns why the mirror is done without, or nil.
+func (m *mirror) unlisted() error {
+	if failure := m.failure.Load(); failure != nil && !m.current.Load() {
+		return *failure
+	}
+	return nil
+}
+
 func (m *mirror) options() *client.ListOptions {
 	if m.Side == view.Tenant {
 		return &client.ListOptions{}

@@ -49,8 +49,8 @@ func (r *Reader) Get(ref view.Ref) client.Object {
 		return nil
 	case !r.live:
 		// What could not be listed is not absent.
-		if failure := m.failure.Load(); failure != nil && !m.current.Load() {
-			r.failed, r.err = ref.Side, *failure
+		if err := m.unlisted(); err != nil {
+			r.failed, r.err = ref.Side, err
 		}
 		return m.get(ref.Key)
 	}

@@ -48,7 +48,7 @@ func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Lo
 	if err != nil {
 		return nil, err
 	}
-	if err := clusters.Load(ctx); err != nil {
+	if err := clusters.LoadWhatCanBe(ctx); err != nil {
 		return nil, err
 	}
 	b := &bothSides{follower: &follower{clusters: clusters, log: log}}
@@ -60,7 +60,7 @@ func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Lo
 		}
 		// What a mirror keeps of an object depends on the rights.
 		b.clusters, b.presumed = cluster.New(env, clusters.Tenant, clusters.Host), true
-		if err := b.clusters.Load(ctx); err != nil {
+		if err := b.clusters.LoadWhatCanBe(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -101,6 +101,9 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 			setting, _ := d.Switch(b.clusters.Settings)
 			return nil, fmt.Errorf("these settings leave %s off, so no %s is synced; if the syncer has others, give them with --config", setting, d.Word)
 		}
+		if err := b.clusters.Unlisted(d); err != nil && scope.asksFor(d.Kind()) {
+			return nil, err
+		}
 	}
 	b.clusters.Pods.Forget()
 	pairs := scope.pick(b.clusters.Kinds, b.clusters.Cached(ctx).View(), b.clusters.Pairs)
@@ -137,9 +140,10 @@ func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bo
 	if out.Subject != nil {
 		s.told = report.Published(out.Subject, nil, time.Now())
 	}
-	switch {
-	case out.Verdict.Reason == plan.InternalError:
-		return s, nil // One bad object must not hide the others.
+	_, unlisted := cached.Failure()
+	switch s.partial = unlisted != nil; {
+	case out.Verdict.Reason == plan.InternalError, s.partial:
+		return s, nil // One bad object, or one kind, must not hide the others.
 	case err != nil || !out.HasWrites():
 		return s, err
 	}
@@ -202,6 +206,11 @@ func (b *bothSides) caveats() []string {
 	for _, d := range b.clusters.Kinds.Ranked() {
 		if d.CRD != nil && b.clusters.Access[d.Kind()].Wanted && !b.clusters.Serves(view.Tenant, d.Kind()) {
 			caveats = append(caveats, fmt.Sprintf("The tenant lacks the %s CRDs, which `volbridge run` installs.", d.Word))
+		}
+	}
+	for _, d := range b.clusters.Kinds {
+		if err := b.clusters.Unlisted(d); err != nil {
+			caveats = append(caveats, unlistedCaveat(d, err))
 		}
 	}
 	if b.lost {

@@ -55,6 +55,10 @@ func (i *Inspector) Preview(ctx context.Context) (Preview, error) {
 	if !hasHost {
 		return Preview{}, errors.New("a plan needs the host")
 	}
+	// A plan that left a kind out could say that there is nothing to do.
+	if err := both.clusters.Unlisted(i.kinds...); err != nil {
+		return Preview{}, err
+	}
 	standings, err := both.decideAll(ctx, i.scope, math.MaxInt64)
 	if err == nil {
 		standings, err = i.present(standings)

@@ -6,6 +6,7 @@ package inspect
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
@@ -36,6 +37,20 @@ type standing struct {
 	refused bool
 	// unproven says that there are writes to make, and no sign yet of whether a syncer makes them.
 	unproven bool
+	// partial says that the pair depends on a kind that could not be listed.
+	partial bool
+}
+
+// Describe says no more than the verdict of a partial pair, whose chain would call absent what was only not seen.
+func (s standing) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
+	if s.partial {
+		return kind.Account{Verdict: verdict}
+	}
+	return s.Gathered.Describe(v, verdict, around)
+}
+
+func unlistedCaveat(of *kind.Description, err error) string {
+	return fmt.Sprintf("Some %s may be missing: %v.", plural(of.Word), err)
 }
 
 // exists reports whether there is anything to say of the pair. A kind that commands cannot name is shown only while it is out of sync.

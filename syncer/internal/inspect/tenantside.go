@@ -84,8 +84,11 @@ func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {
 			return fmt.Errorf("these credentials may not list each %s in the tenant", d.Word)
 		case apierrors.IsForbidden(err) && d.Rank > 0:
 			t.unseen = append(t.unseen, "The tenant's "+plural(d.Word)+" could not be seen with these credentials.")
-		case err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err):
+		case err == nil, apierrors.IsForbidden(err), apierrors.IsNotFound(err):
+		case d.Switch == nil, scope.asksFor(d.Kind()):
 			return err
+		default:
+			t.unseen = append(t.unseen, unlistedCaveat(d, err))
 		}
 	}
 	return t.loadEvents(ctx, namespaces)
