@@ -50,27 +50,17 @@ func (o InspectOptions) ValidateObjects() error {
 
 // Explain prints why each named object stands as it does or, with none, why each that waits does.
 func Explain(ctx context.Context, o InspectOptions) error {
-	return o.inspect(ctx, func(inspector *inspect.Inspector) error {
-		explanations, err := inspector.Explain(ctx)
-		if err != nil {
-			return err
-		}
-		return o.output().Print(explanations)
-	})
+	_, err := printAnswer(ctx, o, (*inspect.Inspector).Explain)
+	return err
 }
 
 // Status prints where each pair stands. A wait that times out prints the explanations, and is an error.
 func Status(ctx context.Context, o StatusOptions) error {
-	return o.inspect(ctx, func(inspector *inspect.Inspector) error {
-		if o.Watch || o.Wait {
-			return o.follow(ctx, inspector)
-		}
-		status, err := inspector.Status(ctx)
-		if err != nil {
-			return err
-		}
-		return o.output().Print(status)
-	})
+	if o.Watch || o.Wait {
+		return o.inspect(ctx, func(inspector *inspect.Inspector) error { return o.follow(ctx, inspector) })
+	}
+	_, err := printAnswer(ctx, o.InspectOptions, (*inspect.Inspector).Status)
+	return err
 }
 
 func (o StatusOptions) follow(ctx context.Context, inspector *inspect.Inspector) error {
@@ -95,15 +85,18 @@ func (o StatusOptions) follow(ctx context.Context, inspector *inspect.Inspector)
 
 // Plan prints what Run would write first, and reports whether that is anything.
 func Plan(ctx context.Context, o InspectOptions) (busy bool, err error) {
-	err = o.inspect(ctx, func(inspector *inspect.Inspector) error {
-		preview, err := inspector.Preview(ctx)
-		if err != nil {
+	preview, err := printAnswer(ctx, o, (*inspect.Inspector).Preview)
+	return preview.HasWrites(), err
+}
+
+func printAnswer[R inspect.Report](ctx context.Context, o InspectOptions, ask func(*inspect.Inspector, context.Context) (R, error)) (answer R, err error) {
+	err = o.inspect(ctx, func(inspector *inspect.Inspector) (err error) {
+		if answer, err = ask(inspector, ctx); err != nil {
 			return err
 		}
-		busy = preview.HasWrites()
-		return o.output().Print(preview)
+		return o.output().Print(answer)
 	})
-	return busy, err
+	return answer, err
 }
 
 // CompleteObject returns the ways to finish one more entry of Objects. It needs only the tenant.

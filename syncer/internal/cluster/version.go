@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,15 +37,13 @@ func (a *API) Minor(ctx context.Context) (int, error) {
 	if err == nil {
 		err = json.Unmarshal(body, &info)
 	}
-	if err != nil {
-		return 0, fmt.Errorf("reading the %s's version: %w", a.Side, err)
-	}
 	// Builds from source have no GitVersion to speak of, and managed clusters add a "+" to Minor.
-	parsed, err := utilversion.ParseMajorMinor(info.Major + "." + strings.TrimSuffix(info.Minor, "+"))
-	if err != nil {
-		if parsed, err = utilversion.ParseGeneric(info.GitVersion); err != nil {
-			return 0, fmt.Errorf("reading the %s's version: %w", a.Side, err)
-		}
+	parsed, parseErr := utilversion.ParseMajorMinor(info.Major + "." + strings.TrimSuffix(info.Minor, "+"))
+	if parseErr != nil {
+		parsed, parseErr = utilversion.ParseGeneric(info.GitVersion)
+	}
+	if err := cmp.Or(err, parseErr); err != nil {
+		return 0, fmt.Errorf("reading the %s's version: %w", a.Side, err)
 	}
 	return int(parsed.Minor()), nil
 }

@@ -43,6 +43,7 @@ type Engine struct {
 	reporter  *report.Reporter
 	readers   *readers
 	queue     priorityqueue.PriorityQueue[view.Pair]
+	workers   int
 
 	// Each sort of failure has its own count, so that one neither keeps another out of the log nor uses up its tries.
 	conflicts, failures, restless workqueue.TypedRateLimiter[view.Pair]
@@ -61,6 +62,7 @@ func New(clusters *cluster.Clusters, evaluator *kinds.Evaluator, log *slog.Logge
 		metrics:   metrics,
 		readers:   newReaders(),
 		queue:     priorityqueue.New[view.Pair](""),
+		workers:   workers,
 		conflicts: workqueue.NewTypedItemExponentialFailureRateLimiter[view.Pair](minRetry, maxRetry),
 		failures:  workqueue.NewTypedItemExponentialFailureRateLimiter[view.Pair](minRetry, maxRetry),
 		restless:  workqueue.NewTypedItemFastSlowRateLimiter[view.Pair](minRetry, cluster.OverrideLifetime, restlessTries),
@@ -72,10 +74,6 @@ func New(clusters *cluster.Clusters, evaluator *kinds.Evaluator, log *slog.Logge
 
 // Run syncs until ctx ends, or until a cluster keeps denying us. It calls ready once both clusters have been read.
 func (e *Engine) Run(ctx context.Context, ready func()) error {
-	return e.run(ctx, ready, workers)
-}
-
-func (e *Engine) run(ctx context.Context, ready func(), workers int) error {
 	stopped, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	e.stop = stop
@@ -85,7 +83,7 @@ func (e *Engine) run(ctx context.Context, ready func(), workers int) error {
 	if e.clusters.Await(ctx, view.Tenant, view.Host) {
 		ready()
 		e.wake(background, e.clusters.StandingPairs())
-		for range workers {
+		for range e.workers {
 			group.Go(func() error {
 				e.work(ctx)
 				return nil

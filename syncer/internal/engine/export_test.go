@@ -8,7 +8,10 @@ import (
 )
 
 // RunWithoutWorkers is Run for a test that takes each pair off the queue itself, with Next.
-func (e *Engine) RunWithoutWorkers(ctx context.Context) error { return e.run(ctx, func() {}, 0) }
+func (e *Engine) RunWithoutWorkers(ctx context.Context) error {
+	e.workers = 0
+	return e.Run(ctx, func() {})
+}
 
 // Next reconciles one of the pairs that are ready, and reports whether there was any. Workers keep no order, so pick chooses.
 func (e *Engine) Next(ctx context.Context, pick func(count int) int) bool {
