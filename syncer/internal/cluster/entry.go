@@ -10,8 +10,9 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
-// recentEntries covers the objects that the workers, and the pairs next in line, are about to read.
-const recentEntries = 128
+// recentEntries covers the objects of one collection that the workers are reading. A decoded object takes several
+// times the memory of a packed one, and in a burst the pairs in line are too many to cover anyway.
+const recentEntries = 32
 
 // entry is one version of an object. Most are at rest, and are kept as protobuf, which takes less memory.
 type entry struct {

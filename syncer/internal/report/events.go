@@ -71,7 +71,7 @@ func (r *Reporter) forward(ctx context.Context, m *memory, out kinds.Outcome, ov
 			return present.Count < host.Count || present.LastTimestamp.Before(&host.LastTimestamp)
 		})
 		if err = errors.Join(err, emitErr); emitErr == nil {
-			m.forwarded[host.Reason] = versionOf(host)
+			put(&m.forwarded, host.Reason, versionOf(host))
 		}
 	}
 	return putOff, err

@@ -26,13 +26,22 @@ type memory struct {
 	updates   map[string]*rate.Limiter
 }
 
-func newMemory(subject types.UID) *memory {
-	return &memory{subject: subject, worded: map[plan.Reason]plan.Verdict{}, forwarded: map[string]eventVersion{}, updates: map[string]*rate.Limiter{}}
+// put makes a map when it is first written to. Most pairs wait for a moment, and are told nothing.
+func put[K comparable, V any](into *map[K]V, key K, value V) {
+	if *into == nil {
+		*into = map[K]V{}
+	}
+	(*into)[key] = value
+}
+
+func (m *memory) noteTold(at time.Time) {
+	m.told, m.toldAt = m.verdict, at
+	put(&m.worded, m.verdict.Reason, m.verdict)
 }
 
 func (m *memory) mayUpdate(cause string) bool {
 	if m.updates[cause] == nil {
-		m.updates[cause] = rate.NewLimiter(rate.Every(updateEvery), quickUpdates)
+		put(&m.updates, cause, rate.NewLimiter(rate.Every(updateEvery), quickUpdates))
 	}
 	return m.updates[cause].Allow()
 }

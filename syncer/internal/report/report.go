@@ -45,7 +45,7 @@ func (r *Reporter) Report(ctx context.Context, pair view.Pair, out kinds.Outcome
 	if out.Subject == nil {
 		if m.verdict.State >= plan.Stuck && m.told != m.verdict {
 			r.log.Warn(strings.ToLower(string(m.verdict.Reason)), "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "message", m.verdict.Text())
-			m.told, m.worded[m.verdict.Reason] = m.verdict, m.verdict
+			m.noteTold(now)
 		}
 		return 0, nil
 	}
@@ -92,7 +92,7 @@ func (r *Reporter) remember(pair view.Pair, out kinds.Outcome, now time.Time) (*
 	defer r.mu.Unlock()
 	m := r.pairs[pair]
 	if m == nil || m.subject != subject {
-		m = newMemory(subject)
+		m = &memory{subject: subject}
 	}
 	if m.verdict.Reason != out.Verdict.Reason {
 		if m.verdict.Reason == plan.Provisioning {
@@ -117,7 +117,7 @@ func (r *Reporter) tell(ctx context.Context, pair view.Pair, m *memory, subject 
 	if m.told != m.verdict {
 		r.log.Info("waiting", "kind", r.kinds.Of(pair.Kind).Word, "name", pair.Name(), "reason", m.verdict.Reason, "message", m.verdict.Text())
 	}
-	m.told, m.toldAt, m.worded[m.verdict.Reason] = m.verdict, at, m.verdict
+	m.noteTold(at)
 	return nil
 }
 
