@@ -99,7 +99,9 @@ func TestOffers(t *testing.T) {
 		},
 	})
 	w.run("recover", recoverKeepsLaterChanges)
+	w.run("built-in roles", builtInRolesCoverSnapshots)
 	t.Run("role", func(t *testing.T) { mappedClassesNeedOnlyARole(idleWorld(t, underRole, host)) })
+	t.Run("vCluster's copies", func(t *testing.T) { vclustersCopiesFollowTheHostAgain(idleWorld(t, plain, host)) })
 }
 
 func recoverKeepsLaterChanges(w *world) {

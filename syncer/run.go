@@ -206,6 +206,7 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 		log.Info("syncing", "name", r.Name, "hostNamespace", r.HostNamespace, "naming", string(r.Settings.Naming))
 		r.lastLogged = ""
 		r.metrics.Start(clusters)
+		background.Go(func() { coverSnapshots(ctx, log, clusters) })
 		r.ready()
 	})
 }

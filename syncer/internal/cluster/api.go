@@ -101,7 +101,7 @@ func (a *API) ListEach(ctx context.Context, empty client.ObjectList, use func(cl
 		if err == nil {
 			err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
 				obj := item.(client.Object)
-				obj.SetManagedFields(nil)
+				view.TrimManagedFields(obj)
 				use(obj)
 				return nil
 			})

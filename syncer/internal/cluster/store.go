@@ -55,7 +55,7 @@ func newStore(side view.Side, of *kind.Description, env *view.Env) *store {
 // trim drops what no decision reads. None of it is lost on a server: the host only gets patches, and an update
 // without managed fields keeps those that are there.
 func (s *store) trim(obj client.Object) client.Object {
-	obj.SetManagedFields(nil)
+	view.TrimManagedFields(obj)
 	obj.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
 	if s.Side == view.Host && s.of.Trim != nil {
 		return s.of.Trim(s.env, obj)

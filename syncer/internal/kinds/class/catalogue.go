@@ -7,7 +7,6 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/view"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // TenantName returns the tenant's name for a host class, offered or not.
@@ -23,7 +22,7 @@ func TenantName(v view.View, hostName string) string {
 // Default returns the tenant's name for the class that a claim with none gets, or "":
 // the tenant's own default, else the one in the settings, else the host's if it is offered.
 func Default(v view.View) string {
-	isOffer := func(class *storagev1.StorageClass) bool { return translate.IsOffer(class) }
+	isOffer := func(class *storagev1.StorageClass) bool { return !GatherTarget(v, class.Name).tenantMade }
 	if own := newest(slices.DeleteFunc(find(v, view.Tenant, defaultTerm), isOffer)); own != nil {
 		return own.Name
 	}

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -20,6 +21,8 @@ type Input struct {
 	Tenant *storagev1.StorageClass
 	// tenantMade says that Tenant is the tenant's own, and not one that we offer.
 	tenantMade bool
+	// leftOver says that Tenant is vCluster's copy of a host class, which counts as an offer of ours.
+	leftOver bool
 
 	// Offer is the host class that is offered under the name.
 	Offer     *view.Offer[*storagev1.StorageClass]
@@ -44,11 +47,15 @@ func Gather(v view.View, name string) Input {
 // GatherTarget reads only what says where a claim on the class goes.
 func GatherTarget(v view.View, name string) Input {
 	in := Input{Env: v.Env, Name: name, Tenant: v.Class(view.Tenant, name), Offer: view.OfferUnder[*storagev1.StorageClass](v, view.Class, name)}
-	in.tenantMade = in.Tenant != nil && !translate.IsOffer(in.Tenant)
 	if in.Private = v.Class(view.Host, v.Names.PrivateName(name)); in.Private != nil {
 		if record := v.Names.RecordOf(in.Private); record != nil && record.Name == name {
 			in.Record = record
 		}
+	}
+	if in.Tenant != nil && !translate.IsOffer(in.Tenant) {
+		// vCluster also makes a class in the tenant for one of the tenant's own that it finds on the host.
+		in.leftOver = in.Private == nil && !plan.HasFinalizer(in.Tenant) && v.IsVClustersCopy(in.Tenant)
+		in.tenantMade = !in.leftOver
 	}
 	if in.tenantMade && !in.Paired() {
 		in.Misnamed = v.Misnamed(in.Tenant)

@@ -40,7 +40,12 @@ func (in Input) offer() plan.Plan {
 		host = translate.StandInClass()
 	}
 
-	want := translate.Offer(host, in.Name, in.IsDefault, in.Tenant)
+	present := in.Tenant
+	if in.leftOver {
+		present = present.DeepCopy()
+		present.Labels, present.Annotations = nil, nil // They are all the host's, as it was then.
+	}
+	want := translate.Offer(host, in.Name, in.IsDefault, present)
 	switch {
 	case in.Tenant == nil:
 		return p.Create(view.Tenant, want, "offer the host's class")

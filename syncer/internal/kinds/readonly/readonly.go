@@ -21,7 +21,7 @@ type input struct {
 	key    types.NamespacedName
 	word   string
 	tenant client.Object
-	// leaveAlone says that we cannot tell what the host has.
+	// leaveAlone says that the tenant made the object, or that we cannot tell what the host has.
 	leaveAlone bool
 	// frozen has the fields of the tenant's copy that cannot change. It is nil if the host has nothing to show.
 	frozen client.Object
@@ -29,6 +29,12 @@ type input struct {
 	follow func(offer client.Object, digest string)
 	// unmet speaks up for a mapping that names a class which the host does not have.
 	unmet plan.Verdict
+}
+
+// gatherTenant counts a copy that vCluster has left as an offer of ours.
+func gatherTenant(v view.View, pair view.Pair, word string) input {
+	tenant := v.Object(view.Tenant, pair)
+	return input{key: pair.Key, word: word, tenant: tenant, leaveAlone: tenant != nil && !translate.IsOffer(tenant) && !v.IsVClustersCopy(tenant)}
 }
 
 // shown says how a kind with no namespace is shown, under the names that its catalogue gives.
@@ -56,11 +62,11 @@ func (s shown[T]) describe(d kind.Description) *kind.Description {
 }
 
 func (s shown[T]) gather(v view.View, d *kind.Description, key types.NamespacedName) input {
-	in := input{key: key, word: d.Word, tenant: v.Object(view.Tenant, view.Pair{Kind: d.Kind(), Key: key})}
+	in := gatherTenant(v, view.Pair{Kind: d.Kind(), Key: key}, d.Word)
 	catalogue, offer := v.Catalogue(d.Kind()), view.OfferUnder[T](v, d.Kind(), key.Name)
 	wasReal := in.tenant != nil && in.tenant.GetLabels()[translate.StandInLabel] == ""
 	switch readable := v.Access[d.Kind()].Read; {
-	case !v.Watches(view.Tenant, d.Kind()) || !v.Serves(view.Host, d.Kind()):
+	case in.leaveAlone, !v.Watches(view.Tenant, d.Kind()) || !v.Serves(view.Host, d.Kind()):
 		in.leaveAlone = true
 	case !readable && wasReal:
 		// That we cannot read a class is no cause to withdraw it, if the settings may still offer it.
@@ -97,8 +103,10 @@ func (in input) Subject() client.Object { return in.tenant }
 func (in input) Decide() plan.Plan {
 	var p plan.Plan
 	switch {
-	case in.leaveAlone, in.tenant != nil && (!translate.IsOffer(in.tenant) || in.tenant.GetDeletionTimestamp() != nil):
+	case in.leaveAlone, in.tenant != nil && in.tenant.GetDeletionTimestamp() != nil:
 		return p
+	case in.tenant != nil && !translate.IsOffer(in.tenant):
+		return p.Delete(view.Tenant, in.tenant, "vCluster's copy no longer follows the host")
 	case in.frozen == nil && in.tenant != nil:
 		return p.Delete(view.Tenant, in.tenant, "the host no longer offers it")
 	case in.frozen == nil:
