@@ -19,10 +19,11 @@ func TestTakesOverFromVClusterInPlace(t *testing.T) {
 	inParallel(t, []setup{volumeSync, underRole}, idleOnSharedHost, func(w *world) {
 		service := w.installVCluster()
 		tests := map[string]func(vcluster, func()){
-			"stand-in":             standInIsTolerated,
-			"stand-in over Retain": standInDoesNotTurnRetainIntoDelete,
-			"orphan":               vclustersOrphanIsKept,
-			"another vCluster's":   anotherVClustersClaimIsLeftAlone,
+			"stand-in":              standInIsReplaced,
+			"stand-in that is held": heldFakeIsReportedOnItsClaim,
+			"stand-in over Retain":  standInDoesNotTurnRetainIntoDelete,
+			"orphan":                vclustersOrphanIsKept,
+			"another vCluster's":    anotherVClustersClaimIsLeftAlone,
 		}
 		if w.setup.has(volumeSync) {
 			tests["copy"] = vclustersCopyIsTolerated
@@ -74,6 +75,9 @@ func (v vcluster) takenOver(b lab.Binding, next func()) {
 	v.tenant.awaitState(b.Claim, func() error { return same("held", slices.Contains(b.Claim.Finalizers, syncFinalizer), true) })
 	next()
 
+	if b.Volume.Spec.FlexVolume != nil {
+		v.awaitTrueCopy(b)
+	}
 	now := v.awaitBack(b)
 	v.must(v.tenant.kept(b.Claim)(v.t.Context()))
 	for _, version := range history.through(now.Claim)[before:] {
@@ -87,7 +91,7 @@ func (v vcluster) awaitUnowned(hostClaim *corev1.PersistentVolumeClaim) {
 	v.host.awaitState(now, func() error { return same("owners", now.OwnerReferences, nil) })
 }
 
-func standInIsTolerated(v vcluster, next func()) {
+func standInIsReplaced(v vcluster, next func()) {
 	b := v.bindWithStandIn("data", manifest.OfClass(lab.DefaultClass))
 	v.takenOver(b, next)
 	v.request(b.Claim, "2Gi")

@@ -15,6 +15,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/engine"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
 	"github.com/volbridge/volbridge/syncer/internal/metrics"
 )
 
@@ -207,6 +208,11 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 		r.lastLogged = ""
 		r.metrics.Start(clusters)
 		background.Go(func() { coverSnapshots(ctx, log, clusters) })
+		background.Go(func() {
+			// The mirrors are full by now. Empty ones would say that no claim is waiting for its new volume.
+			isNeeded := func() bool { return volume.NeedsGuard(clusters.Cached(ctx).View()) }
+			admission.Tenant{API: clusters.Tenant, Log: log}.KeepGuard(ctx, clusters.Guard, isNeeded)
+		})
 		r.ready()
 	})
 }

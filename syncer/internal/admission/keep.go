@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const (
@@ -107,25 +108,28 @@ func ourName() metav1.ListOptions {
 	return metav1.ListOptions{FieldSelector: "metadata.name=" + objectName}
 }
 
-// applyAndWatch returns the generation that the object has after our write, and a watch that began before it.
-func (t Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface, int64, error) {
-	resource := t.objectsOf(obj.kind)
+func (t Tenant) apply(ctx context.Context, obj object, name string) (metav1.Object, error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj.body)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	body := &unstructured.Unstructured{Object: fields}
 	body.SetGroupVersionKind(obj.kind)
-	body.SetName(objectName)
+	body.SetName(name)
 	delete(body.Object, "status")
+	return t.objectsOf(obj.kind).Apply(ctx, name, body, metav1.ApplyOptions{FieldManager: view.FieldManager, Force: true})
+}
 
+// applyAndWatch returns the generation that the object has after our write, and a watch that began before it.
+func (t Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface, int64, error) {
+	resource := t.objectsOf(obj.kind)
 	requestCtx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	before, err := resource.List(requestCtx, ourName())
 	if err != nil {
 		return nil, 0, err
 	}
-	applied, err := resource.Apply(requestCtx, objectName, body, metav1.ApplyOptions{FieldManager: "volbridge", Force: true})
+	applied, err := t.apply(requestCtx, obj, objectName)
 	if err != nil {
 		return nil, 0, err
 	}

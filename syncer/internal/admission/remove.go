@@ -35,14 +35,15 @@ func (t Tenant) Removals(ctx context.Context) ([]Removal, error) {
 		ours = append(ours, kindAt(api.mutating, mutatingBindingKind), kindAt(api.mutating, mutatingPolicyKind))
 	}
 	var removals []Removal
-	for _, kind := range ours {
-		switch _, err := t.objectsOf(kind).Get(ctx, objectName, metav1.GetOptions{}); {
-		case err == nil:
-			removals = append(removals, Removal{kind.Kind, objectName, func(ctx context.Context) error {
-				return t.remove(ctx, kind, kind.Kind == removals[len(removals)-1].Kind)
-			}})
-		case !apierrors.IsNotFound(err):
-			return nil, fmt.Errorf("looking for the tenant's %s: %w", kind.Kind, err)
+	for _, name := range []string{guardName, objectName} {
+		for _, kind := range ours {
+			switch _, err := t.objectsOf(kind).Get(ctx, name, metav1.GetOptions{}); {
+			case err == nil:
+				count := len(removals) + 1
+				removals = append(removals, Removal{kind.Kind, name, func(ctx context.Context) error { return t.remove(ctx, kind, name, count == len(removals)) }})
+			case !apierrors.IsNotFound(err):
+				return nil, fmt.Errorf("looking for the tenant's %s: %w", kind.Kind, err)
+			}
 		}
 	}
 	return removals, nil
@@ -50,10 +51,10 @@ func (t Tenant) Removals(ctx context.Context) ([]Removal, error) {
 
 // remove deletes an object. After the last, it waits until the API server has stopped obeying them, which takes it
 // a second or so. Until then it would put the label back on each volume that loses it.
-func (t Tenant) remove(ctx context.Context, kind schema.GroupVersionKind, last bool) error {
+func (t Tenant) remove(ctx context.Context, kind schema.GroupVersionKind, name string, last bool) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if err := client.IgnoreNotFound(t.objectsOf(kind).Delete(ctx, objectName, metav1.DeleteOptions{})); err != nil || !last {
+	if err := client.IgnoreNotFound(t.objectsOf(kind).Delete(ctx, name, metav1.DeleteOptions{})); err != nil || !last {
 		return err
 	}
 	if err := wait.PollUntilContextCancel(ctx, minDelay, true, t.letsVolumesBe); err != nil {
@@ -62,9 +63,8 @@ func (t Tenant) remove(ctx context.Context, kind schema.GroupVersionKind, last b
 	return nil
 }
 
-// letsVolumesBe tries a volume in a dry run. A refusal that does not name us is someone else's rule.
-func (t Tenant) letsVolumesBe(ctx context.Context) (bool, error) {
-	probe := &corev1.PersistentVolume{
+func probeVolume() *corev1.PersistentVolume {
+	return &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "probe-"},
 		Spec: corev1.PersistentVolumeSpec{
 			Capacity:               corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1")},
@@ -72,6 +72,11 @@ func (t Tenant) letsVolumesBe(ctx context.Context) (bool, error) {
 			PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "probe", VolumeHandle: "probe"}},
 		},
 	}
+}
+
+// letsVolumesBe tries a volume in a dry run. A refusal that does not name us is someone else's rule.
+func (t Tenant) letsVolumesBe(ctx context.Context) (bool, error) {
+	probe := probeVolume()
 	if err := t.API.Create(ctx, probe, client.DryRunAll); err != nil {
 		return ctx.Err() == nil && !strings.Contains(err.Error(), objectName), nil
 	}

@@ -24,6 +24,8 @@ type Env struct {
 	HoldLease bool
 	// TenantMinor is the tenant's Kubernetes minor version. An older API drops some fields, and refuses some edits.
 	TenantMinor int
+	// Guard is the one part that changes, and is shared with clones.
+	Guard *Guard
 
 	claimSelector labels.Selector
 	catalogues    map[Kind]Catalogue
@@ -42,7 +44,7 @@ func NewEnv(name, hostNamespace string, settings config.Settings, tenantMinor in
 	}
 	return &Env{
 		Names:    translate.NewTranslator(translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming}),
-		Settings: settings, Access: map[Kind]Access{}, TenantMinor: tenantMinor,
+		Settings: settings, Access: map[Kind]Access{}, TenantMinor: tenantMinor, Guard: &Guard{},
 		claimSelector: claims, catalogues: classes, loans: loans(settings),
 	}, nil
 }

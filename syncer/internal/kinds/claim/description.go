@@ -44,7 +44,11 @@ func shortfalls(env *view.Env) (found []kind.Shortfall) {
 }
 
 func terms(env *view.Env, side view.Side, obj client.Object) []string {
-	if name := obj.(*corev1.PersistentVolumeClaim).Spec.VolumeName; side == view.Host && !env.Access[view.Volume].Read && name != "" {
+	claim := obj.(*corev1.PersistentVolumeClaim)
+	if side == view.Tenant {
+		return volume.TenantClaimTerms(claim)
+	}
+	if name := claim.Spec.VolumeName; !env.Access[view.Volume].Read && name != "" {
 		return []string{volume.ClaimTerm(name)}
 	}
 	return nil

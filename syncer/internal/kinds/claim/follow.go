@@ -80,8 +80,10 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 		translate.SetSelectedNode(claim, node)
 	}
 	resized := in.resized(claim, host)
-	p := in.showBound(claim)
-	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict())).
+	in.Disk.EndReplacement(claim)
+	p, fake := in.showBound(claim), in.Disk.WhileFake()
+	p.Recheck = fake.Recheck
+	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict(), fake.Verdict)).
 		Change(view.Host, in.Host, host, "follow the tenant's claim").
 		Change(view.Host, host, resized, "resize the claim").
 		Change(view.Host, resized, in.modified(resized), "change the attributes class")

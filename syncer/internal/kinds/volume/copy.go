@@ -35,8 +35,11 @@ func (in Input) createCopy() plan.Plan {
 	volume := in.NewCopy(in.Class, translate.IdentityOf(in.Claim).ClaimRef())
 	var p plan.Plan
 	var notice plan.Verdict
-	// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
-	if marks.WasBound(in.Claim) && in.Policy() != retain {
+	if note := replacingOn(in.Claim); note != nil {
+		p.Confirm = true
+		note.restore(volume)
+	} else if marks.WasBound(in.Claim) && in.Policy() != retain {
+		// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
 		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, retain
 		notice = plan.Stuck.Because(plan.EditReverted, "The volume was removed while its claim was Bound. It is back with the policy Retain, in case that had been asked for.").
 			Mend("Set the policy to Delete if the disk should go with its claim.")
@@ -64,7 +67,11 @@ func (in Input) show() plan.Plan {
 		earlier = in.Agreed.Copied
 	}
 	volume := in.Tenant.DeepCopy()
-	return in.agree(volume, translate.ShowVolume(volume, in.source(), earlier))
+	p := in.agree(volume, translate.ShowVolume(volume, in.source(), earlier))
+	if p.HasWrites() || !in.isBoundFake() || !in.fakeObstacle().OK() {
+		return p
+	}
+	return in.replaceFake().Saying(p.Verdict)
 }
 
 // retire removes a copy whose host volume has gone, or is no longer the tenant's.

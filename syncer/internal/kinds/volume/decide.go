@@ -154,6 +154,8 @@ func (in Input) followPhase() plan.Plan {
 
 func (in Input) terminatingVerdict() plan.Verdict {
 	switch {
+	case in.Tenant.DeletionTimestamp != nil && in.isBoundFake():
+		return in.WhileFake().Verdict
 	case in.Tenant.DeletionTimestamp != nil && in.isBound():
 		return plan.Working.Because(plan.InUse, "The volume is not deleted while claim %s holds it.", in.tenantRef().Key()).
 			Mend("Delete the claim.")

@@ -37,6 +37,9 @@ func terms(env *view.Env, side view.Side, obj client.Object) (terms []string) {
 	if hostName := translate.HostNameOf(volume); side == view.Tenant && hostName != volume.Name {
 		terms = append(terms, aliasTerm(hostName))
 	}
+	if side == view.Tenant && isFake(volume) {
+		terms = append(terms, fakeTerm)
+	}
 	if side == view.Host && env.SyncsVolumes() {
 		terms = append(terms, diskTerms(volume)...)
 	}

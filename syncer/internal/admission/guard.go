@@ -1,0 +1,127 @@
+package admission
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+const (
+	// guardName is that of the policy, and its binding, under which fake volumes are replaced.
+	guardName = objectName + "-replacing"
+	// guardInterval grows to maxGuardInterval while the tenant refuses us.
+	guardInterval, maxGuardInterval = time.Second, time.Minute
+	// guardLinger gives a binder the time to see the last new volume.
+	guardLinger = 15 * time.Second
+)
+
+// KeepGuard has the guard in force for as long as it is needed, until ctx ends. A claim whose volume is being replaced
+// has none for a moment, or until a syncer that was killed is back. A binder would call it Lost, and vCluster would make
+// another fake.
+func (t Tenant) KeepGuard(ctx context.Context, guard *view.Guard, isNeeded func() bool) {
+	mayExist, lastNeeded := true, time.Now() // An earlier process may have left it.
+	step := func() (err error) {
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		switch {
+		case isNeeded():
+			if !guard.State().InForce {
+				err = t.raiseGuard(ctx)
+				guard.Set(view.GuardState{InForce: err == nil, Failure: err})
+			}
+			mayExist, lastNeeded = true, time.Now()
+		case mayExist && time.Since(lastNeeded) > guardLinger:
+			guard.Set(view.GuardState{})
+			err = t.lowerGuard(ctx)
+			mayExist = err != nil
+		}
+		return err
+	}
+	for delay := guardInterval; ; {
+		if delay = min(2*delay, maxGuardInterval); step() == nil {
+			delay = guardInterval
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(delay):
+		}
+	}
+}
+
+// guardObjects leaves it to us alone, as user, to call a claim Lost.
+func guardObjects(user string) []object {
+	onClaims := admissionv1.RuleWithOperations{
+		Operations: []admissionv1.OperationType{admissionv1.Update},
+		Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"persistentvolumeclaims/status"}},
+	}
+	const why = "volbridge is replacing vCluster's stand-ins with true volumes. If volbridge is gone for good, run `volbridge release --yes`."
+	return []object{
+		{kindAt("v1", validatingPolicyKind), &admissionv1.ValidatingAdmissionPolicy{Spec: admissionv1.ValidatingAdmissionPolicySpec{
+			MatchConstraints: &admissionv1.MatchResources{
+				ResourceRules: []admissionv1.NamedRuleWithOperations{{RuleWithOperations: onVolumes(admissionv1.Create)}, {RuleWithOperations: onClaims}},
+			},
+			Validations: []admissionv1.Validation{
+				{Message: why, Expression: fmt.Sprintf("oldObject != null || !(%s)", hasLabel("object", translate.FakeVolumeLabel))},
+				{Message: why, Expression: fmt.Sprintf("oldObject == null || object.?status.?phase.orValue('') != 'Lost' || oldObject.?status.?phase.orValue('') != 'Bound' || "+
+					"!(%q in object.metadata.?finalizers.orValue([])) || request.userInfo.username == %q", translate.Finalizer, user)},
+			},
+		}}},
+		{kindAt("v1", validatingBindingKind), &admissionv1.ValidatingAdmissionPolicyBinding{Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
+			PolicyName: guardName, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
+		}}},
+	}
+}
+
+// raiseGuard returns once the API server obeys the guard, which takes it a second or so.
+func (t Tenant) raiseGuard(ctx context.Context) error {
+	var review authenticationv1.SelfSubjectReview
+	if err := t.API.Create(ctx, &review); err != nil {
+		return err
+	}
+	for _, obj := range guardObjects(review.Status.UserInfo.Username) {
+		if _, err := t.apply(ctx, obj, guardName); err != nil {
+			return err
+		}
+	}
+	if wait.PollUntilContextCancel(ctx, minDelay, true, t.obeysGuard) != nil {
+		return errors.New("the tenant's API server does not obey it")
+	}
+	t.Log.Info("keep claims Bound while their fake volumes are replaced", "verb", "apply", "side", "tenant", "kind", validatingPolicyKind, "name", guardName)
+	return nil
+}
+
+// obeysGuard tries a fake volume that our other policy lets through.
+func (t Tenant) obeysGuard(ctx context.Context) (bool, error) {
+	probe := probeVolume()
+	probe.Labels = map[string]string{translate.FakeVolumeLabel: "true", translate.ShieldLabel: translate.ShieldValue}
+	err := t.API.Create(ctx, probe, client.DryRunAll)
+	return err != nil && strings.Contains(err.Error(), guardName), nil
+}
+
+// lowerGuard looks before it deletes, so that a tenant that never had a guard sees no write.
+func (t Tenant) lowerGuard(ctx context.Context) error {
+	for _, obj := range slices.Backward(guardObjects("")) {
+		_, err := t.objectsOf(obj.kind).Get(ctx, guardName, metav1.GetOptions{})
+		if err == nil {
+			t.Log.Info("no fake volume is left to replace", "verb", "delete", "side", "tenant", "kind", obj.kind.Kind, "name", guardName)
+			err = t.objectsOf(obj.kind).Delete(ctx, guardName, metav1.DeleteOptions{})
+		}
+		if client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
