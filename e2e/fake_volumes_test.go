@@ -26,7 +26,7 @@ func TestFakeVolumeIsReplacedThoughTheSyncerIsKilled(t *testing.T) {
 	t.Parallel()
 	w := idleOnSharedHost(t, withBinder)
 	v := vcluster{w, w.installVCluster()}
-	b := v.bindWithStandIn("data", manifest.OfClass(lab.DefaultClass))
+	b := v.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
 	w.tenant.edit(b.Volume, func() { b.Volume.Labels["team"] = "shop" })
 	history, standIns := w.tenant.recordClaims(w.namespace), lab.StartStandIns(t.Context(), w.tenant.Plane)
 	w.tenant.edit(b.Claim, func() { manifest.Labelled("watched", "true")(b.Claim) })
@@ -81,7 +81,7 @@ func TestFakeVolumeIsReplacedThoughTheSyncerIsKilled(t *testing.T) {
 func TestLong_AnOldTenantIsWarnedOfFakeVolumes(t *testing.T) {
 	t.Parallel()
 	w := idleOnSharedHost(t, oldTenant)
-	b := vcluster{w, w.installVCluster()}.bindWithStandIn("data", manifest.OfClass(lab.DefaultClass))
+	b := vcluster{w, w.installVCluster()}.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
 	w.start()
 	w.awaitProblem(b.Claim, "Kubernetes 1.30")
 	w.stays(w.tenant.kept(b.Volume), w.stillBound(b))
@@ -89,7 +89,7 @@ func TestLong_AnOldTenantIsWarnedOfFakeVolumes(t *testing.T) {
 
 func heldFakeIsReportedOnItsClaim(v vcluster, next func()) {
 	const finalizer = "example.com/keep"
-	b := v.bindWithStandIn("data", manifest.OfClass(lab.DefaultClass))
+	b := v.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
 	v.tenant.edit(b.Volume, func() { b.Volume.Finalizers = append(b.Volume.Finalizers, finalizer) })
 	next()
 	v.awaitProblem(b.Claim, "skip this claim. It is not replaced while it has these finalizers: "+finalizer)

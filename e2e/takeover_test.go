@@ -92,7 +92,7 @@ func (v vcluster) awaitUnowned(hostClaim *corev1.PersistentVolumeClaim) {
 }
 
 func standInIsReplaced(v vcluster, next func()) {
-	b := v.bindWithStandIn("data", manifest.OfClass(lab.DefaultClass))
+	b := v.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
 	v.takenOver(b, next)
 	v.request(b.Claim, "2Gi")
 	v.awaitCapacity(b, "2Gi")
@@ -101,7 +101,7 @@ func standInIsReplaced(v vcluster, next func()) {
 }
 
 func standInDoesNotTurnRetainIntoDelete(v vcluster, next func()) {
-	b := v.bindWithStandIn("data", manifest.OfClass(lab.RetainClass))
+	b := v.bindWithStandIn(manifest.OfClass(lab.RetainClass))
 	v.takenOver(b, next)
 	v.discard(b.Claim)
 	v.host.awaitPhase(b.HostVolume, corev1.VolumeReleased)

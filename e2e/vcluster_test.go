@@ -105,9 +105,9 @@ func (v vcluster) send(object, onHost client.Object) {
 }
 
 // bindWithStandIn serves a new claim as vCluster does with volume sync off.
-func (v vcluster) bindWithStandIn(name string, options ...manifest.ClaimOption) lab.Binding {
+func (v vcluster) bindWithStandIn(options ...manifest.ClaimOption) lab.Binding {
 	v.t.Helper()
-	b := v.sendClaim(v.claim(name, options...))
+	b := v.sendClaim(v.claim("data", options...))
 	b.Volume = volumeNamed(b.HostVolume.Name)
 	b.Volume.Labels = map[string]string{lab.StandInLabel: "true"}
 	b.Volume.Spec = corev1.PersistentVolumeSpec{
