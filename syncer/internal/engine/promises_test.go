@@ -34,6 +34,20 @@ func TestPromisesHoldWhateverHappens(t *testing.T) {
 	})
 }
 
+// The host binds the claim to another disk before the first copy is named in it.
+func TestCopyOfAClaimBoundElsewhereGoes(t *testing.T) {
+	run := []action{
+		{"a claim is bound while the cache of volumes lags", 2, 0}, {"the host makes a claim again", 1, 0},
+		{"a cache catches up", 1, 1}, {"a cache catches up", 1, 0}, {"decide on one pair", 4, 3},
+	}
+	for pair := range 6 {
+		run[len(run)-1].X = pair
+		if err := play(t, setup{Reach: "sync"}, run, kinds.Table()); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 // decidedBy is a claim with a broken decision.
 type decidedBy struct {
 	claim.Input

@@ -87,6 +87,11 @@ func (in Input) retire() plan.Plan {
 	}
 	// Kubernetes protects a volume for as long as it says Bound.
 	p := in.followPhase()
+	if in.Holder != nil && in.Tenant.Status.Phase == corev1.VolumeBound {
+		released := in.Tenant.DeepCopy()
+		released.Status.Phase = corev1.VolumeReleased
+		p = p.ChangeStatus(in.Tenant, released, "its claim is bound to another volume")
+	}
 	p.Confirm = true
 	return p.Delete(view.Tenant, in.Tenant, "the host's volume has gone")
 }
