@@ -46,3 +46,19 @@ func TestRequestIsLoweredAfterFailedResize(t *testing.T) {
 		w.awaitCapacity(b, "2Gi")
 	})
 }
+
+func TestOperatorsConditionOutlastsAResize(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		b := w.bind("data", manifest.OfClass(lab.DefaultClass))
+		checked := corev1.PersistentVolumeClaimCondition{Type: "example.com/Checked", Status: corev1.ConditionTrue, Reason: "Scrubbed"}
+		w.tenant.editStatus(b.Claim, func() { b.Claim.Status.Conditions = append(b.Claim.Status.Conditions, checked) })
+
+		w.request(b.Claim, "2Gi")
+		w.tenant.awaitState(b.Claim, func() error {
+			return errors.Join(
+				same("capacity", b.Claim.Status.Capacity, manifest.Storage("2Gi")),
+				same("conditions", b.Claim.Status.Conditions, []corev1.PersistentVolumeClaimCondition{checked}),
+			)
+		})
+	})
+}

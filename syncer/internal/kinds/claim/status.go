@@ -7,7 +7,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
 	"github.com/volbridge/volbridge/syncer/internal/view"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // firstMinorWithAllocation is the first Kubernetes release that keeps a claim's allocated resources by default.
@@ -28,8 +27,7 @@ func (in Input) status() corev1.PersistentVolumeClaimStatus {
 	}
 	status.Conditions = nil
 	for _, condition := range host.Conditions {
-		// Whether pods use a claim is for each cluster's own controller to say.
-		if condition.Type != translate.SyncedCondition && condition.Type != unusedCondition {
+		if isDisksCondition(condition) {
 			condition.Message = in.InTenantNames(condition.Message)
 			status.Conditions = append(status.Conditions, condition)
 		}
@@ -41,13 +39,21 @@ func (in Input) status() corev1.PersistentVolumeClaimStatus {
 	return status
 }
 
-const unusedCondition corev1.PersistentVolumeClaimConditionType = "Unused"
+// isDisksCondition reports whether a condition tells of work on the disk, which the host does. Any other is for
+// each cluster's own controllers to set.
+func isDisksCondition(condition corev1.PersistentVolumeClaimCondition) bool {
+	switch condition.Type {
+	case corev1.PersistentVolumeClaimResizing, corev1.PersistentVolumeClaimFileSystemResizePending,
+		corev1.PersistentVolumeClaimControllerResizeError, corev1.PersistentVolumeClaimNodeResizeError,
+		corev1.PersistentVolumeClaimVolumeModifyingVolume, corev1.PersistentVolumeClaimVolumeModifyVolumeError:
+		return true
+	}
+	return false
+}
 
 // ownConditions returns the conditions that do not come from the host.
 func ownConditions(claim *corev1.PersistentVolumeClaim) []corev1.PersistentVolumeClaimCondition {
-	return slices.DeleteFunc(slices.Clone(claim.Status.Conditions), func(condition corev1.PersistentVolumeClaimCondition) bool {
-		return condition.Type != translate.SyncedCondition && condition.Type != unusedCondition
-	})
+	return slices.DeleteFunc(slices.Clone(claim.Status.Conditions), isDisksCondition)
 }
 
 // sameConditions ignores order, which other writers of the list do not keep.
