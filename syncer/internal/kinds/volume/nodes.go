@@ -18,6 +18,9 @@ import (
 // StorageFollowsPod says why node-local data is where it is.
 const StorageFollowsPod = "Storage follows the first pod, and later pods follow the storage."
 
+// fakeNodeLabel is on a node that vCluster made up. Only its name is true: it has no topology, and another hostname.
+const fakeNodeLabel = "vcluster.loft.sh/fake-node"
+
 func affinityOf(volume *corev1.PersistentVolume) *corev1.NodeSelector {
 	if volume == nil || volume.Spec.NodeAffinity == nil {
 		return nil
@@ -51,6 +54,7 @@ func namesNodes(r corev1.NodeSelectorRequirement) bool {
 
 // nodeConflict finds a pod that cannot run where a volume's data lies. It is silent where the nodes do not tell.
 func nodeConflict(affinity *corev1.NodeSelector, pods []*corev1.Pod, nodes []corev1.Node) plan.Verdict {
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(node corev1.Node) bool { return node.Labels[fakeNodeLabel] != "" })
 	var homes []*corev1.Node
 	for i := range nodes {
 		if matches, _ := schedulinghelpers.MatchNodeSelectorTerms(&nodes[i], affinity); matches {

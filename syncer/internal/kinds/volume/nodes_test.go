@@ -22,6 +22,7 @@ func TestNodeConflict(t *testing.T) {
 		node("a", "east", corev1.NodeSpec{}),
 		node("cordoned", "east", corev1.NodeSpec{Unschedulable: true}),
 		node("gpu", "west", corev1.NodeSpec{Taints: []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}}),
+		{ObjectMeta: metav1.ObjectMeta{Name: "made-up", Labels: map[string]string{fakeNodeLabel: "true", corev1.LabelHostname: "fake-made-up"}}},
 	}
 	unschedulable := corev1.PodStatus{Conditions: []corev1.PodCondition{
 		{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Message: "1 node(s) had volume node affinity conflict"},
@@ -31,18 +32,21 @@ func TestNodeConflict(t *testing.T) {
 		pod      corev1.Pod
 		want     string
 	}{
-		"on its node":             {on(corev1.LabelHostname, "a"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "a"}}, ""},
-		"in another zone":         {on(zone, "east"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "gpu"}}, "lies on " + zone + "=east, where pod app cannot run: it is assigned to node gpu"},
-		"running all the same":    {on(zone, "east"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "gpu"}, Status: corev1.PodStatus{Phase: corev1.PodRunning}}, ""},
-		"unseen node, by name":    {on(corev1.LabelHostname, "a"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "z"}}, "assigned to node z"},
-		"unseen node, by zone":    {on(zone, "east"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "z"}}, ""},
-		"one node of two will do": {on(zone, "east"), corev1.Pod{}, ""},
-		"selector":                {on(corev1.LabelHostname, "a"), corev1.Pod{Spec: corev1.PodSpec{NodeSelector: map[string]string{zone: "west"}}}, "rules out a"},
-		"cordon":                  {on(corev1.LabelHostname, "cordoned"), corev1.Pod{}, "cordoned is cordoned"},
-		"taint":                   {on(zone, "west"), corev1.Pod{}, "does not tolerate the taint gpu:NoSchedule on gpu"},
-		"toleration":              {on(zone, "west"), corev1.Pod{Spec: corev1.PodSpec{Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}}}}, ""},
-		"no home in sight":        {on(zone, "north"), corev1.Pod{}, ""},
-		"the scheduler's word":    {on(zone, "north"), corev1.Pod{Status: unschedulable}, "the scheduler finds no node"},
+		"on its node":                {on(corev1.LabelHostname, "a"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "a"}}, ""},
+		"in another zone":            {on(zone, "east"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "gpu"}}, "lies on " + zone + "=east, where pod app cannot run: it is assigned to node gpu"},
+		"running all the same":       {on(zone, "east"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "gpu"}, Status: corev1.PodStatus{Phase: corev1.PodRunning}}, ""},
+		"unseen node, by name":       {on(corev1.LabelHostname, "a"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "z"}}, "assigned to node z"},
+		"unseen node, by zone":       {on(zone, "east"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "z"}}, ""},
+		"fake node, by topology":     {on("topology.example.com/node", "made-up"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "made-up"}}, ""},
+		"fake node, by its name":     {on(corev1.LabelHostname, "made-up"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "made-up"}}, ""},
+		"fake node, by another name": {on(corev1.LabelHostname, "a"), corev1.Pod{Spec: corev1.PodSpec{NodeName: "made-up"}}, "assigned to node made-up"},
+		"one node of two will do":    {on(zone, "east"), corev1.Pod{}, ""},
+		"selector":                   {on(corev1.LabelHostname, "a"), corev1.Pod{Spec: corev1.PodSpec{NodeSelector: map[string]string{zone: "west"}}}, "rules out a"},
+		"cordon":                     {on(corev1.LabelHostname, "cordoned"), corev1.Pod{}, "cordoned is cordoned"},
+		"taint":                      {on(zone, "west"), corev1.Pod{}, "does not tolerate the taint gpu:NoSchedule on gpu"},
+		"toleration":                 {on(zone, "west"), corev1.Pod{Spec: corev1.PodSpec{Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}}}}, ""},
+		"no home in sight":           {on(zone, "north"), corev1.Pod{}, ""},
+		"the scheduler's word":       {on(zone, "north"), corev1.Pod{Status: unschedulable}, "the scheduler finds no node"},
 	} {
 		test.pod.Name = "app"
 		if got := nodeConflict(test.affinity, []*corev1.Pod{&test.pod}, nodes); got.OK() != (test.want == "") || !strings.Contains(got.Message, test.want) {
