@@ -87,6 +87,9 @@ func TestExplainFollowsAClaimToItsNode(t *testing.T) {
 	inShared(t, []setup{plain}, func(w *world) {
 		claim := w.claim("data", manifest.OfClass(lab.LocalClass))
 		w.awaitExplained("pvc/data", "Idle (WaitForFirstConsumer)", "node - none yet <- waits here", "wait_until_bound = false", "No pod uses the claim yet.")
+		pinned := w.podNamed("pinned", "node-b", using(claim))
+		w.awaitExplained("pvc/data", "Stuck (WaitForFirstConsumer)", "pod pinned sets spec.nodeName", "nodeSelector")
+		w.must(w.tenant.Client.Delete(w.t.Context(), pinned, client.GracePeriodSeconds(0)))
 
 		w.tenant.schedule(claim, provisioner.NodeWithoutPath)
 		w.awaitSameVerdict(claim, "HostProvisionerFailed", provisioner.NoPathMessage,
@@ -123,6 +126,9 @@ func TestExplainAHostThatIsSlowOrFull(t *testing.T) {
 		hostClaim.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{Type: corev1.PersistentVolumeClaimFileSystemResizePending, Status: corev1.ConditionTrue}}
 	})
 	w.awaitExplained("pvc/growing", "Idle (Resizing)", "Start or restart a pod")
+	pod := w.pod("node-a", using(claim))
+	w.tenant.editStatus(pod, func() { pod.Status.Phase = corev1.PodRunning })
+	w.awaitExplained("pvc/growing", "Working (Resizing)", "grows its file system while pod app runs")
 
 	const words = "exceeded quota: storage"
 	w.host.create(&corev1.ResourceQuota{

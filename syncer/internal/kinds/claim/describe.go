@@ -20,6 +20,8 @@ func (in Input) Describe(v view.View, verdict plan.Verdict, around kind.Surround
 	disk, ofClass := in.describedDisk(v), class.GatherTarget(v, in.className(v))
 	if around != nil && verdict.OK() {
 		verdict = disk.NodeConflict(in.Key, around)
+	} else if around != nil {
+		verdict = givenPods(verdict, around.PodsUsing(in.Key))
 	}
 	account := kind.Account{
 		Verdict: verdict, Class: ofClass.Name, Policy: string(disk.KnownPolicy()),

@@ -159,7 +159,7 @@ func (in Input) unboundVerdict() plan.Verdict {
 		return in.noSuchVolume(plan.Working)
 	case waitsForPod && in.agreedNode() == "":
 		return plan.Idle.Because(plan.WaitForFirstConsumer, "The claim's class makes a disk only once a pod that uses the claim is scheduled.").
-			Mend("This is normal. A tool that waits for Bound before it makes the pod will time out; in Terraform, set wait_until_bound = false.")
+			Mend("Make such a pod, without spec.nodeName, which skips the scheduler. A tool that waits for Bound first will time out; in Terraform, set wait_until_bound = false.")
 	case !in.hostProvisions():
 		return in.noVolumeFits(plan.Working)
 	case provisioner == "":

@@ -38,8 +38,8 @@ func (in Input) resizeVerdict() plan.Verdict {
 		case corev1.PersistentVolumeClaimControllerResizeError, corev1.PersistentVolumeClaimNodeResizeError:
 			failure = in.InTenantNames(condition.Message)
 		case corev1.PersistentVolumeClaimFileSystemResizePending:
-			return plan.Idle.Because(plan.Resizing, "The disk has grown to %s, and its file system grows when a pod next mounts it.", request).
-				Mend("Start or restart a pod that uses the claim.")
+			return plan.Idle.Because(plan.Resizing, "The disk has grown to %s, and the kubelet grows its file system once a pod has it mounted.", request).
+				Mend("If a pod uses the claim, this should pass in a minute or two. If none does, start one.")
 		}
 	}
 	warning := in.lastWarning(func(reason string) bool { return strings.Contains(reason, "Resize") })
