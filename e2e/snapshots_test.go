@@ -65,6 +65,9 @@ func snapshotRestoresTheOldFile(w *world) {
 	))
 	bySource := w.restores("by-source", source, manifest.RestoredFrom("nightly"))
 	w.restores("by-ref", source, manifest.RestoredByRefFrom("nightly"))
+	small := w.claim("small", manifest.RestoredFrom("nightly"))
+	w.await(w.hasProblem(small, "SourceTooLarge", "asks for 1Gi", "at least 2Gi"))
+	w.discard(small)
 
 	w.tenant.remove(s.snapshot)
 	w.awaitSnapshotGone(s)

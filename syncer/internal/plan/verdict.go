@@ -67,6 +67,7 @@ const (
 	Provisioning          Reason = "Provisioning"
 	HostProvisionerFailed Reason = "HostProvisionerFailed"
 	SourceNotReady        Reason = "SourceNotReady"
+	SourceTooLarge        Reason = "SourceTooLarge"
 	NoVolumeFits          Reason = "NoVolumeFits"
 	VolumeUnavailable     Reason = "VolumeUnavailable"
 	VolumeMissing         Reason = "VolumeMissing"

@@ -140,8 +140,8 @@ func (in Input) unboundVerdict() plan.Verdict {
 		return cmp.Or(in.Disk.RejoinObstacle(in.Claim), in.awaitingVolume())
 	}
 	if warning := in.lastWarning(anyReason); warning != "" {
-		return plan.Stuck.Because(plan.HostProvisionerFailed, "The host cannot give the claim a disk: %s", warning).
-			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator.")
+		return cmp.Or(in.tooSmall(), plan.Stuck.Because(plan.HostProvisionerFailed, "The host cannot give the claim a disk: %s", warning).
+			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator."))
 	}
 	if in.Disk != nil {
 		return plan.Working.Because(plan.Syncing, "The host has not bound the claim to volume %q yet.", in.Disk.Name).

@@ -142,7 +142,7 @@ func (in *Input) gatherPlacement(v view.View) {
 		in.Match = match(v, in.Claim, name)
 	}
 
-	if source := translate.DataSource(&in.Claim.Spec); source != nil && in.Host == nil {
+	if source := translate.DataSource(&in.Claim.Spec); source != nil && (in.Host == nil || in.Paired()) {
 		in.Source = gatherSource(v, in.Key.Namespace, source)
 	}
 }

@@ -3,6 +3,7 @@ package claim
 import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -17,6 +18,8 @@ type Source struct {
 	Exists, Ready bool
 	// Snapshot is the tenant's name for the host snapshot that has the data.
 	Snapshot types.NamespacedName
+	// Size is the least that a claim must ask for, or nil if that is not known.
+	Size *resource.Quantity
 }
 
 func isClaim(source *corev1.TypedObjectReference) bool {
@@ -31,10 +34,17 @@ func gatherSource(v view.View, namespace string, source *corev1.TypedObjectRefer
 	switch key := (types.NamespacedName{Namespace: namespace, Name: source.Name}); {
 	case isClaim(source):
 		claim, host := v.ClaimPair(key)
-		return Source{Exists: claim != nil && claim.DeletionTimestamp == nil, Ready: host != nil && host.Status.Phase == corev1.ClaimBound}
+		if host == nil {
+			return Source{Exists: claim != nil && claim.DeletionTimestamp == nil}
+		}
+		return Source{Exists: claim.DeletionTimestamp == nil, Ready: host.Status.Phase == corev1.ClaimBound, Size: host.Spec.Resources.Requests.Storage()}
 	case isSnapshot(source):
 		found, data := snapshot.DataOf(v, key)
-		return Source{Exists: found != nil && found.DeletionTimestamp == nil, Ready: data.Name != "", Snapshot: data}
+		if found == nil {
+			return Source{}
+		}
+		size := ptr.Deref(found.Status, snapshotv1.VolumeSnapshotStatus{}).RestoreSize
+		return Source{Exists: found.DeletionTimestamp == nil, Ready: data.Name != "", Snapshot: data, Size: size}
 	}
 	return Source{}
 }
@@ -63,4 +73,14 @@ func (in Input) sourceObstacle(source *corev1.TypedObjectReference) plan.Verdict
 			Mend("Make the snapshot and the claim in namespace %q.", in.Source.Snapshot.Namespace)
 	}
 	return plan.Verdict{}
+}
+
+// tooSmall explains a provisioner's failure on a claim that cannot hold its source. Some provisioners allow that, so it holds nothing back.
+func (in Input) tooSmall() plan.Verdict {
+	request := in.Claim.Spec.Resources.Requests.Storage()
+	if in.Source.Size == nil || request.Cmp(*in.Source.Size) >= 0 {
+		return plan.Verdict{}
+	}
+	return plan.Stuck.Because(plan.SourceTooLarge, "The claim asks for %s, and its data source needs %s.", request, in.Source.Size).
+		Mend("Make the claim again with a request of at least %s.", in.Source.Size)
 }
