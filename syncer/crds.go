@@ -43,7 +43,7 @@ func installCRDs(ctx context.Context, log *slog.Logger, clusters *cluster.Cluste
 		if !isMissing(d) {
 			continue
 		}
-		if err := clusters.Tenant.Install(ctx, d.CRD); err != nil {
+		if err := clusters.Tenant.Install(ctx, d.CRD()); err != nil {
 			log.Warn("a CRD could not be installed in the tenant", "resource", d.Resource, "error", err)
 			return true
 		}

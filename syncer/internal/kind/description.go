@@ -21,8 +21,8 @@ type Description struct {
 	// Group, Resource and Namespaced are Kubernetes'. Beta says that an older cluster may serve the same type as v1beta1.
 	Group, Resource  string
 	Namespaced, Beta bool
-	// CRD, if set, is installed in a tenant that lacks the kind.
-	CRD []byte
+	// CRD, if set, returns what is installed in a tenant that lacks the kind.
+	CRD func() []byte
 	// Word is our name for the kind, and Short kubectl's.
 	Word, Short string
 	// Rank is the kind's place in what status prints, from 1. A kind with none cannot be named in a command.

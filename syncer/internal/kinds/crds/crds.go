@@ -11,11 +11,13 @@ import (
 //go:embed *.yaml
 var files embed.FS
 
-// Manifest returns the CRD of a resource in snapshot.storage.k8s.io.
-func Manifest(resource string) []byte {
-	manifest, err := files.ReadFile("snapshot.storage.k8s.io_" + resource + ".yaml")
-	if err != nil {
-		panic(err) // The files are built in.
+// Manifest returns what reads the CRD of a resource in snapshot.storage.k8s.io. Each read makes a copy, which is seldom needed.
+func Manifest(resource string) func() []byte {
+	return func() []byte {
+		manifest, err := files.ReadFile("snapshot.storage.k8s.io_" + resource + ".yaml")
+		if err != nil {
+			panic(err) // The files are built in.
+		}
+		return manifest
 	}
-	return manifest
 }

@@ -27,7 +27,7 @@ func TestCRDsAreTheModules(t *testing.T) {
 			if err := os.WriteFile(name, want, 0o644); err != nil {
 				t.Fatal(err)
 			}
-		} else if !bytes.Equal(Manifest(resource), want) {
+		} else if !bytes.Equal(Manifest(resource)(), want) {
 			t.Errorf("%s is not the module's: run go generate ./syncer/internal/kinds/crds", name)
 		}
 	}
