@@ -56,10 +56,6 @@ private_network() {
 	echo 1 | tee /proc/sys/net/ipv4/ip_forward /proc/sys/net/bridge/bridge-nf-call-iptables >/dev/null
 }
 
-daemon() {
-	"$@" >"$NODE_DIR/logs/$1.log" 2>&1 </dev/null &
-}
-
 start_runtime() {
 	cat >"$state/cni/pods.conflist" <<-EOF
 		{"cniVersion": "1.0.0", "name": "pods", "plugins": [

@@ -22,6 +22,33 @@ await() {
 	done
 }
 
+# says PHRASE COMMAND... passes if the command's output has the phrase.
+says() {
+	local output
+	output=$("${@:2}" 2>&1) || true
+	[[ $output == *"$1"* ]] || { printf 'want "%s" from "%s", got:\n%s\n' "$1" "${*:2}" "$output" >&2 && return 1; }
+}
+
+# daemon PROGRAM [ARGUMENT]... starts a program that runs until the node ends.
+daemon() {
+	"$@" >>"$NODE_DIR/logs/$1.log" 2>&1 </dev/null &
+}
+
+# run_pod NAMESPACE CLAIM SCRIPT runs a script in a pod that has the claim at /data, and prints its output.
+run_pod() {
+	local pod
+	pod=$(
+		kubectl --namespace "$1" create --output name -f - <<-EOF
+			{apiVersion: v1, kind: Pod, metadata: {generateName: script-}, spec: {restartPolicy: Never,
+			 volumes: [{name: data, persistentVolumeClaim: {claimName: $2}}],
+			 containers: [{name: main, image: "localhost/shell:node", command: [sh, -c, "$3"], volumeMounts: [{name: data, mountPath: /data}]}]}}
+		EOF
+	) &&
+		await says Succeeded kubectl --namespace "$1" get "$pod" --output 'jsonpath={.status.phase}' &&
+		kubectl --namespace "$1" logs "$pod" &&
+		kubectl --namespace "$1" delete "$pod" >/dev/null
+}
+
 # make_credentials DIR NAMES writes what a control plane needs. NAMES are the server's, beyond loopback.
 make_credentials() (
 	mkdir -p "$1"

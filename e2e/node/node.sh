@@ -59,6 +59,8 @@ make_cgroups() {
 			cat "$group/../cpuset.cpus" >"$group/cpuset.cpus"
 			cat "$group/../cpuset.mems" >"$group/cpuset.mems"
 		fi
+		# On a busy machine a group gets the CPU time of one process, and the node has about sixteen.
+		[ ! -e "$group/cpu.shares" ] || echo $((16 * 1024)) >"$group/cpu.shares"
 	done </proc/self/cgroup
 }
 
