@@ -5,6 +5,7 @@
 #   install.sh node             kubelet, kube-proxy and the above
 #   install.sh helm
 #   install.sh golangci-lint
+#   install.sh seaweedfs        weed, an object store
 #
 # docs/lab.md lists the variables.
 set -eu
@@ -12,6 +13,7 @@ set -eu
 kube_version=${KUBE_VERSION:-1.34.3}
 etcd_version=3.5.21 # For downloads; conda-forge gives its newest.
 lint_version=2.12.2
+seaweedfs_version=4.18
 helm_version=${HELM_VERSION:-3.19.0}
 kube_releases=${KUBE_RELEASES:-https://dl.k8s.io/release}
 etcd_releases=${ETCD_RELEASES:-https://github.com/etcd-io/etcd/releases/download}
@@ -92,6 +94,11 @@ install_linter() {
 		GOBIN=$1/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
 }
 
+install_seaweedfs() {
+	conda_install "$1" "seaweedfs=$seaweedfs_version" ||
+		fail "seaweedfs comes from conda-forge only: install micromamba, mamba or conda"
+}
+
 # cached NAME INSTALLER. A conda prefix cannot be moved into place, so a mark tells a whole one from an interrupted one.
 cached() {
 	prefix=$cache/$1
@@ -140,5 +147,6 @@ helm)
 	fi
 	;;
 golangci-lint) cached "golangci-lint-$lint_version" install_linter ;;
-*) fail "usage: install.sh kubernetes | node | helm | golangci-lint" ;;
+seaweedfs) cached "seaweedfs-$seaweedfs_version" install_seaweedfs ;;
+*) fail "usage: install.sh kubernetes | node | helm | golangci-lint | seaweedfs" ;;
 esac

@@ -48,9 +48,13 @@ func (m machine) addCommand(name, script string) {
 	must(m.t, os.WriteFile(filepath.Join(m.path, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 }
 
-// install returns the printed folder, or an error with what the script said.
 func (m machine) install(env ...string) (string, error) {
-	cmd := exec.CommandContext(m.t.Context(), "./install.sh", "kubernetes")
+	return m.installTool("kubernetes", env...)
+}
+
+// installTool returns the printed folder, or an error with what the script said.
+func (m machine) installTool(tool string, env ...string) (string, error) {
+	cmd := exec.CommandContext(m.t.Context(), "./install.sh", tool)
 	cmd.Env = append([]string{
 		"PATH=" + m.path,
 		"XDG_CACHE_HOME=" + m.cache,
@@ -182,4 +186,9 @@ func TestExplainsThatMacOSHasNoRelease(t *testing.T) {
 	m.addCommand("uname", "echo Darwin")
 	_, err := m.install()
 	wantFailure(t, err, "install micromamba, or set KUBE_BIN")
+}
+
+func TestExplainsThatSeaweedfsNeedsConda(t *testing.T) {
+	_, err := newMachine(t, nil).installTool("seaweedfs")
+	wantFailure(t, err, "conda-forge only: install micromamba")
 }
