@@ -20,8 +20,11 @@ func useKubeconfig(t *testing.T) map[string]string {
 	kubeconfig := clientcmdapi.NewConfig()
 	kubeconfig.CurrentContext, kubeconfig.AuthInfos["user"] = "up", &clientcmdapi.AuthInfo{Token: "token"}
 	for name, handler := range map[string]http.HandlerFunc{
-		"up":     func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`{"major":"1","minor":"34"}`)) },
-		"silent": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"up": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`{"major":"1","minor":"34"}`)) },
+		"silent": func(_ http.ResponseWriter, r *http.Request) {
+			<-r.Context().Done()
+			panic(http.ErrAbortHandler) // To return would answer 200, which a client that is hanging up may still read.
+		},
 		"strict": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
 		"sick": func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, "one\ntwo\x1b[2J", http.StatusInternalServerError)
