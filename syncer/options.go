@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
@@ -26,6 +27,8 @@ type Options struct {
 	// Tenant and Host return the way to each cluster. They are called for each new connection,
 	// so that a kubeconfig may appear late, or change.
 	Tenant, Host func() (*rest.Config, error)
+	// AnswerTimeout is how long a Repair's clusters have to show that they are there. With 0, it is ten seconds.
+	AnswerTimeout time.Duration
 	// Log gets one line for each change made. With nil, nothing is logged.
 	Log *slog.Logger
 }

@@ -1,8 +1,10 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -12,9 +14,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
-
-// answerTimeout is how long a command waits for a cluster to show that it is there.
-const answerTimeout = 10 * time.Second
 
 // Repair is what recover, prune, release or adopt would do. Nothing is written until Apply.
 type Repair struct {
@@ -78,13 +77,18 @@ func (o Options) load(ctx context.Context) (*cluster.Clusters, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	dialCtx, cancel := context.WithTimeout(ctx, answerTimeout)
+	dialCtx, cancel := o.answering(ctx)
 	defer cancel()
 	clusters, err := o.withSnapshots().connect(dialCtx)
 	if err != nil {
 		return nil, err
 	}
 	return clusters, clusters.Load(ctx)
+}
+
+func (o Options) answering(ctx context.Context) (context.Context, context.CancelFunc) {
+	timeout := cmp.Or(o.AnswerTimeout, 10*time.Second)
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
 }
 
 // withSnapshots has a repair see snapshots whatever the settings say: they may have been on before.

@@ -17,18 +17,23 @@ import (
 
 // repairFlags are the flags of the commands that print what they would do, and act with --yes.
 type repairFlags struct {
-	cluster *clusterFlags
-	yes     bool
+	cluster        *clusterFlags
+	yes            bool
+	connectTimeout time.Duration
 }
 
 func addRepairFlags(cmd *cobra.Command) *repairFlags {
 	f := &repairFlags{cluster: addClusterFlags(cmd)}
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do it, instead of printing what would be done")
+	cmd.Flags().DurationVar(&f.connectTimeout, "connect-timeout", 10*time.Second, "how long the clusters have for their first answers")
 	return f
 }
 
 func (f *repairFlags) options(cmd *cobra.Command, needsTenant bool) (syncer.Options, error) {
 	options, notes, err := f.cluster.syncerOptions(cmd, needsTenant)
+	if options.AnswerTimeout = f.connectTimeout; err == nil && f.connectTimeout < 0 {
+		err = usageErrorf("--connect-timeout must not be negative")
+	}
 	newLogger(cmd.ErrOrStderr(), slog.LevelError)
 	printNotes(cmd, notes)
 	return options, err
