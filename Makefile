@@ -46,7 +46,7 @@ test-long:
 	$(with_kubernetes) $(with_old_kubernetes) $(go_test) -race -run '^TestLong_' ./e2e ./e2e/internal/lab $(TESTFLAGS)
 
 # The image is an OCI archive, and goes to a registry only with `make push`.
-.PHONY: image push dist test-node always
+.PHONY: image push dist test-node test-velero always
 image push: $(ARCHES:%=dist/linux-%/volbridge)
 	go run ./e2e/tools/image -name '$(IMAGE)' -version '$(VERSION)' -output dist/image.tar $(if $(filter push,$@),-push) \
 		$(foreach arch,$(ARCHES),$(arch)=dist/linux-$(arch)/volbridge)
@@ -70,6 +70,12 @@ test-node:
 	e2e/node/node.sh --check
 	$(MAKE) image IMAGE=localhost/volbridge:dev ARCHES=$$(go env GOHOSTARCH)
 	KUBE_BIN=$$(e2e/tools/install.sh node) && export KUBE_BIN && $(with_helm) e2e/node/node.sh e2e/node/test.sh
+
+# It needs root, as test-node does. docs/backup.md says what it tests.
+test-velero:
+	e2e/node/node.sh --check
+	$(MAKE) image IMAGE=localhost/volbridge:dev ARCHES=$$(go env GOHOSTARCH)
+	e2e/velero/run.sh
 
 lint:
 	go vet ./...
