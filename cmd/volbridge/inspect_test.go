@@ -4,6 +4,7 @@ import (
 	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -52,17 +53,18 @@ func useKubeconfig(t *testing.T) map[string]string {
 func TestAClusterOutOfReachGivesOneLine(t *testing.T) {
 	servers := useKubeconfig(t)
 	const pair = " --name dev --host-namespace team-a "
+	tenant := "--virtual-kubeconfig " + os.Getenv("KUBECONFIG") + " "
 	for line, want := range map[string][]string{
-		"explain --context down":                                      {"the tenant's API cannot be reached", "127.0.0.1", "connection refused"},
-		"status --context silent --connect-timeout 200ms":             {"the tenant's API cannot be reached", "no answer within 200ms"},
-		"recover" + pair + "--context silent --connect-timeout 200ms": {"the tenant's API cannot be reached", "no answer within 200ms"},
-		"status --wait --context strict":                              {"the tenant's API does not accept the credentials"},
-		"explain --context sick":                                      {"the tenant's API is not ready"},
-		"explain --context nowhere":                                   {"the tenant's kubeconfig", "nowhere"},
-		"explain --kubeconfig missing.yaml":                           {"the tenant's kubeconfig", "missing.yaml"},
-		"status --virtual-server " + servers["down"]:                  {"the tenant's API cannot be reached", servers["down"]},
-		"plan" + pair + "--host-context down":                         {"the host's API cannot be reached", "connection refused"},
-		"explain" + pair + "--context up --host-context=nowhere ":     {"the host's kubeconfig", "nowhere"},
+		"explain --context down":                                                       {"the tenant's API cannot be reached", "127.0.0.1", "connection refused"},
+		"status --context silent --connect-timeout 200ms":                              {"the tenant's API cannot be reached", "no answer within 200ms"},
+		"recover" + pair + tenant + "--virtual-context silent --connect-timeout 200ms": {"the tenant's API cannot be reached", "no answer within 200ms"},
+		"status --wait --context strict":                                               {"the tenant's API does not accept the credentials"},
+		"explain --context sick":                                                       {"the tenant's API is not ready"},
+		"explain --context nowhere":                                                    {"the tenant's kubeconfig", "nowhere"},
+		"explain --kubeconfig missing.yaml":                                            {"the tenant's kubeconfig", "missing.yaml"},
+		"status --virtual-server " + servers["down"]:                                   {"the tenant's API cannot be reached", servers["down"]},
+		"plan" + pair + "--host-context down":                                          {"the host's API cannot be reached", "connection refused"},
+		"explain" + pair + "--context up --host-context=nowhere ":                      {"the host's kubeconfig", "nowhere"},
 	} {
 		code, stdout, stderr := runCommand(t, line, "")
 		for _, phrase := range want {
