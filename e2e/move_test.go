@@ -34,7 +34,7 @@ func TestMoveWaitsForTheFirstClaimToGo(t *testing.T) {
 		volume, original := first.Volume, first.Volume.Spec.ClaimRef.DeepCopy()
 		w.reserve(volume, "second")
 		w.tenant.awaitEvent(volume, corev1.EventTypeWarning, "claimRef", first.Claim.Name)
-		w.stays(w.intact(first))
+		w.stays(w.intact(first), w.tenant.inPhase(first.Claim, corev1.ClaimLost))
 
 		w.tenant.edit(volume, func() { volume.Spec.ClaimRef = original })
 		w.awaitBack(first)
@@ -74,9 +74,7 @@ func TestDeleteSetWithANewClaimRefWaitsForThatClaim(t *testing.T) {
 func TestMoveThatWipesOurMarksKeepsTheData(t *testing.T) {
 	inShared(t, append(makingVolumes(), plain), func(w *world) {
 		helper := w.bindWithData("helper")
-		target := w.claim("data", func(claim *corev1.PersistentVolumeClaim) {
-			claim.Spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: new("example.com"), Kind: "Image", Name: "base"}
-		})
+		target := w.claim("data", fromImage)
 		volume := helper.Volume
 		w.tenant.edit(volume, func() {
 			volume.Annotations, volume.Spec.ClaimRef = nil, &corev1.ObjectReference{Namespace: w.namespace, Name: target.Name, UID: target.UID}

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
 )
 
 // Placement says where on the host a claim may find its disk. It is the part of a host claim
@@ -26,6 +27,8 @@ type Placement struct {
 	RestoreOf types.NamespacedName
 	// Annotations are what the class's secret templates read from the host claim.
 	Annotations map[string]string
+
+	populated bool
 }
 
 // OnlyReserved returns a placement that binds nothing but a volume that the host has reserved for the claim.
@@ -39,6 +42,18 @@ func OnlyReserved() Placement {
 			{Key: key, Operator: metav1.LabelSelectorOpDoesNotExist},
 		}},
 	}
+}
+
+// ForPopulator returns the placement of a claim that a scheduler can choose a node for, and that binds nothing but
+// the volume that is later reserved for it. Provisioners pass over an unknown data source, and refuse a selector.
+func ForPopulator(class string) Placement {
+	return Placement{Class: &class, Selector: OnlyReserved().Selector, populated: true}
+}
+
+// IsForPopulator reports whether a host claim was made by ForPopulator.
+func IsForPopulator(host *corev1.PersistentVolumeClaim) bool {
+	source := host.Spec.DataSourceRef
+	return source != nil && ptr.Deref(source.APIGroup, "") == populatedGroup
 }
 
 // HostClaim returns the host claim to create for a tenant's claim.
@@ -64,6 +79,9 @@ func (t Translator) HostClaim(claim *corev1.PersistentVolumeClaim, at Placement)
 		}
 		host.Spec.DataSource = &source
 		host.Spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}
+	}
+	if at.populated {
+		host.Spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: new(populatedGroup), Kind: "PopulatedInTenant", Name: claim.Name}
 	}
 	record := Record{Claim: &claim.Spec, Ephemeral: IsEphemeral(claim), SelectedNode: claim.Annotations[storagevolume.AnnSelectedNode]}
 	record.Follow(host, claim)

@@ -22,6 +22,9 @@ const (
 	// hostProvisioner keeps a CSI driver in the tenant from deleting a Released copy as its own.
 	hostProvisioner = "volbridge.io/host"
 
+	// populatedGroup is the API group of a data source that nothing on the host serves.
+	populatedGroup = "volbridge.io"
+
 	// unclaimable is no valid object name, so no claim can ever have it.
 	unclaimable = "volbridge:reserved"
 )

@@ -14,7 +14,7 @@ const (
 	Settled State = iota
 	// Retained has no tenant object, and is kept on the host on purpose. It is counted.
 	Retained
-	// Idle waits as designed, for a pod. It is told as a Normal event if it lasts.
+	// Idle waits as designed, for a pod or a populator. It is told as a Normal event if it lasts.
 	Idle
 	// Working should pass without help. It is told as a Warning if it lasts.
 	Working
@@ -64,6 +64,7 @@ const (
 	ClassNotFound         Reason = "ClassNotFound"
 	NoDefaultClass        Reason = "NoDefaultClass"
 	WaitForFirstConsumer  Reason = "WaitForFirstConsumer"
+	WaitForPopulator      Reason = "WaitForPopulator"
 	Provisioning          Reason = "Provisioning"
 	HostProvisionerFailed Reason = "HostProvisionerFailed"
 	SourceNotReady        Reason = "SourceNotReady"

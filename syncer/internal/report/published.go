@@ -73,9 +73,9 @@ func stateIn(event *corev1.Event, obj client.Object) plan.State {
 // usualState serves where the event cannot be had, as in a namespace that is being deleted.
 func usualState(reason plan.Reason) plan.State {
 	switch reason {
-	case plan.WaitForFirstConsumer:
+	case plan.WaitForFirstConsumer, plan.WaitForPopulator:
 		return plan.Idle
-	case plan.Syncing, plan.Provisioning, plan.Resizing, plan.Modifying, plan.InUse, plan.HostTerminating, plan.NotSelected, plan.Unreachable:
+	case plan.Syncing, plan.Provisioning, plan.Resizing, plan.Modifying, plan.InUse, plan.HostTerminating, plan.NotSelected, plan.MovePending, plan.Unreachable:
 		return plan.Working
 	}
 	return plan.Stuck

@@ -141,9 +141,7 @@ func (in Input) lose(verdict plan.Verdict) plan.Plan {
 	}
 	marked := in.Claim.DeepCopy()
 	marks.MarkBound(marked)
-	lost := marked.DeepCopy()
-	lost.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimLost, Conditions: ownConditions(in.Claim)}
 	p.Confirm = true
 	return p.Change(view.Tenant, in.Claim, marked, "note that the claim has had a disk").
-		ChangeStatus(marked, lost, "the claim is Lost").Saying(verdict)
+		ChangeStatus(marked, asLost(marked), "the claim is Lost").Saying(verdict)
 }

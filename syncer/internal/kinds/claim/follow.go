@@ -4,9 +4,7 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
-	"k8s.io/utils/ptr"
 
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -123,9 +121,12 @@ func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Pl
 		}
 		verdict = p.Verdict
 	}
-	return plan.Say(verdict).
-		Change(view.Tenant, in.Claim, claim, "follow the host's claim").
-		Change(view.Host, in.Host, host, "follow the tenant's claim")
+	p := plan.Say(verdict).Change(view.Tenant, in.Claim, claim, "follow the host's claim")
+	if in.onDisk() && in.Disk.Tenant != nil && in.Disk.MoveAsked() && marks.WasBound(in.Claim) {
+		// A binder says so of a claim whose volume names another, and populators wait for it.
+		p = p.ChangeStatus(claim, asLost(claim), "the claim's volume names another claim")
+	}
+	return p.Change(view.Host, in.Host, host, "follow the tenant's claim")
 }
 
 func (in Input) unboundVerdict() plan.Verdict {
@@ -136,6 +137,8 @@ func (in Input) unboundVerdict() plan.Verdict {
 	case in.Disk != nil && in.Disk.HostName != in.Host.Spec.VolumeName:
 		return plan.Stuck.Because(plan.NameTaken, "The host has bound the claim to volume %q, but the tenant has a volume of its own by that name.", in.Disk.Name).
 			Mend("Delete the tenant's volume.")
+	case in.Disk != nil && in.Disk.IsUnpopulated():
+		return in.emptyDiskVerdict()
 	case in.Disk != nil && in.Host.Status.Phase == corev1.ClaimBound:
 		return cmp.Or(in.Disk.RejoinObstacle(in.Claim), in.awaitingVolume())
 	}
@@ -152,14 +155,15 @@ func (in Input) unboundVerdict() plan.Verdict {
 	provisioner := cmp.Or(in.Host.Annotations[storagevolume.AnnStorageProvisioner], in.Host.Annotations[storagevolume.AnnBetaStorageProvisioner])
 	hostClass := storagevolume.GetPersistentVolumeClaimClass(in.Host)
 	// Of a class that we cannot read, the sign is that the host has not called on its provisioner.
-	waitsForPod := hostClass != "" && target.Class == nil && provisioner == "" ||
-		target.Class != nil && ptr.Deref(target.Class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+	waitsForPod := hostClass != "" && target.Class == nil && provisioner == "" || waitsForConsumer(target)
 	switch {
 	case in.Named != nil:
 		return in.noSuchVolume(plan.Working)
 	case waitsForPod && in.agreedNode() == "":
 		return plan.Idle.Because(plan.WaitForFirstConsumer, "The claim's class makes a disk only once a pod that uses the claim is scheduled.").
 			Mend("Make such a pod, without spec.nodeName, which skips the scheduler. A tool that waits for Bound first will time out; in Terraform, set wait_until_bound = false.")
+	case translate.IsForPopulator(in.Host):
+		return in.populatorVerdict()
 	case !in.hostProvisions():
 		return in.noVolumeFits(plan.Working)
 	case provisioner == "":

@@ -72,6 +72,9 @@ func Gather(v view.View, key types.NamespacedName) Input {
 	}
 	if in.Record != nil || in.onLoan() {
 		in.Events = view.Find[*corev1.Event](v, view.Host, eventKind, string(in.Host.UID))
+		if translate.IsForPopulator(in.Host) {
+			in.Events = slices.DeleteFunc(slices.Clone(in.Events), isAboutProvisioning)
+		}
 		if !in.Paired() || !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
 			in.HostClass = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host))
 		}

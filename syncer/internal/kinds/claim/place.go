@@ -165,6 +165,8 @@ func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
 		return translate.Placement{}, in.noVolumeFits(plan.Stuck)
 	case !verdict.OK():
 		return translate.Placement{}, verdict
+	case isPopulated(source):
+		return in.placeForPopulator(target)
 	}
 	at := translate.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations}
 	if source != nil {

@@ -56,9 +56,6 @@ func (in Input) sourceObstacle(source *corev1.TypedObjectReference) plan.Verdict
 		what, ready = "snapshot to restore", "ready"
 	}
 	switch {
-	case !isClaim(source) && !isSnapshot(source):
-		return plan.Stuck.Because(plan.NotSupported, "Only claims and snapshots are synced as data sources, so the claim cannot be filled from %s %q.", source.Kind, source.Name).
-			Mend("Use one of those, or make the claim with no data source.")
 	case isSnapshot(source) && !snapshot.IsSynced(in.Env):
 		return snapshot.Off(in.Env).About(snapshot.Role, source.Name)
 	case ptr.Deref(source.Namespace, in.Key.Namespace) != in.Key.Namespace:

@@ -39,6 +39,12 @@ func (in Input) status() corev1.PersistentVolumeClaimStatus {
 	return status
 }
 
+func asLost(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
+	lost := claim.DeepCopy()
+	lost.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimLost, Conditions: ownConditions(claim)}
+	return lost
+}
+
 // isDisksCondition reports whether a condition tells of work on the disk, which the host does. Any other is for
 // each cluster's own controllers to set.
 func isDisksCondition(condition corev1.PersistentVolumeClaimCondition) bool {

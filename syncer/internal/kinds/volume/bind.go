@@ -25,6 +25,8 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 		}
 	}
 	switch {
+	case in.Tenant != nil && in.MoveAsked() && in.tenantRef().Key() == translate.IdentityOf(claim).Key():
+		return in.claimRefVerdict()
 	case in.HostClaim != nil && (in.Claim == nil || in.Claim.UID != claim.UID):
 		return in.heldOnHost()
 	case in.Made && !in.Paired() && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:

@@ -145,7 +145,7 @@ func (in Input) crossed() bool {
 func (in Input) claimRefVerdict() plan.Verdict {
 	switch {
 	case in.MoveAsked():
-		return plan.Stuck.Because(plan.MovePending, "The volume's claimRef was changed, but the host still has it bound to claim %s.", in.ClaimRecord.Key()).
+		return plan.Working.Because(plan.MovePending, "The claimRef of volume %q was changed, but the host still has it bound to claim %s.", in.Name, in.ClaimRecord.Key()).
 			Mend("Delete that claim, and the volume passes on with its data; or put the claimRef back.")
 	case in.crossed():
 		return in.heldOnHost()

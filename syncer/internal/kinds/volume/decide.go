@@ -36,7 +36,7 @@ func (in Input) Decide() plan.Plan {
 // absent handles a name that the tenant has no volume for.
 func (in Input) absent() plan.Plan {
 	switch {
-	case !in.Made && !in.Aliased && in.BoundOnHost() && in.servesClaim() && in.Claim.DeletionTimestamp == nil:
+	case !in.Made && !in.Aliased && in.BoundOnHost() && in.servesClaim() && in.Claim.DeletionTimestamp == nil && !in.IsUnpopulated():
 		return in.createCopy()
 	case !in.Orphaned():
 		return plan.Plan{}

@@ -2,6 +2,8 @@ package volume
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/translate"
@@ -61,6 +63,13 @@ func (in Input) BoundOnHost() bool {
 // servesClaim reports whether the tenant's volume is, or may yet become, Claim's. It is not if a binder crossed them.
 func (in Input) servesClaim() bool {
 	return in.Claim != nil && (in.Claim.Spec.VolumeName == "" || in.Claim.Spec.VolumeName == in.Name)
+}
+
+// IsUnpopulated reports whether the host provisioned the volume for a claim that was to wait for a populator's.
+// A volume that a populator handed over has our record.
+func (in Input) IsUnpopulated() bool {
+	return in.HostClaim != nil && translate.IsForPopulator(in.HostClaim) && in.Host != nil && in.Record == nil &&
+		metav1.HasAnnotation(in.Host.ObjectMeta, storagevolume.AnnDynamicallyProvisioned)
 }
 
 // Released reports whether the host claim that the volume was bound to has gone.

@@ -1,0 +1,56 @@
+package claim
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// A volume populator in the tenant fills a helper claim, points that claim's volume at the real claim, and deletes
+// the helper once it says Lost. All that we add is the move of the volume on the host.
+
+func isPopulated(source *corev1.TypedObjectReference) bool {
+	return source != nil && !isClaim(source) && !isSnapshot(source)
+}
+
+func waitsForConsumer(target class.Target) bool {
+	return target.Class != nil && ptr.Deref(target.Class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+}
+
+// placeForPopulator makes a host claim ahead of its volume only where the populator waits for a node:
+// the host's scheduler chooses none for a pod whose claim it cannot see.
+func (in Input) placeForPopulator(target class.Target) (translate.Placement, plan.Verdict) {
+	if !in.EditsVolumes() || !waitsForConsumer(target) {
+		return translate.Placement{}, in.populatorVerdict()
+	}
+	return translate.ForPopulator(target.HostName), plan.Verdict{}
+}
+
+func (in Input) populatorVerdict() plan.Verdict {
+	source := translate.DataSource(&in.Claim.Spec)
+	if !in.EditsVolumes() {
+		off := plan.Off(in.Settings.Sync.ToHost.PersistentVolumes.Enabled, "sync.toHost.persistentVolumes", "persistentvolumes")
+		off.Message = "A volume populator cannot hand its volume to the claim. " + off.Message
+		return off
+	}
+	return plan.Idle.Because(plan.WaitForPopulator, "The claim waits for a volume populator to fill a volume from %s %q.", source.Kind, source.Name).
+		Mend("If this lasts, check that a populator for that kind runs in the tenant.")
+}
+
+func (in Input) emptyDiskVerdict() plan.Verdict {
+	return plan.Stuck.Because(plan.NotSupported, "The host's provisioner did not wait for the populator, and gave host claim %s an empty disk. Pods on the host can mount it.", translate.IdentityOf(in.Host).Key()).
+		Mend("Make the claim again, with a class whose provisioner supports volume populators.")
+}
+
+// isAboutProvisioning reports whether an event is a host controller's answer to a claim that it is meant to pass over.
+func isAboutProvisioning(event *corev1.Event) bool {
+	switch event.Reason {
+	case "ExternalProvisioning", "Provisioning", "ProvisioningFailed", "UnrecognizedDataSourceKind":
+		return true
+	}
+	return false
+}
