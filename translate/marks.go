@@ -2,7 +2,7 @@ package translate
 
 // Marks that users can see and select by.
 const (
-	// Finalizer holds a tenant's object until its deletion has reached the host.
+	// Finalizer holds a tenant's object until its deletion has reached the host, and a host claim until the tenant's has gone.
 	Finalizer = "volbridge.io/sync"
 	// SyncedCondition is False on a claim that waits, and absent otherwise.
 	SyncedCondition = "volbridge.io/Synced"

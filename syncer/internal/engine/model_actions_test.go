@@ -47,6 +47,7 @@ func moves() []move {
 		{"delete a claim", 4, onClaim(func(m *model, claim *corev1.PersistentVolumeClaim, _ int) { m.delete(view.Tenant, claim) })},
 		{"grow a claim", 1, onClaim(growClaim)},
 		{"start or end a pod", 1, onClaim(togglePod)},
+		{"delete a claim under its pod", 1, onClaim(deleteUnderPod)},
 		{"delete a volume", 2, onVolume(func(m *model, volume *corev1.PersistentVolume, _ int) { m.delete(view.Tenant, volume) })},
 		{"change a reclaim policy", 4, onVolume(changePolicy)},
 		{"change a claimRef", 2, onVolume(changeClaimRef)},
@@ -212,7 +213,17 @@ func togglePod(m *model, claim *corev1.PersistentVolumeClaim, _ int) {
 	}
 }
 
-// changePolicy flips a volume's policy. Retain binds the syncer only if it comes before the claim's deletion.
+func deleteUnderPod(m *model, claim *corev1.PersistentVolumeClaim, y int) {
+	if !inUse(m.pods, claim) {
+		togglePod(m, claim, y)
+	}
+	if m.delete(view.Tenant, claim); y > 3 {
+		m.settle(false)
+	}
+}
+
+// changePolicy flips a volume's policy. Retain binds the syncer only if it comes before the claim's deletion,
+// or while a pod holds that up.
 func changePolicy(m *model, volume *corev1.PersistentVolume, _ int) {
 	policy := retain
 	if volume.Spec.PersistentVolumeReclaimPolicy == retain {
@@ -228,7 +239,7 @@ func changePolicy(m *model, volume *corev1.PersistentVolume, _ int) {
 		m.retained.Delete(host.UID)
 	} else if hostClaim != nil && hostClaim.UID == host.Spec.ClaimRef.UID && !m.dismissed.Has(hostClaim.UID) {
 		record := m.env.Names.RecordOf(hostClaim)
-		if claim := m.claim(view.Tenant, record.Key()); claim != nil && claim.UID == record.UID && claim.DeletionTimestamp == nil {
+		if claim := m.claim(view.Tenant, record.Key()); claim != nil && claim.UID == record.UID && (claim.DeletionTimestamp == nil || inUse(m.pods, claim)) {
 			m.retained.Insert(host.UID)
 		}
 	}

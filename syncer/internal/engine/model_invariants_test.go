@@ -49,14 +49,15 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 	if record == nil {
 		return fmt.Errorf("host claim %s is not ours, and was written to", host.Name)
 	}
-	if w.Verb != plan.Delete {
-		return nil
-	}
-	claim := m.claim(view.Tenant, record.Key())
-	if claim == nil || claim.UID != record.UID || claim.DeletionTimestamp == nil || inUse(m.pods, claim) {
+	claim, now := m.claim(view.Tenant, record.Key()), m.claim(view.Host, client.ObjectKeyFromObject(host))
+	asked := claim != nil && claim.UID == record.UID && claim.DeletionTimestamp != nil
+	held := now != nil && slices.Contains(now.Finalizers, translate.Finalizer)
+	if w.Verb == plan.Delete && (!asked || inUse(m.pods, claim) && !held) {
 		return fmt.Errorf("host claim %s was deleted unasked", host.Name)
 	}
-	m.dismissed.Insert(host.UID)
+	if (now == nil || now.DeletionTimestamp != nil) && !held && asked && !inUse(m.pods, claim) {
+		m.dismissed.Insert(host.UID)
+	}
 	return nil
 }
 
@@ -124,6 +125,12 @@ func (m *model) checkSettled() error {
 			return fmt.Errorf("claim %s shows another size than the host's", claim.Name)
 		}
 		users[host.Spec.VolumeName] = claim.Name
+	}
+	for _, host := range m.ourHostClaims() {
+		claim := m.claim(view.Tenant, m.env.Names.RecordOf(host).Key())
+		if slices.Contains(host.Finalizers, translate.Finalizer) && m.env.EditsVolumes() && (claim == nil || claim.DeletionTimestamp == nil) {
+			return fmt.Errorf("host claim %s is held for a deletion that no one is making", host.Name)
+		}
 	}
 	for _, volume := range m.volumes(view.Tenant) {
 		verdict := m.planFor(view.Pair{Kind: view.Volume, Key: client.ObjectKeyFromObject(volume)}).Verdict

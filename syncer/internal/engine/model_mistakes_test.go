@@ -62,7 +62,7 @@ func removeCopyByForce(m *model, volume *corev1.PersistentVolume, _ int) {
 // hostMakesClaimAgain is a restore on the host, which keeps a claim's metadata and not its volume.
 func hostMakesClaimAgain(m *model, x, y int) {
 	claim, found := pick(m.ourHostClaims(), x)
-	if !found || ptr.Deref(claim.Spec.StorageClassName, "") == "" || claim.Status.Phase != corev1.ClaimBound {
+	if !found || ptr.Deref(claim.Spec.StorageClassName, "") == "" || claim.Status.Phase != corev1.ClaimBound || plan.HasFinalizer(claim) {
 		return
 	}
 	hostDeletesClaim(m, x, y)

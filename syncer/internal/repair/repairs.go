@@ -25,7 +25,7 @@ func PruneNow(v view.View, in kind.Gathered) kind.Step {
 	return step
 }
 
-// Release takes our finalizer off a tenant's object. The host is left as it is.
+// Release takes our finalizer off a tenant's object. The host keeps its data.
 func Release(_ view.View, in kind.Gathered) kind.Step {
 	obj := in.Subject()
 	if obj == nil {

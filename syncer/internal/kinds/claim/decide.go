@@ -13,6 +13,11 @@ import (
 
 // Decide returns the next step for a claim.
 func (in Input) Decide() plan.Plan {
+	if in.isHeldInVain() && in.SyncsClaims() {
+		if p := in.abandonHold(); p.HasWrites() {
+			return p
+		}
+	}
 	switch {
 	case in.Claim != nil && in.Claim.DeletionTimestamp != nil:
 		return in.deletion()
@@ -64,7 +69,10 @@ func (in Input) nameTaken() plan.Verdict {
 
 // orphan keeps a host claim whose tenant claim has gone: absence is no evidence that anyone wanted it deleted.
 func (in Input) orphan() plan.Plan {
-	if in.Record == nil || in.Host.DeletionTimestamp != nil {
+	switch {
+	case in.isHeldOnHost() && in.Host.DeletionTimestamp != nil:
+		return plan.Say(in.heldOrphanVerdict())
+	case in.Record == nil || in.Host.DeletionTimestamp != nil:
 		return plan.Plan{}
 	}
 	return in.secure().Saying(plan.KeptAsOrphan("The tenant's claim is gone, and host claim %s is kept.", translate.IdentityOf(in.Host).Key()))

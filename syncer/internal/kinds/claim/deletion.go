@@ -38,29 +38,36 @@ func (in Input) deletion() plan.Plan {
 			Noting(in.kept("The disk was to be kept, and Retain could not be set on the host's volume (sync.toHost.persistentVolumes)."))
 	}
 
-	if held := in.waiting(); !held.Verdict.OK() {
+	held := in.waiting()
+	if !held.Verdict.OK() && !in.mayCloseToPods() {
 		return held
 	}
-	first, keep := plan.Plan{}, in.Record.Retain
-	switch {
-	case in.Disk == nil:
-	case in.Disk.HostName != in.Host.Spec.VolumeName:
-		keep = true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
-	case in.Disk.HostClaim != nil && in.Disk.HostClaim.UID == in.Host.UID:
-		first, keep = in.Disk.BeforeRelease()
-	}
-	switch {
+	switch first, keep := in.beforeRelease(); {
 	case first.HasWrites(), !first.Verdict.OK():
 		p.Writes = first.Writes
 		return p.Saying(first.Verdict)
-	case keep && in.Host.DeletionTimestamp == nil:
+	case !held.Verdict.OK():
+		return in.closeToPods().Saying(held.Verdict)
+	case keep && (in.Host.DeletionTimestamp == nil || in.isHeldOnHost()):
 		record := *in.Record
 		record.Kept = true
 		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the claim as an orphan, to retain the disk")
 	}
-	return p.Delete(view.Host, in.Host, "the tenant deleted its claim").
+	return in.deleteOnHost(p, "the tenant deleted its claim").
 		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
 			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
+}
+
+// beforeRelease returns what must reach the host before its claim goes, and whether that claim must stay to keep the disk.
+func (in Input) beforeRelease() (first plan.Plan, keep bool) {
+	switch {
+	case in.Disk == nil:
+	case in.Disk.HostName != in.Host.Spec.VolumeName:
+		return first, true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
+	case in.Disk.HostClaim != nil && in.Disk.HostClaim.UID == in.Host.UID:
+		return in.Disk.BeforeRelease()
+	}
+	return first, in.Record.Retain
 }
 
 // isProtected takes the tenant's word for whether pods hold the claim. Pipelines lift it to keep their finished pods.

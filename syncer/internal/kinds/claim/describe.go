@@ -110,7 +110,7 @@ func (in Input) fate(disk volume.Input) kind.Fate {
 	switch onHost := slices.IndexFunc(writes, func(w plan.Write) bool { return w.Side == view.Host }); {
 	case onHost < 0 && len(writes) > 0, disk.HostName != in.Host.Spec.VolumeName:
 		return kind.Orphaned
-	case onHost < 0 || writes[onHost].Verb == plan.Delete:
+	case onHost < 0 || endsHostClaim(writes[onHost]):
 		return disk.FateWith(in.Host)
 	case disk.IsBoundTo(in.Claim):
 		return kind.FateUnder(disk.Tenant.Spec.PersistentVolumeReclaimPolicy) // A request of the tenant's goes to the host first.

@@ -43,6 +43,8 @@ type Input struct {
 
 	// Disk is the volume that Host names, and Named the one that Claim names.
 	Disk, Named *volume.Input
+	// HeldDisk is Host's volume as the host has it, while Host has our finalizer.
+	HeldDisk *volume.Input
 
 	// The rest is gathered only for a claim that has no volume on the host yet.
 	Class        class.Input
@@ -66,6 +68,9 @@ func Gather(v view.View, key types.NamespacedName) Input {
 		} else if record != nil {
 			in.Rival = record.Key()
 		}
+	}
+	if in.isHeldOnHost() {
+		in.HeldDisk = new(volume.GatherOnHost(v, in.Host))
 	}
 	if in.Claim == nil {
 		return in

@@ -85,7 +85,8 @@ func (in Input) rebind(v view.View) kind.Step {
 
 // Prune implements kind.Gathered.
 func (in Input) Prune(v view.View) kind.Step {
-	if in.Record == nil || in.Paired() || in.Claim != nil && in.Claim.DeletionTimestamp == nil && !kind.RefusesOrphan(in.Decide().Verdict) || in.Host.DeletionTimestamp != nil {
+	if in.Record == nil || in.Paired() || in.Claim != nil && in.Claim.DeletionTimestamp == nil && !kind.RefusesOrphan(in.Decide().Verdict) ||
+		in.Host.DeletionTimestamp != nil && !in.isHeldOnHost() {
 		return kind.Step{}
 	}
 	var p plan.Plan
@@ -100,7 +101,7 @@ func (in Input) Prune(v view.View) kind.Step {
 	default:
 		effect = "DESTROYS the data, unless the volume says Retain, which cannot be told from here"
 	}
-	return kind.Doing(p.Delete(view.Host, in.Host, "prune the claim"), in.Host, effect)
+	return kind.Doing(in.deleteOnHost(p, "prune the claim"), in.Host, effect)
 }
 
 // Release implements kind.Gathered. Without its finalizer, a claim that is being deleted is gone at once.
@@ -112,7 +113,7 @@ func (in Input) Release() plan.Plan {
 	after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
 		return condition.Type == translate.SyncedCondition
 	})
-	return plan.Plan{}.ChangeStatus(in.Claim, after, "remove our condition")
+	return in.releaseHold().ChangeStatus(in.Claim, after, "remove our condition")
 }
 
 // ToVCluster implements kind.Gathered.

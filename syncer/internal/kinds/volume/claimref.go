@@ -78,7 +78,8 @@ func (in Input) forwardClaimRef() plan.Plan {
 // finishMove gives a moved volume its Delete back once the next claim holds it. A provisioner deletes whatever says
 // Released and Delete, whoever its claimRef names, and the phase lags behind the claimRef.
 func (in Input) finishMove() plan.Plan {
-	arrived := in.BoundOnHost() && in.IsBoundTo(in.Claim) && in.Claim.DeletionTimestamp == nil && in.Host.Status.Phase == corev1.VolumeBound
+	arrived := in.BoundOnHost() && in.IsBoundTo(in.Claim) && in.Host.Status.Phase == corev1.VolumeBound &&
+		in.Claim.DeletionTimestamp == nil && in.HostClaim.DeletionTimestamp == nil
 	if in.Record == nil || !in.Record.Moving || !arrived {
 		return plan.Plan{}
 	}

@@ -26,8 +26,8 @@ func (in Input) undoesRetain(side view.Side) bool {
 	return in.Forced[side].Sent == strconv.Quote(string(retain))
 }
 
-// policyEditable reports whether a reclaim policy that is written to the host volume would hold.
-func (in Input) policyEditable() bool {
+// PolicyEditable reports whether a reclaim policy that is written to the host volume would hold.
+func (in Input) PolicyEditable() bool {
 	return in.editable() && !in.undoesRetain(view.Host)
 }
 

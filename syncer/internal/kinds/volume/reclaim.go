@@ -78,12 +78,12 @@ func (in Input) deleteMustWait() bool {
 func (in Input) forwardPolicy() plan.Plan {
 	asked := in.askedPolicy()
 	p := plan.Plan{Confirm: asked == deletion}
-	if asked == "" && in.retainNoted() && in.policyEditable() {
+	if asked == "" && in.retainNoted() && in.PolicyEditable() {
 		asked = retain // We have gained the means since it was asked for.
 	}
 	switch {
 	case asked == "", in.Lent, in.deleteMustWait():
-	case in.policyEditable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
+	case in.PolicyEditable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
 		host, record := in.edit()
 		// A volume that is being freed for another claim must not be reclaimed on the way.
 		beingFreed := in.reuseAsked() || !in.Released() && host.Status.Phase == corev1.VolumeReleased
@@ -93,7 +93,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		record.Revision++
 		in.Names.Store(host, record)
 		return p.Change(view.Host, in.Host, host, "the tenant asked for "+string(asked))
-	case in.policyEditable() && in.retainNoted():
+	case in.PolicyEditable() && in.retainNoted():
 		return in.noteRetain(p, false)
 	case in.ClaimRecord != nil && in.SyncsClaims() && in.retainNoted() != (asked == retain):
 		return in.noteRetain(p, asked == retain)
@@ -133,7 +133,7 @@ func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
 	if in.Policy() != retain && !parted {
 		return p, false
 	}
-	if in.hostPolicy() != retain && !in.policyEditable() {
+	if in.hostPolicy() != retain && !in.PolicyEditable() {
 		return p, true
 	}
 	return in.MarkRetained(), false
