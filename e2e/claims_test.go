@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -117,4 +119,20 @@ func TestRoleNeedsNoSettings(t *testing.T) {
 	b := w.bind("data")
 	w.tenant.remove(b.Claim)
 	w.awaitNothingLeft(b)
+}
+
+// Terraform plans a change for each label and annotation that is neither its own nor Kubernetes'.
+func TestDynamicClaimCarriesNoMarkOfOurs(t *testing.T) {
+	inShared(t, core(), func(w *world) {
+		b := w.bind("data")
+		unmarked := func() error {
+			keys := slices.Concat(slices.Collect(maps.Keys(b.Claim.Labels)), slices.Collect(maps.Keys(b.Claim.Annotations)))
+			return same("its marks", slices.DeleteFunc(keys, func(key string) bool { return strings.Contains(key, "kubernetes.io/") }), nil)
+		}
+		w.must(unmarked())
+
+		w.request(b.Claim, "3Gi")
+		w.awaitCapacity(b, "3Gi")
+		w.tenant.awaitState(b.Claim, unmarked)
+	})
 }

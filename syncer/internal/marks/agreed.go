@@ -27,6 +27,8 @@ type Agreed struct {
 	Revision int                `json:"revision,omitempty"`
 	Claim    translate.Identity `json:"claim,omitzero"`
 	Copied   translate.Keys     `json:"copied,omitzero"`
+	// Had is the UID of the last claim that the host bound a copy to. It spares that claim an annotation.
+	Had types.UID `json:"had,omitempty"`
 }
 
 // AgreedOn returns a tenant volume's annotation, or nil if it has none that we understand.

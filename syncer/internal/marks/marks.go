@@ -3,10 +3,13 @@
 package marks
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -19,14 +22,27 @@ const (
 // The mark holds the UID: a manifest restored as a new claim does not inherit it.
 func MarkBound(claim *corev1.PersistentVolumeClaim) {
 	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, BoundAnnotation, string(claim.UID))
-	if !metav1.HasAnnotation(claim.ObjectMeta, storagevolume.AnnBindCompleted) {
-		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, storagevolume.AnnBindCompleted, "yes")
-	}
 }
 
-// WasBound reports whether MarkBound marked this very claim.
-func WasBound(claim *corev1.PersistentVolumeClaim) bool {
-	return claim.UID != "" && claim.Annotations[BoundAnnotation] == string(claim.UID)
+// HasBoundMark reports whether a claim has the mark, its own or one that came with its manifest.
+func HasBoundMark(claim *corev1.PersistentVolumeClaim) bool {
+	return metav1.HasAnnotation(claim.ObjectMeta, BoundAnnotation)
+}
+
+// WasBound reports whether this very claim has had a disk. Tools such as Terraform take an annotation on their claim
+// for drift, so a dynamic claim has none, and its volume tells. volume may be nil, or another claim's.
+func WasBound(claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume) bool {
+	switch {
+	case HasBoundMark(claim):
+		return claim.UID != "" && claim.Annotations[BoundAnnotation] == string(claim.UID)
+	case claim.Spec.VolumeName == "":
+		return false
+	case volume == nil || volume.Name != claim.Spec.VolumeName:
+		phase := claim.Status.Phase
+		return (phase == corev1.ClaimBound || phase == corev1.ClaimLost) && slices.Contains(claim.Finalizers, translate.Finalizer)
+	}
+	agreed := AgreedOn(volume)
+	return agreed != nil && agreed.Had != "" && agreed.Had == claim.UID
 }
 
 // LargestRequest returns the most that this copy of a tenant's claim is known to have asked for.
@@ -44,4 +60,9 @@ func MarkRequest(claim *corev1.PersistentVolumeClaim) {
 	if request := claim.Spec.Resources.Requests.Storage(); request.Cmp(LargestRequest(claim)) > 0 {
 		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, requestedAnnotation, request.String())
 	}
+}
+
+// ForgetRequest takes the mark off a claim that has no resize to take back.
+func ForgetRequest(claim *corev1.PersistentVolumeClaim) {
+	delete(claim.Annotations, requestedAnnotation)
 }

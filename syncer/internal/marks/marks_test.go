@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/volbridge/volbridge/translate"
 )
@@ -23,15 +24,44 @@ func TestFirstFormatStillOpens(t *testing.T) {
 	marked := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{
 		UID: "uid-1", Annotations: map[string]string{"volbridge.io/bound": "uid-1", "volbridge.io/requested": "5Gi"},
 	}}
-	if largest := LargestRequest(marked); !WasBound(marked) || largest.String() != "5Gi" {
-		t.Errorf("bound %t, largest request %s", WasBound(marked), &largest)
+	if largest := LargestRequest(marked); !WasBound(marked, nil) || largest.String() != "5Gi" {
+		t.Errorf("bound %t, largest request %s", WasBound(marked, nil), &largest)
 	}
 }
 
 func TestRestoredClaimWasNeverBound(t *testing.T) {
 	claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{UID: "uid-1"}}
 	MarkBound(claim)
-	if claim.UID = "restored"; WasBound(claim) {
+	if claim.UID = "restored"; WasBound(claim, nil) {
 		t.Error("the mark has outlived the claim that it was put on")
+	}
+}
+
+func TestUnmarkedClaimGoesByItsVolume(t *testing.T) {
+	volume := func(name string, had types.UID) *corev1.PersistentVolume {
+		volume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		Agreed{Had: had}.Store(volume)
+		return volume
+	}
+	ours := []string{translate.Finalizer}
+	for name, test := range map[string]struct {
+		phase      corev1.PersistentVolumeClaimPhase
+		finalizers []string
+		volume     *corev1.PersistentVolume
+		want       bool
+	}{
+		"the volume remembers it":            {corev1.ClaimPending, nil, volume("disk", "uid-1"), true},
+		"a binder bound it before the host":  {corev1.ClaimBound, ours, volume("disk", "earlier"), false},
+		"its volume was removed":             {corev1.ClaimBound, ours, nil, true},
+		"a binder saw its volume go":         {corev1.ClaimLost, ours, nil, true},
+		"it waits for its volume":            {corev1.ClaimPending, ours, nil, false},
+		"it was never synced":                {corev1.ClaimBound, nil, nil, false},
+		"another volume cannot speak for it": {corev1.ClaimPending, ours, volume("other", "uid-1"), false},
+	} {
+		claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{UID: "uid-1", Finalizers: test.finalizers}}
+		claim.Spec.VolumeName, claim.Status.Phase = "disk", test.phase
+		if got := WasBound(claim, test.volume); got != test.want {
+			t.Errorf("%s: got %t, want %t", name, got, test.want)
+		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -60,7 +59,7 @@ func (in Input) adopt() plan.Plan {
 
 func (in Input) expectsOrphansData() bool {
 	namesItsVolume := in.Claim.Spec.VolumeName != "" && !metav1.HasAnnotation(in.Claim.ObjectMeta, storagevolume.AnnBoundByController)
-	return in.Names.FromLostDatastore(in.Record) || marks.WasBound(in.Claim) || namesItsVolume || in.Host.Spec.VolumeName == ""
+	return in.Names.FromLostDatastore(in.Record) || in.wasBound() || namesItsVolume || in.Host.Spec.VolumeName == ""
 }
 
 // difference returns the first way in which the orphan is not what the claim asks for, or "".
@@ -76,7 +75,7 @@ func (in Input) difference() string {
 	}
 	filesystem := corev1.PersistentVolumeFilesystem
 	switch {
-	case marks.WasBound(in.Claim):
+	case in.wasBound():
 		return "" // It is on this very disk, and comes from a backup.
 	case in.crossed():
 		return fmt.Sprintf("its volume is %q, not %q", in.Disk.Name, spec.VolumeName)

@@ -25,7 +25,7 @@ func (in Input) Decide() plan.Plan {
 		return in.lend()
 	case in.Claim == nil:
 		return in.orphan()
-	case !in.SyncsClaims() || !in.Paired() && !in.Selects(in.Claim) && !marks.WasBound(in.Claim):
+	case !in.SyncsClaims() || !in.Paired() && !in.Selects(in.Claim) && !in.wasBound():
 		return plan.Say(in.leftOut())
 	case in.Paired():
 		return in.follow()
@@ -99,7 +99,7 @@ func (in Input) crossed() bool {
 // isReplaced reports whether a claim that has had a disk is paired with a host claim that is not Bound to that disk.
 // A backup tool on the host has then made the host claim again, with our record on it.
 func (in Input) isReplaced() bool {
-	if !in.Paired() || !marks.WasBound(in.Claim) {
+	if !in.Paired() || !in.wasBound() {
 		return false
 	}
 	hidden := in.Disk == in.Named && in.Disk != nil && in.Disk.Made // By a volume of the tenant's with the same name.
@@ -118,7 +118,7 @@ func (in Input) replacedVerdict() plan.Verdict {
 
 // lostItsHostClaim reports whether an unpaired claim has had a disk that the host no longer has for it.
 func (in Input) lostItsHostClaim() bool {
-	if marks.WasBound(in.Claim) {
+	if in.wasBound() {
 		return !in.onDisk() || in.Host.DeletionTimestamp != nil
 	}
 	// A binder in the tenant, or vCluster, can have bound it to a copy before we marked it.
@@ -141,15 +141,24 @@ func (in Input) lostVerdict() plan.Verdict {
 		"Otherwise restore the host claim, or make this claim again and restore its data from a backup.")
 }
 
-// lose marks a claim Lost. The volume comes first: a binder would set the phase back for as long as it names the claim.
+// lose marks a claim Lost. The status comes last: a binder would set the phase back for as long as the volume names the claim.
 func (in Input) lose(verdict plan.Verdict) plan.Plan {
 	p := in.secure()
-	if in.Named != nil && !p.HasWrites() {
-		p = in.Named.TakeFrom(in.Claim)
-	}
+	secured := !p.HasWrites()
 	marked := in.Claim.DeepCopy()
 	marks.MarkBound(marked)
+	markBindCompleted(marked)
+	p = p.Change(view.Tenant, in.Claim, marked, "note that the claim has had a disk")
+	if in.Named != nil && secured {
+		p.Writes = append(p.Writes, in.Named.TakeFrom(in.Claim).Writes...)
+	}
 	p.Confirm = true
-	return p.Change(view.Tenant, in.Claim, marked, "note that the claim has had a disk").
-		ChangeStatus(marked, asLost(marked), "the claim is Lost").Saying(verdict)
+	return p.ChangeStatus(marked, asLost(marked), "the claim is Lost").Saying(verdict)
+}
+
+func (in Input) wasBound() bool {
+	if in.Named == nil {
+		return marks.WasBound(in.Claim, nil)
+	}
+	return marks.WasBound(in.Claim, in.Named.Tenant)
 }

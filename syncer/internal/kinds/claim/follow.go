@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/marks"
@@ -74,7 +75,7 @@ func (in Input) agreedNode() string {
 }
 
 func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
-	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && !marks.WasBound(claim) {
+	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && (!in.wasBound() || in.Record.SelectedNode == "") {
 		translate.SetSelectedNode(claim, node)
 	}
 	resized := in.resized(claim, host)
@@ -90,11 +91,16 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 // showBound turns in.Claim into claim, bound to its volume, with the host's status.
 func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	why := "bind the claim to its volume"
-	if marks.WasBound(in.Claim) {
+	if in.Claim.Status.Phase == corev1.ClaimBound {
 		why = "bring our marks on the claim up to date"
 	}
 	nameVolume(claim, in.Disk.Name)
-	marks.MarkBound(claim)
+	markBindCompleted(claim)
+	if !in.Disk.Remembers(claim) {
+		marks.MarkBound(claim)
+	} else if !marks.WasBound(claim, in.Disk.Tenant) {
+		return plan.Say(in.awaitingVolume())
+	}
 	// This write goes side by side with the one that makes the volume say Bound. Only the status waits for that.
 	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, why)
 	if in.Disk.Tenant.Status.Phase != corev1.VolumeBound {
@@ -103,6 +109,12 @@ func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	status := claim.DeepCopy()
 	status.Status = in.status()
 	return p.ChangeStatus(claim, status, "follow the host claim's status")
+}
+
+func markBindCompleted(claim *corev1.PersistentVolumeClaim) {
+	if !metav1.HasAnnotation(claim.ObjectMeta, storagevolume.AnnBindCompleted) {
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, storagevolume.AnnBindCompleted, "yes")
+	}
 }
 
 func (in Input) awaitingVolume() plan.Verdict {
@@ -122,7 +134,7 @@ func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Pl
 		verdict = p.Verdict
 	}
 	p := plan.Say(verdict).Change(view.Tenant, in.Claim, claim, "follow the host's claim")
-	if in.onDisk() && in.Disk.Tenant != nil && in.Disk.MoveAsked() && marks.WasBound(in.Claim) {
+	if in.onDisk() && in.Disk.Tenant != nil && in.Disk.MoveAsked() && in.Claim.Status.Phase == corev1.ClaimBound {
 		// A binder says so of a claim whose volume names another, and populators wait for it.
 		p = p.ChangeStatus(claim, asLost(claim), "the claim's volume names another claim")
 	}

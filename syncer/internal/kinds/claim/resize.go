@@ -15,8 +15,11 @@ import (
 func (in Input) resized(claim, host *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
 	request, asked := claim.Spec.Resources.Requests.Storage(), host.Spec.Resources.Requests.Storage()
 	seen := marks.LargestRequest(claim)
-	switch {
-	case request.Cmp(*host.Status.Capacity.Storage()) <= 0, request.Cmp(*asked) == 0:
+	switch size := host.Status.Capacity.Storage(); {
+	case request.Cmp(*size) <= 0 && asked.Cmp(*size) <= 0:
+		marks.ForgetRequest(claim)
+		return host
+	case request.Cmp(*size) <= 0, request.Cmp(*asked) == 0:
 		return host
 	case request.Cmp(*asked) < 0 && seen.Cmp(*asked) < 0:
 		return host

@@ -36,7 +36,7 @@ func (in Input) reuseAsked() bool {
 	switch {
 	case in.Tenant == nil || !in.Released() || translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return false
-	case in.tenantRef().UID != "" && (in.Holder == nil || marks.WasBound(in.Holder)):
+	case in.tenantRef().UID != "" && (in.Holder == nil || marks.WasBound(in.Holder, in.Tenant)):
 		return false // It is Released here too, or its claim is Lost.
 	}
 	return in.Agreed == nil || in.Agreed.Claim != in.tenantRef()

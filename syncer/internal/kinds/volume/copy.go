@@ -38,7 +38,7 @@ func (in Input) createCopy() plan.Plan {
 	if note := replacingOn(in.Claim); note != nil {
 		p.Confirm = true
 		note.restore(volume)
-	} else if marks.WasBound(in.Claim) && in.Policy() != retain {
+	} else if marks.WasBound(in.Claim, nil) && in.Policy() != retain {
 		// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
 		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, retain
 		notice = plan.Stuck.Because(plan.EditReverted, "The volume was removed while its claim was Bound. It is back with the policy Retain, in case that had been asked for.").

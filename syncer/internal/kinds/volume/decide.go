@@ -104,7 +104,19 @@ func (in Input) agreement(volume *corev1.PersistentVolume, copied translate.Keys
 	if in.Host != nil {
 		agreed.Host = in.Host.UID
 	}
+	switch {
+	case in.BoundOnHost() && in.Remembers(in.Claim) && (agreed.Claim.UID == in.Claim.UID || in.Claim.Spec.VolumeName == in.Name):
+		agreed.Had = in.Claim.UID
+	case in.Agreed != nil:
+		agreed.Had = in.Agreed.Had
+	}
 	return agreed
+}
+
+// Remembers reports whether the volume is where we note that a claim has had it. One that the tenant made is not:
+// tools delete it and apply it again.
+func (in Input) Remembers(claim *corev1.PersistentVolumeClaim) bool {
+	return !in.Made && !in.Lent && in.unreadable() == "" && !marks.HasBoundMark(claim)
 }
 
 // undone tells the tenant of a request that could not be served, and that want takes back.

@@ -87,7 +87,7 @@ func (in Input) hostVolumeGone() bool {
 		return false
 	}
 	return translate.IsReservation(in.Tenant.Spec.ClaimRef) ||
-		in.tenantRef().UID != "" && (in.Holder == nil || marks.WasBound(in.Holder))
+		in.tenantRef().UID != "" && (in.Holder == nil || marks.WasBound(in.Holder, in.Tenant))
 }
 
 // refusal says why a tenant-made volume may not be put on the host, or given to a new claim there.

@@ -117,7 +117,7 @@ func (in Input) WhileFake() plan.Plan {
 
 // replaceFake removes a fake that agrees with the host. Its preconditions see to it that no request goes with it.
 func (in Input) replaceFake() plan.Plan {
-	settled := marks.WasBound(in.Claim) && in.Tenant.Spec.PersistentVolumeReclaimPolicy == in.Policy()
+	settled := marks.WasBound(in.Claim, in.Tenant) && in.Tenant.Spec.PersistentVolumeReclaimPolicy == in.Policy()
 	if !settled || !in.Guard.State().InForce {
 		return plan.Plan{Recheck: true}
 	}
