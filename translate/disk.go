@@ -137,23 +137,12 @@ func withoutMountOptions(s *corev1.PersistentVolumeSource) string {
 }
 
 // SharesData reports whether two volumes reach the same files under any of their names: one disk, or one
-// directory inside the other.
+// directory inside the other. The same path on different nodes is not the same disk.
 func SharesData(a, b *corev1.PersistentVolume) bool {
-	return meet(a, b, func(x, y string) bool { return within(x, y) || within(y, x) })
-}
-
-// SameDisk reports whether two volumes name the very same disk or directory.
-func SameDisk(a, b *corev1.PersistentVolume) bool {
-	return meet(a, b, func(x, y string) bool { return within(x, y) && within(y, x) })
-}
-
-// meet reports whether two volumes have a place in common, with paths that match. The same path on different
-// nodes is not the same disk.
-func meet(a, b *corev1.PersistentVolume, pathsMatch func(x, y string) bool) bool {
 	others := DisksOf(b)
 	return slices.ContainsFunc(DisksOf(a), func(x Disk) bool {
 		return (x.Place != onNodes || !onDifferentNodes(a.Spec.NodeAffinity, b.Spec.NodeAffinity)) &&
-			slices.ContainsFunc(others, func(y Disk) bool { return x.Place == y.Place && pathsMatch(x.Path, y.Path) })
+			slices.ContainsFunc(others, func(y Disk) bool { return x.Place == y.Place && (within(x.Path, y.Path) || within(y.Path, x.Path)) })
 	})
 }
 

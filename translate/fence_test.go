@@ -89,38 +89,38 @@ func TestClassPolicy(t *testing.T) {
 
 func TestVolumesThatShareData(t *testing.T) {
 	for name, test := range map[string]struct {
-		a, b         *corev1.PersistentVolume
-		shared, same bool
+		a, b   *corev1.PersistentVolume
+		shared bool
 	}{
-		"one handle":              {volumeOf(csi("d", "1", nil)), volumeOf(csi("d", "1", map[string]string{"fsType": "xfs"})), true, true},
-		"two handles":             {volumeOf(csi("d", "1", nil)), volumeOf(csi("d", "2", nil)), false, false},
-		"one path, spelt twice":   {volumeOf(hostPath("/a/b/")), volumeOf(local("/a//b"), "n1"), true, true},
-		"a directory and a child": {volumeOf(hostPath("/a")), volumeOf(hostPath("/a/b")), true, false},
-		"half a segment":          {volumeOf(hostPath("/a/b")), volumeOf(hostPath("/a/bc")), false, false},
-		"one path on two nodes":   {volumeOf(local("/a"), "n1"), volumeOf(local("/a"), "n2"), false, false},
-		"a node in common":        {volumeOf(local("/a"), "n1", "n2"), volumeOf(local("/a"), "n2"), true, true},
-		"two file servers":        {volumeOf(nfs("one", "/a")), volumeOf(nfs("two", "/a")), false, false},
+		"one handle":              {volumeOf(csi("d", "1", nil)), volumeOf(csi("d", "1", map[string]string{"fsType": "xfs"})), true},
+		"two handles":             {volumeOf(csi("d", "1", nil)), volumeOf(csi("d", "2", nil)), false},
+		"one path, spelt twice":   {volumeOf(hostPath("/a/b/")), volumeOf(local("/a//b"), "n1"), true},
+		"a directory and a child": {volumeOf(hostPath("/a")), volumeOf(hostPath("/a/b")), true},
+		"half a segment":          {volumeOf(hostPath("/a/b")), volumeOf(hostPath("/a/bc")), false},
+		"one path on two nodes":   {volumeOf(local("/a"), "n1"), volumeOf(local("/a"), "n2"), false},
+		"a node in common":        {volumeOf(local("/a"), "n1", "n2"), volumeOf(local("/a"), "n2"), true},
+		"two file servers":        {volumeOf(nfs("one", "/a")), volumeOf(nfs("two", "/a")), false},
 		"a share by two drivers": {
-			volumeOf(nfs("Files", "/a/b")), volumeOf(csi("nfs.csi.k8s.io", "any", map[string]string{"server": "files", "share": "/a", "subDir": "b"})), true, true,
+			volumeOf(nfs("Files", "/a/b")), volumeOf(csi("nfs.csi.k8s.io", "any", map[string]string{"server": "files", "share": "/a", "subDir": "b"})), true,
 		},
-		"one handle, disguised as a share": {volumeOf(csi("d", "1", nil)), volumeOf(csi("d", "1", map[string]string{"source": "a/b"})), true, true},
+		"one handle, disguised as a share": {volumeOf(csi("d", "1", nil)), volumeOf(csi("d", "1", map[string]string{"source": "a/b"})), true},
 		"two directories of a share": {
 			volumeOf(csi("nfs.csi.k8s.io", "1", map[string]string{"server": "files", "share": "/a", "subdir": "b"})),
-			volumeOf(csi("nfs.csi.k8s.io", "2", map[string]string{"server": "files", "share": "/a", "subdir": "c"})), false, false,
+			volumeOf(csi("nfs.csi.k8s.io", "2", map[string]string{"server": "files", "share": "/a", "subdir": "c"})), false,
 		},
-		"a GCE disk by two drivers": {volumeOf(gce("db")), volumeOf(csi(gceDiskDriver, "projects/p/zones/a/disks/db", nil)), true, false},
+		"a GCE disk by two drivers": {volumeOf(gce("db")), volumeOf(csi(gceDiskDriver, "projects/p/zones/a/disks/db", nil)), true},
 		"GCE disks in two zones": {
-			volumeOf(csi(gceDiskDriver, "projects/p/zones/a/disks/db", nil)), volumeOf(csi(gceDiskDriver, "projects/p/zones/b/disks/db", nil)), false, false,
+			volumeOf(csi(gceDiskDriver, "projects/p/zones/a/disks/db", nil)), volumeOf(csi(gceDiskDriver, "projects/p/zones/b/disks/db", nil)), false,
 		},
 		"an Azure disk, spelt twice": {
-			volumeOf(source{AzureDisk: &corev1.AzureDiskVolumeSource{DataDiskURI: "/subscriptions/s/disks/DB"}}), volumeOf(csi(azureDiskDriver, "/Subscriptions/s/disks/db", nil)), true, true,
+			volumeOf(source{AzureDisk: &corev1.AzureDiskVolumeSource{DataDiskURI: "/subscriptions/s/disks/DB"}}), volumeOf(csi(azureDiskDriver, "/Subscriptions/s/disks/db", nil)), true,
 		},
 		"a disk by two drivers": {
-			volumeOf(source{AWSElasticBlockStore: &corev1.AWSElasticBlockStoreVolumeSource{VolumeID: "aws://zone/vol-1"}}), volumeOf(csi("ebs.csi.aws.com", "vol-1", nil)), true, true,
+			volumeOf(source{AWSElasticBlockStore: &corev1.AWSElasticBlockStoreVolumeSource{VolumeID: "aws://zone/vol-1"}}), volumeOf(csi("ebs.csi.aws.com", "vol-1", nil)), true,
 		},
 	} {
-		if SharesData(test.a, test.b) != test.shared || SharesData(test.b, test.a) != test.shared || SameDisk(test.a, test.b) != test.same {
-			t.Errorf("%s: shared %t and same %t, want %t and %t", name, SharesData(test.a, test.b), SameDisk(test.a, test.b), test.shared, test.same)
+		if SharesData(test.a, test.b) != test.shared || SharesData(test.b, test.a) != test.shared {
+			t.Errorf("%s: want shared to be %t both ways", name, test.shared)
 		}
 	}
 }

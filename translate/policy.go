@@ -27,11 +27,8 @@ func (e *RefusalError) Error() string {
 
 // CheckVolume returns a *RefusalError if the policy does not let the tenant put this volume on the host.
 func CheckVolume(policy config.Policy, volume *corev1.PersistentVolume) error {
-	if volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRecycle {
-		return &RefusalError{
-			Cause:  "The reclaim policy Recycle is never allowed: it runs a pod on the host.",
-			Remedy: "Set spec.persistentVolumeReclaimPolicy to Retain or Delete.",
-		}
+	if err := checkReclaimPolicy(volume); err != nil {
+		return err
 	}
 	source := &volume.Spec.PersistentVolumeSource
 	if dir, onNode := nodePath(source); onNode {
@@ -50,6 +47,16 @@ func CheckVolume(policy config.Policy, volume *corev1.PersistentVolume) error {
 		}
 	}
 	return nil
+}
+
+func checkReclaimPolicy(volume *corev1.PersistentVolume) error {
+	if volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimRecycle {
+		return nil
+	}
+	return &RefusalError{
+		Cause:  "The reclaim policy Recycle is never allowed: it runs a pod on the host.",
+		Remedy: "Set spec.persistentVolumeReclaimPolicy to Retain or Delete.",
+	}
 }
 
 // CheckClass returns a *RefusalError if the policy does not let the tenant put this class on the host.

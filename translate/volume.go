@@ -23,7 +23,10 @@ func opaqueHandle(of string) string {
 // The test is on the source, which is frozen, and which a user's own volume cannot pick up along with some metadata.
 func IsCopy(volume *corev1.PersistentVolume) bool {
 	csi := volume.Spec.CSI
-	return csi != nil && strings.HasPrefix(csi.VolumeHandle, opaqueHandlePrefix) || isVClustersCopy(volume)
+	if csi != nil && strings.HasPrefix(csi.VolumeHandle, opaqueHandlePrefix) {
+		return csi.VolumeHandle == opaqueHandle(cmp.Or(csi.VolumeAttributes[hostVolumeAttribute], volume.Name))
+	}
+	return isVClustersCopy(volume)
 }
 
 // NewCopy returns the frozen part of the tenant's copy of a host volume; ShowVolume fills in the rest.
@@ -115,7 +118,9 @@ func FollowVolume(host *corev1.PersistentVolume, record *Record, volume *corev1.
 		host.Spec.Capacity = volume.Spec.Capacity
 	}
 	host.Spec.AccessModes = volume.Spec.AccessModes
-	host.Spec.MountOptions = volume.Spec.MountOptions
+	if !IsTwin(volume) {
+		host.Spec.MountOptions = volume.Spec.MountOptions
+	}
 	if host.Spec.NodeAffinity == nil {
 		host.Spec.NodeAffinity = volume.Spec.NodeAffinity
 	}

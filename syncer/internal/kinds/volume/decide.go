@@ -127,6 +127,8 @@ func (in Input) undone(want *corev1.PersistentVolume) plan.Verdict {
 		return plan.Stuck.Because(plan.EditReverted, "The reclaim policy Recycle is never allowed, so the edit was undone.")
 	case in.Forced[view.Host].Sent == strconv.Quote(string(was)) && was != want.Spec.PersistentVolumeReclaimPolicy:
 		return plan.Undone(view.Host, word, in.Forced[view.Host])
+	case in.askedPolicy() == deletion && in.Released() && in.isShared():
+		return in.sharedNotice()
 	case in.askedPolicy() != "" && was != want.Spec.PersistentVolumeReclaimPolicy, in.reuseAsked() && !in.editable():
 		verdict := plan.Stuck.Because(plan.EditReverted, "The edit cannot reach the host's volume, so it was undone.")
 		if !in.EditsVolumes() && !in.Lent {

@@ -44,11 +44,14 @@ func (in Input) export() plan.Plan {
 	if err != nil {
 		return plan.Say(plan.Refusal(err))
 	}
+	if in.Origin != nil {
+		translate.TakeDisk(host, in.Origin)
+	}
 	if host.Spec.VolumeAttributesClassName = nil; in.HostAttributes != "" {
 		host.Spec.VolumeAttributesClassName = &in.HostAttributes
 	}
 	p.Exclusive = true // Two volumes that name one disk must not both find it free.
-	p.Confirm = in.Agreed != nil || !p.HasWrites()
+	p.Confirm = in.Agreed != nil || in.Origin != nil || !p.HasWrites()
 	return p.Create(view.Host, host, "put the tenant's volume on the host")
 }
 
@@ -114,13 +117,15 @@ func (in Input) refusal() plan.Verdict {
 			Mend("Delete this one, which leaves the orphan alone, and run `volbridge recover`; or delete the orphan with `volbridge prune pv/%s`.", in.Name)
 	case in.Record != nil && in.Record.Inherited, in.HostClaim != nil:
 		return plan.Verdict{} // What is already in use keeps working.
+	case translate.IsTwin(in.Tenant):
+		return in.twinRefusal()
 	}
 	if err := translate.CheckVolume(in.Settings.Policy, in.Tenant); err != nil || in.Host != nil {
 		return plan.Refusal(err)
 	}
 	if in.DiskTaken {
-		return plan.Stuck.Because(plan.DiskInUse, "Another volume on the host holds this disk, or a directory above or below it.").
-			Mend("Name a disk of its own, within policy.allowedHostPaths or policy.allowedDrivers, or delete the other volume.")
+		return plan.Stuck.Because(plan.DiskInUse, "Another volume on the host, which is not the tenant's, holds this disk, or a directory above or below it.").
+			Mend("Name a disk of its own, within policy.allowedHostPaths or policy.allowedDrivers.")
 	}
 	_, err := in.Names.HostVolume(in.Tenant, in.Class)
 	return plan.Refusal(err)

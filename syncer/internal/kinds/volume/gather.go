@@ -54,8 +54,12 @@ type Input struct {
 	Aliased bool
 	// Misnamed is set if the volume, or its claim, was paired under other names than ours.
 	Misnamed *view.Misnamed
-	// DiskTaken says that another host volume holds the disk that Tenant names.
+	// DiskTaken says that a host volume which is not the tenant's holds the disk that Tenant names.
 	DiskTaken bool
+	// Origin is the host volume whose disk a twin names, while that twin is not on the host yet.
+	Origin *corev1.PersistentVolume
+	// Sharer is set if the host volume is about to be reclaimed, and another one uses its data.
+	Sharer Sharer
 	// Forced holds, for each side, the reclaim policy that was put in place of the one we last wrote there, if any.
 	Forced [2]view.Override
 }
@@ -86,8 +90,13 @@ func Gather(v view.View, name string) Input {
 	case in.Tenant != nil && in.Made && in.Host == nil && v.SyncsVolumes():
 		in.Class = class.GatherTarget(v, storagevolume.GetPersistentVolumeClass(in.Tenant)).HostNameForVolume()
 		in.HostAttributes = readonly.AttributesClassUnder(v, ptr.Deref(in.Tenant.Spec.VolumeAttributesClassName, ""))
-		in.DiskTaken = diskTaken(v, in.Tenant)
+		if translate.IsTwin(in.Tenant) {
+			in.Origin = originOf(v, in.Tenant)
+		} else {
+			in.DiskTaken = diskTaken(v, in.Tenant)
+		}
 	}
+	in.gatherSharer(v)
 	if !v.Access[view.Volume].Read && in.ClaimRecord != nil {
 		in.ClassPolicy = classPolicy(v, in.HostClaim)
 	}
@@ -96,16 +105,22 @@ func Gather(v view.View, name string) Input {
 
 // GatherOnHost reads the volume that a host claim names, whatever the tenant has under that name.
 func GatherOnHost(v view.View, hostClaim *corev1.PersistentVolumeClaim) Input {
-	in := Input{Env: v.Env, Name: hostClaim.Spec.VolumeName, HostName: hostClaim.Spec.VolumeName}
-	if in.Host = v.Volume(view.Host, in.HostName); in.Host != nil {
+	in := gatherFromHost(v, hostClaim.Spec.VolumeName)
+	if !v.Access[view.Volume].Read {
+		in.ClassPolicy = classPolicy(v, hostClaim)
+	}
+	in.gatherSharer(v)
+	return in
+}
+
+func gatherFromHost(v view.View, hostName string) Input {
+	in := Input{Env: v.Env, Name: hostName, HostName: hostName, Host: v.Volume(view.Host, hostName)}
+	if in.Host != nil {
 		if in.Record = v.Names.RecordOf(in.Host); in.Record != nil {
 			in.Name, in.Made = in.Record.Name, in.Record.Volume != nil
 		}
 	}
 	in.gatherHostClaim(v)
-	if !v.Access[view.Volume].Read {
-		in.ClassPolicy = classPolicy(v, hostClaim)
-	}
 	return in
 }
 
@@ -214,19 +229,6 @@ func boundClaim(v view.View, hostName string) *corev1.PersistentVolumeClaim {
 		}
 	}
 	return nil
-}
-
-// diskTaken lets the tenant nest its own volumes, but not name one disk twice or overlap with anyone else's.
-func diskTaken(v view.View, volume *corev1.PersistentVolume) bool {
-	for _, other := range find(v, view.Host, diskTerms(volume)...) {
-		if other.Name == v.Names.PrivateName(volume.Name) || !translate.SharesData(volume, other) {
-			continue
-		}
-		if record := v.Names.RecordOf(other); record == nil || record.Volume == nil || translate.SameDisk(volume, other) {
-			return true
-		}
-	}
-	return false
 }
 
 // classPolicy trusts a class only for a volume provisioned from it, and only if it has not been made anew since.

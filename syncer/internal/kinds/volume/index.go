@@ -18,12 +18,19 @@ func aliasTerm(hostName string) string               { return "alias " + hostNam
 // ClaimTerm is the term under which a host claim must be found by the volume that it names, where that cannot be read.
 func ClaimTerm(volume string) string { return "volume " + volume }
 
-func diskTerms(volume *corev1.PersistentVolume) []string {
+func diskTerms(volume *corev1.PersistentVolume) []string     { return placeTerms("disk ", volume) }
+func madeDiskTerms(volume *corev1.PersistentVolume) []string { return placeTerms("made disk ", volume) }
+
+func placeTerms(prefix string, volume *corev1.PersistentVolume) []string {
 	places := sets.New[string]()
 	for _, disk := range translate.DisksOf(volume) {
-		places.Insert("disk " + disk.Place)
+		places.Insert(prefix + disk.Place)
 	}
 	return sets.List(places)
+}
+
+func handleTerm(volume *corev1.PersistentVolume) string {
+	return "handle " + volume.Spec.CSI.VolumeHandle
 }
 
 func terms(env *view.Env, side view.Side, obj client.Object) (terms []string) {
@@ -40,8 +47,14 @@ func terms(env *view.Env, side view.Side, obj client.Object) (terms []string) {
 	if side == view.Tenant && isFake(volume) {
 		terms = append(terms, fakeTerm)
 	}
-	if side == view.Host && env.SyncsVolumes() {
+	if side == view.Tenant && env.SyncsVolumes() && volume.Spec.CSI != nil && translate.IsCopy(volume) {
+		terms = append(terms, handleTerm(volume))
+	}
+	if side == view.Host && volume.Spec.PersistentVolumeSource != (corev1.PersistentVolumeSource{}) {
 		terms = append(terms, diskTerms(volume)...)
+		if record := env.Names.RecordOf(volume); record != nil && record.Volume != nil {
+			terms = append(terms, madeDiskTerms(volume)...)
+		}
 	}
 	return terms
 }

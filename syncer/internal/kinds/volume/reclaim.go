@@ -82,7 +82,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		asked = retain // We have gained the means since it was asked for.
 	}
 	switch {
-	case asked == "", in.Lent, in.deleteMustWait():
+	case asked == "", in.Lent, in.deleteMustWait(), asked == deletion && in.Released() && in.isShared():
 	case in.PolicyEditable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
 		host, record := in.edit()
 		// A volume that is being freed for another claim must not be reclaimed on the way.
@@ -130,11 +130,15 @@ func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
 	if p := in.forwardPolicy(); p.HasWrites() {
 		return p, false
 	}
-	if in.Policy() != retain && !parted {
+	switch destroys := in.Policy() != retain && !parted; {
+	case destroys && !in.isShared():
 		return p, false
-	}
-	if in.hostPolicy() != retain && !in.PolicyEditable() {
+	case destroys && in.awaitsSharer():
+		return plan.Say(in.sharerVerdict()), false
+	case in.hostPolicy() != retain && !in.PolicyEditable():
 		return p, true
+	case destroys:
+		return in.MarkRetained().Noting(in.sharedNotice()), false
 	}
 	return in.MarkRetained(), false
 }
