@@ -103,8 +103,11 @@ func TestStaticClaimGetsTheRightVolume(t *testing.T) {
 	for way, arrange := range ways {
 		t.Run(way, func(t *testing.T) {
 			inShared(t, makingVolumes(), func(w *world) {
-				// A tenant's binder joins in only for Immediate.
-				for _, mode := range []storagev1.VolumeBindingMode{storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer} {
+				modes := []storagev1.VolumeBindingMode{storagev1.VolumeBindingImmediate}
+				if way == "name" || way == "claimRef" {
+					modes = append(modes, storagev1.VolumeBindingWaitForFirstConsumer) // These leave a scheduler no choice.
+				}
+				for _, mode := range modes {
 					name := strings.ToLower(string(mode))
 					class := manifest.StaticClass(w.unique(name))
 					class.VolumeBindingMode = &mode

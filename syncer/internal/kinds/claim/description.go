@@ -46,7 +46,7 @@ func shortfalls(env *view.Env) (found []kind.Shortfall) {
 func terms(env *view.Env, side view.Side, obj client.Object) []string {
 	claim := obj.(*corev1.PersistentVolumeClaim)
 	if side == view.Tenant {
-		return volume.TenantClaimTerms(claim)
+		return volume.TenantClaimTerms(env, claim)
 	}
 	if name := claim.Spec.VolumeName; !env.Access[view.Volume].Read && name != "" {
 		return []string{volume.ClaimTerm(name)}

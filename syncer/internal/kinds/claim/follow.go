@@ -167,12 +167,12 @@ func (in Input) unboundVerdict() plan.Verdict {
 	provisioner := cmp.Or(in.Host.Annotations[storagevolume.AnnStorageProvisioner], in.Host.Annotations[storagevolume.AnnBetaStorageProvisioner])
 	hostClass := storagevolume.GetPersistentVolumeClaimClass(in.Host)
 	// Of a class that we cannot read, the sign is that the host has not called on its provisioner.
-	waitsForPod := hostClass != "" && target.Class == nil && provisioner == "" || waitsForConsumer(target)
+	waitsForPod := hostClass != "" && target.Class == nil && provisioner == "" || target.WaitsForConsumer()
 	switch {
 	case in.Named != nil:
 		return in.noSuchVolume(plan.Working)
 	case waitsForPod && in.agreedNode() == "":
-		return plan.Idle.Because(plan.WaitForFirstConsumer, "The claim's class makes a disk only once a pod that uses the claim is scheduled.").
+		return plan.Idle.Because(plan.WaitForFirstConsumer, "The claim's class gives it a volume only once a pod that uses the claim is scheduled.").
 			Mend("Make such a pod, without spec.nodeName, which skips the scheduler. A tool that waits for Bound first will time out; in Terraform, set wait_until_bound = false.")
 	case translate.IsForPopulator(in.Host):
 		return in.populatorVerdict()

@@ -145,9 +145,16 @@ func (in *Input) gatherPlacement(v view.View) {
 		name = in.defaultClass(v)
 	}
 	in.Class = class.GatherTarget(v, name)
+	switch {
 	// Once a provisioner may be at work, a match here could cross with the disk that it makes.
-	if mayMatch || in.Named == nil && in.Paired() && !in.hostProvisions() {
+	case mayMatch || in.Named == nil && in.Paired() && !in.hostProvisions():
 		in.Match = match(v, in.Claim, name)
+	case in.Named == nil && in.Paired() && in.agreedNode() == "" && (in.Class.IsOwnAndWaits() || in.Class.IsOfferedAndWaits()):
+		in.Match = matchReserved(v, in.Claim, name)
+	}
+	if found := in.Match.Volume; found != nil && found.Tenant != nil && found.Tenant.Spec.ClaimRef == nil &&
+		storagevolume.PersistentVolumeClaimHasClass(in.Claim) && in.Class.IsOwnAndWaits() && found.LeftToScheduler(in.Claim) {
+		in.Match.Volume, in.Match.Scheduled = nil, found
 	}
 
 	if source := translate.DataSource(&in.Claim.Spec); source != nil && (in.Host == nil || in.Paired()) {

@@ -24,14 +24,16 @@ const (
 // Match is the outcome of looking for an existing volume for a claim that names none.
 type Match struct {
 	Volume *volume.Input
+	// Scheduled stands in for Volume where a scheduler is to choose. It is one of the volumes that fit.
+	Scheduled *volume.Input
 	// Blocked is why the best volume that fits cannot be had.
 	Blocked plan.Verdict
 	// Misfits names some of the volumes that were passed over, each with the field that fails.
 	Misfits []string
 }
 
-// match pairs in the tenant, by Kubernetes' own rules. The host is then told the pair, and never has to find it.
-func match(v view.View, claim *corev1.PersistentVolumeClaim, class string) Match {
+// matchReserved looks for a volume whose claimRef names the claim, as a user or the tenant's scheduler has set it.
+func matchReserved(v view.View, claim *corev1.PersistentVolumeClaim, class string) Match {
 	var m Match
 	key := translate.IdentityOf(claim).Key()
 	for _, reserved := range volume.ReservedFor(v, view.Tenant, key) {
@@ -44,7 +46,13 @@ func match(v view.View, claim *corev1.PersistentVolumeClaim, class string) Match
 			return Match{Volume: &in}
 		}
 	}
-	if translate.DataSource(&claim.Spec) != nil {
+	return m
+}
+
+// match pairs in the tenant, by Kubernetes' own rules. The host is then told the pair, and never has to find it.
+func match(v view.View, claim *corev1.PersistentVolumeClaim, class string) Match {
+	m := matchReserved(v, claim, class)
+	if m.Volume != nil || translate.DataSource(&claim.Spec) != nil {
 		return m // A free volume does not hold the data that was asked for.
 	}
 
@@ -96,7 +104,7 @@ func (m *Match) choose(v view.View, claim *corev1.PersistentVolumeClaim, candida
 		}
 		tried[best.Name] = best
 		in := volume.Gather(v, best.Name)
-		if in.Tenant == nil || in.Tenant.Spec.ClaimRef != nil {
+		if in.Tenant == nil || in.Tenant.Spec.ClaimRef != nil || in.OnOffer {
 			continue
 		}
 		if obstacle := in.Obstacle(claim); obstacle.State == plan.Stuck {

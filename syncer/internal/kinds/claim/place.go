@@ -38,7 +38,12 @@ func (in Input) place() plan.Plan {
 		p.Recheck = !in.Access[view.Class].Read && !storagevolume.PersistentVolumeClaimHasClass(in.Claim)
 		return p
 	}
-	return in.create(plan.Plan{}.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host"), claim, at)
+	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
+	if found := in.Match.Scheduled; found != nil && !found.IsFree() {
+		// A scheduler that saw the claim first would have a new disk provisioned.
+		return p.Saying(plan.Working.Because(plan.Syncing, "Volume %q is not ready on the host yet.", found.Name).Mend("See the events of the volume."))
+	}
+	return in.create(p, claim, at)
 }
 
 func (in Input) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at translate.Placement) plan.Plan {
@@ -161,7 +166,9 @@ func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
 			Mend("Set spec.storageClassName, or choose a default with sync.fromHost.storageClasses.default."))
 	case in.Class.Name == "" && !in.Access[view.Volume].Read && in.Match.Blocked.OK() && source == nil:
 		return translate.OnlyReserved(), plan.Verdict{}
-	case in.Class.Name == "", in.Class.StaticOnly(), !verdict.OK() && (len(in.Match.Misfits) > 0 || !in.Match.Blocked.OK()):
+	case in.Match.Scheduled != nil && !verdict.OK():
+		return translate.Placement{}, verdict
+	case in.Class.Name == "", in.Class.StaticOnly() && in.Match.Scheduled == nil, !verdict.OK() && (len(in.Match.Misfits) > 0 || !in.Match.Blocked.OK()):
 		return translate.Placement{}, in.noVolumeFits(plan.Stuck)
 	case !verdict.OK():
 		return translate.Placement{}, verdict

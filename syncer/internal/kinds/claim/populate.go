@@ -2,8 +2,6 @@ package claim
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -17,14 +15,10 @@ func isPopulated(source *corev1.TypedObjectReference) bool {
 	return source != nil && !isClaim(source) && !isSnapshot(source)
 }
 
-func waitsForConsumer(target class.Target) bool {
-	return target.Class != nil && ptr.Deref(target.Class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
-}
-
 // placeForPopulator makes a host claim ahead of its volume only where the populator waits for a node:
 // the host's scheduler chooses none for a pod whose claim it cannot see.
 func (in Input) placeForPopulator(target class.Target) (translate.Placement, plan.Verdict) {
-	if !in.EditsVolumes() || !waitsForConsumer(target) {
+	if !in.EditsVolumes() || !target.WaitsForConsumer() {
 		return translate.Placement{}, in.populatorVerdict()
 	}
 	return translate.ForPopulator(target.HostName), plan.Verdict{}

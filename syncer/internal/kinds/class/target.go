@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -23,6 +24,23 @@ type Target struct {
 // Provisions reports whether the host may make a new disk for a claim on the class.
 func (t Target) Provisions() bool {
 	return t.Class == nil || t.Class.Provisioner != storagevolume.NotSupportedProvisioner
+}
+
+// WaitsForConsumer reports whether the class is known to bind a claim only once a pod is scheduled.
+func (t Target) WaitsForConsumer() bool { return waitsForConsumer(t.Class) }
+
+func waitsForConsumer(class *storagev1.StorageClass) bool {
+	return class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+}
+
+// IsOwnAndWaits reports whether the tenant made a WaitForFirstConsumer class that is, or will be, on the host.
+func (in Input) IsOwnAndWaits() bool {
+	return in.tenantMade && in.SyncsClasses() && waitsForConsumer(in.Tenant) && in.refusal().OK()
+}
+
+// IsOfferedAndWaits reports whether the name is that of a WaitForFirstConsumer class of the host's.
+func (in Input) IsOfferedAndWaits() bool {
+	return !in.tenantMade && in.Offer != nil && waitsForConsumer(in.Offer.Class)
 }
 
 // Target returns where a claim on this class goes, or why it can go nowhere.

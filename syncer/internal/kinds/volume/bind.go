@@ -35,6 +35,8 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 		return syncing
 	case in.Released() && (!in.reuseAsked() || !in.editable() || in.reclaiming()):
 		return in.releasedVerdict()
+	case in.OnOffer:
+		return plan.Verdict{}
 	case !in.Ours():
 		return plan.Stuck.Because(plan.VolumeMissing, "Volume %q stands for a host volume that the tenant does not have.", in.Name).
 			Mend("Use another volume.")
@@ -42,7 +44,7 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 		return plan.Verdict{}
 	case !in.editable():
 		return in.off().About(Role, in.Name)
-	case !translate.IsReservation(in.Host.Spec.ClaimRef):
+	case !in.isUnclaimed():
 		return syncing
 	}
 	return plan.Verdict{}
@@ -108,7 +110,7 @@ func (in Input) GiveTo(claim *corev1.PersistentVolumeClaim) plan.Plan {
 
 // ReserveFor returns the write that points a host volume of ours at a claim's host claim, which is made next.
 func (in Input) ReserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
-	if in.Host == nil || !translate.IsReservation(in.Host.Spec.ClaimRef) {
+	if !in.isUnclaimed() {
 		return plan.Plan{}
 	}
 	host, record := in.edit()
@@ -132,6 +134,11 @@ func (in Input) TakeFrom(claim *corev1.PersistentVolumeClaim) plan.Plan {
 // IsFree reports whether the host volume has no claimRef, so that any claim of its class may have it.
 func (in Input) IsFree() bool {
 	return in.Host != nil && in.Host.Spec.ClaimRef == nil
+}
+
+// isUnclaimed reports whether the host volume is the tenant's to give to any of its claims.
+func (in Input) isUnclaimed() bool {
+	return in.Made && in.IsFree() || in.Host != nil && translate.IsReservation(in.Host.Spec.ClaimRef)
 }
 
 // IsReservedFor reports whether the host volume's claimRef names a claim's host claim.

@@ -57,6 +57,9 @@ func (in Input) forwardClaimRef() plan.Plan {
 	}
 	host, record := in.edit()
 	switch ref := host.Spec.ClaimRef; {
+	case in.isOpenWanted():
+		host.Spec.ClaimRef = nil
+		return plan.Plan{}.Change(view.Host, in.Host, host, "let the host's scheduler choose the volume")
 	case translate.IsReservation(ref):
 		return plan.Plan{}
 	case in.Released() && (!in.reuseAsked() || in.reclaiming()):

@@ -59,7 +59,7 @@ func (in Input) show() plan.Plan {
 		return plan.Plan{}
 	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeReleased:
 		return in.followPhase() // It was left over under another host namespace, and we keep too little of it to show.
-	case !in.Ours() && (!leftover || in.boundOutside()):
+	case !in.Ours() && !in.showsOffer() && (!leftover || in.boundOutside()):
 		return in.retire()
 	}
 	var earlier translate.Keys

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
@@ -38,6 +39,8 @@ func (in Input) absent() plan.Plan {
 	switch {
 	case !in.Made && !in.Aliased && in.BoundOnHost() && in.servesClaim() && in.Claim.DeletionTimestamp == nil && !in.IsUnpopulated():
 		return in.createCopy()
+	case in.OnOffer && in.Host.Status.Phase == corev1.VolumeAvailable:
+		return in.offer()
 	case !in.Orphaned():
 		return plan.Plan{}
 	}
@@ -68,6 +71,8 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 	in.showAttributes(volume)
 	if volume.Spec.ClaimRef = in.wantedClaimRef(); volume.Spec.ClaimRef == nil {
 		delete(volume.Annotations, storagevolume.AnnBoundByController)
+	} else if in.Tenant.Spec.ClaimRef == nil && in.BoundOnHost() {
+		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnBoundByController, "yes")
 	}
 	agreed := in.agreement(volume, copied)
 	agreed.Policy = agreedPolicy

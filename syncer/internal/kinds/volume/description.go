@@ -70,6 +70,9 @@ func hostPairs(v view.View, obj client.Object) []view.Pair {
 	if pairs := kind.RecordedPair(v, obj); pairs != nil {
 		return pairs
 	}
+	if mayBeOnOffer(v.Env, obj.(*corev1.PersistentVolume)) {
+		return []view.Pair{view.Named(view.Volume, obj.GetName())}
+	}
 	claim := v.Claim(view.Host, translate.Referent(obj.(*corev1.PersistentVolume).Spec.ClaimRef).Key())
 	if claim == nil || claim.Spec.VolumeName != obj.GetName() {
 		return nil

@@ -49,14 +49,6 @@ func (r *replacing) restore(volume *corev1.PersistentVolume) {
 	delete(volume.Annotations, "kubernetes.io/createdby")
 }
 
-// TenantClaimTerms returns the terms under which this package must find a tenant's claim.
-func TenantClaimTerms(claim *corev1.PersistentVolumeClaim) []string {
-	if replacingOn(claim) != nil {
-		return []string{fakeTerm}
-	}
-	return nil
-}
-
 func isFake(volume *corev1.PersistentVolume) bool {
 	return volume != nil && volume.Spec.FlexVolume != nil && translate.IsCopy(volume) && volume.Labels[translate.FakeVolumeLabel] != ""
 }

@@ -56,6 +56,10 @@ type Input struct {
 	Misnamed *view.Misnamed
 	// DiskTaken says that a host volume which is not the tenant's holds the disk that Tenant names.
 	DiskTaken bool
+	// Schedulable says that the host's scheduler can choose this free volume of the tenant's, and Awaited that a claim waits for that.
+	Schedulable, Awaited bool
+	// OnOffer says that the host volume is free, and that the tenant's scheduler may choose it.
+	OnOffer bool
 	// Origin is the host volume whose disk a twin names, while that twin is not on the host yet.
 	Origin *corev1.PersistentVolume
 	// Sharer is set if the host volume is about to be reclaimed, and another one uses its data.
@@ -97,6 +101,7 @@ func Gather(v view.View, name string) Input {
 		}
 	}
 	in.gatherSharer(v)
+	in.gatherScheduling(v)
 	if !v.Access[view.Volume].Read && in.ClaimRecord != nil {
 		in.ClassPolicy = classPolicy(v, in.HostClaim)
 	}

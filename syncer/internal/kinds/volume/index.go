@@ -33,6 +33,17 @@ func handleTerm(volume *corev1.PersistentVolume) string {
 	return "handle " + volume.Spec.CSI.VolumeHandle
 }
 
+// TenantClaimTerms returns the terms under which this package must find a tenant's claim.
+func TenantClaimTerms(env *view.Env, claim *corev1.PersistentVolumeClaim) (terms []string) {
+	if replacingOn(claim) != nil {
+		terms = append(terms, fakeTerm)
+	}
+	if env.SyncsVolumes() && isWaiting(claim) {
+		terms = append(terms, waitingTerm(storagevolume.GetPersistentVolumeClaimClass(claim)))
+	}
+	return terms
+}
+
 func terms(env *view.Env, side view.Side, obj client.Object) (terms []string) {
 	volume := obj.(*corev1.PersistentVolume)
 	switch ref := volume.Spec.ClaimRef; {
