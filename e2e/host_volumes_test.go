@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
@@ -25,6 +26,22 @@ func TestTenantSeesTheRealVolume(t *testing.T) {
 			same("provisioner", b.Volume.Annotations[provisionedBy], copyProvisioner),
 			same("shows the real handle", strings.Contains(b.Volume.String(), b.HostVolume.Spec.CSI.VolumeHandle), false),
 		))
+	})
+}
+
+func TestEditThatCannotReachTheHostIsUndoneOrWarnedOf(t *testing.T) {
+	inShared(t, []setup{plain, underRole}, func(w *world) {
+		volume := w.bind("data").Volume
+		was := volume.Spec.DeepCopy()
+		w.tenant.edit(volume, func() {
+			volume.Spec.Capacity, volume.Spec.AccessModes = manifest.Storage("9Gi"), []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}
+		})
+		w.tenant.awaitState(volume, func() error { return same("the spec", &volume.Spec, was) })
+
+		w.tenant.edit(volume, func() { volume.Spec.MountOptions = []string{"noatime"} })
+		w.tenant.awaitEvent(volume, corev1.EventTypeWarning, "spec.mountOptions")
+		w.tenant.edit(volume, func() { volume.Spec.MountOptions, volume.Spec.NodeAffinity = nil, provisioner.NodeAffinity("node-a") })
+		w.tenant.awaitEvent(volume, corev1.EventTypeWarning, "spec.nodeAffinity")
 	})
 }
 

@@ -1,15 +1,13 @@
 package translate
 
 import (
-	"strings"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 )
 
 // IsTwin reports whether the tenant made a volume on the opaque handle of a copy, to name that copy's disk again.
 func IsTwin(volume *corev1.PersistentVolume) bool {
-	return volume.Spec.CSI != nil && strings.HasPrefix(volume.Spec.CSI.VolumeHandle, opaqueHandlePrefix) && !IsCopy(volume)
+	return HasOpaqueHandle(volume) && !IsCopy(volume)
 }
 
 // CheckTwin returns a *RefusalError if a twin may not be put on the host beside origin, the host volume behind its handle.

@@ -19,11 +19,15 @@ func opaqueHandle(of string) string {
 	return opaqueHandlePrefix + digest(of)[:32]
 }
 
+// HasOpaqueHandle reports whether a tenant's volume has a handle that we made up: it is a copy, or a twin of one.
+func HasOpaqueHandle(volume *corev1.PersistentVolume) bool {
+	return volume.Spec.CSI != nil && strings.HasPrefix(volume.Spec.CSI.VolumeHandle, opaqueHandlePrefix)
+}
+
 // IsCopy reports whether a tenant's volume only stands for a host volume. It is never exported.
 // The test is on the source, which is frozen, and which a user's own volume cannot pick up along with some metadata.
 func IsCopy(volume *corev1.PersistentVolume) bool {
-	csi := volume.Spec.CSI
-	if csi != nil && strings.HasPrefix(csi.VolumeHandle, opaqueHandlePrefix) {
+	if csi := volume.Spec.CSI; HasOpaqueHandle(volume) {
 		return csi.VolumeHandle == opaqueHandle(cmp.Or(csi.VolumeAttributes[hostVolumeAttribute], volume.Name))
 	}
 	return isVClustersCopy(volume)

@@ -1,7 +1,10 @@
 package volume
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -72,6 +75,21 @@ func (in Input) show() plan.Plan {
 		return p
 	}
 	return in.replaceFake().Saying(p.Verdict)
+}
+
+// unappliedVerdict warns of a field that the tenant has set on a volume whose disk the host made, and that the host ignores.
+func (in Input) unappliedVerdict() plan.Verdict {
+	if !translate.HasOpaqueHandle(in.Tenant) || in.Host == nil && in.HostClaim == nil {
+		return plan.Verdict{}
+	}
+	const cause = "The volume's %s does not reach the host, which decides how and where this disk is mounted."
+	switch spec, host := in.Tenant.Spec, in.source().Spec; {
+	case len(spec.MountOptions) > 0 && !slices.Equal(spec.MountOptions, host.MountOptions):
+		return plan.Stuck.Because(plan.NotSupported, cause, "spec.mountOptions").Mend("Remove it, and set mountOptions in a class for new claims.")
+	case spec.NodeAffinity != nil && !equality.Semantic.DeepEqual(spec.NodeAffinity, host.NodeAffinity):
+		return plan.Stuck.Because(plan.NotSupported, cause, "spec.nodeAffinity").Mend("Place the pod with its own affinity, or have the host's administrator set the same on volume %q.", in.HostName)
+	}
+	return plan.Verdict{}
 }
 
 // retire removes a copy whose host volume has gone, or is no longer the tenant's.

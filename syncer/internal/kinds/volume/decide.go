@@ -89,7 +89,7 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 	if p = p.Change(view.Tenant, in.Tenant, volume, "follow the host's volume").Noting(in.undone(volume)); p.HasWrites() {
 		return p
 	}
-	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.forcedVerdict(), in.policyVerdict(), in.terminatingVerdict()))
+	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.forcedVerdict(), in.policyVerdict(), in.terminatingVerdict(), in.unappliedVerdict()))
 }
 
 // showAttributes copies the attributes class that the host has applied, to a tenant that would not drop it.
