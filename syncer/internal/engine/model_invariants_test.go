@@ -55,9 +55,14 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 	if w.Verb == plan.Delete && (!asked || inUse(m.pods, claim) && !held) {
 		return fmt.Errorf("host claim %s was deleted unasked", host.Name)
 	}
-	if (now == nil || now.DeletionTimestamp != nil) && !held && asked && !inUse(m.pods, claim) {
-		m.dismissed.Insert(host.UID)
+	wasHeld := host.DeletionTimestamp != nil && slices.Contains(host.Finalizers, translate.Finalizer)
+	if held || w.Verb != plan.Delete && !wasHeld {
+		return nil
 	}
+	if volume := m.volume(view.Host, host.Spec.VolumeName); (!asked || inUse(m.pods, claim)) && volume != nil && volume.Spec.PersistentVolumeReclaimPolicy != retain {
+		return fmt.Errorf("host claim %s was let go before the tenant's, and its disk is not retained", host.Name)
+	}
+	m.dismissed.Insert(host.UID)
 	return nil
 }
 

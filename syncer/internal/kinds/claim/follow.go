@@ -96,10 +96,12 @@ func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	}
 	nameVolume(claim, in.Disk.Name)
 	markBindCompleted(claim)
-	if !in.Disk.Remembers(claim) {
-		marks.MarkBound(claim)
-	} else if !marks.WasBound(claim, in.Disk.Tenant) {
+	switch {
+	case marks.WasBound(claim, in.Disk.Tenant):
+	case in.Disk.Remembers(claim):
 		return plan.Say(in.awaitingVolume())
+	default:
+		marks.MarkBound(claim)
 	}
 	// This write goes side by side with the one that makes the volume say Bound. Only the status waits for that.
 	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, why)
