@@ -7,6 +7,8 @@ set -euo pipefail
 . e2e/node/lib.sh
 # shellcheck source=e2e/node/tenant.sh
 . e2e/node/tenant.sh
+# shellcheck source=e2e/csi/driver.sh
+. e2e/csi/driver.sh
 # shellcheck source=e2e/velero/storage.sh
 . e2e/velero/storage.sh
 # shellcheck source=e2e/velero/velero.sh

@@ -20,6 +20,8 @@ func (controller) ControllerGetCapabilities(context.Context, *csi.ControllerGetC
 	return &csi.ControllerGetCapabilitiesResponse{Capabilities: []*csi.ControllerServiceCapability{
 		capability(csi.ControllerServiceCapability_RPC_CREATE_DELETE_VOLUME),
 		capability(csi.ControllerServiceCapability_RPC_CREATE_DELETE_SNAPSHOT),
+		capability(csi.ControllerServiceCapability_RPC_CLONE_VOLUME),
+		capability(csi.ControllerServiceCapability_RPC_EXPAND_VOLUME),
 	}}, nil
 }
 
@@ -30,9 +32,12 @@ func capability(rpc csi.ControllerServiceCapability_RPC_Type) *csi.ControllerSer
 func (c controller) CreateVolume(_ context.Context, request *csi.CreateVolumeRequest) (*csi.CreateVolumeResponse, error) {
 	disk := filepath.Join(c.disks, request.Name)
 	var err error
-	if snapshot := request.GetVolumeContentSource().GetSnapshot(); snapshot != nil {
-		err = copyOnce(disk, filepath.Join(c.snapshots, snapshot.SnapshotId))
-	} else {
+	switch source := request.GetVolumeContentSource(); {
+	case source.GetSnapshot() != nil:
+		err = copyOnce(disk, filepath.Join(c.snapshots, source.GetSnapshot().SnapshotId))
+	case source.GetVolume() != nil:
+		err = copyOnce(disk, filepath.Join(c.disks, source.GetVolume().VolumeId))
+	default:
 		err = os.MkdirAll(disk, 0o755)
 	}
 	if err != nil {
@@ -47,6 +52,11 @@ func (c controller) CreateVolume(_ context.Context, request *csi.CreateVolumeReq
 
 func (c controller) DeleteVolume(_ context.Context, request *csi.DeleteVolumeRequest) (*csi.DeleteVolumeResponse, error) {
 	return &csi.DeleteVolumeResponse{}, removeFrom(c.disks, request.VolumeId)
+}
+
+// ControllerExpandVolume has nothing to do to a directory. It leaves a step to the node, as drivers of real disks do.
+func (controller) ControllerExpandVolume(_ context.Context, request *csi.ControllerExpandVolumeRequest) (*csi.ControllerExpandVolumeResponse, error) {
+	return &csi.ControllerExpandVolumeResponse{CapacityBytes: request.GetCapacityRange().GetRequiredBytes(), NodeExpansionRequired: true}, nil
 }
 
 func (c controller) CreateSnapshot(_ context.Context, request *csi.CreateSnapshotRequest) (*csi.CreateSnapshotResponse, error) {
