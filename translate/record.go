@@ -53,8 +53,8 @@ type Record struct {
 	// Kept is set on a claim or snapshot that outlived the tenant's on purpose. Only recover gives it back.
 	Kept bool `json:"kept,omitempty"`
 
-	// ClassPolicy is the deletion policy of a snapshot's class, where that is the tenant's own, until the host has a content to set it on.
-	ClassPolicy snapshotv1.DeletionPolicy `json:"classPolicy,omitempty"`
+	// PendingPolicy is a deletion policy that the tenant has asked for, by its own class or by an edit, until the host's content has it.
+	PendingPolicy snapshotv1.DeletionPolicy `json:"pendingPolicy,omitempty"`
 	// ModeChange is set on a snapshot whose host content allows a change of volume mode because the tenant asked.
 	ModeChange bool `json:"modeChange,omitempty"`
 

@@ -21,7 +21,7 @@ func (t Translator) HostSnapshot(snapshot *snapshotv1.VolumeSnapshot, class *str
 			VolumeSnapshotClassName: class,
 		},
 	}
-	record := Record{Snapshot: &snapshot.Spec, ClassPolicy: policy}
+	record := Record{Snapshot: &snapshot.Spec, PendingPolicy: policy}
 	record.Follow(host, snapshot)
 	t.Store(host, record)
 	return host.DeepCopy()

@@ -5,7 +5,9 @@ import (
 	"log"
 	"strings"
 	"testing"
+	"testing/synctest"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 
@@ -105,4 +107,26 @@ func TestModelCatchesBrokenRules(t *testing.T) {
 			t.Errorf("no run said %q", test.want)
 		})
 	}
+}
+
+// A request takes two writes, to the record and to the host's content.
+func TestSnapshotPolicyOutlastsACrashBetweenItsWrites(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newModel(setup{Reach: "sync"}, kinds.Table())
+		defer func() { m.stop() }()
+		if err := m.play([]action{{Name: "take a snapshot"}}); err != nil {
+			t.Fatal(err)
+		}
+		for _, policy := range []snapshotv1.DeletionPolicy{retainSnapshot, deleteSnapshot} {
+			edit(&m.api, view.Tenant, m.contents(view.Tenant)[0], func(content *snapshotv1.VolumeSnapshotContent) { content.Spec.DeletionPolicy = policy })
+			m.refresh(everything)
+			m.writesLeft = 1
+			m.work(func(int) int { return 0 })
+			m.restart()
+			m.settle(false)
+			if got := m.contents(view.Host)[0].Spec.DeletionPolicy; got != policy || m.violation != nil {
+				t.Errorf("the host's content says %s, want %s: %v", got, policy, m.violation)
+			}
+		}
+	})
 }

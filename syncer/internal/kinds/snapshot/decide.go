@@ -125,7 +125,7 @@ func (in Input) followed() *snapshotv1.VolumeSnapshot {
 		record.Snapshot = &in.Snapshot.Spec
 	}
 	if in.Paired() && in.knowsHostContent() {
-		record.ClassPolicy = "" // It has been applied, or cannot be. From now on the tenant's content speaks.
+		record.PendingPolicy = "" // It has been applied, or cannot be. From now on the tenant's content speaks.
 	}
 	in.Names.Store(host, record)
 	return host

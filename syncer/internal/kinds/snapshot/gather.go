@@ -39,6 +39,8 @@ type Input struct {
 	// HostContent and Class are also nil where we may not read them.
 	HostContent *snapshotv1.VolumeSnapshotContent
 	Class       *snapshotv1.VolumeSnapshotClass
+	// PolicyForced says that the host has undone the deletion policy that we last wrote to HostContent.
+	PolicyForced bool
 	// Imports are the contents that the tenant made on Host's handle.
 	Imports []*snapshotv1.VolumeSnapshotContent
 
@@ -76,6 +78,7 @@ func gatherHost(v view.View, key types.NamespacedName) Input {
 		in.Imports = view.Find[*snapshotv1.VolumeSnapshotContent](v, view.Tenant, ContentKind, translate.SnapshotHandle(in.Host))
 		if content := contentNamed(v, view.Host, in.hostContentName()); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Host.UID {
 			in.HostContent = content
+			in.PolicyForced = slices.ContainsFunc(v.Overrides(view.RefTo(view.Host, content)), func(o view.Override) bool { return o.Path == "spec.deletionPolicy" })
 		}
 	}
 	return in

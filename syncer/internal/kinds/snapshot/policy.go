@@ -56,10 +56,22 @@ func (in Input) asked() snapshotv1.DeletionPolicy {
 	if in.contentVanished() && in.policy() != retain {
 		return retain
 	}
-	if asked := in.askedBy(in.Content); asked != "" || !in.knowsHostContent() || in.Record.ClassPolicy == in.policy() {
+	if asked := in.askedBy(in.Content); asked != "" || !in.isPolicyPending() {
 		return asked
 	}
-	return in.Record.ClassPolicy
+	return in.Record.PendingPolicy
+}
+
+// isPolicyPending reports whether the record holds a request that has yet to be served, and that still stands.
+func (in Input) isPolicyPending() bool {
+	switch pending := in.Record.PendingPolicy; {
+	case !in.knowsHostContent(), pending == deletion && (in.PolicyForced || in.Content != nil && in.Content.Spec.DeletionPolicy == retain):
+		return false
+	case in.mayPatchContent() && !in.PolicyForced && in.HostContent.Spec.DeletionPolicy != pending:
+		return true
+	default:
+		return in.policy() != pending
+	}
 }
 
 // askedBy returns what an edit of a content that we show asks for, or "".
@@ -109,8 +121,11 @@ func (in Input) forwardPolicy() plan.Plan {
 		return plan.Plan{}
 	}
 	record := *in.Record
-	record.Retain, record.ClassPolicy = asked == retain, ""
-	record.Revision++
+	// The request stays in the record until it is served: the write to the content may fail.
+	if record.PendingPolicy != asked || record.Retain != (asked == retain) {
+		record.Retain, record.PendingPolicy = asked == retain, asked
+		record.Revision++
+	}
 	p := plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note whether the tenant wants the snapshot retained")
 	if in.contentVanished() {
 		p = p.Noting(plan.Stuck.Because(plan.KeptOnHost, "The snapshot's content was removed without the syncer seeing its deletionPolicy, so that is taken to be Retain.").
@@ -129,7 +144,7 @@ func (in Input) setHostPolicy(p plan.Plan, policy snapshotv1.DeletionPolicy) pla
 		return p
 	}
 	content := in.HostContent.DeepCopy()
-	if content.Spec.DeletionPolicy = policy; policy == deletion && content.DeletionTimestamp == nil {
+	if content.Spec.DeletionPolicy = policy; policy == deletion && content.DeletionTimestamp == nil && !in.PolicyForced {
 		controllerutil.RemoveFinalizer(content, contentProtection)
 	}
 	return p.Change(view.Host, in.HostContent, content, "the tenant asked for "+string(policy))
