@@ -73,7 +73,7 @@ func stories() map[string]func(diff.Script) []diff.Call {
 		},
 		"a volume is pointed away and back": func(s diff.Script) []diff.Call {
 			disk := diff.DiskOf("data")
-			return []diff.Call{s.MakeClaim("data"), s.SetClaimRef(disk, "other"), s.SetClaimRef(disk, ""), diff.Delete(s.Claim("data"))}
+			return []diff.Call{s.MakeClaim("data"), s.SetClaimRef(disk, "other"), s.SetClaimRef(disk, "data"), diff.Delete(s.Claim("data"))}
 		},
 		"a class comes after its claim": func(s diff.Script) []diff.Call {
 			return []diff.Call{
@@ -119,7 +119,7 @@ func (w *world) compareWith(plainCluster *lab.Plane) comparison {
 func (c comparison) play(calls ...diff.Call) (state diff.State) {
 	c.t.Helper()
 	for _, call := range calls {
-		c.t.Log(call.Name)
+		c.t.Logf("%s: %s", c.script.Namespace, call.Name)
 		onPlain, inTenant := call.Do(c.t.Context(), c.plain), call.Do(c.t.Context(), c.tenant)
 		if (onPlain == nil) != (inTenant == nil) || apierrors.ReasonForError(onPlain) != apierrors.ReasonForError(inTenant) {
 			c.t.Fatalf("the plain cluster answered %v, and the tenant %v", onPlain, inTenant)

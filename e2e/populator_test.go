@@ -94,6 +94,7 @@ func TestPopulatedClaimIsNeverBoundToAnEmptyDisk(t *testing.T) {
 		hostClaim := w.awaitHostClaim(claim)
 		empty := manifest.HostPathVolume("pvc-"+string(hostClaim.UID), lab.LocalClass, "/"+w.unique("empty"))
 		metav1.SetMetaDataAnnotation(&empty.ObjectMeta, provisionedBy, provisioner.Name)
+		empty.Spec.AccessModes = claim.Spec.AccessModes
 		empty.Spec.ClaimRef = &corev1.ObjectReference{Namespace: hostClaim.Namespace, Name: hostClaim.Name, UID: hostClaim.UID}
 		w.host.create(empty)
 

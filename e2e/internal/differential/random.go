@@ -33,7 +33,10 @@ func NewDealer(script Script, nodes []string, seed uint64) *Dealer {
 
 // Opening makes the classes that the calls use.
 func (d *Dealer) Opening() []Call {
+	kept := manifest.Class(d.Own("kept"), provisioner.Name)
+	kept.ReclaimPolicy = new(corev1.PersistentVolumeReclaimRetain)
 	return []Call{
+		create(kept),
 		d.MakeClass("manual", manifest.NoProvisioner, storagev1.VolumeBindingImmediate),
 		d.MakeClass("late", manifest.NoProvisioner, storagev1.VolumeBindingWaitForFirstConsumer),
 	}
@@ -69,7 +72,7 @@ func (d *Dealer) newName(kind string) string { return fmt.Sprint(kind, d.dealt) 
 
 func (d *Dealer) makeClaim() *Call {
 	options := []manifest.ClaimOption{manifest.OfSize(oneOf(d, "100Mi", "1Gi", "2Gi"))}
-	class := oneOf(d, "", lab.RetainClass, lab.LocalClass, d.Own("gold"), d.Own("manual"), d.Own("late"))
+	class := oneOf(d, "", lab.RetainClass, lab.LocalClass, d.Own("gold"), d.Own("kept"), d.Own("kept"), d.Own("manual"), d.Own("late"))
 	if class != "" {
 		options = append(options, manifest.OfClass(class))
 	} else {
@@ -195,10 +198,11 @@ func (d *Dealer) flipPolicy() *Call {
 	return new(SetPolicy(volume.Name, corev1.PersistentVolumeReclaimRetain))
 }
 
+// freeVolume keeps to the script's own classes: a claim of another script would take a volume of the host's.
 func (d *Dealer) freeVolume() *Call {
 	volume := anyOf(d, d.state.Volumes, func(v *corev1.PersistentVolume) bool {
 		class := v.Spec.StorageClassName
-		return v.Status.Phase == corev1.VolumeReleased && d.pendingOn(class) < 2 && (!isProvisioned(v) || !waitsForPod(d.state.Classes[class]))
+		return v.Status.Phase == corev1.VolumeReleased && d.pendingOn(class) < 2 && strings.HasSuffix(class, d.Namespace)
 	})
 	if volume == nil {
 		return nil

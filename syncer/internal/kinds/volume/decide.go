@@ -69,9 +69,11 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 	var agreedPolicy corev1.PersistentVolumeReclaimPolicy
 	volume.Spec.PersistentVolumeReclaimPolicy, agreedPolicy = in.policies()
 	in.showAttributes(volume)
-	if volume.Spec.ClaimRef = in.wantedClaimRef(); volume.Spec.ClaimRef == nil {
+	volume.Spec.ClaimRef = in.wantedClaimRef()
+	switch wasFree, isFree := in.Tenant.Spec.ClaimRef == nil, volume.Spec.ClaimRef == nil; {
+	case isFree && !wasFree:
 		delete(volume.Annotations, storagevolume.AnnBoundByController)
-	} else if in.Tenant.Spec.ClaimRef == nil && in.BoundOnHost() {
+	case wasFree && !isFree && in.BoundOnHost():
 		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnBoundByController, "yes")
 	}
 	agreed := in.agreement(volume, copied)
