@@ -50,6 +50,9 @@ func (w *world) populate(claim *corev1.PersistentVolumeClaim, options ...manifes
 	w.await(w.tenant.inPhase(helper.Claim, corev1.ClaimLost))
 	w.tenant.remove(helper.Claim)
 
+	if w.setup.has(withBinder) {
+		w.host.awaitVolume(w.awaitHostClaim(claim)) // The populator made the pair, so a binder does not wait for the host.
+	}
 	b := w.awaitBound(claim)
 	w.must(errors.Join(w.hasData(b, helper)(w.t.Context()), w.notRefused(claim, volume)(w.t.Context())))
 	w.await(w.host.reclaims(b.HostVolume, corev1.PersistentVolumeReclaimDelete))
