@@ -14,7 +14,7 @@ with_kubernetes = KUBE_BIN=$$(e2e/tools/install.sh kubernetes) && export KUBE_BI
 with_old_kubernetes = OLD_KUBE_BIN=$$(KUBE_BIN=$$OLD_KUBE_BIN KUBE_VERSION=1.25.3 e2e/tools/install.sh kubernetes) && export OLD_KUBE_BIN &&
 with_helm = HELM_BIN=$$(e2e/tools/install.sh helm) && export HELM_BIN &&
 
-.PHONY: build test test-long lint demo playground soak bench
+.PHONY: build test test-long test-newest lint demo playground soak bench
 
 build:
 	go build -o bin/volbridge ./cmd/volbridge
@@ -45,8 +45,12 @@ test-without-race:
 test-long:
 	$(with_kubernetes) $(with_old_kubernetes) $(go_test) -race -run '^TestLong_' ./e2e ./e2e/internal/lab $(TESTFLAGS)
 
+# The e2e tests, the long ones too, on the newest Kubernetes that we support. conda-forge does not have that.
+test-newest:
+	KUBE_BIN=$$(e2e/conformance/servers.sh) && export KUBE_BIN && $(MAKE) test test-long PACKAGES=./e2e
+
 # The image is an OCI archive, and goes to a registry only with `make push`.
-.PHONY: image push dist test-node test-velero always
+.PHONY: image push dist test-node test-velero conformance always
 image push: $(ARCHES:%=dist/linux-%/volbridge)
 	go run ./e2e/tools/image -name '$(IMAGE)' -version '$(VERSION)' -output dist/image.tar $(if $(filter push,$@),-push) \
 		$(foreach arch,$(ARCHES),$(arch)=dist/linux-$(arch)/volbridge)
@@ -76,6 +80,10 @@ test-velero:
 	e2e/node/node.sh --check
 	$(MAKE) image IMAGE=localhost/volbridge:dev ARCHES=$$(go env GOHOSTARCH)
 	e2e/velero/run.sh
+
+# docs/conformance.md describes it and its variables.
+conformance:
+	e2e/conformance/run.sh $(TESTFLAGS)
 
 lint:
 	go vet ./...

@@ -72,6 +72,7 @@ start_runtime() {
 	daemon containerd --config "$state/containerd.toml"
 	local shell=$state/shell
 	mkdir -p "$shell/bin"
+	mkdir -m 1777 "$shell/tmp"
 	cp "$(command -v busybox)" "$shell/bin"
 	busybox --list | grep -vx busybox | xargs -I{} ln -sf busybox "$shell/bin/{}"
 	await ctr version
@@ -86,7 +87,7 @@ start_control_plane() {
 	daemon etcd --data-dir=/run/etcd --listen-client-urls=http://127.0.0.1:2379 --advertise-client-urls=http://127.0.0.1:2379 \
 		--listen-peer-urls=http://127.0.0.1:2380
 	daemon kube-apiserver --etcd-servers=http://127.0.0.1:2379 --advertise-address="$node_ip" --service-cluster-ip-range=$services \
-		--authorization-mode=RBAC --client-ca-file="$pki/ca.crt" --tls-cert-file="$pki/server.crt" --tls-private-key-file="$pki/server.key" \
+		--allow-privileged --authorization-mode=RBAC --client-ca-file="$pki/ca.crt" --tls-cert-file="$pki/server.crt" --tls-private-key-file="$pki/server.key" \
 		--service-account-issuer=node --service-account-key-file="$pki/token.key" --service-account-signing-key-file="$pki/token.key" \
 		--kubelet-client-certificate="$pki/admin.crt" --kubelet-client-key="$pki/admin.key" --kubelet-preferred-address-types=InternalIP
 	await kubectl get --raw /readyz

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
@@ -30,6 +33,9 @@ func capability(rpc csi.ControllerServiceCapability_RPC_Type) *csi.ControllerSer
 }
 
 func (c controller) CreateVolume(_ context.Context, request *csi.CreateVolumeRequest) (*csi.CreateVolumeResponse, error) {
+	if slices.ContainsFunc(request.VolumeCapabilities, func(wanted *csi.VolumeCapability) bool { return wanted.GetBlock() != nil }) {
+		return nil, status.Error(codes.InvalidArgument, "a directory cannot be a block device")
+	}
 	disk := filepath.Join(c.disks, request.Name)
 	var err error
 	switch source := request.GetVolumeContentSource(); {

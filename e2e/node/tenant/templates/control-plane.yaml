@@ -32,9 +32,9 @@ spec:
                 kubectl --kubeconfig=/pki/kubeconfig get --raw /readyz && break
                 sleep 1
               done && kube-controller-manager --kubeconfig=/pki/kubeconfig --leader-elect=false --secure-port=0 \
-                --controllers=pvc-protection,pv-protection,namespace,garbagecollector &
+                --controllers=pvc-protection,pv-protection,namespace,garbagecollector,ephemeral-volume,serviceaccount,root-ca-cert-publisher &
               exec kube-apiserver --secure-port=8443 --etcd-servers=http://127.0.0.1:2379 --authorization-mode=RBAC \
-                --service-cluster-ip-range=10.253.0.0/24 --client-ca-file=/pki/ca.crt \
+                --allow-privileged --service-cluster-ip-range=10.253.0.0/24 --client-ca-file=/pki/ca.crt \
                 --tls-cert-file=/pki/server.crt --tls-private-key-file=/pki/server.key --service-account-issuer=tenant \
                 --service-account-key-file=/pki/token.key --service-account-signing-key-file=/pki/token.key
           readinessProbe:
