@@ -17,8 +17,8 @@ import (
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
-// A tenant from 1.30 has validating policies, and one from 1.36 mutating ones. A restart with the latter's beta
-// lets one plane serve for both.
+// A tenant from 1.30 has validating policies, and one from 1.36 mutating ones, which need no webhook. On a release
+// between the two, a restart with the latter's beta lets one plane serve for both.
 func TestWinsAgainstVClustersStandIns(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, volumeSync, theSuite.host)
@@ -47,16 +47,18 @@ func TestWinsAgainstVClustersStandIns(t *testing.T) {
 		return errors.Join(err, same("writes to the policy", len(writes), 1))
 	})
 
-	hook := &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "volbridge"}}
-	w.tenant.remove(hook)
-	w.tenant.awaitExists(hook)
+	if w.tenant.minor() < 36 {
+		hook := &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "volbridge"}}
+		w.tenant.remove(hook)
+		w.tenant.awaitExists(hook)
 
-	w.stop()
-	w.await(w.refusesVolumes("Give it the label " + lab.ShieldLabel))
-	w.tenant.create(w.labelledByHand())
+		w.stop()
+		w.await(w.refusesVolumes("Give it the label " + lab.ShieldLabel))
+		w.tenant.create(w.labelledByHand())
 
-	w.must(w.tenant.ServeMutatingPolicies(t.Context()))
-	w.startWithAdmission()
+		w.must(w.tenant.ServeMutatingPolicies(t.Context()))
+		w.startWithAdmission()
+	}
 	w.stop()
 	w.await(w.labelsVolumes)
 

@@ -145,6 +145,11 @@ func (w *world) bindOnHost(claim *corev1.PersistentVolumeClaim) *corev1.Persiste
 	w.t.Helper()
 	w.host.create(claim)
 	w.host.awaitVolume(claim)
+	if w.host.minor() >= 37 { // The host's last write to the claim is yet to come.
+		w.host.awaitState(claim, func() error {
+			return same("it says Unused", condition(claim, corev1.PersistentVolumeClaimUnused) != nil, true)
+		})
+	}
 	return claim
 }
 
@@ -169,7 +174,7 @@ func (w *world) awaitCapacity(b lab.Binding, size string) {
 	w.tenant.awaitState(b.Claim, func() error {
 		return errors.Join(
 			same("capacity", b.Claim.Status.Capacity, want),
-			same("conditions", b.Claim.Status.Conditions, nil),
+			same("conditions", manifest.Conditions(b.Claim), nil),
 			same("resize status", b.Claim.Status.AllocatedResourceStatuses, nil),
 		)
 	})

@@ -56,7 +56,11 @@ func TestOptionalKinds(t *testing.T) {
 	})
 	t.Run("furnished", func(t *testing.T) {
 		t.Parallel()
-		w := idleWorld(t, withBinder|betaAttributes, host)
+		furnished := withBinder
+		if bare.in(t).host.minor() < 37 { // That release dropped the beta API.
+			furnished |= betaAttributes
+		}
+		w := idleWorld(t, furnished, host)
 		crdsAreAsInstalled := w.installOwnSnapshotCRDs()
 		w.run("kinds that are off", kindsThatAreOffCostNoRequest)
 		w.run("same names", sameNamesRestoreOnlyInPlace)

@@ -57,7 +57,7 @@ func TestOperatorsConditionOutlastsAResize(t *testing.T) {
 		w.tenant.awaitState(b.Claim, func() error {
 			return errors.Join(
 				same("capacity", b.Claim.Status.Capacity, manifest.Storage("2Gi")),
-				same("conditions", b.Claim.Status.Conditions, []corev1.PersistentVolumeClaimCondition{checked}),
+				same("conditions", manifest.Conditions(b.Claim), []corev1.PersistentVolumeClaimCondition{checked}),
 			)
 		})
 	})

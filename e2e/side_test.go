@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
@@ -99,6 +102,18 @@ func (s side) kept(objects ...client.Object) func(context.Context) error {
 		}
 		return nil
 	}
+}
+
+// minor returns the cluster's Kubernetes minor version.
+func (s side) minor() int {
+	s.t.Helper()
+	config, err := s.Admin.RESTConfig()
+	s.must(err)
+	version, err := discovery.NewDiscoveryClientForConfigOrDie(config).ServerVersion()
+	s.must(err)
+	minor, err := strconv.Atoi(strings.TrimSuffix(version.Minor, "+"))
+	s.must(err)
+	return minor
 }
 
 // untouched checks that the object has not been written to since it was read.

@@ -34,7 +34,7 @@ func hurried() pace {
 			// It serves flow control alone. With an older etcd, it polls for three seconds a minute for each resource, and fails.
 			"SizeBasedListCostEstimate",
 			// These work in the background, for clusters with several API servers and for metrics.
-			"APIServerIdentity", "DetectCacheInconsistency",
+			"APIServerIdentity", "UnknownVersionInteroperabilityProxy", "DetectCacheInconsistency",
 		},
 		// Each tick wakes an idle etcd. What it has yet to commit is in its write-ahead log.
 		etcdFlags:   []string{"--heartbeat-interval=200", "--backend-batch-interval=1s"},

@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -21,6 +23,13 @@ func Claim(namespace, name string, options ...ClaimOption) *corev1.PersistentVol
 		option(claim)
 	}
 	return claim
+}
+
+// Conditions returns a claim's conditions but Unused, which Kubernetes keeps on every claim from 1.37.
+func Conditions(claim *corev1.PersistentVolumeClaim) []corev1.PersistentVolumeClaimCondition {
+	return slices.DeleteFunc(slices.Clone(claim.Status.Conditions), func(c corev1.PersistentVolumeClaimCondition) bool {
+		return c.Type == corev1.PersistentVolumeClaimUnused
+	})
 }
 
 // OfClass names a class. The empty name means none.

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 const (
@@ -57,7 +58,7 @@ func (w *Workload) awaitBound(ctx context.Context, c *claim) error {
 			return err
 		}
 		has, want := now.Claim.Status.Capacity.Storage(), c.manifest.Spec.Resources.Requests.Storage()
-		if !has.Equal(*want) || len(now.Claim.Status.Conditions) > 0 {
+		if !has.Equal(*want) || len(manifest.Conditions(now.Claim)) > 0 {
 			return fmt.Errorf("it has %s of %s, and the conditions %+v", has, want, now.Claim.Status.Conditions)
 		}
 		return nil

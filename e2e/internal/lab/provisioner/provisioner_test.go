@@ -48,7 +48,7 @@ func TestLifeOfADisk(t *testing.T) {
 	must(host.Disks.WriteFile(claim.Spec.VolumeName, "file", "text"))
 
 	change(manifest.OfSize("200Gi"))
-	await("failing to grow", claim, func() bool { return len(claim.Status.Conditions) > 0 })
+	await("failing to grow", claim, func() bool { return len(manifest.Conditions(claim)) > 0 })
 	change(manifest.OfSize("2Gi"))
 	await("grown", claim, func() bool { return claim.Status.Capacity.Storage().String() == "2Gi" })
 

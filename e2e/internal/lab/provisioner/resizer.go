@@ -3,6 +3,7 @@ package provisioner
 import (
 	"context"
 	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -61,28 +62,32 @@ func (r resizer) grow(ctx context.Context, claim *corev1.PersistentVolumeClaim, 
 	}
 	claim.Status.Capacity = volume.Spec.Capacity
 	claim.Status.AllocatedResourceStatuses = nil
-	claim.Status.Conditions = nil
+	claim.Status.Conditions = slices.DeleteFunc(claim.Status.Conditions, isResizeError)
 	return r.writeStatus(ctx, claim)
 }
 
 func (r resizer) refuse(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
-	if len(claim.Status.Conditions) > 0 {
+	if slices.ContainsFunc(claim.Status.Conditions, isResizeError) {
 		return nil
 	}
 	claim.Status.AllocatedResourceStatuses = map[corev1.ResourceName]corev1.ClaimResourceStatus{
 		corev1.ResourceStorage: corev1.PersistentVolumeClaimControllerResizeInfeasible,
 	}
-	claim.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{
+	claim.Status.Conditions = append(claim.Status.Conditions, corev1.PersistentVolumeClaimCondition{
 		Type:               corev1.PersistentVolumeClaimControllerResizeError,
 		Status:             corev1.ConditionTrue,
 		LastTransitionTime: metav1.Now(),
 		Message:            TooLargeMessage,
-	}}
+	})
 	if err := r.writeStatus(ctx, claim); err != nil {
 		return err
 	}
 	r.events.Event(claim, corev1.EventTypeWarning, "VolumeResizeFailed", TooLargeMessage)
 	return nil
+}
+
+func isResizeError(condition corev1.PersistentVolumeClaimCondition) bool {
+	return condition.Type == corev1.PersistentVolumeClaimControllerResizeError
 }
 
 func (r resizer) writeStatus(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
