@@ -64,8 +64,12 @@ func (in contentInput) Decide() plan.Plan {
 	case marks.AgreedOn(in.Content) == nil && !plan.HasFinalizer(in.Content):
 		return plan.Plan{} // A controller in the tenant made it, for a snapshot that has yet to reach the host.
 	}
-	// That controller puts on a finalizer which only a driver's sidecar takes off, and the tenant has none.
-	return letGo(plan.Confirmed(), in.Content, "let the content go").Delete(view.Tenant, in.Content, "the host no longer has the content's snapshot")
+	// That controller puts on a finalizer which only a driver's sidecar takes off, and the tenant has none. Until the
+	// content is being deleted it would put that back, and each time make our deletion conflict.
+	if deleted {
+		return letGo(plan.Confirmed(), in.Content, "let the content go")
+	}
+	return plan.Confirmed().RemoveFinalizer(in.Content, "let the content go").Delete(view.Tenant, in.Content, "the host no longer has the content's snapshot")
 }
 
 // isOurs reports whether the content shows a host snapshot, or once did.
