@@ -8,5 +8,8 @@ start_object_store() {
 	# seaweedfs puts sockets in /tmp, which is read-only in the node. Velero needs port 8080.
 	(cd "$state/objects" && daemon unshare --mount sh -c 'mount -t tmpfs tmpfs /tmp &&
 		exec weed server -s3 -dir=. -ip=127.0.0.1 -master.telemetry=false -volume.port=8081 -volume.max=100')
-	await says "$1" weed shell -master=127.0.0.1:9333 <<<"s3.bucket.create -name $1"
+	await says "$1" make_bucket "$1"
 }
+
+# A function, so that each try gets its own input.
+make_bucket() { weed shell -master=127.0.0.1:9333 <<<"s3.bucket.create -name $1"; }
