@@ -57,10 +57,7 @@ func capacity(node, class, size string) *storagev1.CSIStorageCapacity {
 // addNode does what a kubelet does on the host and a node syncer in the tenant, and waits for the node's CSINode.
 func (w *world) addNode(name string) {
 	w.t.Helper()
-	node := &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelHostname: name}},
-		Status:     corev1.NodeStatus{Allocatable: corev1.ResourceList{corev1.ResourcePods: resource.MustParse("10")}},
-	}
+	node := manifest.Node(name, 10)
 	hostNode := node.DeepCopy()
 	w.host.create(hostNode)
 	w.tenant.create(node)

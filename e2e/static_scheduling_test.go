@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
@@ -34,10 +33,7 @@ func TestSchedulerChoosesAStaticVolume(t *testing.T) {
 func (s side) startScheduling() {
 	s.t.Helper()
 	for _, name := range nodeNames() {
-		node := &corev1.Node{
-			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelHostname: name}},
-			Status:     corev1.NodeStatus{Allocatable: corev1.ResourceList{corev1.ResourcePods: manifest.Storage("1k")[corev1.ResourceStorage]}},
-		}
+		node := manifest.Node(name, 1000)
 		s.create(node)
 		s.edit(node, func() { node.Spec.Taints = nil })
 	}

@@ -70,6 +70,14 @@ func CSIVolume(name, class, driver, handle string) *corev1.PersistentVolume {
 	return volume
 }
 
+// Node returns a node with room for so many pods. No kubelet runs it.
+func Node(name string, pods int64) *corev1.Node {
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelHostname: name}},
+		Status:     corev1.NodeStatus{Allocatable: corev1.ResourceList{corev1.ResourcePods: *resource.NewQuantity(pods, resource.DecimalSI)}},
+	}
+}
+
 // Pod returns a pod that is scheduled to the node, if one is given. Nothing runs it.
 func Pod(namespace, name, node string, source corev1.VolumeSource) *corev1.Pod {
 	return &corev1.Pod{

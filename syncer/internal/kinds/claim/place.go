@@ -41,7 +41,7 @@ func (in Input) place() plan.Plan {
 	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
 	if found := in.Match.Scheduled; found != nil && !found.IsFree() {
 		// A scheduler that saw the claim first would have a new disk provisioned.
-		return p.Saying(plan.Working.Because(plan.Syncing, "Volume %q is not ready on the host yet.", found.Name).Mend("See the events of the volume."))
+		return p.Saying(found.NotReady())
 	}
 	return in.create(p, claim, at)
 }

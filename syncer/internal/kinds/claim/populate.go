@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -27,7 +28,7 @@ func (in Input) placeForPopulator(target class.Target) (translate.Placement, pla
 func (in Input) populatorVerdict() plan.Verdict {
 	source := translate.DataSource(&in.Claim.Spec)
 	if !in.EditsVolumes() {
-		off := plan.Off(in.Settings.Sync.ToHost.PersistentVolumes.Enabled, "sync.toHost.persistentVolumes", "persistentvolumes")
+		off := volume.Off(in.Env)
 		off.Message = "A volume populator cannot hand its volume to the claim. " + off.Message
 		return off
 	}

@@ -15,7 +15,6 @@ import (
 // Obstacle says what keeps the host from giving a volume that is in the tenant, or is ours, to a claim.
 // A verdict that is Working will pass.
 func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
-	syncing := plan.Working.Because(plan.Syncing, "Volume %q is not ready on the host yet.", in.Name).Mend("See the events of the volume.")
 	switch {
 	case in.Tenant == nil && in.Made:
 		return in.Missing()
@@ -32,7 +31,7 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 	case in.Made && !in.Paired() && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:
 		return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is being deleted.", in.Name).Mend("Make the claim again, with another volume.")
 	case in.Made && !in.Paired():
-		return syncing
+		return in.NotReady()
 	case in.Released() && (!in.reuseAsked() || !in.editable() || in.reclaiming()):
 		return in.releasedVerdict()
 	case in.OnOffer:
@@ -43,11 +42,16 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 	case in.HostClaim != nil || in.Host != nil && in.reservedFor(claim):
 		return plan.Verdict{}
 	case !in.editable():
-		return in.off().About(Role, in.Name)
+		return Off(in.Env).About(Role, in.Name)
 	case !in.isUnclaimed():
-		return syncing
+		return in.NotReady()
 	}
 	return plan.Verdict{}
+}
+
+// NotReady says that the volume has yet to be made ready for a claim on the host.
+func (in Input) NotReady() plan.Verdict {
+	return plan.Working.Because(plan.Syncing, "Volume %q is not ready on the host yet.", in.Name).Mend("See the events of the volume.")
 }
 
 // Missing says that the host has a tenant-made volume that the tenant does not.

@@ -169,7 +169,7 @@ func (in Input) heldOnHost() plan.Verdict {
 		return plan.Stuck.Because(plan.VolumeUnavailable, "The host has given volume %q to a claim that is not the tenant's.", in.Name).
 			Mend("Ask the host's administrator, or use another volume.")
 	}
-	if off := in.off(); in.Claim == nil && in.ClaimRecord.Kept && !in.EditsVolumes() {
+	if off := Off(in.Env); in.Claim == nil && in.ClaimRecord.Kept && !in.EditsVolumes() {
 		return plan.Stuck.Because(off.Reason, "Volume %q cannot pass from claim %s to another, as it must in a restore by Velero's data mover. %s", in.Name, in.ClaimRecord.Key(), off.Message).
 			Mend("%s Then start again from a new claim. The data is kept, and `volbridge recover` brings the first claim back.", off.Remedy)
 	}

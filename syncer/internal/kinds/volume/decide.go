@@ -134,12 +134,12 @@ func (in Input) undone(want *corev1.PersistentVolume) plan.Verdict {
 		return plan.Stuck.Because(plan.EditReverted, "The reclaim policy Recycle is never allowed, so the edit was undone.")
 	case in.Forced[view.Host].Sent == strconv.Quote(string(was)) && was != want.Spec.PersistentVolumeReclaimPolicy:
 		return plan.Undone(view.Host, word, in.Forced[view.Host])
-	case in.askedPolicy() == deletion && in.Released() && in.isShared():
+	case in.deleteHitsSharer():
 		return in.sharedNotice()
 	case in.askedPolicy() != "" && was != want.Spec.PersistentVolumeReclaimPolicy, in.reuseAsked() && !in.editable():
 		verdict := plan.Stuck.Because(plan.EditReverted, "The edit cannot reach the host's volume, so it was undone.")
 		if !in.EditsVolumes() && !in.Lent {
-			verdict.Remedy = in.off().Text()
+			verdict.Remedy = Off(in.Env).Text()
 		}
 		return verdict
 	case in.Made && in.Agreed == nil && was != want.Spec.PersistentVolumeReclaimPolicy:

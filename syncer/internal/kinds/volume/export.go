@@ -100,7 +100,7 @@ func (in Input) refusal() plan.Verdict {
 		return plan.Stuck.Because(plan.BoundInTenant, "A provisioner in the tenant made this volume, so its data is not on the host.").
 			Mend("Copy the data to a new claim, or leave its claim out with sync.toHost.persistentVolumeClaims.selector.")
 	case !in.SyncsVolumes():
-		return in.off()
+		return Off(in.Env)
 	case !in.Access[view.Claim].Read:
 		return plan.Off(true, "sync.toHost.persistentVolumes", "persistentvolumeclaims")
 	case in.hostVolumeGone():

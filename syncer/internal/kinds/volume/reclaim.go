@@ -82,7 +82,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		asked = retain // We have gained the means since it was asked for.
 	}
 	switch {
-	case asked == "", in.Lent, in.deleteMustWait(), asked == deletion && in.Released() && in.isShared():
+	case asked == "", in.Lent, in.deleteMustWait(), in.deleteHitsSharer():
 	case in.PolicyEditable() && (asked != in.hostPolicy() || in.Record != nil && in.Record.Moving):
 		host, record := in.edit()
 		// A volume that is being freed for another claim must not be reclaimed on the way.
@@ -113,7 +113,7 @@ func (in Input) policyVerdict() plan.Verdict {
 	if !in.retainNoted() || in.hostPolicy() == retain {
 		return plan.Verdict{}
 	}
-	off := in.off()
+	off := Off(in.Env)
 	return plan.Stuck.Because(plan.RetainNotApplied,
 		"Retain could not be set on the host's volume. To keep the disk, its host claim stays as an orphan when the claim is deleted, and `volbridge recover` brings it back. %s",
 		off.Message).Mend("%s", off.Remedy)

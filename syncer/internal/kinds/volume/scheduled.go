@@ -29,7 +29,7 @@ func isWaiting(claim *corev1.PersistentVolumeClaim) bool {
 func (in *Input) gatherScheduling(v view.View) {
 	switch {
 	case in.Host == nil || in.HostClaim != nil || in.Host.DeletionTimestamp != nil:
-	case in.Made && in.Paired() && in.SyncsVolumes() && in.Tenant.Spec.ClaimRef == nil:
+	case in.Paired() && in.SyncsVolumes() && in.Tenant.Spec.ClaimRef == nil:
 		name := storagevolume.GetPersistentVolumeClass(in.Tenant)
 		of := class.GatherTarget(v, name)
 		if in.Schedulable = of.IsOwnAndWaits() && of.HostName() == storagevolume.GetPersistentVolumeClass(in.Host); in.Schedulable {
@@ -51,7 +51,7 @@ func mayBeOnOffer(env *view.Env, host *corev1.PersistentVolume) bool {
 
 // isOpenWanted reports whether the host's scheduler is to see the volume now.
 func (in Input) isOpenWanted() bool {
-	return in.Awaited && (in.IsFree() || translate.IsReservation(in.Host.Spec.ClaimRef)) && in.refusal().OK()
+	return in.Awaited && in.isUnclaimed() && in.refusal().OK()
 }
 
 // LeftToScheduler reports whether a claim that the free volume fits must wait for a scheduler's choice. It cannot

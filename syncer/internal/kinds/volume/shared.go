@@ -51,14 +51,14 @@ func (in *Input) gatherSharer(v view.View) {
 	if in.Host == nil || in.Claim != nil && in.Claim.DeletionTimestamp == nil || in.Claim == nil && !in.Released() && in.HostClaim == nil {
 		return
 	}
-	terms := madeDiskTerms(in.Host)
-	if in.Made {
-		terms = diskTerms(in.Host)
-	}
 	if in.Policy() == retain && in.askedPolicy() != deletion {
 		return
 	}
-	for _, host := range overlapping(v, in.Host, in.HostName, terms) {
+	termsOf := madeDiskTerms
+	if in.Made {
+		termsOf = diskTerms
+	}
+	for _, host := range overlapping(v, in.Host, in.HostName, termsOf(in.Host)) {
 		other := gatherFromHost(v, host.Name)
 		if other.reclaiming() || host.DeletionTimestamp != nil && other.HostClaim == nil {
 			continue
@@ -73,6 +73,11 @@ func (in *Input) gatherSharer(v view.View) {
 }
 
 func (in Input) isShared() bool { return in.Sharer.Name != "" }
+
+// deleteHitsSharer reports whether the tenant asks for a Delete that would at once destroy another volume's data.
+func (in Input) deleteHitsSharer() bool {
+	return in.askedPolicy() == deletion && in.Released() && in.isShared()
+}
 
 // awaitsSharer reports whether the disk's last other volume is on its way out, so that the policy can soon be followed.
 // Where both are being deleted, one of the two must go first.

@@ -6,6 +6,7 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
 
@@ -102,8 +103,9 @@ func (in Input) IsBoundTo(claim *corev1.PersistentVolumeClaim) bool {
 	return in.Tenant != nil && in.tenantRef() == translate.IdentityOf(claim)
 }
 
-func (in Input) off() plan.Verdict {
-	return plan.Off(in.Settings.Sync.ToHost.PersistentVolumes.Enabled, "sync.toHost.persistentVolumes", "persistentvolumes")
+// Off says why the tenant's volumes, and its edits of them, do not reach the host.
+func Off(env *view.Env) plan.Verdict {
+	return plan.Off(env.Settings.Sync.ToHost.PersistentVolumes.Enabled, "sync.toHost.persistentVolumes", "persistentvolumes")
 }
 
 // edit returns copies of the host volume and its record to change. A copy that has no record yet is given one.
