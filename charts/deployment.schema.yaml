@@ -14,17 +14,22 @@ virtualKubeconfig:
     key: {type: string, pattern: "^[-._a-zA-Z0-9]+$"}
     server: {type: string, pattern: "^(https://.+)?$"}
 name: {type: string, maxLength: 63, pattern: "^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$"}
-vcluster: &mode
+vcluster:
   type: object
   additionalProperties: false
   properties:
-    enabled: {enum: [auto, true, false, "true", "false"]}
+    enabled: &mode {enum: [auto, true, false, "true", "false"]}
+    webhookPort: {type: integer, minimum: 1024, maximum: 65535, not: {enum: [8080, 8081]}}
 rbac:
   type: object
   additionalProperties: false
   properties:
     create: {type: boolean}
-    clusterRole: *mode
+    clusterRole:
+      type: object
+      additionalProperties: false
+      properties:
+        enabled: *mode
 serviceAccount:
   type: object
   additionalProperties: false
@@ -61,13 +66,14 @@ podDisruptionBudget:
   properties:
     enabled: {type: boolean}
     maxUnavailable: {type: [integer, string]}
-serviceMonitor:
+serviceMonitor: &monitor
   type: object
   additionalProperties: false
   properties:
     enabled: {type: boolean}
     labels: *strings
     interval: {type: string}
+sidecarMonitor: *monitor
 prometheusRule:
   type: object
   additionalProperties: false

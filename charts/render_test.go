@@ -3,9 +3,11 @@ package charts_test
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -178,8 +180,16 @@ func TestSmallestSettingsNeedARoleAlone(t *testing.T) {
 // Both read one table. This holds their two readers together, for each switch that the table names.
 func TestChartAndInjectGrantTheSameRights(t *testing.T) {
 	cases := map[string]bool{"": true}
-	for _, row := range parse[[]struct{ Setting string }](t, read(t, "volbridge/rights.yaml")) {
-		for _, value := range []string{"true", "false"} {
+	type row struct {
+		Setting  string
+		IsPeriod bool
+	}
+	for _, row := range parse[[]row](t, read(t, "volbridge/rights.yaml")) {
+		values := []string{"true", "false"}
+		if row.IsPeriod {
+			values = []string{"72h", "0h0m"}
+		}
+		for _, value := range values {
 			if keys := strings.Split(row.Setting, "."); row.Setting != "" {
 				cases[strings.Join(keys, ": {")+": "+value+strings.Repeat("}", len(keys)-1)] = true
 			}
@@ -225,5 +235,24 @@ func TestTheChartTakesWhatInjectPrintsForAnOldRelease(t *testing.T) {
 	settings := parse[config.Settings](t, []byte(r.variable("VOLBRIDGE_SETTINGS")))
 	if image := r.pod().Spec.Containers[0].Image; image != "registry.example.com:5000/volbridge:1" || !settings.Sync.ToHost.PersistentVolumes.Enabled {
 		t.Errorf("got the image %s and %+v", image, settings)
+	}
+}
+
+func TestSidecarMonitorRunsNoSyncer(t *testing.T) {
+	r := render(t, `{virtualKubeconfig: {secretName: ""}, sidecarMonitor: {enabled: true}, prometheusRule: {enabled: true}}`)
+	if diff := cmp.Diff([]string{"PodMonitor", "PrometheusRule"}, slices.Sorted(maps.Keys(r.byKind))); diff != "" {
+		t.Errorf("the kinds (-want +got):\n%s", diff)
+	}
+	// The Prometheus Operator names a PodMonitor's job after it.
+	rules := string(r.byKind["PrometheusRule"])
+	if alerts := strings.Count(rules, "alert:"); alerts < 5 || strings.Count(rules, "by (namespace, tenant") != alerts || !strings.Contains(rules, `job="team-a/storage-volbridge"`) {
+		t.Errorf("the alerts are not by tenant:\n%s", rules)
+	}
+	parse[metav1.PartialObjectMetadata](t, r.byKind["PodMonitor"])
+}
+
+func TestWebhookPort(t *testing.T) {
+	if args := render(t, "vcluster: {webhookPort: 8443}").pod().Spec.Containers[0].Args; !slices.Contains(args, "--admission-addr=[$(POD_IP)]:8443") {
+		t.Errorf("got %v", args)
 	}
 }

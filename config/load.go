@@ -14,7 +14,7 @@ import (
 
 // Load reads the settings. From weakest to strongest they come from the defaults, the files in
 // order, the text in VOLBRIDGE_SETTINGS, and one VOLBRIDGE_* variable for each setting.
-// A file without apiVersion is read as vCluster values of either layout.
+// A file without apiVersion is read as vCluster values of either layout, or for the settings that were injected into it.
 //
 // The notes are for the start-up log. An error lists every fault, one a line, with its position.
 func Load(files ...string) (settings Settings, notes []string, err error) {
@@ -67,6 +67,7 @@ func (l *loader) layers() []*yamltree.Node {
 	format := shape.Of(Default())
 	hasSettings := slices.ContainsFunc(l.documents, func(d *yamltree.Node) bool { return d.Get("apiVersion") != nil })
 	var layers []*yamltree.Node
+	injected := slices.ContainsFunc(l.documents, func(d *yamltree.Node) bool { return injectedIn(d).Settings.Is(yamltree.String) })
 	for _, document := range l.documents {
 		switch kind := document.Get("kind"); {
 		case kind != nil:
@@ -75,6 +76,9 @@ func (l *loader) layers() []*yamltree.Node {
 				"give the values alone; volbridge migrate FILE --to "+APIVersion+" prints those of a HelmRelease or an Application"))
 		case document.Get("apiVersion") != nil || !document.Is(yamltree.Map) || hasSettings && vcluster.IsOverlay(document, format):
 			layers = append(layers, document)
+		case injected:
+			// vCluster's own switches are then off to make room for us, in this file or in another.
+			layers = append(layers, l.readInjected(document)...)
 		default:
 			layers = append(layers, l.readValues(document, format))
 		}
@@ -92,4 +96,27 @@ func (l *loader) readValues(values *yamltree.Node, format *shape.Key) *yamltree.
 		l.notes = append(l.notes, fmt.Sprintf("%s:%d: %s", name, reading.Pos.Line, words.Printable(reading.String())))
 	}
 	return storage.Settings
+}
+
+func injectedIn(values *yamltree.Node) vcluster.Injected {
+	if found := vcluster.FindInjected(values, vcluster.NewLayout); found.Any() {
+		return found
+	}
+	return vcluster.FindInjected(values, vcluster.NewLayout-1)
+}
+
+// readInjected returns the settings that `volbridge inject` put into vCluster values, if it did.
+func (l *loader) readInjected(values *yamltree.Node) []*yamltree.Node {
+	found := injectedIn(values)
+	if !found.Settings.Is(yamltree.String) {
+		return nil
+	}
+	name := values.Pos.Source.Name
+	file, err := yamltree.Parse(name+" ("+found.SettingsPath.String()+")", []byte(found.SettingsText()))
+	if err != nil {
+		l.findings = append(l.findings, finding.Unreadable(err))
+		return nil
+	}
+	l.notes = append(l.notes, fmt.Sprintf("%s:%d: these are vCluster values with volbridge in them, so its settings are read from there", words.Printable(name), found.Settings.Pos.Line))
+	return file.Documents
 }

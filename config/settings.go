@@ -19,7 +19,7 @@ type Settings struct {
 	APIVersion string `json:"apiVersion" validate:"oneof=volbridge/v1" doc:"The format of this file. A file without it is read as vCluster values."`
 	Naming     Naming `json:"naming" validate:"oneof=vcluster same" doc:"Where a claim goes on the host. vcluster: into the host namespace, under the name that vCluster's pod syncer expects. same: under the tenant's own namespace and name, which opens every host namespace to it, so use it only for trusted tenants."`
 	Sync       Sync   `json:"sync" doc:"What crosses in each direction."`
-	Policy     Policy `json:"policy" doc:"What the volumes and classes that the tenant makes may use."`
+	Policy     Policy `json:"policy" doc:"What the volumes and classes that the tenant makes may use, and what a deletion does."`
 }
 
 // Naming is the rule that gives a tenant's claim its place on the host.
@@ -126,11 +126,21 @@ type Mappings struct {
 	ByName map[string]string `json:"byName" validate:"unique,dive,keys,objectname,endkeys,objectname" doc:"From the name on the host to the name in the tenant."`
 }
 
-// Policy limits what tenant-made volumes and classes may use.
+// Policy limits what tenant-made volumes and classes may use, and says what a deletion does.
 type Policy struct {
 	AllowedHostPaths    []string `json:"allowedHostPaths" validate:"dive,hostdir,literal" doc:"Directories that hostPath and local volumes may use, matched by whole path segment. A pod can plant a symlink there, so use it only for trusted tenants."`
 	AllowedDrivers      []string `json:"allowedDrivers" validate:"dive,literal,driver" doc:"CSI drivers, or in-tree sources such as nfs, that volumes may use."`
 	AllowedProvisioners []string `json:"allowedProvisioners" validate:"dive,literal,driver" doc:"Provisioners that classes may use. Always allowed: kubernetes.io/no-provisioner, and that of an offered class when given no parameters."`
+
+	KeepDeleted KeepDeleted `json:"keepDeleted" doc:"Keep the disk of a deleted PVC for a while, so that volbridge undelete can bring it back."`
+}
+
+// KeepDeleted says how long, and up to which size, the disks of deleted claims are kept.
+type KeepDeleted struct {
+	// For is a duration, such as 72h.
+	For string `json:"for" validate:"period" doc:"How long the disk of a deleted PVC is kept, such as 72h. 0s is off."`
+	// UpTo is a quantity, such as 500Gi, or empty.
+	UpTo string `json:"upTo" validate:"omitempty,size" doc:"The most that is kept for one tenant, such as 500Gi. The oldest disk goes first. Empty is no bound."`
 }
 
 // Default returns the settings that an empty file gives.
@@ -138,6 +148,7 @@ func Default() Settings {
 	return Settings{
 		APIVersion: APIVersion,
 		Naming:     NamingVCluster,
+		Policy:     Policy{KeepDeleted: KeepDeleted{For: "0s"}},
 		Sync: Sync{
 			ToHost: ToHost{PersistentVolumeClaims: Claims{Enabled: true}},
 			FromHost: FromHost{

@@ -2,6 +2,7 @@
 #
 # setting  The switch that calls for the row; with none, it is always granted. Where the switch says auto,
 #          the row is left out if no ClusterRole is allowed.
+# isPeriod The setting is a length of time, and is on unless that is zero or unset.
 # autoNeeds  A switch without which auto means off.
 # unless   A switch whose own row includes this one.
 # scope    namespace: the host namespace.
@@ -56,6 +57,15 @@
     resources: [persistentvolumes]
     verbs: [get, list, watch, create, patch, delete]
 
+# A deleted claim's disk is kept by setting its volume to Retain.
+- setting: policy.keepDeleted.for
+  isPeriod: true
+  unless: sync.toHost.persistentVolumes.enabled
+  scope: cluster
+  rule:
+    apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [get, list, watch, patch]
 # A volume is changed only after a look at the claim that holds it.
 - setting: sync.toHost.persistentVolumes.enabled
   unless: sync.toHost.persistentVolumeClaims.enabled

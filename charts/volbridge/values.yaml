@@ -14,6 +14,8 @@ name: ""
 # auto: yes if the Secret's name starts with vc-.
 vcluster:
   enabled: auto
+  # Where the tenant's API server reaches our webhook. vCluster's network policy allows 8443.
+  webhookPort: 9443
 
 # The settings, as in a volbridge/v1 file. docs/settings.md describes them.
 apiVersion: volbridge/v1
@@ -45,7 +47,10 @@ sync:
       enabled: false
     csiStorageCapacities:
       enabled: false
-policy: {}
+policy:
+  keepDeleted:
+    for: 0s
+    upTo: ""
 
 rbac:
   # false leaves the Role and the ClusterRole to you. rights.yaml lists what they need.
@@ -104,8 +109,13 @@ podDisruptionBudget:
   enabled: false
   maxUnavailable: 1
 
-# These two need the Prometheus Operator, and the rules need the monitor.
+# These need the Prometheus Operator, and the rules need one of the monitors.
 serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+# Run no syncer, and instead scrape every sidecar on the host that `volbridge inject --metrics` wrote.
+sidecarMonitor:
   enabled: false
   labels: {}
   interval: 30s

@@ -55,5 +55,6 @@ our chart beside it is printed on standard error. FILE may be - for standard inp
 	flags.StringArrayVar(&options.SettingsFiles, "config", nil, "settings `file`; repeat it to merge several, as Helm merges -f")
 	flags.StringVar(&options.Root, "root", "", rootUsage)
 	flags.BoolVar(&options.Chart, "chart", false, "prepare the values for our chart to run beside them, and add no sidecar")
+	flags.BoolVar(&options.Metrics, "metrics", false, "serve Prometheus metrics from the sidecar, on port 9464")
 	return cmd
 }

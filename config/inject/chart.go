@@ -5,7 +5,7 @@ import (
 	"regexp"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
-	"github.com/volbridge/volbridge/config/internal/sidecar"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -13,7 +13,7 @@ import (
 var imageReference = regexp.MustCompile(`^((?:[\w.-]+(?::\d+)?/)?[a-z0-9][a-z0-9._/-]*)(?::(\w[\w.-]*))?(?:@(sha256:[0-9a-f]{64}))?$`)
 
 // leaveToChart takes out a sidecar, marks the values, and words the command that installs the chart.
-func (d *draft) leaveToChart(present sidecar.Presence, settings string) error {
+func (d *draft) leaveToChart(present vcluster.Injected, settings string) error {
 	file, err := yamltree.Parse(d.name, []byte(settings))
 	if err != nil {
 		return finding.AsError(finding.Unreadable(err))
@@ -21,13 +21,17 @@ func (d *draft) leaveToChart(present sidecar.Presence, settings string) error {
 	if present.Container != nil {
 		d.removeSidecar(present)
 	}
-	mark := sidecar.ChartMark(d.chart.Release)
+	mark := vcluster.ChartMark(d.chart.Release)
 	d.set(mark, d.at(mark).WithText(settings))
 
 	values := yamltree.Merge(file.Documents...).Detached()
 	values = withImage(values, cmp.Or(d.Image, present.Container.Get("image").Scalar()))
 	if d.merged().Get("rbac.clusterRole.enabled").Scalar() == "false" {
 		values = values.With(yamltree.ParsePath("rbac.clusterRole.enabled"), yamltree.NewBool(false))
+	}
+	values = d.openWayForChart(values)
+	if d.Metrics {
+		values = values.With(yamltree.ParsePath("serviceMonitor.enabled"), yamltree.NewBool(true))
 	}
 	// No line of the values can be the delimiter: each that is not indented has a colon.
 	d.result.ChartCommand = `helm upgrade --install "$NAME-volbridge" charts/volbridge --namespace "$NAMESPACE" \` + "\n" +

@@ -2,10 +2,13 @@ package inject
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/sidecar"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
+	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -25,7 +28,7 @@ secret:
 // exportKubeConfig.server changes the one in the Secret. The brackets are for IPv6, and do no harm to IPv4.
 // --sidecar is given as a variable, which an older image ignores. It would refuse the flag.
 const container = `
-name: ` + sidecar.Name + `
+name: ` + vcluster.SidecarName + `
 image: ` + defaultImage + `
 args:
   - run
@@ -50,8 +53,13 @@ resources:
   limits: {memory: 512Mi}
 `
 
+// metricsPort is one that vCluster has no server on. The chart's PodMonitor finds it by its name.
+const metricsPort = "9464"
+
+var metricsFlag = regexp.MustCompile(`^--metrics-addr=.*:(\d+)$`)
+
 // addSidecar keeps what the user has changed in a container that is there already, and adds only what it lacks.
-func (d *draft) addSidecar(present sidecar.Presence, settings string) {
+func (d *draft) addSidecar(present vcluster.Injected, settings string) {
 	c := completed(present.Container, yamltree.Literal(container))
 	if d.Image != "" {
 		c = c.With(yamltree.ParsePath("image"), c.Get("image").WithText(d.Image))
@@ -62,30 +70,52 @@ func (d *draft) addSidecar(present sidecar.Presence, settings string) {
 	if d.merged().Get("controlPlane.statefulSet.security.podSecurityContext.runAsUser").Scalar() == "0" {
 		c = completed(c, yamltree.Literal("securityContext: {runAsUser: 65532}"))
 	}
+	if d.Metrics {
+		c = d.withMetrics(c)
+	}
 	port := cmp.Or(d.merged().Get("controlPlane.proxy.port").Scalar(), "8443")
 	c = withVariable(c, "VOLBRIDGE_VIRTUAL_SERVER", "https://localhost:"+port)
 	if present.Container == nil || len(d.SettingsFiles) > 0 {
-		c = withVariable(c, sidecar.SettingsVariable, sidecar.Escape(settings))
+		c = withVariable(c, vcluster.SettingsVariable, vcluster.Escape(settings))
 	}
 
-	d.editList(yamltree.ParsePath(sidecar.Containers), func(items []*yamltree.Node) []*yamltree.Node { return withNamed(items, c) })
+	d.editList(yamltree.ParsePath(vcluster.Sidecars), func(items []*yamltree.Node) []*yamltree.Node { return withNamed(items, c) })
 	d.editList(yamltree.ParsePath(sidecar.Volumes), func(items []*yamltree.Node) []*yamltree.Node {
 		ours := yamltree.Literal(volume).With(yamltree.ParsePath("secret.secretName"), yamltree.NewString("vc-"+d.releaseName))
+		if sidecar.WrongSecret(d.merged(), d.chart) != "" && d.releaseName != "" {
+			return withNamed(items, ours)
+		}
 		return completed(yamltree.NewList(items...), yamltree.NewList(ours)).Items
 	})
+	if d.releaseName == wrapper.EscapedReleaseName && d.chart.IsInOuterChart {
+		d.note("this is a template of another chart, and does not tell the vCluster's name, so %s is escaped for that chart: "+
+			"check that it renders as vc-%[1]s, or write the name in its place", wrapper.HelmReleaseName)
+	}
 	if present.HasChart {
-		d.remove(sidecar.ChartMark(d.chart.Release))
+		d.remove(vcluster.ChartMark(d.chart.Release))
 		d.note("the sidecar takes the place of volbridge's chart: uninstall that once this is applied")
 	}
 }
 
-func (d *draft) removeSidecar(present sidecar.Presence) {
+// withMetrics goes by the port of a --metrics-addr that is there already.
+func (d *draft) withMetrics(c *yamltree.Node) *yamltree.Node {
+	port := metricsPort
+	for _, arg := range c.Get("args").Elements() {
+		if given := metricsFlag.FindStringSubmatch(arg.Scalar()); given != nil {
+			port = given[1]
+		}
+	}
+	d.letIn("any pod may read volbridge's metrics", "ports: [{port: "+port+", protocol: TCP}]")
+	return completed(c, yamltree.Literal(`{args: ["--metrics-addr=:`+port+`"], ports: [{name: volbridge, containerPort: `+port+`}]}`))
+}
+
+func (d *draft) removeSidecar(present vcluster.Injected) {
 	remove := func(list, name string) {
 		d.editList(yamltree.ParsePath(list), func(items []*yamltree.Node) []*yamltree.Node {
 			return slices.DeleteFunc(items, func(item *yamltree.Node) bool { return identity(item) == name })
 		})
 	}
-	remove(sidecar.Containers, sidecar.Name)
+	remove(vcluster.Sidecars, vcluster.SidecarName)
 	remove(sidecar.Volumes, sidecar.VolumeName)
 	d.grant(present, sidecar.Rights{})
 }
@@ -119,7 +149,7 @@ func identity(item *yamltree.Node) string {
 
 // withNamed puts item in the place of its namesake, or else at the end.
 func withNamed(items []*yamltree.Node, item *yamltree.Node) []*yamltree.Node {
-	if i := sidecar.IndexOf(yamltree.NewList(items...), identity(item)); i >= 0 {
+	if i := vcluster.IndexOf(yamltree.NewList(items...), identity(item)); i >= 0 {
 		return slices.Replace(slices.Clone(items), i, i+1, item)
 	}
 	return append(slices.Clone(items), item)
@@ -127,7 +157,7 @@ func withNamed(items []*yamltree.Node, item *yamltree.Node) []*yamltree.Node {
 
 func withVariable(c *yamltree.Node, name, value string) *yamltree.Node {
 	env, variable := c.Get("env"), yamltree.Literal("name: "+name)
-	if i := sidecar.IndexOf(env, name); i >= 0 {
+	if i := vcluster.IndexOf(env, name); i >= 0 {
 		if variable = env.Items[i]; variable.Get("value").Scalar() == value {
 			return c
 		}

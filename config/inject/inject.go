@@ -25,6 +25,8 @@ type Options struct {
 	SettingsFiles []string
 	// Chart leaves the syncer to our chart, as a release that takes no sidecars does.
 	Chart bool
+	// Metrics has the sidecar serve Prometheus metrics, or the chart make a ServiceMonitor.
+	Metrics bool
 	// Root is one more directory in which references are followed, besides that of the file. It may be empty.
 	Root string
 }
@@ -70,9 +72,7 @@ func Inject(name string, data []byte, options Options) (Result, error) {
 		return Result{}, err
 	}
 	d := &draft{Options: options, name: name, chart: chart, layers: slices.Clone(values.Layers), homes: workspace.Homes(values)}
-	if d.releaseName = values.ReleaseName; !values.IsTemplate {
-		d.releaseName = wrapper.HelmReleaseName
-	}
+	d.releaseName = releaseNameIn(values)
 	if len(d.homes) == 0 || values.IsUnrendered {
 		return Result{}, fmt.Errorf("the values in %s are not YAML until they are rendered: inject into plain values, and copy what it adds", name)
 	}
@@ -90,6 +90,21 @@ func Inject(name string, data []byte, options Options) (Result, error) {
 	}
 	d.result.Data = results[0]
 	return d.result, nil
+}
+
+// releaseNameIn returns how values can name their Helm release, or "" if they cannot.
+func releaseNameIn(values wrapper.Values) string {
+	switch {
+	case values.KnownName != "":
+		return values.KnownName
+	case values.IsInOuterChart && values.IsTemplate:
+		return ""
+	case values.IsInOuterChart:
+		return wrapper.EscapedReleaseName
+	case values.IsTemplate:
+		return values.ReleaseName
+	}
+	return wrapper.HelmReleaseName
 }
 
 func pick(name string, found []wrapper.Values) (wrapper.Values, error) {
@@ -135,7 +150,7 @@ func (d *draft) inject() error {
 	if err := finding.AsError(misshapen...); err != nil {
 		return fmt.Errorf("these values do not pass lint for %s; volbridge migrate converts those of another release\n%w", d.chart.Label, err)
 	}
-	present := sidecar.Find(before, d.chart.Release)
+	present := vcluster.FindInjected(before, d.chart.Release)
 	text, settings, err := d.settings(present)
 	if err != nil {
 		return err
@@ -167,7 +182,7 @@ func (d *draft) inject() error {
 
 	findings := append(d.chartFindings(), sidecar.Check(d.merged(), d.chart)...)
 	for _, f := range findings {
-		if f.Rule == finding.SidecarRights || f.Rule == finding.NoEffect {
+		if slices.Contains([]finding.Rule{finding.SidecarRights, finding.SidecarScheduler, finding.SidecarSecret, finding.NoEffect}, f.Rule) {
 			d.note("%s: %s", f.Message, f.Remedy)
 		}
 	}

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/sidecar"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
 // grant adds the rules that are missing, and takes back those that an earlier injection added for other settings.
-func (d *draft) grant(present sidecar.Presence, rights sidecar.Rights) {
+func (d *draft) grant(present vcluster.Injected, rights sidecar.Rights) {
 	for _, grant := range rights.Grants(d.merged()) {
 		d.editList(grant.Path, func(items []*yamltree.Node) []*yamltree.Node {
 			items = slices.DeleteFunc(items, func(rule *yamltree.Node) bool {

@@ -15,7 +15,7 @@ import (
 
 // settings returns the syncer's settings, and the text of their file. They come from the given files, or else
 // from an earlier injection, or else from what the values told vCluster's own syncers.
-func (d *draft) settings(present sidecar.Presence) (string, config.Settings, error) {
+func (d *draft) settings(present vcluster.Injected) (string, config.Settings, error) {
 	var layers []*yamltree.Node
 	var findings []finding.Finding
 	switch {
@@ -28,13 +28,10 @@ func (d *draft) settings(present sidecar.Presence) (string, config.Settings, err
 			layers, findings = append(layers, more...), append(findings, faults...)
 		}
 	case present.Settings != nil:
-		settings, findings := present.Decode()
-		if present.Container != nil {
-			return sidecar.Unescape(present.Settings.Text), settings, finding.AsError(findings...)
-		}
-		return present.Settings.Text, settings, finding.AsError(findings...)
+		settings, findings := sidecar.DecodeInjected(present)
+		return present.SettingsText(), settings, finding.AsError(findings...)
 	case present.Container != nil:
-		return "", config.Settings{}, fmt.Errorf("%s has a container named %s with no value for %s: give its settings with --config", d.name, sidecar.Name, sidecar.SettingsVariable)
+		return "", config.Settings{}, fmt.Errorf("%s has a container named %s with no value for %s: give its settings with --config", d.name, vcluster.SidecarName, vcluster.SettingsVariable)
 	default:
 		var layer *yamltree.Node
 		layer, findings = d.storageOf(d.merged())
@@ -80,7 +77,7 @@ func (d *draft) storageOf(values *yamltree.Node) (*yamltree.Node, []finding.Find
 }
 
 // turnOffRivals leaves vCluster's event sync on, which also serves pods.
-func (d *draft) turnOffRivals(present sidecar.Presence) error {
+func (d *draft) turnOffRivals(present vcluster.Injected) error {
 	isCarried := !present.Any() && len(d.SettingsFiles) == 0
 	for _, rival := range sidecar.RivalSyncers(d.chart.Release) {
 		path := yamltree.ParsePath(rival)

@@ -73,12 +73,12 @@ func describe(plane vcluster.ControlPlane, values *yamltree.Node, chart vcluster
 	if plane.SnapshotSync {
 		described.SnapshotSync = syncByVCluster
 	}
-	present := sidecar.Find(values, chart.Release)
+	present := vcluster.FindInjected(values, chart.Release)
 	if present.Any() {
 		described.StorageSync = append(described.StorageSync, syncByVolbridge)
 	}
 	if present.Settings != nil {
-		if settings, _ := present.Decode(); settings.Sync.ToHost.VolumeSnapshots.Enabled {
+		if settings, _ := sidecar.DecodeInjected(present); settings.Sync.ToHost.VolumeSnapshots.Enabled {
 			described.SnapshotSync = syncByVolbridge
 		}
 	}

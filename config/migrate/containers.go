@@ -66,11 +66,11 @@ func (d *draft) fitDistroMounts(way journey) {
 
 // takeOutSettings removes volbridge's settings from where the target cannot have them, and returns them or nil.
 func (d *draft) takeOutSettings(way journey) *yamltree.Node {
-	present := sidecar.Find(d.merged(), sidecar.FirstRelease)
+	present := vcluster.FindInjected(d.merged(), sidecar.FirstRelease)
 	// Moved like any other annotation, the mark would land where inject does not look in the k8s charts.
 	if present.Container == nil && present.HasChart && way.to.Release < vcluster.NewLayout {
 		d.dropDuplicates()
-		d.remove(sidecar.ChartMark(sidecar.FirstRelease))
+		d.remove(vcluster.ChartMark(sidecar.FirstRelease))
 		return present.Settings.Detached()
 	}
 	if way.to.Release >= sidecar.FirstRelease || present.Container == nil || !present.Settings.Is(yamltree.String) {
@@ -82,5 +82,5 @@ func (d *draft) takeOutSettings(way journey) *yamltree.Node {
 	}
 	d.note(present.Container.Pos, "%s takes no sidecar, so volbridge's settings are now in a pod annotation, and no claim is bound until its chart runs beside "+
 		"this vCluster: volbridge inject on the result, with --image %s, prints the command", way.to.Label, present.Container.Get("image").Scalar())
-	return yamltree.NewString(sidecar.Unescape(present.Settings.Text))
+	return yamltree.NewString(vcluster.Unescape(present.Settings.Text))
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
-	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -50,7 +49,7 @@ func (d *draft) toRelease() (version, chartName string) {
 		d.writeOutOldDefaults(chart, way.isDistroAssumed)
 	}
 	if settings != nil {
-		d.layers, _ = vcluster.SetDefault(d.layers, d.home, yamltree.Located{Path: sidecar.ChartMark(chart.Release), Entry: yamltree.Entry{Value: settings}})
+		d.layers, _ = vcluster.SetDefault(d.layers, d.home, yamltree.Located{Path: vcluster.ChartMark(chart.Release), Entry: yamltree.Entry{Value: settings}})
 	}
 	d.fitDistroMounts(way)
 	d.noteUnconditionalStandard()

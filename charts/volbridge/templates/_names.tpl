@@ -38,3 +38,8 @@ labels:
 {{- define "volbridge.image" -}}
 {{- .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ with .Values.image.digest }}@{{ . }}{{ end -}}
 {{- end -}}
+
+{{/* Empty for no. A release that is upgraded with --reuse-values may lack the key. */}}
+{{- define "volbridge.onlyMonitors" -}}
+{{- if (.Values.sidecarMonitor).enabled }}true{{ end -}}
+{{- end -}}

@@ -18,7 +18,13 @@
 {{- $needed := eq $allowed "true" -}}
 {{- range .Files.Get "rights.yaml" | fromYamlArray -}}
   {{- $mode := "true" -}}
-  {{- if .setting -}}
+  {{- if .isPeriod -}}
+    {{- $period := $.Values -}}
+    {{- range splitList "." .setting -}}
+      {{- $period = get ($period | default dict) . -}}
+    {{- end -}}
+    {{- $mode = regexMatch "[1-9]" (toString $period) | toString -}}
+  {{- else if .setting -}}
     {{- $mode = include "volbridge.setting" (list $.Values .setting) -}}
   {{- end -}}
   {{- if and .autoNeeds (eq $mode "auto") -}}

@@ -1,3 +1,4 @@
+{{- if not (include "volbridge.onlyMonitors" .) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -37,7 +38,7 @@ spec:
             - --metrics-addr=:8080
             - --log-format={{ .Values.logFormat | default "text" }}
             {{- if include "volbridge.isVCluster" . }}
-            - --admission-addr=[$(POD_IP)]:9443
+            - --admission-addr=[$(POD_IP)]:{{ .Values.vcluster.webhookPort | default 9443 }}
             {{- end }}
           # Variables, so that `kubectl exec` can run the other commands with no flags.
           env:
@@ -51,6 +52,8 @@ spec:
               value: {{ .Release.Namespace | quote }}
             - name: VOLBRIDGE_VIRTUAL_KUBECONFIG
               value: {{ printf "/var/run/volbridge/%s" .Values.virtualKubeconfig.key | quote }}
+            - name: VOLBRIDGE_VIRTUAL_SECRET
+              value: {{ printf "%s/%s" (include "volbridge.secretName" .) .Values.virtualKubeconfig.key | quote }}
             {{- with include "volbridge.server" . }}
             - name: VOLBRIDGE_VIRTUAL_SERVER
               value: {{ quote . }}
@@ -90,3 +93,4 @@ spec:
         - name: kubeconfig
           secret:
             secretName: {{ include "volbridge.secretName" . | quote }}
+{{- end }}

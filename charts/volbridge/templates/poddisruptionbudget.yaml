@@ -1,4 +1,4 @@
-{{- if .Values.podDisruptionBudget.enabled }}
+{{- if and .Values.podDisruptionBudget.enabled (not (include "volbridge.onlyMonitors" .)) }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

@@ -1,9 +1,21 @@
 {{- if .Values.prometheusRule.enabled }}
-{{- if not .Values.serviceMonitor.enabled }}
-{{- fail "prometheusRule.enabled needs serviceMonitor.enabled: the rules select by the job that it names" }}
+{{- $ours := "" }}
+{{- $tenant := "" }}
+{{- $by := "namespace, job" }}
+{{- $notSyncing := "" }}
+{{- if include "volbridge.onlyMonitors" . }}
+{{- $ours = printf `job="%s/%s"` .Release.Namespace (include "volbridge.fullname" .) }}
+{{- $tenant = "{{ $labels.namespace }}/{{ $labels.tenant }}" }}
+{{- $by = "namespace, tenant" }}
+{{- /* A sidecar that does not answer has only the series up. One that sleeps has none, and raises no alert. */}}
+{{- $notSyncing = printf "max by (%s) (volbridge_syncing{%s} or 0 * up{%s}) == 0" $by $ours $ours }}
+{{- else if .Values.serviceMonitor.enabled }}
+{{- $ours = printf `namespace="%s", job="%s"` .Release.Namespace (include "volbridge.fullname" .) }}
+{{- $tenant = printf "%s/%s" .Release.Namespace (include "volbridge.tenantName" .) }}
+{{- $notSyncing = printf "absent(volbridge_syncing{%s} == 1)" $ours }}
+{{- else }}
+{{- fail "prometheusRule.enabled needs serviceMonitor.enabled or sidecarMonitor.enabled: the rules select by the job that it names" }}
 {{- end }}
-{{- $ours := printf `namespace="%s", job="%s"` .Release.Namespace (include "volbridge.fullname" .) }}
-{{- $tenant := printf "%s/%s" .Release.Namespace (include "volbridge.tenantName" .) }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -16,7 +28,7 @@ spec:
     - name: volbridge
       rules:
         - alert: VolbridgeNotSyncing
-          expr: absent(volbridge_syncing{ {{- $ours -}} } == 1)
+          expr: {{ $notSyncing }}
           for: 5m
           labels:
             severity: critical
@@ -24,7 +36,7 @@ spec:
             summary: Nothing syncs the storage of {{ $tenant }}.
             description: Mounted volumes keep working, but no claim is bound, resized or deleted. The pods' logs say why.
         - alert: VolbridgeClusterUnreachable
-          expr: min by (namespace, job, side) (volbridge_cluster_connected{ {{- $ours -}} }) == 0
+          expr: min by ({{ $by }}, side) (volbridge_cluster_connected{ {{- $ours -}} }) == 0
           for: 5m
           labels:
             severity: critical
@@ -32,7 +44,7 @@ spec:
             summary: The syncer of {{ $tenant }} has lost touch with the {{ "{{ $labels.side }}" }}.
             description: Its log says why.
         - alert: VolbridgeObjectsStuck
-          expr: sum by (namespace, job, kind, reason) (volbridge_objects{ {{- $ours }}, state=~"stuck|working"}) > 0
+          expr: sum by ({{ $by }}, kind, reason) (volbridge_objects{ {{- $ours }}, state=~"stuck|working"}) > 0
           for: 30m
           labels:
             severity: warning
@@ -40,7 +52,7 @@ spec:
             summary: A {{ "{{ $labels.kind }}" }} of {{ $tenant }} waits, with reason {{ "{{ $labels.reason }}" }}.
             description: Its events give the cause and the remedy, and `volbridge status` lists all that wait.
         - alert: VolbridgeErrors
-          expr: sum by (namespace, job, kind) (rate(volbridge_errors_total{ {{- $ours -}} }[5m])) > 0
+          expr: sum by ({{ $by }}, kind) (rate(volbridge_errors_total{ {{- $ours -}} }[5m])) > 0
           for: 15m
           labels:
             severity: warning
@@ -48,7 +60,7 @@ spec:
             summary: The syncer of {{ $tenant }} keeps failing on a {{ "{{ $labels.kind }}" }}.
             description: Its log has the error.
         - alert: VolbridgeOrphans
-          expr: sum by (namespace, job, kind) (volbridge_orphans{ {{- $ours -}} }) > 0
+          expr: sum by ({{ $by }}, kind) (volbridge_orphans{ {{- $ours -}} }) > 0
           for: 1h
           labels:
             severity: warning

@@ -1,4 +1,4 @@
-{{- if .Values.rbac.create }}
+{{- if and .Values.rbac.create (not (include "volbridge.onlyMonitors" .)) }}
 {{- $rights := include "volbridge.rights" . | fromJson }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

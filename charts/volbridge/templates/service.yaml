@@ -1,4 +1,4 @@
-{{- if .Values.serviceMonitor.enabled }}
+{{- if and .Values.serviceMonitor.enabled (not (include "volbridge.onlyMonitors" .)) }}
 apiVersion: v1
 kind: Service
 metadata:

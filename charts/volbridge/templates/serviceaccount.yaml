@@ -1,4 +1,4 @@
-{{- if .Values.serviceAccount.create }}
+{{- if and .Values.serviceAccount.create (not (include "volbridge.onlyMonitors" .)) }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

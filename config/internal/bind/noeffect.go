@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
@@ -37,6 +38,7 @@ func withoutEffect(keys *shape.Key, root *yamltree.Node) []finding.Finding {
 			e.needsSwitch(snapshotClasses+part, snapshots)
 		}
 	}
+	e.keepDeleted()
 	if e.isOff(hostClasses) {
 		e.hiddenClasses()
 	} else {
@@ -57,6 +59,16 @@ type effects struct {
 func (e *effects) needsSwitch(path, section string) {
 	if e.isSet(path) && e.isOff(section) {
 		e.warn(path, fmt.Sprintf("%s has no effect while %s is off", path, section), turnOn(section))
+	}
+}
+
+func (e *effects) keepDeleted() {
+	const period, bound = "policy.keepDeleted.for", "policy.keepDeleted.upTo"
+	switch length, _ := time.ParseDuration(e.scalar(period)); { // It has been validated.
+	case length > 0:
+		e.needsSwitch(period, claims)
+	case e.scalar(bound) != "":
+		e.warn(bound, bound+" has no effect while "+period+" is 0s", "set "+period+" to a time such as 72h, or remove it")
 	}
 }
 

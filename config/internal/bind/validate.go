@@ -8,8 +8,10 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-playground/validator/v10"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -51,6 +53,20 @@ func rules() map[string]rule {
 		"driver": {
 			func(s string) bool { return len(validation.IsQualifiedName(strings.ToLower(s))) == 0 },
 			"is not the name of a driver or a provisioner", "use a name such as ebs.csi.aws.com, rancher.io/local-path or nfs",
+		},
+		"period": {
+			func(s string) bool {
+				period, err := time.ParseDuration(s)
+				return err == nil && period >= 0
+			},
+			"is not a length of time", "write it in hours, minutes or seconds, such as 168h for a week, or 0s for off",
+		},
+		"size": {
+			func(s string) bool {
+				size, err := resource.ParseQuantity(s)
+				return err == nil && size.CmpInt64(1) >= 0
+			},
+			"is not a size above zero", `write it as for a PVC, such as 500Gi, or "" for no bound`,
 		},
 		"labelkey": {
 			passes(validation.IsQualifiedName), "is not a valid label key",

@@ -25,6 +25,8 @@ const (
 	ClaimsUnserved   Rule = "claims-unserved"
 	SidecarConflict  Rule = "sidecar-conflict"
 	SidecarRights    Rule = "sidecar-rights"
+	SidecarScheduler Rule = "sidecar-scheduler"
+	SidecarSecret    Rule = "sidecar-secret"
 )
 
 // Rules lists every rule.
@@ -32,5 +34,6 @@ func Rules() []Rule {
 	return []Rule{
 		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, MissingValue, Conflict, NoEffect, UnreadValues,
 		UnknownRelease, ClassesBothWays, SchedulerNodes, SnapshotPair, SnapshotDeploy, EmbeddedReplicas, ClaimsUnserved, SidecarConflict, SidecarRights,
+		SidecarScheduler, SidecarSecret,
 	}
 }

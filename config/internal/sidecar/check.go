@@ -13,7 +13,7 @@ import (
 
 // Check returns what is wrong with volbridge's part in values, or with its absence.
 func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
-	present, claims := Find(values, chart.Release), ClaimSyncer(chart.Release)
+	present, claims := vcluster.FindInjected(values, chart.Release), ClaimSyncer(chart.Release)
 	claimsAreOff := values.Get(claims).Scalar() == "false"
 	if !present.Any() {
 		if !claimsAreOff || chart.HasOtherValues || values.Get("privateNodes.enabled").IsTrue() || values.Get("controlPlane.standalone.enabled").IsTrue() {
@@ -24,7 +24,7 @@ func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
 			"add it with volbridge inject, or with inject --chart if its chart runs beside this vCluster"))}
 	}
 
-	findings := append(Obstacles(values, chart.Release), emptyBackups(values, chart.Release)...)
+	findings := slices.Concat(Obstacles(values, chart.Release), emptyBackups(values, chart.Release), checkSecret(values, chart))
 	for _, rival := range RivalSyncers(chart.Release) {
 		if values.Get(rival).IsTrue() || rival == claims && !claimsAreOff && !chart.HasOtherValues {
 			findings = append(findings, finding.At(values, yamltree.ParsePath(rival), finding.SidecarConflict,
@@ -34,19 +34,22 @@ func Check(values *yamltree.Node, chart vcluster.Chart) []finding.Finding {
 	if present.Settings == nil {
 		return findings
 	}
-	settings, faults := present.Decode()
+	settings, faults := DecodeInjected(present)
 	findings = append(findings, faults...)
+	if !finding.HasError(faults) {
+		findings = append(findings, checkScheduler(values, chart, settings)...)
+	}
 	if present.Container != nil && !finding.HasError(faults) && !chart.HasOtherValues {
 		findings = append(findings, checkRights(values, settings)...)
 	}
 	return findings
 }
 
-// Decode reads the inline settings. Its findings have their place in the file on disk.
-func (p Presence) Decode() (config.Settings, []finding.Finding) {
+// DecodeInjected reads the inline settings. Its findings have their place in the file on disk.
+func DecodeInjected(p vcluster.Injected) (config.Settings, []finding.Finding) {
 	if !p.Settings.Is(yamltree.String) {
-		return config.Default(), []finding.Finding{finding.New(p.Settings.Pos, p.settingsPath, finding.WrongType,
-			SettingsVariable+" must be a string", `put "|" after "value:"`)}
+		return config.Default(), []finding.Finding{finding.New(p.Settings.Pos, p.SettingsPath, finding.WrongType,
+			vcluster.SettingsVariable+" must be a string", `put "|" after "value:"`)}
 	}
 	file, err := yamltree.ParseEmbedded(p.Settings)
 	if err != nil {
@@ -68,6 +71,19 @@ func Decode(layers ...*yamltree.Node) (config.Settings, []finding.Finding) {
 			"naming: same cannot serve a vCluster, whose pods look for their claims under other names", "remove it"))
 	}
 	return settings, findings
+}
+
+// checkScheduler warns of a scheduler in the tenant that is not shown the host's CSI objects, as vCluster's own syncers would.
+func checkScheduler(values *yamltree.Node, chart vcluster.Chart, settings config.Settings) []finding.Finding {
+	scheduler := chart.Scheduler(values)
+	off := slices.DeleteFunc([]string{"sync.fromHost.csiDrivers.enabled", "sync.fromHost.csiNodes.enabled", "sync.fromHost.csiStorageCapacities.enabled"},
+		func(setting string) bool { return switchAt(settings, setting) == config.ModeOn })
+	if scheduler == "" || len(off) == 0 {
+		return nil
+	}
+	return []finding.Finding{finding.AsWarning(finding.At(values, yamltree.ParsePath(scheduler), finding.SidecarScheduler,
+		scheduler+" is on, but volbridge does not sync the host's CSI objects, so this scheduler can place a pod where its volume cannot be made",
+		"set "+finding.Join(off, "and")+" to true in volbridge's settings, and run volbridge inject again"))}
 }
 
 func checkRights(values *yamltree.Node, settings config.Settings) []finding.Finding {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/volbridge/volbridge/charts"
 	"github.com/volbridge/volbridge/config"
@@ -32,6 +34,7 @@ func (r Rights) Grants(values *yamltree.Node) []Grant {
 type right struct {
 	setting, autoNeeds, unless, scope string
 	ifCheap                           config.Mode
+	isPeriod                          bool
 	rule                              *yamltree.Node
 }
 
@@ -44,6 +47,7 @@ func rightsTable() []right {
 			unless:    row.Get("unless").Scalar(),
 			scope:     row.Get("scope").Scalar(),
 			ifCheap:   config.Mode(row.Get("ifCheap").Scalar()),
+			isPeriod:  row.Get("isPeriod").IsTrue(),
 			rule:      row.Get("rule"),
 		})
 	}
@@ -59,6 +63,10 @@ func (r right) mode(settings config.Settings) config.Mode {
 		return config.ModeOn
 	}
 	mode := switchAt(settings, r.setting)
+	if r.isPeriod {
+		period, _ := time.ParseDuration(string(mode)) // It has been validated.
+		return config.Mode(strconv.FormatBool(period > 0))
+	}
 	if mode == config.ModeAuto && r.autoNeeds != "" && switchAt(settings, r.autoNeeds) != config.ModeOn {
 		return config.ModeOff
 	}

@@ -25,6 +25,9 @@ type Chart struct {
 	HasOtherValues bool
 	// IsTemplate is set when a controller renders the values before Helm reads them.
 	IsTemplate bool
+	// ReleaseName is empty unless a wrapper tells it. IsInOuterChart says that the wrapper is a template of another chart.
+	ReleaseName    string
+	IsInOuterChart bool
 	// ParentKeys are top-level keys that are there for a parent chart. Only a schema refuses them.
 	ParentKeys []string
 }

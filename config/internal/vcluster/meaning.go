@@ -88,8 +88,8 @@ func (m *meaning) severityOfMissing() finding.Severity {
 	return finding.Error
 }
 
-// scheduler returns the key that has the tenant schedule its own pods, or "".
-func (c Chart) scheduler(values *yamltree.Node) string {
+// Scheduler returns the key that has the tenant schedule its own pods, or "".
+func (c Chart) Scheduler(values *yamltree.Node) string {
 	return (&meaning{Chart: c, values: values}).schedulerSwitch()
 }
 

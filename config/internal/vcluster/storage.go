@@ -68,7 +68,7 @@ func readStorage(values *yamltree.Node, format *shape.Key) Storage {
 		isUnset := entry.Value.Is(yamltree.Null)
 		switch {
 		case followsScheduler(setting.Path) && (isUnset || entry.Value.Scalar() == "auto"):
-			if scheduler := chart.scheduler(current); scheduler != "" {
+			if scheduler := chart.Scheduler(current); scheduler != "" {
 				s.turnOn(setting.Path, current, yamltree.ParsePath(scheduler))
 			}
 		case !isUnset && Keys().At(setting.Path) != nil:

@@ -98,7 +98,7 @@ func (r *reader) argoTemplatePatch(place) { r.unreadable(r.object.below("spec.te
 
 func applicationSetReleaseName(set, _ place) string {
 	if set.get("spec.goTemplate").IsTrue() {
-		return "{{`" + HelmReleaseName + "`}}"
+		return EscapedReleaseName
 	}
 	// Without goTemplate, Argo CD leaves a name that it does not know as it is.
 	return HelmReleaseName

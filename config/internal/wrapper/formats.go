@@ -24,6 +24,9 @@ type format struct {
 	isTemplate bool
 	// releaseName, which a template needs, returns how its values can name the Helm release, or "" if there is no sure way.
 	releaseName func(object, release place) string
+	// nameKey is the path, from a release, of the key that names it. defaultName returns its name without that key.
+	nameKey     string
+	defaultName func(object place) string
 	// sources are in the order in which they are merged.
 	sources []source
 }
@@ -48,6 +51,7 @@ var formats = sync.OnceValue(func() []format {
 		{
 			matches: isKind("HelmRelease", "helm.toolkit.fluxcd.io"), releases: []string{"spec"},
 			chart: "chart.spec.chart", version: "chart.spec.version", findChart: (*reader).fluxChart,
+			nameKey: "releaseName", defaultName: fluxReleaseName,
 			sources: []source{
 				{"chart.spec.valuesFile", (*reader).unreadable},
 				{"chart.spec.valuesFiles", (*reader).unreadable},
@@ -59,10 +63,12 @@ var formats = sync.OnceValue(func() []format {
 		{
 			matches: isKind("Application", "argoproj.io"), releases: []string{"spec.sources[]", "spec.source"},
 			chart: "chart", version: "targetRevision", findChart: (*reader).argoChart, sources: argo,
+			nameKey: "helm.releaseName", defaultName: objectName,
 		},
 		{
 			matches: isKind("ApplicationSet", "argoproj.io"), releases: []string{"spec.template.spec.sources[]", "spec.template.spec.source"},
 			chart: "chart", version: "targetRevision", findChart: (*reader).argoChart, isTemplate: true, releaseName: applicationSetReleaseName,
+			nameKey: "helm.releaseName",
 			sources: append(slices.Clip(argo), source{"", (*reader).argoTemplatePatch}),
 		},
 		{
@@ -75,15 +81,15 @@ var formats = sync.OnceValue(func() []format {
 		},
 		{
 			matches: isKind("VCluster", "infrastructure.cluster.x-k8s.io"), releases: []string{"spec.helmRelease"},
-			chart: "chart.name", version: "chart.version", isAlwaysOurs: true, sources: text,
+			chart: "chart.name", version: "chart.version", isAlwaysOurs: true, defaultName: objectName, sources: text,
 		},
 		{
 			matches: isKind("Release", "helm.crossplane.io", "helm.m.crossplane.io"), releases: []string{"spec.forProvider"},
-			chart: "chart.name", version: "chart.version",
+			chart: "chart.name", version: "chart.version", defaultName: crossplaneReleaseName,
 			sources: []source{{"valuesFrom", (*reader).crossplaneValuesFrom}, {"values", (*reader).inline}, {"set", (*reader).setList}},
 		},
 		{
-			matches: isKustomization, releases: []string{"helmCharts[]"}, chart: "name", version: "version",
+			matches: isKustomization, releases: []string{"helmCharts[]"}, chart: "name", version: "version", nameKey: "releaseName",
 			sources: []source{{"", (*reader).kustomizeValues}, {"additionalValuesFiles", (*reader).files}},
 		},
 		{

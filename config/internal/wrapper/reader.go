@@ -82,6 +82,8 @@ func (r *releaseReader) values() Values {
 	if r.format.releaseName != nil {
 		r.ReleaseName = r.format.releaseName(r.object, r.release)
 	}
+	r.IsInOuterChart = r.isInOuterChart(r.object.file.Source.Name)
+	r.KnownName = r.knownName()
 	for _, source := range r.format.sources {
 		source.read(&r.reader, r.release.below(source.path))
 	}

@@ -24,6 +24,9 @@ const (
 // HelmReleaseName is what Helm fills in with the name of the release, where a chart runs its values through tpl.
 const HelmReleaseName = "{{ .Release.Name }}"
 
+// EscapedReleaseName becomes HelmReleaseName in a Go template.
+const EscapedReleaseName = "{{`" + HelmReleaseName + "`}}"
+
 // Values is what one installation is given.
 type Values struct {
 	Kind Kind
@@ -51,6 +54,10 @@ type Values struct {
 
 	// ReleaseName is what to write in the values for the name of the Helm release, if they are a template. It may be empty.
 	ReleaseName string
+	// KnownName is the name of the Helm release, if the wrapper tells it. IsInOuterChart says that the wrapper is a
+	// template of another chart, which fills in every {{ }} first.
+	KnownName      string
+	IsInOuterChart bool
 
 	// origins says where each layer is.
 	origins []origin
@@ -104,6 +111,7 @@ func (v Values) Chart(version vcluster.Version) vcluster.Chart {
 		chart = version.Chart()
 	}
 	chart.HasOtherValues, chart.ParentKeys, chart.IsTemplate = v.HasOtherValues, v.ParentKeys, v.IsTemplate
+	chart.ReleaseName, chart.IsInOuterChart = v.KnownName, v.IsInOuterChart
 	// From 0.20 there is one chart, and its name says nothing.
 	if v.ChartDistro != vcluster.K3s || !v.Version.IsZero() && v.Version.Release() < vcluster.NewLayout {
 		chart.Distro = v.ChartDistro
@@ -120,6 +128,7 @@ func Join(parts ...Values) Values {
 			all.Version, all.VersionVariable = v.Version, v.VersionVariable
 		}
 		all.ChartDistro, all.ReleaseName = cmp.Or(v.ChartDistro, all.ChartDistro), cmp.Or(v.ReleaseName, all.ReleaseName)
+		all.KnownName, all.IsInOuterChart = cmp.Or(v.KnownName, all.KnownName), all.IsInOuterChart || v.IsInOuterChart
 		all.Layers, all.origins = append(all.Layers, v.Layers...), append(all.origins, v.origins...)
 		all.Findings, all.Notes = append(all.Findings, v.Findings...), append(all.Notes, v.Notes...)
 		all.versions, all.chartNames = append(all.versions, v.versions...), append(all.chartNames, v.chartNames...)
