@@ -164,7 +164,11 @@ func (o InspectOptions) newInspector(ctx context.Context) (*inspect.Inspector, e
 	if err != nil {
 		return nil, err
 	}
-	return inspect.New(ctx, clusters, scope, o.logger())
+	return inspect.New(ctx, clusters, scope, o.syncer(), o.logger())
+}
+
+func (o InspectOptions) syncer() inspect.Syncer {
+	return inspect.Syncer{HasSameSettings: o.hasSyncersSettings, Rights: o.syncersRights}
 }
 
 func (o InspectOptions) connecting(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/fleet"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
@@ -31,6 +32,12 @@ type Options struct {
 	AnswerTimeout time.Duration
 	// Log gets one line for each change made. With nil, nothing is logged.
 	Log *slog.Logger
+
+	// These are set by Find. syncersRights is nil unless a syncer runs with these settings.
+	hasSyncersSettings bool
+	syncersRights      map[view.Kind]fleet.Right
+	// isSyncer is set by Run.
+	isSyncer bool
 }
 
 // Validate reports a name or host namespace that no host object could be named after.
@@ -96,6 +103,7 @@ func (o Options) clustersOf(ctx context.Context, tenant *cluster.API, tenantMino
 	if err != nil {
 		return nil, err
 	}
+	env.IsCommand = !o.isSyncer
 	cmp.Or(tenant, host).Kinds.Want(env)
 	if err := explore(ctx, env, tenant, host); err != nil {
 		return nil, err

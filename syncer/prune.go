@@ -46,9 +46,8 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 	}
 	withRetained := selection
 	withRetained.Retained = true
-	if all, _ := repairItems(ctx, clusters, repair.Prune, withRetained, false); len(all) > len(items) { // It fails only where the first did.
-		notes = append(notes, fmt.Sprintf("Retained snapshots are left out (%d), since a backup may need them. `volbridge status` lists them; to delete them, name them or give --retained.", len(all)-len(items)))
-	}
+	all, _ := repairItems(ctx, clusters, repair.Prune, withRetained, false) // It fails only where the first did.
+	notes = append(notes, leftOutNotes(all, items)...)
 	// A claim goes before its volume, and a volume before its class.
 	order := func(item repair.Item) int { return slices.Index(clusters.Kinds, clusters.Kinds.Of(item.Kind)) }
 	slices.SortStableFunc(items, func(a, b repair.Item) int { return order(b) - order(a) })
@@ -60,6 +59,22 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 		}
 	}
 	return r, nil
+}
+
+// leftOutNotes tell of what only --retained would take.
+func leftOutNotes(all, listed []repair.Item) (notes []string) {
+	const how = " `volbridge status` lists them; to delete them, name them or give --retained."
+	disks := func(items []repair.Item) int {
+		return len(slices.DeleteFunc(slices.Clone(items), func(item repair.Item) bool { return item.Kind != view.Volume }))
+	}
+	kept := disks(all) - disks(listed)
+	if kept > 0 {
+		notes = append(notes, fmt.Sprintf("Disks that are kept for an undelete are left out (%d).", kept)+how)
+	}
+	if snapshots := len(all) - len(listed) - kept; snapshots > 0 {
+		notes = append(notes, fmt.Sprintf("Retained snapshots are left out (%d), since a backup may need them.", snapshots)+how)
+	}
+	return notes
 }
 
 const notOnRecord = "the tenant that was given is not the control plane on record"

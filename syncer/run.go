@@ -33,6 +33,12 @@ type RunOptions struct {
 	// SettingsFault, if set, is why the settings could not be read. Run then syncs nothing, and tells waiting claims so.
 	// It is for a sidecar, which must not exit.
 	SettingsFault error
+	// Version is published on the host, with the settings and a summary, for the other commands. So is TenantSecret,
+	// which is "NAME" or "NAME/KEY" of the Secret in the host namespace that the tenant's kubeconfig comes from.
+	Version, TenantSecret string
+	// Instance, if set, is a name that no other running process has, and that this one has again after a restart.
+	// It then takes its own Lease back at once.
+	Instance string
 	// Metrics, if set, is given the syncer's metrics.
 	Metrics prometheus.Registerer
 	// Ready, if set, is called each time that syncing begins, or that a follower finds both clusters and a leader.
@@ -59,6 +65,7 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 	if err := o.Validate(); err != nil {
 		return err
 	}
+	o.isSyncer = true
 	r := &runner{RunOptions: o}
 	defer r.teller.hush()
 	if r.metrics, err = metrics.New(o.Metrics, kinds.Table()); err != nil {
@@ -72,6 +79,7 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 		return nil
 	}
 	r.candidate = election.NewCandidate(!o.LeaderElect, o.logger())
+	r.candidate.Instance = o.Instance
 	if o.AdmissionAddress != "" {
 		if r.webhook, err = admission.Serve(o.AdmissionAddress, o.logger()); err != nil {
 			return fmt.Errorf("the admission address: %w", err)
@@ -90,6 +98,7 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 			r.lastLogged = err.Error()
 			o.logger().Warn("not syncing; trying again", "error", err)
 		}
+		r.teller.hasLasted.Store(errors.Is(err, election.ErrExpired))
 		r.teller.tell(ctx, o.Options, notSyncing(err))
 		select {
 		case <-ctx.Done():
@@ -123,8 +132,9 @@ func (r *runner) attempt(ctx context.Context) error {
 		r.teller.reword(notSyncing(errAwaitingLease))
 	}
 	if r.LeaderElect || clusters.HoldLease {
+		r.candidate.Report = r.reporter(clusters)
 		err = r.candidate.Lead(ctx, clusters.Leases(), r.ready, func(ctx context.Context, term *election.Term) error {
-			return r.sync(ctx, r.fencedBy(term), true)
+			return r.sync(ctx, r.fencedBy(term), term)
 		})
 	} else {
 		err = r.syncUnguarded(ctx, clusters.Leases())
@@ -164,15 +174,15 @@ func (r *runner) syncUnguarded(ctx context.Context, leases election.Leases) erro
 	}
 	r.logger().Warn("a right on the host is missing, so a second control plane under this name is noticed late, and a restored copy not at all",
 		"resource", "leases", "verbs", "get, create, update")
-	err := r.sync(ctx, r.Options, false)
+	err := r.sync(ctx, r.Options, nil)
 	if errors.Is(err, election.ErrExcluded) {
 		return leases.Exclude(ctx)
 	}
 	return err
 }
 
-// sync runs under one set of connections and rights, and returns why those no longer serve.
-func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
+// sync runs under one set of connections and rights, and returns why those no longer serve. term is nil without a Lease.
+func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error {
 	clusters, err := o.connect(ctx)
 	if err == nil && installCRDs(ctx, r.logger(), clusters) {
 		clusters, err = o.connect(ctx)
@@ -191,8 +201,9 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 		interval = rightsInterval
 	}
 	background.Go(func() { awaitRights(ctx, clusters, interval, cancel) })
-	if leading {
+	if term != nil {
 		background.Go(func() { awaitTenantLoss(ctx, clusters, cancel) })
+		background.Go(func() { promptAfterLists(ctx, clusters, term) })
 	}
 	if r.webhook != nil {
 		// We wait for the first attempt, so that a ready syncer has its admission objects if it can.
@@ -202,7 +213,7 @@ func (r *runner) sync(ctx context.Context, o Options, leading bool) error {
 		<-tried
 	}
 	defer r.metrics.Stop()
-	evaluator := &kinds.Evaluator{Kinds: clusters.Kinds, Env: clusters.Env, Unguarded: !leading}
+	evaluator := &kinds.Evaluator{Kinds: clusters.Kinds, Env: clusters.Env, Unguarded: term == nil}
 	return engine.New(clusters, evaluator, log, r.metrics).Run(ctx, func() {
 		log.Info("syncing", "name", r.Name, "hostNamespace", r.HostNamespace, "naming", string(r.Settings.Naming))
 		r.lastLogged = ""

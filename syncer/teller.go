@@ -27,9 +27,11 @@ var (
 
 // teller tells the tenant's waiting objects why nothing is synced. It needs only the tenant.
 type teller struct {
-	cause   atomic.Pointer[plan.Verdict]
-	cancel  context.CancelFunc
-	running sync.WaitGroup
+	cause atomic.Pointer[plan.Verdict]
+	// hasLasted says that our own term has just run out, so that no other replica is at work yet.
+	hasLasted atomic.Bool
+	cancel    context.CancelFunc
+	running   sync.WaitGroup
 }
 
 // tell goes on in the background until hush.
@@ -66,8 +68,10 @@ func (t *teller) run(ctx context.Context, o Options) error {
 	}
 	// Another replica may be doing well. This also lets a passing failure go untold.
 	leases := clusters.Leases()
-	if err := leases.AwaitSilence(ctx); err != nil {
-		return err
+	if !t.hasLasted.Swap(false) {
+		if err := leases.AwaitSilence(ctx); err != nil {
+			return err
+		}
 	}
 	cause, beat, started := *t.cause.Load(), leases.LastBeat(ctx), time.Now()
 	return o.runHalted(ctx, clusters, kinds.Halt{Verdict: cause}, func() {}, func(ctx context.Context) error {

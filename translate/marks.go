@@ -13,11 +13,12 @@ const (
 )
 
 const (
-	markPrefix       = "volbridge.io/"
-	recordAnnotation = "volbridge.io/record"
-	offerAnnotation  = "volbridge.io/offer"
-	lentAnnotation   = "volbridge.io/lent"
-	secretAnnotation = "volbridge.io/secret-"
+	markPrefix          = "volbridge.io/"
+	recordAnnotation    = "volbridge.io/record"
+	deletedAtAnnotation = "volbridge.io/deleted-at"
+	offerAnnotation     = "volbridge.io/offer"
+	lentAnnotation      = "volbridge.io/lent"
+	secretAnnotation    = "volbridge.io/secret-"
 
 	// hostProvisioner keeps a CSI driver in the tenant from deleting a Released copy as its own.
 	hostProvisioner = "volbridge.io/host"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -62,6 +63,9 @@ type Record struct {
 	HeldBy Identity `json:"heldBy,omitzero"`
 	// Moving is set on a volume that says Retain only until it has passed to another claim.
 	Moving bool `json:"moving,omitempty"`
+	// Deleted is set on a volume whose claim the tenant has deleted, for as long as that can be undone. With Moving,
+	// the disk is then destroyed.
+	Deleted *DeletedClaim `json:"deleted,omitempty"`
 
 	// FromVCluster is set when the record was read from vCluster's marks, and is not stored yet.
 	FromVCluster bool `json:"-"`
@@ -192,6 +196,9 @@ func (t Translator) Store(host metav1.Object, record Record) {
 	}
 	host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
 	host.SetLabels(with(host.GetLabels(), TenantLabel, t.Label()))
+	if delete(host.GetAnnotations(), deletedAtAnnotation); record.Deleted != nil {
+		host.GetAnnotations()[deletedAtAnnotation] = record.Deleted.At.Format(time.RFC3339Nano)
+	}
 }
 
 // FromLostDatastore reports whether a record is known to have been made for another datastore than the tenant's present one.

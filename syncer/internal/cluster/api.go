@@ -17,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
@@ -50,6 +51,9 @@ func Connect(side view.Side, kinds kind.Table, config *rest.Config) (*API, error
 	config.UserAgent = "volbridge"
 	config.WarningHandler = rest.NoWarnings{}
 
+	if side == view.Tenant {
+		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return lettingSleep{next} })
+	}
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", side, err)
@@ -62,6 +66,18 @@ func Connect(side view.Side, kinds kind.Table, config *rest.Config) (*API, error
 		return nil, fmt.Errorf("%s: %w", side, err)
 	}
 	return &API{WithWatch: stable, Side: side, Kinds: kinds, Dynamic: untyped, address: config.Host, raw: core.RESTClient(), beta: beta}, nil
+}
+
+// Address returns the server's URL.
+func (a *API) Address() string { return a.address }
+
+// lettingSleep tells vCluster that our requests are no one's activity, so that they do not keep it from sleeping.
+type lettingSleep struct{ next http.RoundTripper }
+
+func (l lettingSleep) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = utilnet.CloneRequest(request)
+	request.Header.Set("X-Sleep-Mode-Ignore", "true")
+	return l.next.RoundTrip(request)
 }
 
 // newClient returns a client that asks for every kind at one version, in protobuf for all but the CRDs.
@@ -84,6 +100,8 @@ func newClient(config *rest.Config, httpClient *http.Client, kinds kind.Table, v
 	add(corev1.GroupName, false, &corev1.Namespace{}, &corev1.NamespaceList{})
 	add(corev1.GroupName, false, &corev1.Node{}, &corev1.NodeList{})
 	add(corev1.GroupName, true, &corev1.ServiceAccount{})
+	add(corev1.GroupName, true, &corev1.Secret{}, &corev1.SecretList{})
+	add(corev1.GroupName, true, &corev1.Service{}, &corev1.ServiceList{})
 	add(authenticationv1.GroupName, false, &authenticationv1.SelfSubjectReview{})
 	add(coordinationv1.GroupName, true, &coordinationv1.Lease{}, &coordinationv1.LeaseList{})
 	add(authorizationv1.GroupName, false, &authorizationv1.SelfSubjectAccessReview{})

@@ -47,7 +47,7 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 	latest := map[view.Ref]client.Object{}
 	for _, write := range writes {
 		ref := write.Ref()
-		m := c.mirrors[ref.Collection]
+		m := c.mirrorOf(ref)
 		base, epoch := write.Before, m.currentEpoch()
 		if written := latest[ref]; written != nil {
 			base = written

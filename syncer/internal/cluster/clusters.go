@@ -25,7 +25,9 @@ type Clusters struct {
 	Tenant, Host *API
 	Pods         PodCache
 
-	mirrors     map[view.Collection]*mirror
+	mirrors map[view.Collection]*mirror
+	// own is set if the mirror of one host collection has only what bears our label.
+	own         *ownObjects
 	hostDefault defaultProbe
 	ledger      ledger
 	// caughtUp is signalled when a side may have become current.
@@ -45,6 +47,9 @@ func New(env *view.Env, tenant, host *API) *Clusters {
 			if api != nil && env.Watches(api.Side, d.Kind()) {
 				s := newStore(api.Side, d, env)
 				c.mirrors[s.Collection] = &mirror{store: s, api: api.serving(env.Access[d.Kind()])}
+				if api.Side == view.Host && d.FollowsOwn != nil && d.FollowsOwn(env) {
+					c.own = newOwnObjects(c, c.mirrors[s.Collection])
+				}
 			}
 		}
 	}
@@ -60,6 +65,9 @@ func (c *Clusters) Load(ctx context.Context) error {
 func (c *Clusters) LoadWhatCanBe(ctx context.Context) error {
 	group, listing := errgroup.WithContext(ctx)
 	for _, m := range c.mirrors {
+		if m.onDemand != nil {
+			continue
+		}
 		group.Go(func() error {
 			_, err := m.list(listing, func(Change) {})
 			if err != nil && m.isOptional() {
@@ -103,17 +111,18 @@ func (c *Clusters) LoadNamespaces(ctx context.Context, d *kind.Description, name
 
 // All returns a collection's objects, in order of name.
 func (c *Clusters) All(collection view.Collection) []client.Object {
-	if m := c.mirrors[collection]; m != nil {
-		return m.all()
+	m := c.mirrors[collection]
+	if m == nil || m.isDeferred() && m.onDemand.list() != nil {
+		return nil
 	}
-	return nil
+	return m.all()
 }
 
 // Pairs returns every pair that has an object on either side, or that the settings call for, in the order of the kinds.
 func (c *Clusters) Pairs() []view.Pair {
 	pairs, v := sets.New(c.StandingPairs()...), c.Cached(context.Background()).View()
 	for _, m := range c.mirrors {
-		for _, obj := range m.all() {
+		for _, obj := range c.All(m.Collection) {
 			pairs.Insert(c.Kinds.PairsOf(v, m.Side, obj)...)
 		}
 	}

@@ -33,6 +33,18 @@ var ErrNewDatastore = errors.New("the tenant is back on another datastore")
 // the mirror counts as current. Its ErrNewDatastore ends Follow.
 func (c *Clusters) Follow(ctx context.Context, log *slog.Logger, report func(Change), relisted func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
+	if c.own != nil {
+		c.own.followWith(func(m *mirror) context.CancelFunc {
+			ctx, stop := context.WithCancel(ctx)
+			group.Go(func() error { return c.follow(ctx, m, log, report, relisted) })
+			return stop
+		})
+		group.Go(func() error {
+			<-ctx.Done()
+			c.own.followWith(nil)
+			return nil
+		})
+	}
 	for _, m := range c.mirrors {
 		group.Go(func() error { return c.follow(ctx, m, log, report, relisted) })
 	}
@@ -43,6 +55,9 @@ func (c *Clusters) follow(ctx context.Context, m *mirror, log *slog.Logger, repo
 	delay, lastLogged, allowedAt := minRelistDelay, "", time.Now()
 	for {
 		version, err := c.listOrGiveWay(ctx, m, report)
+		if m.tried != nil {
+			m.tried(err)
+		}
 		if err == nil && m.Side == view.Tenant {
 			err = relisted(ctx)
 		}
@@ -69,7 +84,8 @@ func (c *Clusters) follow(ctx context.Context, m *mirror, log *slog.Logger, repo
 		case time.Since(allowedAt) > maxDenial:
 			return err
 		}
-		if err.Error() != lastLogged && !errors.Is(err, errWatchCutShort) {
+		// One of many mirrors of a kind would only repeat what the first has said.
+		if err.Error() != lastLogged && !errors.Is(err, errWatchCutShort) && m.tried == nil {
 			lastLogged = err.Error()
 			log.Warn("lost touch with a cluster; listing again", "error", err)
 		}
@@ -109,6 +125,16 @@ func (c *Clusters) Current(sides ...view.Side) bool {
 		}
 	}
 	return true
+}
+
+// Lists counts the lists of a side. It grows whenever that side may have come back on another datastore.
+func (c *Clusters) Lists(side view.Side) (count int) {
+	for _, m := range c.mirrors {
+		if m.Side == side {
+			count += m.currentEpoch()
+		}
+	}
+	return count
 }
 
 // Await blocks until these sides are current. It returns false if ctx ends first.

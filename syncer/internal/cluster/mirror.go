@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -39,6 +42,13 @@ type mirror struct {
 	current atomic.Bool
 	// failure is why an optional kind is done without, until a list succeeds.
 	failure atomic.Pointer[error]
+	// labels and fields, if set, make it a mirror of a part of its collection.
+	labels labels.Selector
+	fields fields.Selector
+	// tried, if set, is told how each list has ended.
+	tried func(error)
+	// onDemand is set on a mirror that is not listed until that is needed.
+	onDemand *onDemand
 }
 
 // isOptional reports whether the other kinds are synced while this one cannot be listed.
@@ -56,7 +66,7 @@ func (m *mirror) options() *client.ListOptions {
 	if m.Side == view.Tenant {
 		return &client.ListOptions{}
 	}
-	return &client.ListOptions{Namespace: m.of.HostNamespace(m.env), FieldSelector: m.of.HostFields}
+	return &client.ListOptions{Namespace: m.of.HostNamespace(m.env), LabelSelector: m.labels, FieldSelector: cmp.Or(m.fields, m.of.HostFields)}
 }
 
 // list fills the store, and returns the version to watch from.

@@ -162,7 +162,7 @@ func hasPath(fields []view.Override, path string) bool {
 // Overrides implements view.Reader.
 func (r *Reader) Overrides(ref view.Ref) []view.Override {
 	return r.clusters.ledger.of(ref, func() types.UID {
-		if obj := r.clusters.mirrors[ref.Collection].get(ref.Key); obj != nil {
+		if obj := r.clusters.mirrorOf(ref).get(ref.Key); obj != nil {
 			return obj.GetUID()
 		}
 		return ""

@@ -48,26 +48,50 @@ func (r *Reader) Get(ref view.Ref) client.Object {
 	case m == nil || r.err != nil && r.live:
 		return nil
 	case !r.live:
-		// What could not be listed is not absent.
-		if err := m.unlisted(); err != nil {
-			r.failed, r.err = ref.Side, err
-		}
-		return m.get(ref.Key)
+		return r.getCached(m, ref)
 	}
-	if obj, read := r.seen[ref]; read {
-		return obj
+	obj, read := r.seen[ref]
+	if !read {
+		obj = r.fetch(m, ref)
+		r.seen[ref] = obj
 	}
-	obj := m.of.New()
+	return obj
+}
+
+func (r *Reader) getCached(m *mirror, ref view.Ref) client.Object {
+	// What could not be listed is not absent.
+	err := m.unlisted()
+	switch {
+	case m.isDeferred():
+		return r.getOnDemand(m, ref)
+	case r.clusters.own.covers(ref.Collection) && isPathSegment(ref.Key.Name):
+		m, err = r.clusters.own.forName(r.ctx, ref.Key)
+	}
+	r.fail(ref.Side, err)
+	return m.get(ref.Key)
+}
+
+// fetch asks the API server.
+func (r *Reader) fetch(m *mirror, ref view.Ref) client.Object {
 	// A claim may name a volume by any string, and one that cannot be in a URL names nothing.
 	if !isPathSegment(ref.Key.Name) || !isPathSegment(ref.Key.Namespace) {
-		obj = nil
-	} else if err := r.clusters.ask(r.ctx, m.api, func(ctx context.Context) error { return m.api.Get(ctx, ref.Key, obj) }); err == nil {
-		obj = m.trim(obj)
-	} else if obj = nil; !apierrors.IsNotFound(err) {
-		r.failed, r.err = ref.Side, fmt.Errorf("reading %s: %w", ref, err)
+		return nil
 	}
-	r.seen[ref] = obj
-	return obj
+	obj := m.of.New()
+	err := r.clusters.ask(r.ctx, m.api, func(ctx context.Context) error { return m.api.Get(ctx, ref.Key, obj) })
+	if err == nil {
+		return m.trim(obj)
+	}
+	if !apierrors.IsNotFound(err) {
+		r.fail(ref.Side, fmt.Errorf("reading %s: %w", ref, err))
+	}
+	return nil
+}
+
+func (r *Reader) fail(side view.Side, err error) {
+	if err != nil {
+		r.failed, r.err = side, err
+	}
 }
 
 func isPathSegment(name string) bool {
@@ -76,8 +100,18 @@ func isPathSegment(name string) bool {
 
 // Find implements view.Reader.
 func (r *Reader) Find(query view.Query) []client.Object {
-	if m := r.clusters.mirrors[query.Collection]; m != nil {
-		return m.find(query.Term)
+	m := r.clusters.mirrors[query.Collection]
+	var err error
+	switch {
+	case m == nil:
+		return nil
+	case m.isDeferred():
+		found, err := r.findOnDemand(m, query.Term)
+		r.fail(query.Side, err)
+		return found
+	case r.clusters.own.covers(query.Collection):
+		m, err = r.clusters.own.forQuery(r.ctx, query)
 	}
-	return nil
+	r.fail(query.Side, err)
+	return m.find(query.Term)
 }

@@ -101,6 +101,14 @@ func (s *store) unpackByName(entries []*entry) []client.Object {
 	return objects
 }
 
+func (s *store) size() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.objects)
+}
+
+func (s *store) isListed() bool { return s.currentEpoch() > 0 }
+
 func (s *store) currentEpoch() int {
 	s.mu.RLock()
 	defer s.mu.RUnlock()

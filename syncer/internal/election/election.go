@@ -13,19 +13,23 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-// retryPeriod is the time between renewals.
-const retryPeriod = 2 * time.Second
+const (
+	// renewPeriod is the time between renewals while nothing changes. They are all that a tenant at rest writes to the host.
+	renewPeriod = 10 * time.Second
+	// retryPeriod is the least time between two.
+	retryPeriod = 2 * time.Second
+)
 
 // periods says how long others wait for a holder that is silent, and how long it goes on writing without a renewal.
 type periods struct{ duration, deadline time.Duration }
 
-// periods are those of Kubernetes' own controllers, for replicas. No one waits for a syncer that is alone,
+// periods leave a replica several tries at each renewal. No one waits for a syncer that is alone,
 // so it can bear a host that is slower.
 func (c *Candidate) periods() periods {
 	if c.alone {
 		return periods{duration: 40 * time.Second, deadline: 30 * time.Second}
 	}
-	return periods{duration: 15 * time.Second, deadline: 10 * time.Second}
+	return periods{duration: 30 * time.Second, deadline: 25 * time.Second}
 }
 
 // ErrExcluded says that another control plane owns the data.
@@ -33,6 +37,12 @@ var ErrExcluded = errors.New("another control plane owns the data under this --n
 
 // Candidate is one process that wants a tenant's Lease.
 type Candidate struct {
+	// Instance, if set, is a name that no other running process has, and that this one has again after a restart.
+	// A holder of that name is dead, so there is no waiting for it.
+	Instance string
+	// Report, if set, returns the text to publish on the Lease. A change of it brings the next renewal forward.
+	Report func() string
+
 	identity string
 	log      *slog.Logger
 	// alone says that the process was started as its control plane's only syncer, without --leader-elect.
@@ -51,7 +61,7 @@ func NewCandidate(alone bool, log *slog.Logger) *Candidate {
 // Lead waits for the Lease, and holds it while work runs. It calls following once it knows of another syncer that holds it.
 // The context of work ends if the Lease is lost. Lead returns why it no longer waits or leads.
 func (c *Candidate) Lead(ctx context.Context, leases Leases, following func(), work func(context.Context, *Term) error) error {
-	leases.timeout = c.periods().deadline / 2 // It leaves room for a second try.
+	leases.timeout = (c.periods().deadline - renewPeriod) / 2 // It leaves room for a second try.
 	term, err := c.await(ctx, leases, following)
 	if err != nil {
 		return err
@@ -65,6 +75,9 @@ func (c *Candidate) Lead(ctx context.Context, leases Leases, following func(), w
 	end(work(working, term))
 	renewing.Wait()
 
+	if errors.Is(context.Cause(working), ErrExpired) {
+		return ErrExpired // The Lease is about to be free anyway.
+	}
 	// Only now: any earlier, the next leader could begin while work is still writing.
 	if err := term.release(context.WithoutCancel(ctx)); err != nil {
 		c.log.Warn("the lease was not handed on, so the next leader waits for it to expire", "error", err)
@@ -82,9 +95,10 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 			switch holder := holderOf(s.lease); {
 			case standing == Excluded:
 				return nil, leases.Exclude(ctx)
-			case seen.vacant(s, time.Now()), holder == c.identity, c.alone && !c.hasLed && standing == Owner && !s.owner.HandedOver:
+			case seen.vacant(s, time.Now()), holder == c.identity, c.succeeds(s.owner, standing):
 				term := &Term{candidate: c, leases: leases, lease: s.lease, owner: s.owner}
 				if err = term.renew(ctx); err == nil {
+					term.Prompt() // It takes a second beat to show others that this term is alive.
 					return term, nil
 				}
 			case holder != leader && (standing != Behind || seen.renewed):
@@ -96,7 +110,7 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 		switch {
 		case err == nil, apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
 			answeredAt = time.Now()
-		case apierrors.IsForbidden(err), time.Since(answeredAt) > c.periods().deadline:
+		case apierrors.IsForbidden(err), time.Since(answeredAt) > c.periods().deadline-renewPeriod:
 			return nil, err
 		default:
 			seen.fail()
@@ -105,6 +119,12 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 			return nil, err
 		}
 	}
+}
+
+// succeeds reports whether the holder is an earlier run of this very syncer.
+func (c *Candidate) succeeds(owner ownerMark, standing Standing) bool {
+	isRestart := c.Instance != "" && owner.Instance == c.Instance && standing != Behind
+	return !c.hasLed && !owner.HandedOver && (isRestart || c.alone && standing == Owner)
 }
 
 // Exclude has the tenant remember that another control plane owns the data, and returns ErrExcluded.

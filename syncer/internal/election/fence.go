@@ -41,7 +41,7 @@ type fencedConn struct {
 
 func (c fencedConn) Write(data []byte) (int, error) {
 	if c.term.expired() {
-		return 0, errors.Join(errExpired, c.Close())
+		return 0, errors.Join(ErrExpired, c.Close())
 	}
 	return c.Conn.Write(data)
 }
@@ -53,7 +53,7 @@ type fencedWrites struct {
 
 func (f fencedWrites) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Method != http.MethodGet && f.term.expired() {
-		return nil, errExpired
+		return nil, ErrExpired
 	}
 	return f.next.RoundTrip(request)
 }

@@ -23,13 +23,13 @@ type Leadership struct {
 // ReadLeadership looks at the host's Lease, for a command that does not stand for it.
 func (l Leases) ReadLeadership(ctx context.Context) Leadership {
 	lease, _ := l.readHost(ctx)
-	return leadershipOf(lease, time.Now())
+	return LeadershipOf(lease, time.Now())
 }
 
-// Examine is ReadLeadership with the tenant's standing. Beside a leader, that can take a few of its renewals.
+// Examine is ReadLeadership with the tenant's standing. Beside a leader, that can take until its next renewal.
 func (l Leases) Examine(ctx context.Context) (Leadership, error) {
 	var seen observer
-	for end := time.Now().Add(3 * retryPeriod); ; {
+	for end := time.Now().Add(renewPeriod + 3*retryPeriod); ; {
 		s, err := l.look(ctx)
 		if apierrors.IsForbidden(err) && l.Host != nil {
 			l.Host = nil
@@ -38,7 +38,7 @@ func (l Leases) Examine(ctx context.Context) (Leadership, error) {
 		if err != nil {
 			return Leadership{}, err
 		}
-		leadership := leadershipOf(s.lease, time.Now())
+		leadership := LeadershipOf(s.lease, time.Now())
 		if leadership.Standing = seen.see(s, time.Now()); leadership.Standing != Behind || leadership.Leader == "" || time.Now().After(end) {
 			return leadership, nil
 		}
@@ -48,7 +48,8 @@ func (l Leases) Examine(ctx context.Context) (Leadership, error) {
 	}
 }
 
-func leadershipOf(lease *coordinationv1.Lease, now time.Time) Leadership {
+// LeadershipOf reads a host's Lease, which may be nil.
+func LeadershipOf(lease *coordinationv1.Lease, now time.Time) Leadership {
 	if lease == nil || lease.Spec.RenewTime == nil {
 		return Leadership{}
 	}
@@ -65,7 +66,7 @@ func leadershipOf(lease *coordinationv1.Lease, now time.Time) Leadership {
 func (l Leases) AwaitSilence(ctx context.Context) error {
 	for {
 		last := l.LastBeat(ctx)
-		if err := pause(ctx, 2*retryPeriod+retryPeriod/2); err != nil || l.LastBeat(ctx) == last {
+		if err := pause(ctx, renewPeriod+2*retryPeriod); err != nil || l.LastBeat(ctx) == last {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ func TestLeadership(t *testing.T) {
 		"given up": {"", "", time.Second},
 	} {
 		spec := coordinationv1.LeaseSpec{HolderIdentity: &test.holder, LeaseDurationSeconds: new(int32(15)), RenewTime: new(metav1.NewMicroTime(now.Add(-test.age)))}
-		if got := leadershipOf(&coordinationv1.Lease{Spec: spec}, now); got.Leader != test.want || (got.Vacancy == "") != (test.want != "") {
+		if got := LeadershipOf(&coordinationv1.Lease{Spec: spec}, now); got.Leader != test.want || (got.Vacancy == "") != (test.want != "") {
 			t.Errorf("%s: got %+v, want the leader %q", name, got, test.want)
 		}
 	}

@@ -24,6 +24,11 @@ import (
 )
 
 const (
+	// ReportAnnotation holds what the holder of the host's Lease says of itself.
+	ReportAnnotation = "volbridge.io/report"
+	// HostPrefix and the tenant's name are the name of that Lease.
+	HostPrefix = "volbridge-"
+
 	ownerAnnotation = "volbridge.io/owner"
 	beatsAnnotation = "volbridge.io/beats"
 	markVersion     = 1
@@ -37,6 +42,8 @@ type ownerMark struct {
 	HandedOver bool `json:"handedOver,omitempty"`
 	// Ousted is the last beat of the control plane that the last handover was from.
 	Ousted string `json:"ousted,omitempty"`
+	// Instance is the holder's Candidate.Instance.
+	Instance string `json:"instance,omitempty"`
 }
 
 // tenantMark is the annotation on the tenant's Lease.
@@ -77,7 +84,7 @@ func (l Leases) requestTimeout() time.Duration { return cmp.Or(l.timeout, 30*tim
 
 // HostKey names the Lease on the host. The sidecar and the chart name the same one, so that having both does no harm.
 func (l Leases) HostKey() client.ObjectKey {
-	return client.ObjectKey{Namespace: l.Names.HostNamespace, Name: "volbridge-" + l.Names.Name}
+	return client.ObjectKey{Namespace: l.Names.HostNamespace, Name: HostPrefix + l.Names.Name}
 }
 
 func (l Leases) tenantKey() client.ObjectKey {

@@ -14,7 +14,8 @@ import (
 )
 
 var (
-	errExpired = errors.New("the lease on the host could not be renewed in time")
+	// ErrExpired ends a term that has gone without a renewal for long.
+	ErrExpired = errors.New("the lease on the host could not be renewed in time")
 	errTaken   = errors.New("the lease on the host has passed to another syncer")
 )
 
@@ -28,9 +29,16 @@ type Term struct {
 	// lease and owner are as last read or written. lease is nil if the host has none.
 	lease *coordinationv1.Lease
 	owner ownerMark
+	// due is when the next renewal is, unless one is prompted, or there is another report than reported.
+	due      time.Time
+	prompted atomic.Bool
+	reported string
 	// lastLogged keeps a failure that repeats to one line.
 	lastLogged string
 }
+
+// Prompt brings the next renewal forward, as when the tenant may have lost the last beat.
+func (t *Term) Prompt() { t.prompted.Store(true) }
 
 // keep renews the Lease until ctx ends, or until it is lost.
 func (t *Term) keep(ctx context.Context) error {
@@ -39,20 +47,40 @@ func (t *Term) keep(ctx context.Context) error {
 			return err
 		}
 		if !t.candidate.alone && t.expired() {
-			return errExpired
+			return ErrExpired
 		}
-		var err error
-		if doubtful || t.expired() {
-			err = t.reread(ctx)
+		doubtful = doubtful || t.expired()
+		if !t.prompted.Swap(false) && !doubtful && time.Now().Before(t.due) && t.report() == t.reported {
+			continue
 		}
-		if err == nil {
-			err = t.renew(ctx)
-		}
+		err := t.renewInTime(ctx, doubtful)
 		if errors.Is(err, errTaken) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
 			return err
 		}
 		doubtful = err != nil
 	}
+}
+
+// renewInTime reads the Lease first if the last try has left a doubt. A replica gives up at its deadline.
+func (t *Term) renewInTime(ctx context.Context, doubtful bool) error {
+	if !t.candidate.alone {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, *t.deadline.Load())
+		defer cancel()
+	}
+	if doubtful {
+		if err := t.reread(ctx); err != nil {
+			return err
+		}
+	}
+	return t.renew(ctx)
+}
+
+func (t *Term) report() string {
+	if t.candidate.Report == nil {
+		return ""
+	}
+	return t.candidate.Report()
 }
 
 // reread fails with errTaken if the Lease is no longer ours.
@@ -71,7 +99,7 @@ func (t *Term) reread(ctx context.Context) error {
 
 // renew writes a new beat to the tenant, and then takes or renews the Lease on the host.
 func (t *Term) renew(ctx context.Context) error {
-	owner, beat := ownerMark{Beat: t.owner.Beat, Ousted: t.owner.Ousted}, rand.Text()
+	owner, beat := ownerMark{Beat: t.owner.Beat, Ousted: t.owner.Ousted, Instance: t.candidate.Instance}, rand.Text()
 	// The host gets only a beat that the tenant has. Without a new one the Lease is still renewed.
 	if err := t.leases.writeTenant(ctx, tenantMark{Beats: []string{owner.Beat, beat}}); err == nil {
 		owner.Beat = beat
@@ -82,7 +110,8 @@ func (t *Term) renew(ctx context.Context) error {
 
 	now := time.Now()
 	lease := t.renewedAt(metav1.NewMicroTime(now.Truncate(time.Microsecond)))
-	renewed := *lease.Spec.RenewTime
+	renewed, report := *lease.Spec.RenewTime, t.report()
+	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, ReportAnnotation, report)
 	if err := t.leases.writeHost(ctx, lease, owner); err == nil {
 		t.lease, t.owner = lease, owner
 	} else if readErr := t.reread(ctx); readErr != nil || t.lease == nil || !renewed.Equal(t.lease.Spec.RenewTime) {
@@ -90,6 +119,7 @@ func (t *Term) renew(ctx context.Context) error {
 		return errors.Join(err, readErr)
 	}
 	t.deadline.Store(new(now.Add(t.candidate.periods().deadline)))
+	t.due, t.reported = now.Add(renewPeriod), report
 	return nil
 }
 

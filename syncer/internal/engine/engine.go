@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
@@ -30,6 +31,8 @@ const (
 	maxRetry         = 4 * time.Second
 	retriesPerSecond = 20
 
+	// tidyEvery is how long a watch may outlast the need for it.
+	tidyEvery = 10 * time.Second
 	// Retries and the first pass over every pair give way to fresh changes.
 	background = -100
 )
@@ -41,6 +44,7 @@ type Engine struct {
 	log       *slog.Logger
 	metrics   *metrics.Metrics
 	reporter  *report.Reporter
+	board     *report.Board
 	readers   *readers
 	queue     priorityqueue.PriorityQueue[view.Pair]
 	workers   int
@@ -69,6 +73,7 @@ func New(clusters *cluster.Clusters, evaluator *kinds.Evaluator, log *slog.Logge
 		retryRate: rate.NewLimiter(retriesPerSecond, 2*retriesPerSecond),
 	}
 	e.reporter = report.New(clusters.Tenant, clusters.Kinds, e.applyQuietly, log)
+	e.board = report.NewBoard(e.reporter)
 	return e
 }
 
@@ -83,6 +88,16 @@ func (e *Engine) Run(ctx context.Context, ready func()) error {
 	if e.clusters.Await(ctx, view.Tenant, view.Host) {
 		ready()
 		e.wake(background, e.clusters.StandingPairs())
+		if e.workers > 0 && e.evaluator.Halt.OK() {
+			group.Go(func() error {
+				wait.UntilWithContext(ctx, e.board.Post, time.Second)
+				return nil
+			})
+			group.Go(func() error {
+				wait.Until(e.tidy, tidyEvery, ctx.Done())
+				return nil
+			})
+		}
 		for range e.workers {
 			group.Go(func() error {
 				e.work(ctx)
@@ -103,6 +118,16 @@ func (e *Engine) work(ctx context.Context) {
 		}
 		e.reconcile(ctx, pair)
 		e.queue.Done(pair)
+	}
+}
+
+func (e *Engine) tidy() {
+	isRead := func(ref view.Ref) bool { return e.readers.has(read{Collection: ref.Collection, key: ref.Key}) }
+	isAsked := func(query view.Query) bool {
+		return e.readers.has(read{Collection: query.Collection, term: query.Term})
+	}
+	if e.clusters.Tidy(isRead, isAsked) {
+		e.wake(background, e.readers.pairs())
 	}
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"hash/maphash"
+	"maps"
 	"slices"
 	"sync"
 
@@ -69,6 +70,18 @@ func (r *readers) forget(pair view.Pair) {
 		}
 	}
 	delete(r.byPair, pair)
+}
+
+func (r *readers) has(what read) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.byRead[maphash.Comparable(r.seed, what)]) > 0
+}
+
+func (r *readers) pairs() []view.Pair {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.byPair))
 }
 
 func (r *readers) of(change cluster.Change) []view.Pair {

@@ -37,6 +37,7 @@ func (e *Engine) reconcile(ctx context.Context, pair view.Pair) {
 	// A plan with writes and no verdict is only a step on the way, and the watch will bring the next.
 	if !errors.Is(err, cluster.ErrStale) && (err != nil || !out.HasWrites() || !out.Verdict.OK()) {
 		e.metrics.Decided(pair, out)
+		e.board.Decided(pair, out)
 		due, reportErr := e.reporter.Report(ctx, pair, e.withCurrentSubject(ctx, out))
 		if err = cmp.Or(err, reportErr); reportErr == nil {
 			e.wakeAfter(due, pair)
@@ -44,6 +45,9 @@ func (e *Engine) reconcile(ctx context.Context, pair view.Pair) {
 	}
 
 	e.wakeAfter(e.retryAfter(ctx, pair, out, err), pair)
+	if !out.Due.IsZero() {
+		e.wakeAfter(max(time.Until(out.Due), time.Second), pair)
+	}
 }
 
 // retryAfter returns when a pair is to be decided again though nothing changes, or 0 for never.

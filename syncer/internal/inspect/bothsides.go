@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,11 +14,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/election"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/report"
@@ -36,6 +37,10 @@ type bothSides struct {
 	evaluator *kinds.Evaluator
 	// presumed says that the rights are not those of our credentials, so the host would refuse us a dry run.
 	presumed bool
+	// guessesRights says that they were not published either.
+	guessesRights, hasSyncersSettings bool
+	// wider is set if we may read the host's volumes, and the syncer may not.
+	wider *cluster.Clusters
 	// blamesDefaults says that a verdict of the last look rests on default settings, which need not be the syncer's.
 	blamesDefaults bool
 
@@ -43,51 +48,50 @@ type bothSides struct {
 	leadership election.Leadership
 }
 
-func loadBothSides(ctx context.Context, clusters *cluster.Clusters, log *slog.Logger) (*bothSides, error) {
-	leadership, err := clusters.Leases().Examine(ctx)
+func loadBothSides(ctx context.Context, ours *cluster.Clusters, scope Scope, syncer Syncer, log *slog.Logger) (*bothSides, error) {
+	leadership, err := ours.Leases().Examine(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := clusters.LoadWhatCanBe(ctx); err != nil {
+	b := &bothSides{follower: &follower{clusters: ours, log: log}, hasSyncersSettings: syncer.HasSameSettings}
+	load := func(clusters *cluster.Clusters) error {
+		if scope.isFew(clusters.Kinds) {
+			clusters.Defer(ctx)
+		}
+		return clusters.LoadWhatCanBe(ctx)
+	}
+	if syncer.Rights != nil {
+		b.clusters = withSyncersRights(ours, syncer.Rights)
+	}
+	if err = load(b.clusters); err == nil && syncer.Rights == nil && isOnlooker(ours) {
+		b.clusters = withSyncersRights(ours, everyRight(ours))
+		err = load(b.clusters)
+	}
+	if err == nil && ours.Access[view.Volume].Read && !b.clusters.Access[view.Volume].Read {
+		b.wider, err = ours, load(ours)
+	}
+	if err != nil {
 		return nil, err
 	}
-	b := &bothSides{follower: &follower{clusters: clusters, log: log}}
-	if isOnlooker(clusters) {
-		env := clusters.Clone()
-		for of, access := range env.Access {
-			access.Patch, access.Make = access.Read, access.Read
-			env.Access[of] = access
-		}
-		// What a mirror keeps of an object depends on the rights.
-		b.clusters, b.presumed = cluster.New(env, clusters.Tenant, clusters.Host), true
-		if err := b.clusters.LoadWhatCanBe(ctx); err != nil {
-			return nil, err
-		}
+	for of, access := range b.clusters.Access {
+		b.presumed = b.presumed || access.Patch && !ours.Access[of].Patch || access.Make && !ours.Access[of].Make
 	}
-	b.evaluator = &kinds.Evaluator{Kinds: clusters.Kinds, Env: b.clusters.Env}
+	b.guessesRights = b.presumed && syncer.Rights == nil
+	b.evaluator = &kinds.Evaluator{Kinds: ours.Kinds, Env: b.clusters.Env}
 	if leadership.Standing == election.Excluded {
-		b.evaluator.Halt = kinds.Excluded(clusters.Env)
+		b.evaluator.Halt = kinds.Excluded(ours.Env)
 	}
 	b.clusters.Pods.MaxNamespaces, b.woke = maxNamespaces, time.Now()
 	return b, nil
-}
-
-// isOnlooker reports whether our credentials only read, where the syncer's evidently write.
-// The verdicts must then not blame the syncer for the rights that we lack.
-func isOnlooker(clusters *cluster.Clusters) bool {
-	if !clusters.Access[view.Claim].Read || clusters.Access[view.Claim].Make {
-		return false
-	}
-	claims := clusters.All(view.Collection{Side: view.Tenant, Kind: view.Claim})
-	return slices.ContainsFunc(claims, plan.HasFinalizer) && !slices.ContainsFunc(claims, func(obj client.Object) bool {
-		return plan.HasFinalizer(obj) && report.Published(obj, nil, time.Now()).Reason == plan.RightMissing
-	})
 }
 
 func (b *bothSides) look(ctx context.Context, scope Scope) ([]standing, error) {
 	standings, err := b.decideAll(ctx, scope, maxAsked)
 	if err != nil {
 		return nil, err
+	}
+	for _, orphan := range b.hiddenOrphans(ctx, scope) {
+		standings = append(slices.DeleteFunc(standings, func(s standing) bool { return s.pair == orphan.pair }), orphan)
 	}
 	b.leadership = b.clusters.Leases().ReadLeadership(ctx)
 	b.progress.judge(standings, b.leadership.Leader, time.Now())
@@ -121,7 +125,7 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	b.blamesDefaults = reflect.DeepEqual(b.clusters.Settings, config.Default()) &&
+	b.blamesDefaults = !b.hasSyncersSettings && reflect.DeepEqual(b.clusters.Settings, config.Default()) &&
 		slices.ContainsFunc(standings, func(s standing) bool { return s.Verdict.Reason == plan.SyncOff })
 	return standings, nil
 }
@@ -141,7 +145,7 @@ func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bo
 		s.told = report.Published(out.Subject, nil, time.Now())
 	}
 	_, unlisted := cached.Failure()
-	switch s.partial = unlisted != nil; {
+	switch s.partial = unlisted != nil && b.clusters.Unlisted(b.clusters.Kinds...) != nil; {
 	case out.Verdict.Reason == plan.InternalError, s.partial:
 		return s, nil // One bad object, or one kind, must not hide the others.
 	case err != nil || !out.HasWrites():
@@ -189,12 +193,22 @@ func (b *bothSides) tryWrites(ctx context.Context, out kinds.Outcome) (refusal p
 
 func (b *bothSides) seen() *cluster.Clusters { return b.clusters }
 
+func (b *bothSides) leftovers() (kept []kind.Leftover) {
+	clusters := cmp.Or(b.wider, b.clusters)
+	for _, d := range clusters.Kinds {
+		if d.Kept != nil && b.evaluator.Halt.OK() {
+			kept = append(kept, d.Kept(clusters.Cached(context.Background()).View())...)
+		}
+	}
+	return kept
+}
+
 func (b *bothSides) caveats() []string {
 	var caveats []string
 	if !b.evaluator.Halt.OK() {
 		caveats = append(caveats, "Another control plane owns the data on the host, so none of it is shown. Is this the right kubeconfig?")
 	}
-	if b.presumed {
+	if b.guessesRights {
 		caveats = append(caveats, "These credentials may only read the host, so the syncer is taken to have the right to write what they read.")
 	}
 	if b.blamesDefaults {

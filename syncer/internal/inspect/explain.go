@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Explanations says why pairs stand as they do.
@@ -58,6 +61,11 @@ func (i *Inspector) explain(ctx context.Context, standings []standing, settledTo
 		}
 		if !unasked || !account.Verdict.OK() {
 			out.Items = append(out.Items, explanation{identity: s.identity, Verdict: reported(account.Verdict), Chain: account.Chain, Details: account.Details})
+		}
+	}
+	for _, l := range i.leftovers() {
+		if pair := (view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(l.Claim)}); !l.IsKept() {
+			out.Items = append(out.Items, explanation{identity: identify(i.kinds, pair), Verdict: reported(l.Verdict())})
 		}
 	}
 	out.Notes = i.caveats()

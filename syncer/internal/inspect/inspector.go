@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
@@ -26,8 +28,8 @@ type Inspector struct {
 }
 
 // New reads both clusters. log hears of a cluster that is lost while the Inspector waits.
-func New(ctx context.Context, clusters *cluster.Clusters, scope Scope, log *slog.Logger) (*Inspector, error) {
-	both, err := loadBothSides(ctx, clusters, log)
+func New(ctx context.Context, clusters *cluster.Clusters, scope Scope, syncer Syncer, log *slog.Logger) (*Inspector, error) {
+	both, err := loadBothSides(ctx, clusters, scope, syncer, log)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +100,11 @@ func (i *Inspector) notFound(s standing) error {
 	message := fmt.Sprintf("the tenant has no %s %q", s.of.Word, s.Name)
 	if s.Namespace != "" {
 		message += fmt.Sprintf(" in namespace %q", s.Namespace)
+	}
+	for _, l := range i.source.leftovers() {
+		if s.pair == (view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(l.Claim)}) {
+			return fmt.Errorf("%s. %s", message, l.Verdict().Text())
+		}
 	}
 	var neighbours []string
 	for _, obj := range i.source.seen().All(view.Collection{Side: view.Tenant, Kind: s.Kind}) {

@@ -66,6 +66,12 @@ func (s Scope) asksFor(of view.Kind) bool {
 	return slices.Contains(s.Kinds, of) || slices.ContainsFunc(s.Named, func(pair view.Pair) bool { return pair.Kind == of })
 }
 
+// isFew reports whether the scope is a few objects of the large kinds, which are cheaper to read one by one.
+func (s Scope) isFew(table kind.Table) bool {
+	const few = 20
+	return len(s.Named) > 0 && len(s.Named) <= few && !slices.ContainsFunc(s.Named, func(pair view.Pair) bool { return !table.Of(pair.Kind).IsMany })
+}
+
 // pick returns the pairs in scope.
 func (s Scope) pick(table kind.Table, v view.View, all func() []view.Pair) []view.Pair {
 	if len(s.Named) > 0 {
@@ -78,8 +84,11 @@ func (s Scope) pick(table kind.Table, v view.View, all func() []view.Pair) []vie
 		case s.Namespace == "":
 			return false
 		case namespaceOf != nil:
-			obj := v.Object(view.Tenant, pair)
-			return obj == nil || namespaceOf(obj) != s.Namespace
+			if obj := v.Object(view.Tenant, pair); obj != nil {
+				return namespaceOf(obj) != s.Namespace
+			}
+			leftover := table.Of(pair.Kind).Gather(v, pair.Key).Leftover()
+			return leftover == nil || leftover.Claim.Namespace != s.Namespace
 		case pair.Key.Namespace == "":
 			return len(s.Kinds) == 0
 		}

@@ -24,7 +24,9 @@ type Status struct {
 	Orphans []entry `json:"orphans"`
 	// Retained are the snapshots that the tenant deleted and asked to retain, as a backup does.
 	Retained []entry `json:"retained"`
-	Totals   totals  `json:"totals"`
+	// Kept are the deleted claims that can be undeleted.
+	Kept   []keptEntry `json:"kept"`
+	Totals totals      `json:"totals"`
 	// Explanations are given when a wait has timed out.
 	Explanations []explanation `json:"explanations,omitempty"`
 	Notes        []string      `json:"notes,omitempty"`
@@ -41,6 +43,8 @@ type entry struct {
 	Volume        string  `json:"volume,omitempty"`
 	ReclaimPolicy string  `json:"reclaimPolicy,omitempty"`
 	Verdict       verdict `json:"verdict"`
+	// Inferred is set on an orphan that only a name gives to the tenant.
+	Inferred bool `json:"inferred,omitempty"`
 	// implied is set on a settled volume of which its claim's row says all.
 	implied bool
 }
@@ -52,6 +56,7 @@ type totals struct {
 	States map[string]int    `json:"states"`
 	// BoundBytes is the capacity of the Bound claims.
 	BoundBytes int64 `json:"boundBytes"`
+	Kept       int   `json:"kept"`
 }
 
 // Status returns where the pairs in scope stand.
@@ -91,8 +96,11 @@ func (i *Inspector) Wait(ctx context.Context, timeout time.Duration, show func(S
 }
 
 func (i *Inspector) status(standings []standing) Status {
-	out := Status{Items: []entry{}, Orphans: []entry{}, Retained: []entry{}, Totals: totals{ranked: i.kinds.Ranked(), Kinds: map[view.Kind]int{}, States: map[string]int{}}, Notes: i.caveats()}
+	out := Status{Items: []entry{}, Orphans: []entry{}, Retained: []entry{}, Kept: []keptEntry{}, Totals: totals{ranked: i.kinds.Ranked(), Kinds: map[view.Kind]int{}, States: map[string]int{}}, Notes: i.caveats()}
 	for _, s := range standings {
+		if s.Verdict.State == plan.Retained && s.Verdict.Reason == plan.KeptForUndelete && len(i.scope.Named) == 0 {
+			continue // It is listed by its claim.
+		}
 		account := i.brief(s)
 		e := entryOf(s.identity, account)
 		e.implied = e.implied && len(i.scope.Named)+len(i.scope.Kinds) == 0
@@ -108,6 +116,7 @@ func (i *Inspector) status(standings []standing) Status {
 			out.Totals.BoundBytes += account.BoundBytes
 		}
 	}
+	i.addLeftovers(&out)
 	// The kinds that have no rank come last.
 	rank := func(e entry) int { return cmp.Or(e.of.Rank, len(i.kinds)) }
 	slices.SortStableFunc(out.Items, func(a, b entry) int { return rank(a) - rank(b) })
@@ -120,7 +129,7 @@ func entryOf(id identity, a kind.Account) entry {
 	}
 	return entry{
 		identity: id, HostName: a.HostName, Phase: a.Phase, Size: a.Size, Class: a.Class, Node: a.Node, Volume: a.Volume,
-		ReclaimPolicy: a.Policy, Verdict: reported(a.Verdict), implied: a.Implied,
+		ReclaimPolicy: a.Policy, Verdict: reported(a.Verdict), implied: a.Implied, Inferred: a.Inferred,
 	}
 }
 
@@ -131,6 +140,7 @@ func (s Status) writeText(p *printer) {
 	}
 	p.section("Orphans, which `volbridge recover` brings back and `volbridge prune` deletes:", s.Orphans)
 	p.section("Retained on the host, as for a backup:", s.Retained)
+	p.keptSection(s.Kept, time.Now())
 	p.line(s.Totals.String())
 	for _, e := range s.Explanations {
 		p.line("")
@@ -167,6 +177,9 @@ func (p *printer) entryRows(entries []entry, withHeader bool) []row {
 	}
 	for _, e := range entries {
 		last := cmp.Or(string(e.Verdict.Reason), e.Verdict.State)
+		if e.Inferred {
+			last += " (inferred from its claimRef)"
+		}
 		if p.Format == Wide && e.Verdict.Message != "" {
 			last += ": " + e.Verdict.Message
 		}
@@ -186,6 +199,9 @@ func (t totals) String() string {
 		if n := t.States[state.String()]; n > 0 {
 			stateCounts = append(stateCounts, fmt.Sprintf("%d %s", n, strings.ToLower(state.String())))
 		}
+	}
+	if t.Kept > 0 {
+		stateCounts = append(stateCounts, fmt.Sprintf("%d kept", t.Kept))
 	}
 	switch {
 	case len(stateCounts) == 0:

@@ -126,11 +126,24 @@ func untold(of *kind.Description, obj client.Object, now time.Time) plan.Verdict
 	return plan.Working.Because(plan.Syncing, "The syncer has said nothing of the %s yet.", of.Word).Mend("Ask again in a few seconds.")
 }
 
+func (t *tenantSide) leftovers() (found []kind.Leftover) {
+	v := t.clusters.Cached(context.Background()).View()
+	for _, events := range t.events {
+		for _, event := range events {
+			// A claim of an orphan's name has taken it, or says why not.
+			if l := report.LeftoverIn(event, time.Now()); l != nil && (l.IsKept() || v.Claim(view.Tenant, client.ObjectKeyFromObject(l.Claim)) == nil) {
+				found = append(found, *l)
+			}
+		}
+	}
+	return found
+}
+
 func (t *tenantSide) seen() *cluster.Clusters { return t.clusters }
 
 func (t *tenantSide) await(ctx context.Context) error { return pause(ctx, maxPause, nil) }
 
 func (t *tenantSide) caveats() []string {
-	return append([]string{"The host could not be seen: its claims, volumes and orphans are left out, and each verdict is the syncer's last word. " +
-		"To see it, give --name, --host-namespace and --host-kubeconfig."}, t.unseen...)
+	return append([]string{"The host could not be seen, so this is what the syncer last told the tenant. " +
+		"To see both, give --host-namespace with the host as the current context."}, t.unseen...)
 }

@@ -32,6 +32,8 @@ type Account struct {
 	// The rest is the pair's row in status. HostName is needed only where it is not Host's.
 	HostName, Phase, Size, Class, Node, Volume, Policy string
 	BoundBytes                                         int64
+	// Inferred says that only a name tells that the host's object is the tenant's.
+	Inferred bool
 	// Implied says that another pair's row says all there is to say.
 	Implied bool
 }
@@ -106,6 +108,7 @@ const (
 	Destroyed
 	Retained
 	Orphaned
+	KeptForNow
 )
 
 // FateUnder returns the fate that a reclaim or deletion policy gives. An empty policy is not known.

@@ -41,6 +41,12 @@ type Description struct {
 	// HostFields narrows what is read on the host.
 	HostFields fields.Selector
 
+	// FollowsOwn reports whether the syncer hears only of the host objects that have our label, or that it reads by name.
+	FollowsOwn func(*view.Env) bool
+	// IsMany says that a tenant has about as many of these as it has claims, so that a command about one claim does not list them.
+	IsMany bool
+	// FieldsFor selects, on the server, the objects that Terms puts under a term.
+	FieldsFor func(term string) fields.Selector
 	// Trim returns a host object without what no decision reads.
 	Trim func(*view.Env, client.Object) client.Object
 	// Terms returns the terms under which view.Find finds an object, so that no decision scans a collection.
@@ -57,6 +63,8 @@ type Description struct {
 
 	// Gather reads all that bears on a pair. A kind with none forms no pairs.
 	Gather func(view.View, types.NamespacedName) Gathered
+	// Kept returns the deleted claims that can be undeleted from objects of this kind.
+	Kept func(view.View) []Leftover
 	// Waits reports whether a tenant's object has yet to get its data. Only a kind whose objects ask for data has it.
 	Waits func(client.Object) bool
 	// Timed says that the time for which an object waits goes into the metric of the time to Bound.

@@ -23,6 +23,8 @@ type Gathered interface {
 	// It adds details only if it is given Surroundings.
 	Describe(view.View, plan.Verdict, Surroundings) Account
 
+	// Leftover returns the data that the pair holds for a claim that has gone, or nil.
+	Leftover() *Leftover
 	// Recover makes an orphan's tenant object again. The syncer then adopts the orphan, as for any manifest that is applied again.
 	Recover(view.View) Step
 	// Prune deletes an orphan. One that a tenant's object could still adopt is no orphan: the syncer is only behind.
@@ -43,6 +45,9 @@ func (Defaults) HostEvents() []*corev1.Event { return nil }
 
 // InTenantNames implements Gathered.
 func (Defaults) InTenantNames(text string) string { return text }
+
+// Leftover implements Gathered.
+func (Defaults) Leftover() *Leftover { return nil }
 
 // Release implements Gathered.
 func (Defaults) Release() plan.Plan { return plan.Plan{} }

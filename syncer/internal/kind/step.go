@@ -24,6 +24,10 @@ type Step struct {
 	OnlyByName bool
 	// Retained says that the data was kept on purpose. The pair is left out unless such pairs are asked for, or it is by name.
 	Retained bool
+	// Doubt, if set, is why the pair may be someone else's. It is then listed, and repaired only if it is asked for by name.
+	Doubt string
+	// Alias is another name under which the pair may be asked for.
+	Alias view.Pair
 	// Awaits, if set, is what must happen after the writes. The pair is then decided again.
 	Awaits string
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
@@ -17,11 +18,14 @@ import (
 type census struct {
 	kinds                                          kind.Table
 	syncing, connected, objects, orphans, retained *prometheus.Desc
+	keptDisks, keptBytes                           *prometheus.Desc
 
 	mu sync.Mutex
 	// clusters is nil while we do not sync.
 	clusters *cluster.Clusters
 	pairs    map[view.Pair]standing
+	// kept holds the size of each disk that only policy.keepDeleted keeps.
+	kept map[view.Pair]int64
 }
 
 type standing struct {
@@ -37,6 +41,8 @@ func newCensus(table kind.Table) census {
 		connected: prometheus.NewDesc("volbridge_cluster_connected", "1 while our copy of a cluster is current.", []string{"side"}, nil),
 		objects:   prometheus.NewDesc("volbridge_objects", "The tenant's objects, by verdict.", []string{"kind", "state", "reason"}, nil),
 		orphans:   prometheus.NewDesc("volbridge_orphans", "Host objects that are kept though the tenant has no object for them.", []string{"kind"}, nil),
+		keptDisks: prometheus.NewDesc("volbridge_kept_disks", "Disks of deleted claims that are kept for an undelete, and then destroyed.", nil, nil),
+		keptBytes: prometheus.NewDesc("volbridge_kept_bytes", "The size of those disks.", nil, nil),
 		retained:  prometheus.NewDesc("volbridge_retained", "Host objects that the tenant deleted and asked to retain, as a backup does.", []string{"kind"}, nil),
 	}
 }
@@ -45,7 +51,7 @@ func newCensus(table kind.Table) census {
 func (c *census) Start(clusters *cluster.Clusters) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.clusters, c.pairs = clusters, map[view.Pair]standing{}
+	c.clusters, c.pairs, c.kept = clusters, map[view.Pair]standing{}, map[view.Pair]int64{}
 }
 
 // Stop withdraws the count, so that a former leader's does not add to the next one's.
@@ -53,9 +59,13 @@ func (c *census) Stop() { c.Start(nil) }
 
 // Decided notes where a pair stands.
 func (c *census) Decided(pair view.Pair, out kinds.Outcome) {
+	leftover := out.Leftover()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if out.Subject == nil && out.Verdict.State != plan.Orphaned && out.Verdict.State != plan.Retained {
+	if delete(c.kept, pair); leftover != nil && leftover.Policy == corev1.PersistentVolumeReclaimDelete {
+		c.kept[pair] = leftover.Bytes
+	}
+	if out.Subject == nil && (out.Verdict.State != plan.Orphaned && out.Verdict.State != plan.Retained || out.Verdict.Reason == plan.KeptForUndelete) {
 		delete(c.pairs, pair)
 	} else {
 		c.pairs[pair] = standing{pair.Kind, out.Verdict.State, out.Verdict.Reason}
@@ -64,7 +74,7 @@ func (c *census) Decided(pair view.Pair, out kinds.Outcome) {
 
 // Describe implements prometheus.Collector.
 func (c *census) Describe(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{c.syncing, c.connected, c.objects, c.orphans, c.retained} {
+	for _, desc := range []*prometheus.Desc{c.syncing, c.connected, c.objects, c.orphans, c.retained, c.keptDisks, c.keptBytes} {
 		descs <- desc
 	}
 }
@@ -82,6 +92,9 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	for _, side := range []view.Side{view.Tenant, view.Host} {
 		gauge(c.connected, oneIf(clusters.Current(side)), side.String())
 	}
+	disks, bytes := c.keptTotals()
+	gauge(c.keptDisks, disks)
+	metrics <- prometheus.MustNewConstMetric(c.keptBytes, prometheus.GaugeValue, float64(bytes))
 	for s, count := range counts {
 		switch word := c.kinds.Of(s.kind).Word; s.state {
 		case plan.Orphaned:
@@ -108,6 +121,25 @@ func (c *census) count() (*cluster.Clusters, map[standing]int) {
 		counts[s]++
 	}
 	return c.clusters, counts
+}
+
+func (c *census) keptTotals() (disks int, bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, size := range c.kept {
+		bytes += size
+	}
+	return len(c.kept), bytes
+}
+
+// InState counts the pairs that are in a state.
+func (c *census) InState(state plan.State) (count int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range c.pairs {
+		count += oneIf(s.state == state)
+	}
+	return count
 }
 
 func oneIf(condition bool) int {

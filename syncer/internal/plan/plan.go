@@ -3,6 +3,7 @@ package plan
 
 import (
 	"bytes"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,6 +25,8 @@ type Plan struct {
 	Exclusive bool
 	// Recheck says that the verdict rests on something that we do not watch.
 	Recheck bool
+	// Due, if set, is when the decision changes with nothing but the time.
+	Due time.Time
 }
 
 // Verb is what a write does.

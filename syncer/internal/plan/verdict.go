@@ -84,6 +84,8 @@ const (
 	RetainNotApplied      Reason = "RetainNotApplied"
 	MovePending           Reason = "MovePending"
 	ReclaimFailed         Reason = "ReclaimFailed"
+	KeptForUndelete       Reason = "KeptForUndelete"
+	NotKept               Reason = "NotKept"
 )
 
 // Reasons that only explain and status give.

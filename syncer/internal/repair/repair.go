@@ -44,7 +44,7 @@ func Apply(ctx context.Context, clusters *cluster.Clusters, repair Repair, pair 
 		}
 		for _, write := range step.Writes {
 			if write.Verb == plan.Create && write.Side == view.Tenant {
-				if err := ensureNamespace(ctx, clusters.Tenant, write.After.GetNamespace()); err != nil {
+				if err := EnsureNamespace(ctx, clusters.Tenant, write.After.GetNamespace()); err != nil {
 					return err
 				}
 			}
@@ -56,7 +56,8 @@ func Apply(ctx context.Context, clusters *cluster.Clusters, repair Repair, pair 
 	})
 }
 
-func ensureNamespace(ctx context.Context, tenant client.Client, name string) error {
+// EnsureNamespace makes a namespace that the tenant lacks.
+func EnsureNamespace(ctx context.Context, tenant client.Client, name string) error {
 	if name == "" {
 		return nil
 	}

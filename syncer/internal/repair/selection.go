@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,6 +56,9 @@ func Items(table kind.Table, v view.View, all []view.Pair, repair Repair, select
 	var items []Item
 	for _, pair := range all {
 		if step, found := steps[pair]; found && chosen[pair] {
+			if step.Doubt != "" && len(selection.Named) == 0 {
+				step.Blocked, step.Effect = true, step.Effect+"; "+step.Doubt+", so this is done only by name"
+			}
 			items = append(items, Item{pair, step, table.Of(pair.Kind).Gather(v, pair.Key).Describe(v, plan.Verdict{}, nil).Size})
 		}
 	}
@@ -65,24 +69,34 @@ func (s Selection) choose(table kind.Table, all []view.Pair, steps map[view.Pair
 	chosen := map[view.Pair]bool{}
 	if len(s.Named) == 0 {
 		for pair, step := range steps {
-			chosen[pair] = !step.OnlyByName && (s.Retained || !step.Retained) && (s.Namespace == "" || pair.Key.Namespace == s.Namespace)
+			chosen[pair] = !step.OnlyByName && (s.Retained || !step.Retained) && (s.Namespace == "" || cmp.Or(pair.Key.Namespace, step.Alias.Key.Namespace) == s.Namespace)
 		}
 	}
 	for _, want := range s.Named {
 		if table.Of(want.Kind).Namespaced && want.Key.Namespace == "" {
 			want.Key.Namespace = s.Namespace
 		}
+		matches := func(pair view.Pair) bool {
+			return pair.Kind == want.Kind && pair.Key.Name == want.Key.Name && (want.Key.Namespace == "" || pair.Key == want.Key)
+		}
+		those := func(keep func(view.Pair) bool) []view.Pair {
+			return slices.DeleteFunc(slices.Clone(all), func(pair view.Pair) bool { return !keep(pair) })
+		}
+		found, how := those(matches), "give its namespace with -n"
+		// An alias counts only if the name itself stands for nothing to repair.
+		aliased := those(func(pair view.Pair) bool { return matches(steps[pair].Alias) })
+		if len(aliased) > 0 && !slices.ContainsFunc(found, func(pair view.Pair) bool { return steps[pair].Effect != "" }) {
+			found, how = aliased, "name one of these volumes as pv/NAME"
+		}
 		var names []string
-		for _, pair := range all {
-			if pair.Kind == want.Kind && pair.Key.Name == want.Key.Name && (want.Key.Namespace == "" || pair.Key == want.Key) {
-				chosen[pair], names = true, append(names, pair.Name())
-			}
+		for _, pair := range found {
+			chosen[pair], names = true, append(names, pair.Name())
 		}
 		switch {
 		case len(names) == 0:
 			return nil, fmt.Errorf("there is no %s, in the tenant or among its orphans", table.Name(want))
 		case len(names) > 1:
-			return nil, fmt.Errorf("%s could be %s: give its namespace with -n", table.Name(want), strings.Join(names, " or "))
+			return nil, fmt.Errorf("%s could be %s: %s", table.Name(want), strings.Join(names, " or "), how)
 		}
 	}
 	return chosen, nil

@@ -40,7 +40,7 @@ const (
 func verdictEvent(verdict plan.Verdict) corev1.Event {
 	event := corev1.Event{Type: corev1.EventTypeWarning, Reason: string(verdict.Reason), Message: verdict.Text(), Count: 1}
 	event.Annotations = annotationsOf(verdict)
-	if verdict.State == plan.Settled || verdict.State == plan.Idle {
+	if verdict.State <= plan.Idle {
 		event.Type = corev1.EventTypeNormal
 	}
 	return event

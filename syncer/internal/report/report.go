@@ -108,9 +108,7 @@ func (r *Reporter) remember(pair view.Pair, out kinds.Outcome, now time.Time) (*
 }
 
 func (r *Reporter) tell(ctx context.Context, pair view.Pair, m *memory, subject client.Object) error {
-	at, err := r.emit(ctx, subject, fromVerdict, verdictEvent(m.verdict), func(present *corev1.Event) bool {
-		return time.Since(present.LastTimestamp.Time) >= repeatEvery
-	})
+	at, err := r.emit(ctx, subject, fromVerdict, verdictEvent(m.verdict), isDueAgain)
 	if err != nil {
 		return err
 	}
@@ -119,6 +117,10 @@ func (r *Reporter) tell(ctx context.Context, pair view.Pair, m *memory, subject 
 	}
 	m.noteTold(at)
 	return nil
+}
+
+func isDueAgain(present *corev1.Event) bool {
+	return time.Since(present.LastTimestamp.Time) >= repeatEvery
 }
 
 // Notify tells the tenant once of something that was done to its object.

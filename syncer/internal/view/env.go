@@ -2,10 +2,14 @@
 package view
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -27,12 +31,19 @@ type Env struct {
 	// Guard is the one part that changes, and is shared with clones.
 	Guard *Guard
 
+	// IsCommand says that the decisions are only shown to a person, or made at their word. Such a process reads all that
+	// it may, and tells what it can only infer.
+	IsCommand bool
+	// KeepFor and KeepUpTo, in bytes, are policy.keepDeleted. Each is 0 if it is not set.
+	KeepFor  time.Duration
+	KeepUpTo int64
+
 	claimSelector labels.Selector
 	catalogues    map[Kind]Catalogue
 	loans         map[types.NamespacedName]types.NamespacedName
 }
 
-// NewEnv returns an Env, or an error if a selector in the settings is not valid.
+// NewEnv returns an Env, or an error if the settings are not valid.
 func NewEnv(name, hostNamespace string, settings config.Settings, tenantMinor int) (*Env, error) {
 	claims, err := metav1.LabelSelectorAsSelector(&settings.Sync.ToHost.PersistentVolumeClaims.Selector)
 	if err != nil {
@@ -42,7 +53,13 @@ func NewEnv(name, hostNamespace string, settings config.Settings, tenantMinor in
 	if err != nil {
 		return nil, err
 	}
+	keepFor, periodErr := time.ParseDuration(cmp.Or(settings.Policy.KeepDeleted.For, "0s"))
+	keepUpTo, boundErr := resource.ParseQuantity(cmp.Or(settings.Policy.KeepDeleted.UpTo, "0"))
+	if err := cmp.Or(periodErr, boundErr); err != nil {
+		return nil, fmt.Errorf("policy.keepDeleted: %w", err)
+	}
 	return &Env{
+		KeepFor: keepFor, KeepUpTo: keepUpTo.Value(),
 		Names:    translate.NewTranslator(translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming}),
 		Settings: settings, Access: map[Kind]Access{}, TenantMinor: tenantMinor, Guard: &Guard{},
 		claimSelector: claims, catalogues: classes, loans: loans(settings),
@@ -97,6 +114,12 @@ func (e *Env) EditsVolumes() bool {
 // SyncsVolumes reports whether the tenant may make volumes.
 func (e *Env) SyncsVolumes() bool {
 	return e.EditsVolumes() && e.Access[Volume].Make
+}
+
+// FollowsOwnVolumes reports whether the syncer can do without hearing of the host's other volumes. The fence for the
+// tenant's own volumes must know them all, and so must a scheduler in the tenant.
+func (e *Env) FollowsOwnVolumes() bool {
+	return !e.IsCommand && !e.Settings.Sync.ToHost.PersistentVolumes.Enabled && !e.Settings.Sync.FromHost.CSINodes.Enabled
 }
 
 // SyncsClasses reports whether the tenant may make classes.

@@ -48,6 +48,9 @@ func (r Ref) String() string {
 type Query struct {
 	Collection
 	Term string
+	// OwnSuffice says that the answer may leave out host objects that lack our label. Any other query has a syncer
+	// that follows only its own objects read the whole collection.
+	OwnSuffice bool
 }
 
 // Pair names a tenant object and its host object, by the tenant's name. Either may be absent.

@@ -38,11 +38,20 @@ func Get[T client.Object](v View, side Side, kind Kind, key types.NamespacedName
 }
 
 // Find returns the objects that their kind's index has under a term, in order of name.
-func Find[T client.Object](v View, side Side, kind Kind, term string) (found []T) {
-	if !v.Watches(side, kind) {
+func Find[T client.Object](v View, side Side, kind Kind, term string) []T {
+	return ask[T](v, Query{Collection: Collection{side, kind}, Term: term})
+}
+
+// FindOwn is Find on the host, where the objects with our label suffice.
+func FindOwn[T client.Object](v View, kind Kind, term string) []T {
+	return ask[T](v, Query{Collection: Collection{Host, kind}, Term: term, OwnSuffice: true})
+}
+
+func ask[T client.Object](v View, query Query) (found []T) {
+	if !v.Watches(query.Side, query.Kind) {
 		return nil
 	}
-	for _, obj := range v.Find(Query{Collection{side, kind}, term}) {
+	for _, obj := range v.Find(query) {
 		found = append(found, obj.(T))
 	}
 	return found

@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -134,6 +135,9 @@ func (in Input) lostVerdict() plan.Verdict {
 			Mend("It is safe to delete this claim, which leaves the orphan alone, and then run `volbridge recover`.")
 	}
 	verdict := plan.Stuck.Because(plan.Lost, "Its host claim, %s, is gone, and it is not given an empty disk in its place.", host)
+	if in.Named != nil && in.Named.IsKept() {
+		return verdict.Mend("The claim had been deleted, and its disk is kept for a time. Delete this claim, and run `volbridge undelete %s`.", kind.Arguments(short, in.Named.Record.Deleted.Key()))
+	}
 	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
 		return verdict.Mend("The host has retained volume %q. Delete this claim, have the volume freed or reserved for it, and make it again with that volumeName.", named.Name)
 	}

@@ -28,6 +28,9 @@ func (in Input) deletion() plan.Plan {
 	case in.Misnamed != nil:
 		return p.RemoveFinalizer(in.Claim, "its host claim has other names, so it stays").Noting(plan.Misnamed(in.Env, "claim", in.Misnamed))
 	case !in.Paired():
+		if in.Named != nil {
+			p.Writes = in.Named.TakeBack().Writes
+		}
 		return p.RemoveFinalizer(in.Claim, "nothing on the host is its own")
 	case !plan.HasFinalizer(in.Claim) && (in.crossed() || in.isReplaced() || in.Record.Kept):
 		return in.waiting()
@@ -35,14 +38,14 @@ func (in Input) deletion() plan.Plan {
 		return p.RemoveFinalizer(in.Claim, "the host's claim holds another disk, so it stays").Noting(in.kept("It holds another volume than this claim named."))
 	case in.Record.Kept:
 		return p.RemoveFinalizer(in.Claim, "the host's claim stays, to retain the disk").
-			Noting(in.kept("The disk was to be kept, and Retain could not be set on the host's volume (sync.toHost.persistentVolumes)."))
+			Noting(in.kept(in.whyKept()))
 	}
 
 	held := in.waiting()
 	if !held.Verdict.OK() && !in.mayCloseToPods() {
 		return held
 	}
-	switch first, keep := in.beforeRelease(); {
+	switch first, keep := in.beforeRelease(held.Verdict.OK() && in.isUndeletable()); {
 	case first.HasWrites(), !first.Verdict.OK():
 		p.Writes = first.Writes
 		return p.Saying(first.Verdict)
@@ -53,19 +56,19 @@ func (in Input) deletion() plan.Plan {
 		record.Kept = true
 		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the claim as an orphan, to retain the disk")
 	}
-	return in.deleteOnHost(p, "the tenant deleted its claim").
+	return in.deleteOnHost(p, "the tenant deleted its claim").Noting(in.tooLargeNotice()).
 		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
 			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
 }
 
 // beforeRelease returns what must reach the host before its claim goes, and whether that claim must stay to keep the disk.
-func (in Input) beforeRelease() (first plan.Plan, keep bool) {
+func (in Input) beforeRelease(undeletable bool) (first plan.Plan, keep bool) {
 	switch {
 	case in.Disk == nil:
 	case in.Disk.HostName != in.Host.Spec.VolumeName:
 		return first, true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
 	case in.Disk.HostClaim != nil && in.Disk.HostClaim.UID == in.Host.UID:
-		return in.Disk.BeforeRelease()
+		return in.Disk.BeforeRelease(undeletable)
 	}
 	return first, in.Record.Retain
 }

@@ -110,6 +110,8 @@ func (in Input) fate(disk volume.Input) kind.Fate {
 	switch onHost := slices.IndexFunc(writes, func(w plan.Write) bool { return w.Side == view.Host }); {
 	case onHost < 0 && len(writes) > 0, disk.HostName != in.Host.Spec.VolumeName:
 		return kind.Orphaned
+	case onHost >= 0 && writes[onHost].After != nil && !translate.DeletedAt(writes[onHost].After).IsZero(), disk.Host != nil && !translate.DeletedAt(disk.Host).IsZero():
+		return kind.KeptForNow
 	case onHost < 0 || endsHostClaim(writes[onHost]):
 		return disk.FateWith(in.Host)
 	case disk.IsBoundTo(in.Claim):

@@ -27,7 +27,7 @@ func Description() *kind.Description {
 		Waits: func(obj client.Object) bool {
 			return obj.(*corev1.PersistentVolumeClaim).Status.Phase == corev1.ClaimPending
 		},
-		Timed: true,
+		Timed: true, IsMany: true,
 	}
 }
 

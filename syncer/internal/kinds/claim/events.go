@@ -32,6 +32,7 @@ func HostEvents() *kind.Description {
 		Terms: func(_ *view.Env, _ view.Side, obj client.Object) []string {
 			return []string{string(obj.(*corev1.Event).InvolvedObject.UID)}
 		},
+		IsMany: true, FieldsFor: func(uid string) fields.Selector { return fields.OneTermEqualSelector("involvedObject.uid", uid) },
 		// The host sends several Normal events for every claim.
 		IsChatter: func(obj client.Object) bool { return obj.(*corev1.Event).Type == corev1.EventTypeNormal },
 	}

@@ -80,6 +80,7 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 	}
 	resized := in.resized(claim, host)
 	in.Disk.EndReplacement(claim)
+	marks.EndUndelete(claim)
 	p, fake := in.showBound(claim), in.Disk.WhileFake()
 	p.Recheck = fake.Recheck
 	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict(), fake.Verdict)).

@@ -76,7 +76,9 @@ func Gather(v view.View, key types.NamespacedName) Input {
 		return in
 	}
 	if in.Record != nil || in.onLoan() {
-		in.Events = view.Find[*corev1.Event](v, view.Host, eventKind, string(in.Host.UID))
+		if !v.IsCommand || in.awaitsHost() { // Only the syncer passes the others on.
+			in.Events = view.Find[*corev1.Event](v, view.Host, eventKind, string(in.Host.UID))
+		}
 		if translate.IsForPopulator(in.Host) {
 			in.Events = slices.DeleteFunc(slices.Clone(in.Events), isAboutProvisioning)
 		}
@@ -103,7 +105,16 @@ func Gather(v view.View, key types.NamespacedName) Input {
 	return in
 }
 
+// awaitsHost reports whether the host has work to do on the claim, which its events may explain.
+func (in Input) awaitsHost() bool {
+	status := in.Host.Status
+	return status.Phase != corev1.ClaimBound || status.ModifyVolumeStatus != nil || in.Claim.Spec.Resources.Requests.Storage().Cmp(*status.Capacity.Storage()) > 0
+}
+
 func (in *Input) gatherVolumes(v view.View) {
+	if in.Paired() && in.Host.Spec.VolumeName == "" {
+		volume.Expect(v, in.Host)
+	}
 	if (in.Record != nil || in.onLoan()) && in.Host.Spec.VolumeName != "" {
 		in.Disk = new(volume.Gather(v, volume.NameFor(v, in.Claim, in.Host)))
 	}
@@ -151,6 +162,10 @@ func (in *Input) gatherPlacement(v view.View) {
 		in.Match = match(v, in.Claim, name)
 	case in.Named == nil && in.Paired() && in.agreedNode() == "" && (in.Class.IsOwnAndWaits() || in.Class.IsOfferedAndWaits()):
 		in.Match = matchReserved(v, in.Claim, name)
+	}
+	// The host's binder finds what is reserved for a claim that gets there by its class. Any other claim must look for itself.
+	if target, verdict := in.Class.Target(in.Claim); v.FollowsOwnVolumes() && mayMatch && in.Match.Volume == nil && (name == "" || !verdict.OK() || !target.Provisions()) {
+		in.Match.takeReserved(v, volume.ReservedFor(v, view.Host, v.Names.HostKey(in.Key)), in.Claim, name)
 	}
 	if found := in.Match.Volume; found != nil && found.Tenant != nil && found.Tenant.Spec.ClaimRef == nil &&
 		storagevolume.PersistentVolumeClaimHasClass(in.Claim) && in.Class.IsOwnAndWaits() && found.LeftToScheduler(in.Claim) {

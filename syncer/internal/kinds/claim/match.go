@@ -41,12 +41,18 @@ func matchReserved(v view.View, claim *corev1.PersistentVolumeClaim, class strin
 			return Match{Volume: new(volume.Gather(v, reserved.Name))}
 		}
 	}
-	for _, reserved := range volume.ReservedFor(v, view.Host, v.Names.HostKey(key)) {
+	m.takeReserved(v, volume.OwnReservedFor(v, v.Names.HostKey(key)), claim, class)
+	return m
+}
+
+// takeReserved takes the first of the host's volumes that is reserved for the claim, and fits it.
+func (m *Match) takeReserved(v view.View, onHost []*corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim, class string) {
+	for _, reserved := range onHost {
 		if in := volume.Gather(v, reserved.Name); !in.Made && in.IsReservedFor(claim) && m.fits(reserved, claim, class, true) {
-			return Match{Volume: &in}
+			*m = Match{Volume: &in}
+			return
 		}
 	}
-	return m
 }
 
 // match pairs in the tenant, by Kubernetes' own rules. The host is then told the pair, and never has to find it.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -25,6 +26,9 @@ func (in Input) place() plan.Plan {
 	}
 	claim := in.withFinalizer()
 	in.setClass(claim, in.Class.Name)
+	if in.Named != nil && in.Named.IsAskedBackBy(in.Claim) {
+		return in.undelete(claim)
+	}
 	if wanted := cmp.Or(in.Named, in.Match.Volume); wanted != nil {
 		at, p := in.placeOn(wanted, claim)
 		if !p.Verdict.OK() {
@@ -140,6 +144,10 @@ func (in Input) unlessBoundHere(wanted *volume.Input, obstacle plan.Verdict) pla
 
 // noSuchVolume gives a neighbour's volume the same answer as one that does not exist.
 func (in Input) noSuchVolume(state plan.State) plan.Verdict {
+	if marks.Undeletes(in.Claim) != "" {
+		return state.Because(plan.VolumeUnavailable, "Volume %q is no longer kept for an undelete, or the syncer may not read it.", in.Claim.Spec.VolumeName).
+			Mend("Delete this claim. `volbridge status` lists the disks that are kept.")
+	}
 	return state.Because(plan.VolumeUnavailable, "Volume %q does not exist, or is not one that the claim may have.", in.Claim.Spec.VolumeName).
 		Mend("%s", in.howToGetAVolume())
 }

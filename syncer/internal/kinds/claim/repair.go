@@ -98,7 +98,7 @@ func (in Input) Prune(v view.View) kind.Step {
 		p, effect = disk.MarkRetained(), "keeps the data: volume "+disk.HostName+" is retained"
 	case kind.Destroyed:
 		if name := disk.Sharer.Name; name != "" {
-			return kind.Blocked(in.Host, fmt.Sprintf("that would destroy data which volume %s uses too; set Retain on host volume %s first", name, disk.HostName))
+			return kind.Blocked(in.Host, fmt.Sprintf("that would destroy data which volume %s uses too; prune that volume first, or set Retain on host volume %s", name, disk.HostName))
 		}
 		effect = "DESTROYS the data: the volume's policy is " + string(disk.Host.Spec.PersistentVolumeReclaimPolicy)
 	default:

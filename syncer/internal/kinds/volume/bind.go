@@ -16,6 +16,8 @@ import (
 // A verdict that is Working will pass.
 func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 	switch {
+	case in.isDoomed():
+		return in.keptVerdict()
 	case in.Tenant == nil && in.Made:
 		return in.Missing()
 	case in.Made:
@@ -118,11 +120,15 @@ func (in Input) ReserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
 		return plan.Plan{}
 	}
 	host, record := in.edit()
+	in.reserve(host, record, claim)
+	return plan.Plan{}.Change(view.Host, in.Host, host, "reserve the volume for its claim")
+}
+
+func (in Input) reserve(host *corev1.PersistentVolume, record translate.Record, claim *corev1.PersistentVolumeClaim) {
 	record.HeldBy = translate.IdentityOf(claim)
 	key := in.Names.HostKey(record.HeldBy.Key())
 	host.Spec.ClaimRef = translate.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
 	in.Names.Store(host, record)
-	return plan.Plan{}.Change(view.Host, in.Host, host, "reserve the volume for its claim")
 }
 
 // TakeFrom returns the write that makes a binder in the tenant agree that a claim is Lost.

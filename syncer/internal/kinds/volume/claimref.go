@@ -49,11 +49,11 @@ func (in Input) reclaiming() bool {
 
 // forwardClaimRef makes the host volume free for the tenant, and for no one else, where the tenant has it free.
 func (in Input) forwardClaimRef() plan.Plan {
+	if in.HostClaim != nil && in.mayMark() {
+		return in.finishMove()
+	}
 	if !in.editable() {
 		return plan.Plan{}
-	}
-	if in.HostClaim != nil {
-		return in.finishMove()
 	}
 	host, record := in.edit()
 	switch ref := host.Spec.ClaimRef; {
@@ -69,25 +69,28 @@ func (in Input) forwardClaimRef() plan.Plan {
 		record.Moving = false // The move was called off. Retain stays: no one asked for the disk to go.
 		in.Names.Store(host, record)
 		return plan.Confirmed().Change(view.Host, in.Host, host, "keep the disk")
-	case !in.Released() && ref != nil && in.awaitsHostClaim():
+	case !in.Released() && ref != nil && (in.awaitsHostClaim() || in.IsKept()):
 		return plan.Plan{}
 	}
-	host.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
+	host.Spec.ClaimRef, record.Deleted = translate.Reservation(in.Names.HostNamespace), nil
 	delete(host.Annotations, storagevolume.AnnBoundByController)
 	in.Names.Store(host, record)
 	return plan.Confirmed().Change(view.Host, in.Host, host, "reserve the volume for the tenant")
 }
 
-// finishMove gives a moved volume its Delete back once the next claim holds it. A provisioner deletes whatever says
+// finishMove gives a moved or undeleted volume its Delete back once the next claim holds it. A provisioner deletes whatever says
 // Released and Delete, whoever its claimRef names, and the phase lags behind the claimRef.
 func (in Input) finishMove() plan.Plan {
 	arrived := in.BoundOnHost() && in.IsBoundTo(in.Claim) && in.Host.Status.Phase == corev1.VolumeBound &&
 		in.Claim.DeletionTimestamp == nil && in.HostClaim.DeletionTimestamp == nil
-	if in.Record == nil || !in.Record.Moving || !arrived {
+	if in.Record == nil || !in.Record.Moving && in.Record.Deleted == nil || !arrived {
 		return plan.Plan{}
 	}
 	host, record := in.edit()
-	host.Spec.PersistentVolumeReclaimPolicy, record.Moving = deletion, false
+	if record.Moving {
+		host.Spec.PersistentVolumeReclaimPolicy = deletion
+	}
+	record.Moving, record.Deleted = false, nil
 	in.Names.Store(host, record)
 	return plan.Confirmed().Change(view.Host, in.Host, host, "the volume has passed to its next claim")
 }

@@ -17,6 +17,13 @@ import (
 
 // Decide returns the next step for a volume.
 func (in Input) Decide() plan.Plan {
+	if in.IsKept() && !in.Aliased && in.Misnamed == nil {
+		return in.whileKept()
+	}
+	return in.decideOnPair()
+}
+
+func (in Input) decideOnPair() plan.Plan {
 	switch {
 	case in.Tenant == nil:
 		return in.absent()
@@ -41,6 +48,8 @@ func (in Input) absent() plan.Plan {
 		return in.createCopy()
 	case in.OnOffer && in.Host.Status.Phase == corev1.VolumeAvailable:
 		return in.offer()
+	case in.isInferredOrphan():
+		return plan.Say(in.inferredVerdict())
 	case !in.Orphaned():
 		return plan.Plan{}
 	}

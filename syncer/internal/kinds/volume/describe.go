@@ -26,6 +26,7 @@ const (
 func (in Input) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
 	claim, chain := cmp.Or(in.Holder, in.Claim), in.Links()
 	account := kind.Account{Verdict: verdict, Host: kind.OrNil(in.visibleHost()), Class: in.className(v), Policy: string(in.KnownPolicy())}
+	account.Inferred = in.isInferredOrphan()
 	if claim != nil {
 		chain = append(chain, ClaimLink(claim, translate.IdentityOf(claim).Key()))
 	}
@@ -174,10 +175,11 @@ func (in Input) deletionDetails(hasClaim bool) []string {
 // FateInWords completes "When the claim goes,".
 func FateInWords(fate kind.Fate) string {
 	return [...]string{
-		kind.Unknown:   "the host's reclaim policy decides, and that cannot be seen from here. Expect the data to be deleted.",
-		kind.NoData:    "nothing on the host goes with it: it has no disk there.",
-		kind.Destroyed: "the host deletes the disk and its data. To keep them, set its volume's reclaim policy to Retain first.",
-		kind.Retained:  "the disk and its data are kept.",
-		kind.Orphaned:  "its host claim and the data stay, as an orphan.",
+		kind.Unknown:    "the host's reclaim policy decides, and that cannot be seen from here. Expect the data to be deleted.",
+		kind.NoData:     "nothing on the host goes with it: it has no disk there.",
+		kind.Destroyed:  "the host deletes the disk and its data. To keep them, set its volume's reclaim policy to Retain first.",
+		kind.Retained:   "the disk and its data are kept.",
+		kind.Orphaned:   "its host claim and the data stay, as an orphan.",
+		kind.KeptForNow: "the disk is kept as policy.keepDeleted says, and `volbridge undelete` brings the claim back.",
 	}[fate]
 }

@@ -20,6 +20,7 @@ func Description() *kind.Description {
 		// With the setting off, a patch still marks a retained volume as the tenant's.
 		Writes:     func(s config.Settings) (bool, bool) { return true, s.Sync.ToHost.PersistentVolumes.Enabled },
 		Shortfalls: shortfalls, Trim: trim, Terms: terms, HostPairs: hostPairs,
+		FollowsOwn: (*view.Env).FollowsOwnVolumes, IsMany: true, Kept: keptClaims,
 		WithStatus: func(obj, from client.Object) client.Object {
 			volume := obj.(*corev1.PersistentVolume).DeepCopy()
 			from.(*corev1.PersistentVolume).Status.DeepCopyInto(&volume.Status)
@@ -33,6 +34,16 @@ func Description() *kind.Description {
 }
 
 func shortfalls(env *view.Env) []kind.Shortfall {
+	found := syncShortfalls(env)
+	if env.KeepFor > 0 && !env.Access[view.Volume].Patch {
+		found = append(found, kind.Shortfall{
+			Effect: "a deleted claim cannot be undeleted, and its disk is kept as an orphan", Setting: "policy.keepDeleted.for", Verbs: kind.ReadVerbs + ", patch", Outright: true,
+		})
+	}
+	return found
+}
+
+func syncShortfalls(env *view.Env) []kind.Shortfall {
 	switch enabled := env.Settings.Sync.ToHost.PersistentVolumes.Enabled; {
 	case enabled && !env.SyncsVolumes():
 		return []kind.Shortfall{{Effect: "the tenant cannot make volumes", Setting: "sync.toHost.persistentVolumes", Verbs: kind.ManageVerbs, Outright: true}}
@@ -70,7 +81,7 @@ func hostPairs(v view.View, obj client.Object) []view.Pair {
 	if pairs := kind.RecordedPair(v, obj); pairs != nil {
 		return pairs
 	}
-	if mayBeOnOffer(v.Env, obj.(*corev1.PersistentVolume)) {
+	if host := obj.(*corev1.PersistentVolume); mayBeOnOffer(v.Env, host) || seemsLeftBehind(v.Env, host) {
 		return []view.Pair{view.Named(view.Volume, obj.GetName())}
 	}
 	claim := v.Claim(view.Host, translate.Referent(obj.(*corev1.PersistentVolume).Spec.ClaimRef).Key())

@@ -133,7 +133,7 @@ func (in Input) refusal() plan.Verdict {
 
 // provisionedHere tells the tenant's own provisioner's volume from the manifest of one that was provisioned elsewhere.
 func (in Input) provisionedHere() bool {
-	return in.isBound() && in.Name == "pvc-"+string(in.Holder.UID) && in.Tenant.Annotations[storagevolume.AnnDynamicallyProvisioned] != ""
+	return in.isBound() && in.Name == provisionedPrefix+string(in.Holder.UID) && in.Tenant.Annotations[storagevolume.AnnDynamicallyProvisioned] != ""
 }
 
 func sameSource(a, b *corev1.PersistentVolumeSpec) bool {

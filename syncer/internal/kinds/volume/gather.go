@@ -6,6 +6,9 @@
 package volume
 
 import (
+	"strings"
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
@@ -66,11 +69,14 @@ type Input struct {
 	Sharer Sharer
 	// Forced holds, for each side, the reclaim policy that was put in place of the one we last wrote there, if any.
 	Forced [2]view.Override
+	// Keeping is gathered for a disk that is kept for an undelete.
+	Keeping Keeping
+	Now     time.Time
 }
 
 // Gather reads what Decide needs.
 func Gather(v view.View, name string) Input {
-	in := Input{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name)}
+	in := Input{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name), Now: time.Now()}
 	if in.Tenant != nil {
 		in.Agreed = marks.AgreedOn(in.Tenant)
 		in.Holder = claimOf(v, view.Tenant, in.Tenant.Spec.ClaimRef)
@@ -80,7 +86,7 @@ func Gather(v view.View, name string) Input {
 	in.Forced = [2]view.Override{view.Tenant: forcedPolicy(v, view.Tenant, in.Tenant), view.Host: forcedPolicy(v, view.Host, in.Host)}
 	switch {
 	case in.Tenant == nil:
-		in.Aliased = in.Ours() && aliasOf(v, in.HostName) != ""
+		in.Aliased = (in.Ours() || in.isInferredOrphan()) && aliasOf(v, in.HostName) != ""
 	case !in.Ours():
 		in.Misnamed = in.findMisnamed(v)
 	}
@@ -102,6 +108,7 @@ func Gather(v view.View, name string) Input {
 	}
 	in.gatherSharer(v)
 	in.gatherScheduling(v)
+	in.gatherKeeping(v)
 	if !v.Access[view.Volume].Read && in.ClaimRecord != nil {
 		in.ClassPolicy = classPolicy(v, in.HostClaim)
 	}
@@ -151,7 +158,7 @@ func NameFor(v view.View, claim, hostClaim *corev1.PersistentVolumeClaim) string
 
 func (in *Input) gatherHost(v view.View) {
 	in.Made = in.Tenant != nil && !translate.IsCopy(in.Tenant)
-	if in.Made || in.Tenant == nil {
+	if in.Made || in.Tenant == nil && mayBeMade(v, in.Name) {
 		in.readHost(v, v.Names.PrivateName(in.Name), in.Name)
 		if in.Made = in.Made || in.Record != nil; in.Made {
 			return
@@ -164,6 +171,21 @@ func (in *Input) gatherHost(v view.View) {
 	in.readHost(v, hostName, hostName)
 	if in.Host != nil && translate.IsPrivate(in.Host) && (in.Record == nil || in.Record.Volume != nil) {
 		in.Host, in.Record = nil, nil // A tenant's volume is never shown under its private name.
+	}
+}
+
+// mayBeMade spares a syncer that follows volumes by name a second watch for each one that is provisioned.
+func mayBeMade(v view.View, name string) bool {
+	return !v.FollowsOwnVolumes() || !strings.HasPrefix(name, provisionedPrefix) || len(view.FindOwn[client.Object](v, view.Volume, madeTerm(name))) > 0
+}
+
+// provisionedPrefix and its claim's UID are the name that provisioners give a volume.
+const provisionedPrefix = "pvc-"
+
+// Expect has a syncer that follows volumes by name listen for a host claim's while that is being provisioned, and not after.
+func Expect(v view.View, hostClaim *corev1.PersistentVolumeClaim) {
+	if v.FollowsOwnVolumes() {
+		v.Volume(view.Host, provisionedPrefix+string(hostClaim.UID))
 	}
 }
 
@@ -238,7 +260,7 @@ func boundClaim(v view.View, hostName string) *corev1.PersistentVolumeClaim {
 
 // classPolicy trusts a class only for a volume provisioned from it, and only if it has not been made anew since.
 func classPolicy(v view.View, hostClaim *corev1.PersistentVolumeClaim) corev1.PersistentVolumeReclaimPolicy {
-	if hostClaim.Spec.VolumeName != "pvc-"+string(hostClaim.UID) {
+	if hostClaim.Spec.VolumeName != provisionedPrefix+string(hostClaim.UID) {
 		return ""
 	}
 	host := v.Class(view.Host, storagevolume.GetPersistentVolumeClaimClass(hostClaim))

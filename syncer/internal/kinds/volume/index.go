@@ -1,18 +1,22 @@
 package volume
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
 
 func reservedTerm(claim types.NamespacedName) string { return "reserved " + claim.String() }
 func freeTerm(class string) string                   { return "free " + class }
+func madeTerm(name string) string                    { return "made " + name }
 func aliasTerm(hostName string) string               { return "alias " + hostName }
 
 // ClaimTerm is the term under which a host claim must be found by the volume that it names, where that cannot be read.
@@ -37,6 +41,9 @@ func handleTerm(volume *corev1.PersistentVolume) string {
 func TenantClaimTerms(env *view.Env, claim *corev1.PersistentVolumeClaim) (terms []string) {
 	if replacingOn(claim) != nil {
 		terms = append(terms, fakeTerm)
+	}
+	if deleted := marks.Undeletes(claim); deleted != "" {
+		terms = append(terms, undeleteTerm(deleted))
 	}
 	if env.SyncsVolumes() && isWaiting(claim) {
 		terms = append(terms, waitingTerm(storagevolume.GetPersistentVolumeClaimClass(claim)))
@@ -63,11 +70,25 @@ func terms(env *view.Env, side view.Side, obj client.Object) (terms []string) {
 	}
 	if side == view.Host && volume.Spec.PersistentVolumeSource != (corev1.PersistentVolumeSource{}) {
 		terms = append(terms, diskTerms(volume)...)
-		if record := env.Names.RecordOf(volume); record != nil && record.Volume != nil {
-			terms = append(terms, madeDiskTerms(volume)...)
+		if record := env.Names.RecordOf(volume); record != nil {
+			terms = append(terms, recordTerms(volume, record)...)
 		}
 	}
 	return terms
+}
+
+func recordTerms(host *corev1.PersistentVolume, record *translate.Record) []string {
+	if record.Volume == nil {
+		return keptTerms(host, record)
+	}
+	return slices.Concat(keptTerms(host, record), madeDiskTerms(host), []string{madeTerm(record.Name)})
+}
+
+func findOwn(v view.View, terms ...string) (found []*corev1.PersistentVolume) {
+	for _, term := range terms {
+		found = append(found, view.FindOwn[*corev1.PersistentVolume](v, view.Volume, term)...)
+	}
+	return found
 }
 
 func find(v view.View, side view.Side, terms ...string) (found []*corev1.PersistentVolume) {
@@ -80,6 +101,11 @@ func find(v view.View, side view.Side, terms ...string) (found []*corev1.Persist
 // ReservedFor returns the volumes whose claimRef names a claim. On the host, those already bound are left out.
 func ReservedFor(v view.View, side view.Side, claim types.NamespacedName) []*corev1.PersistentVolume {
 	return find(v, side, reservedTerm(claim))
+}
+
+// OwnReservedFor is ReservedFor on the host, for a claim whose host claim the host would bind to such a volume anyway.
+func OwnReservedFor(v view.View, hostClaim types.NamespacedName) []*corev1.PersistentVolume {
+	return findOwn(v, reservedTerm(hostClaim))
 }
 
 // Free returns the tenant's volumes of a class that have no claimRef.

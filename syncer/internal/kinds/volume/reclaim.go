@@ -121,22 +121,30 @@ func (in Input) policyVerdict() plan.Verdict {
 
 // BeforeRelease returns what must reach the host before HostClaim is deleted, or a verdict on why it must wait. If that cannot be done,
 // and the disk would be lost against the tenant's wish, it reports that the host claim must be kept instead.
-func (in Input) BeforeRelease() (p plan.Plan, keep bool) {
+// undeletable says that policy.keepDeleted applies to the claim.
+func (in Input) BeforeRelease(undeletable bool) (p plan.Plan, keep bool) {
 	// In a real cluster, a volume that is gone, or no longer names its claim, is not reclaimed when that claim goes.
 	parted := in.BoundOnHost() && in.Claim.Spec.VolumeName == in.Name && !in.IsBoundTo(in.Claim)
 	if in.unreadable() != "" {
-		return in.beforeBlindRelease(parted)
+		return in.beforeBlindRelease(parted, undeletable)
 	}
 	if p := in.forwardPolicy(); p.HasWrites() {
 		return p, false
 	}
+	mayKeep := in.mayMark() && !in.undoesRetain(view.Host)
 	switch destroys := in.Policy() != retain && !parted; {
-	case destroys && !in.isShared():
+	case destroys && !in.isShared() && (!undeletable || in.IsTooLargeToKeep()):
 		return p, false
+	case destroys && !in.isShared() && !mayKeep:
+		return p, true
+	case destroys && !in.isShared():
+		return in.markDeleted(true), false
 	case destroys && in.awaitsSharer():
 		return plan.Say(in.sharerVerdict()), false
-	case in.hostPolicy() != retain && !in.PolicyEditable():
+	case in.hostPolicy() != retain && !in.PolicyEditable(), in.Record != nil && in.Record.Deleted != nil && in.Record.Moving && !in.mayMark():
 		return p, true
+	case undeletable && mayKeep && !destroys && !parted:
+		return in.markDeleted(false), false
 	case destroys:
 		return in.MarkRetained().Noting(in.sharedNotice()), false
 	}
@@ -150,6 +158,7 @@ func (in Input) MarkRetained() plan.Plan {
 		return plan.Plan{}
 	}
 	host, record := in.edit()
+	record.Deleted = nil // The disk is now to stay.
 	if in.hostPolicy() != retain {
 		host.Spec.PersistentVolumeReclaimPolicy = retain
 		record.Moving = true

@@ -18,6 +18,9 @@ import (
 // Recover implements kind.Gathered.
 func (in Input) Recover(v view.View) kind.Step {
 	switch {
+	case in.isInferredOrphan():
+		again := in.NewCopy(class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host)), translate.Reservation(v.Names.HostNamespace))
+		return in.asInferred(kind.Doing(in.markInferred().Create(view.Tenant, again, "recover the volume"), in.Host, "make the volume again, Released"))
 	case !in.Orphaned():
 		return kind.Step{}
 	case in.Tenant != nil:
@@ -40,9 +43,7 @@ func (in Input) Recover(v view.View) kind.Step {
 
 	var again *corev1.PersistentVolume
 	if in.Made {
-		again = in.Record.TenantVolume(in.Host)
-		again.Spec.ClaimRef, again.Spec.PersistentVolumeReclaimPolicy = ref, in.Policy()
-		translate.Shield(again)
+		again = in.madeAgain(ref)
 	} else {
 		again = in.NewCopy(class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host)), ref)
 	}
@@ -51,11 +52,28 @@ func (in Input) Recover(v view.View) kind.Step {
 	return step
 }
 
+// madeAgain returns the volume that the tenant made, from its record.
+func (in Input) madeAgain(ref *corev1.ObjectReference) *corev1.PersistentVolume {
+	again := in.Record.TenantVolume(in.Host)
+	again.Spec.ClaimRef, again.Spec.PersistentVolumeReclaimPolicy = ref, in.Policy()
+	translate.Shield(again)
+	return again
+}
+
 // Prune implements kind.Gathered.
 func (in Input) Prune(view.View) kind.Step {
-	if !in.Orphaned() || in.Tenant != nil && !kind.RefusesOrphan(in.Decide().Verdict) {
+	switch {
+	case in.isDoomed():
+		return in.pruneKept()
+	case in.isInferredOrphan():
+		return in.asInferred(in.pruneOrphan())
+	case !in.Orphaned() || in.Tenant != nil && !kind.RefusesOrphan(in.Decide().Verdict):
 		return kind.Step{}
 	}
+	return in.pruneOrphan()
+}
+
+func (in Input) pruneOrphan() kind.Step {
 	if in.Claim != nil {
 		return kind.Blocked(in.Host, fmt.Sprintf("claim %s still uses it; recover it instead", in.ClaimRecord.Key()))
 	}

@@ -21,16 +21,16 @@ type Sharer struct {
 	Leaving bool
 }
 
-// overlapping returns the other host volumes under the terms that share data with a volume.
-func overlapping(v view.View, volume *corev1.PersistentVolume, hostName string, terms []string) []*corev1.PersistentVolume {
-	return slices.DeleteFunc(find(v, view.Host, terms...), func(other *corev1.PersistentVolume) bool {
+// overlapping returns the other host volumes among the candidates that share data with a volume.
+func overlapping(volume *corev1.PersistentVolume, hostName string, candidates []*corev1.PersistentVolume) []*corev1.PersistentVolume {
+	return slices.DeleteFunc(candidates, func(other *corev1.PersistentVolume) bool {
 		return other.Name == hostName || !translate.SharesData(volume, other)
 	})
 }
 
 // diskTaken reports whether a volume that is not the tenant's holds any of the data that a new one names.
 func diskTaken(v view.View, volume *corev1.PersistentVolume) bool {
-	return slices.ContainsFunc(overlapping(v, volume, v.Names.PrivateName(volume.Name), diskTerms(volume)), func(other *corev1.PersistentVolume) bool {
+	return slices.ContainsFunc(overlapping(volume, v.Names.PrivateName(volume.Name), find(v, view.Host, diskTerms(volume)...)), func(other *corev1.PersistentVolume) bool {
 		in := gatherFromHost(v, other.Name)
 		return !in.Made && (!in.Ours() || in.Lent)
 	})
@@ -48,17 +48,17 @@ func originOf(v view.View, twin *corev1.PersistentVolume) *corev1.PersistentVolu
 
 // gatherSharer looks only while the disk is about to be let go. Two volumes that the host made never share data.
 func (in *Input) gatherSharer(v view.View) {
-	if in.Host == nil || in.Claim != nil && in.Claim.DeletionTimestamp == nil || in.Claim == nil && !in.Released() && in.HostClaim == nil {
+	if in.Host == nil || in.Claim != nil && in.Claim.DeletionTimestamp == nil || in.Claim == nil && !in.Released() && in.HostClaim == nil && !in.IsKept() {
 		return
 	}
 	if in.Policy() == retain && in.askedPolicy() != deletion {
 		return
 	}
-	termsOf := madeDiskTerms
+	candidates := findOwn(v, madeDiskTerms(in.Host)...)
 	if in.Made {
-		termsOf = diskTerms
+		candidates = find(v, view.Host, diskTerms(in.Host)...)
 	}
-	for _, host := range overlapping(v, in.Host, in.HostName, termsOf(in.Host)) {
+	for _, host := range overlapping(in.Host, in.HostName, candidates) {
 		other := gatherFromHost(v, host.Name)
 		if other.reclaiming() || host.DeletionTimestamp != nil && other.HostClaim == nil {
 			continue

@@ -41,7 +41,7 @@ func (in Input) Paired() bool {
 // Orphaned reports whether the host keeps a volume of ours that has no pair in the tenant.
 // A copy that an orphaned claim holds is not counted: it goes with that claim.
 func (in Input) Orphaned() bool {
-	if in.Record == nil || !in.Ours() || in.Host.DeletionTimestamp != nil || in.reclaiming() {
+	if in.Record == nil || !in.Ours() || in.Host.DeletionTimestamp != nil || in.reclaiming() || in.isDoomed() {
 		return false
 	}
 	if in.Made {

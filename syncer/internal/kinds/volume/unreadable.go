@@ -40,8 +40,8 @@ func (in Input) leaveAsSeen() plan.Plan {
 
 // beforeBlindRelease is BeforeRelease for a volume that is unreadable. A disk that is to be kept waits for the right
 // if the settings call for it, and otherwise stays with its host claim.
-func (in Input) beforeBlindRelease(parted bool) (p plan.Plan, keep bool) {
-	keep = parted || in.retainNoted() || in.Tenant.Spec.PersistentVolumeReclaimPolicy == retain
+func (in Input) beforeBlindRelease(parted, undeletable bool) (p plan.Plan, keep bool) {
+	keep = parted || undeletable || in.retainNoted() || in.Tenant.Spec.PersistentVolumeReclaimPolicy == retain
 	if keep && in.Settings.Sync.ToHost.PersistentVolumes.Enabled {
 		return plan.Say(plan.Unreadable(in.unreadable()).About(Role, in.Name)), false
 	}

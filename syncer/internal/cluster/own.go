@@ -1,0 +1,183 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// maxNamed is the most watches that one tenant opens for single objects. A larger tenant watches the whole collection.
+const maxNamed = 50
+
+// ownObjects follows the part of a cluster-wide host collection that a small tenant reads. If every tenant watched all of it,
+// the host's load would grow with the square of its size.
+//
+// Most of our objects have no label, because we may not write to them, so each that is read by name gets a watch of its own.
+// The whole collection is watched only while a decision asks a question of it, or while the names are too many.
+type ownObjects struct {
+	clusters *Clusters
+	// labelled finds the objects that no decision knows the name of.
+	labelled *mirror
+
+	mu sync.Mutex
+	// follow starts a mirror, and returns what stops it. It is nil while the clusters are not followed.
+	follow func(*mirror) context.CancelFunc
+	named  map[types.NamespacedName]*part
+	whole  *part
+	// asked holds the terms for which whole is needed.
+	asked sets.Set[string]
+}
+
+// part is a mirror that is started and stopped while the others run.
+type part struct {
+	*mirror
+	stop context.CancelFunc
+	// attempt ends with the first list, and its cause is why that failed.
+	attempt context.Context
+}
+
+func newOwnObjects(c *Clusters, labelled *mirror) *ownObjects {
+	labelled.labels = labels.SelectorFromSet(labels.Set{translate.TenantLabel: c.Names.Label()})
+	return &ownObjects{clusters: c, labelled: labelled, named: map[types.NamespacedName]*part{}, asked: sets.New[string]()}
+}
+
+func (o *ownObjects) covers(collection view.Collection) bool {
+	return o != nil && o.labelled.Collection == collection
+}
+
+func (o *ownObjects) followWith(follow func(*mirror) context.CancelFunc) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.follow = follow
+}
+
+func (o *ownObjects) start(selector fields.Selector) *part {
+	attempt, tried := context.WithCancelCause(context.Background())
+	p := &part{attempt: attempt, stop: func() {}, mirror: &mirror{
+		store: newStore(view.Host, o.labelled.of, o.labelled.env), api: o.labelled.api, fields: selector, tried: tried,
+	}}
+	if o.follow == nil {
+		tried(context.Canceled)
+	} else {
+		p.stop = o.follow(p.mirror)
+	}
+	return p
+}
+
+// listed waits for the part's first list. After that it is read as any mirror is, through an outage too.
+func (o *ownObjects) listed(ctx context.Context, p *part) (*mirror, error) {
+	if p.isListed() {
+		return p.mirror, nil
+	}
+	return p.mirror, o.clusters.ask(ctx, p.api, func(ctx context.Context) error {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-p.attempt.Done():
+		}
+		if p.isListed() {
+			return nil
+		}
+		return context.Cause(p.attempt)
+	})
+}
+
+// present returns the part that follows an object, or nil. The caller holds the lock.
+func (o *ownObjects) present(key types.NamespacedName) *part {
+	if named := o.named[key]; named != nil && (o.whole == nil || !o.whole.isListed()) {
+		return named
+	}
+	return o.whole
+}
+
+// following returns the mirror that has an object, if there is one.
+func (o *ownObjects) following(key types.NamespacedName) *mirror {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if p := o.present(key); p != nil {
+		return p.mirror
+	}
+	return o.labelled
+}
+
+// forName returns a mirror that follows an object from now on.
+func (o *ownObjects) forName(ctx context.Context, key types.NamespacedName) (*mirror, error) {
+	o.mu.Lock()
+	switch {
+	case o.present(key) != nil:
+	case len(o.named) >= maxNamed || o.tenantSize() > 2*maxNamed:
+		o.whole = o.start(nil)
+	default:
+		o.named[key] = o.start(fields.OneTermEqualSelector("metadata.name", key.Name))
+	}
+	p := o.present(key)
+	o.mu.Unlock()
+	return o.listed(ctx, p)
+}
+
+// forQuery returns a mirror that can answer a query from now on.
+func (o *ownObjects) forQuery(ctx context.Context, query view.Query) (*mirror, error) {
+	if query.OwnSuffice {
+		return o.labelled, nil
+	}
+	o.mu.Lock()
+	if o.asked.Insert(query.Term); o.whole == nil {
+		o.whole = o.start(nil)
+	}
+	p := o.whole
+	o.mu.Unlock()
+	return o.listed(ctx, p)
+}
+
+// tenantSize counts the objects whose decisions read by name. Each reads at most two names that the others do not.
+func (o *ownObjects) tenantSize() int {
+	size := o.labelled.size()
+	for _, of := range []view.Kind{view.Claim, o.labelled.Kind} {
+		if m := o.clusters.mirrors[view.Collection{Side: view.Tenant, Kind: of}]; m != nil {
+			size += m.size()
+		}
+	}
+	return size
+}
+
+// Tidy ends the watches that no decision needs any more. If it reports so, every pair must be decided again, to have
+// what it reads followed by name.
+func (c *Clusters) Tidy(isRead func(view.Ref) bool, isAsked func(view.Query) bool) (narrowed bool) {
+	o := c.own
+	if o == nil {
+		return false
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	collection := o.labelled.Collection
+	maps.DeleteFunc(o.named, func(key types.NamespacedName, p *part) bool {
+		isSpare := o.present(key) != p || !isRead(view.Ref{Collection: collection, Key: key})
+		if isSpare {
+			p.stop()
+		}
+		return isSpare
+	})
+	maps.DeleteFunc(o.asked, func(term string, _ sets.Empty) bool { return !isAsked(view.Query{Collection: collection, Term: term}) })
+	if o.whole == nil || len(o.asked) > 0 || 2*o.tenantSize() > maxNamed {
+		return false
+	}
+	o.whole.stop()
+	o.whole = nil
+	return true
+}
+
+// mirrorOf returns the mirror that has an object, without starting to follow it.
+func (c *Clusters) mirrorOf(ref view.Ref) *mirror {
+	if c.own.covers(ref.Collection) {
+		return c.own.following(ref.Key)
+	}
+	return c.mirrors[ref.Collection]
+}

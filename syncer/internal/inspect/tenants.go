@@ -1,0 +1,134 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/volbridge/volbridge/syncer/internal/fleet"
+)
+
+// Tenants is every tenant of a host at a glance.
+type Tenants struct {
+	Items  []fleet.Tenant `json:"items"`
+	Totals fleetTotals    `json:"totals"`
+	Notes  []string       `json:"notes,omitempty"`
+
+	seesVolumes bool
+	now         time.Time
+}
+
+type fleetTotals struct {
+	Tenants int                       `json:"tenants"`
+	Syncers map[fleet.SyncerState]int `json:"syncers"`
+	fleet.Counts
+}
+
+// NewTenants sums up what was read of a host.
+func NewTenants(host fleet.Host, now time.Time) Tenants {
+	t := Tenants{Items: fleet.Survey(host, now), Notes: host.Notes, seesVolumes: host.SeesVolumes, now: now}
+	t.Totals = fleetTotals{Tenants: len(t.Items), Syncers: map[fleet.SyncerState]int{}}
+	for _, tenant := range t.Items {
+		t.Totals.Syncers[tenant.Syncer]++
+		t.Totals.Add(tenant.Counts)
+	}
+	if !host.SeesVolumes {
+		t.Notes = append(t.Notes, "These credentials may not list persistentvolumes, so retained and kept disks are not shown.")
+	}
+	if n := t.Totals.Inferred; n > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("For %s (*), ownership is inferred from the name of the last claim. -o wide lists each.", counted(n, "retained disk")))
+	}
+	return t
+}
+
+func sizeOf(bytes int64) string { return resource.NewQuantity(bytes, resource.BinarySI).String() }
+
+func (t Tenants) writeText(p *printer) {
+	if len(t.Items) == 0 {
+		p.line("There are no tenants.")
+		p.notes(t.Notes)
+		return
+	}
+	rows := []row{{cells: []string{"NAMESPACE", "NAME", "SYNCER", "VERSION", "CLAIMS", "SIZE", "STUCK", "ORPHANS", "RETAINED", "KEPT"}}}
+	disks := []row{{cells: []string{"NAMESPACE", "NAME", "VOLUME", "LAST CLAIM", "SIZE", "STATE"}}}
+	if p.Format == Wide {
+		rows[0].cells = append(rows[0].cells, "LAST SEEN", "LEADER")
+	}
+	for _, tenant := range t.Items {
+		rows = append(rows, row{cells: t.cellsOf(tenant, p.Format == Wide)})
+		for _, disk := range tenant.Disks {
+			disks = append(disks, row{cells: []string{tenant.Namespace, cmp.Or(tenant.Name, "?"), disk.Volume, orDash(disk.Claim), sizeOf(disk.Bytes), stateOf(disk)}})
+		}
+	}
+	p.table(rows, nil)
+	p.line("")
+	if p.Format == Wide && len(disks) > 1 {
+		p.line("Disks that no claim holds:")
+		p.table(disks, nil)
+		p.line("")
+	}
+	p.line(t.summary())
+	p.notes(t.Notes)
+}
+
+func (t Tenants) cellsOf(tenant fleet.Tenant, wide bool) []string {
+	stuck, orphans, retained, kept, seen := "-", "-", "-", "-", "-"
+	if tenant.HasCounts {
+		stuck, orphans = strconv.Itoa(tenant.Stuck), strconv.Itoa(tenant.Orphans)
+	}
+	if t.seesVolumes {
+		retained, kept = withSize(tenant.Retained, tenant.RetainedBytes), withSize(tenant.Kept, tenant.KeptBytes)
+	}
+	if tenant.Inferred > 0 {
+		retained += "*"
+	}
+	if !tenant.LastSeen.IsZero() {
+		seen = duration.HumanDuration(max(t.now.Sub(tenant.LastSeen), 0))
+	}
+	cells := []string{
+		tenant.Namespace, cmp.Or(tenant.Name, "?"), string(tenant.Syncer), orDash(tenant.Version),
+		strconv.Itoa(tenant.Claims), sizeOf(tenant.Bytes), stuck, orphans, retained, kept,
+	}
+	if wide {
+		cells = append(cells, seen, orDash(tenant.Leader))
+	}
+	return cells
+}
+
+func withSize(count int, bytes int64) string {
+	if count == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%d (%s)", count, sizeOf(bytes))
+}
+
+func stateOf(disk fleet.Disk) string {
+	switch {
+	case disk.Inferred:
+		return "retained; ownership is inferred"
+	case disk.KeptUntil.IsZero():
+		return "retained"
+	}
+	return "kept for an undelete, at least until " + disk.KeptUntil.Format(time.RFC3339)
+}
+
+func (t Tenants) summary() string {
+	var states []string
+	for _, state := range []fleet.SyncerState{fleet.Running, fleet.Stopped, fleet.Departed, fleet.Unknown} {
+		if n := t.Totals.Syncers[state]; n > 0 {
+			states = append(states, fmt.Sprint(n, " ", state))
+		}
+	}
+	all := t.Totals
+	text := fmt.Sprintf("%s (%s) with %s of %s: %d stuck, %s", counted(all.Tenants, "tenant"), strings.Join(states, ", "),
+		counted(all.Claims, "claim"), sizeOf(all.Bytes), all.Stuck, counted(all.Orphans, "orphan"))
+	if t.seesVolumes {
+		text += fmt.Sprintf(", %s retained, %s kept", withSize(all.Retained, all.RetainedBytes), withSize(all.Kept, all.KeptBytes))
+	}
+	return text + "."
+}

@@ -1,0 +1,39 @@
+package kind
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+)
+
+// Leftover is data that the host has for a claim which the tenant no longer has.
+type Leftover struct {
+	// Claim is as it was, with its UID. If it can be undeleted, it names its volume.
+	Claim *corev1.PersistentVolumeClaim `json:"claim"`
+	// Deleted is set if the claim can be undeleted, and Until if that ends. An orphan has neither.
+	Deleted time.Time `json:"deleted,omitzero"`
+	Until   time.Time `json:"until,omitzero"`
+	// Policy is what then becomes of the disk, which has this many bytes.
+	Policy corev1.PersistentVolumeReclaimPolicy `json:"policy,omitempty"`
+	Bytes  int64                                `json:"bytes,omitempty"`
+}
+
+// IsKept reports whether the claim can be undeleted.
+func (l Leftover) IsKept() bool { return !l.Deleted.IsZero() }
+
+// Verdict says what waits, and how it is had back.
+func (l Leftover) Verdict() plan.Verdict {
+	arguments := "pvc/" + l.Claim.Name + " -n " + l.Claim.Namespace
+	if !l.IsKept() {
+		return plan.Orphaned.Because(plan.Orphan, "The host cluster still has the data of PVC %q, which is missing here.", l.Claim.Name).
+			Mend("Ask the host's administrator to run `volbridge recover -n %s`.", l.Claim.Namespace)
+	}
+	end := "until it is pruned, because policy.keepDeleted.for is now off"
+	if !l.Until.IsZero() {
+		end = "until " + l.Until.UTC().Format(time.RFC3339)
+	}
+	return plan.Retained.Because(plan.KeptForUndelete, "The disk of deleted PVC %q is kept %s. Its reclaim policy is %s.", l.Claim.Name, end, l.Policy).
+		Mend("`volbridge undelete %s` brings the PVC back.", arguments)
+}
