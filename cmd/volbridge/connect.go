@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,39 +19,40 @@ import (
 	"github.com/volbridge/volbridge/syncer"
 )
 
-// syncerOptions turns a command's flags into the way to both clusters. needsTenant makes its kubeconfig required.
-func (f *clusterFlags) syncerOptions(cmd *cobra.Command, needsTenant bool) (syncer.Options, []string, error) {
-	loaded, err := f.load(cmd)
-	if err != nil {
-		return syncer.Options{}, nil, err
+// forRun returns the way to both clusters, all of which the flags must give.
+func (o clusterOptions) forRun() (syncer.Options, error) {
+	if o.Name == "" {
+		return syncer.Options{}, usageErrorf("--name is required: the name of the virtual cluster")
 	}
-	options, err := loaded.syncerOptions(needsTenant)
-	return options, loaded.Notes, err
+	options, err := o.given()
+	if err == nil && options.Tenant == nil {
+		err = usageErrorf("--virtual-kubeconfig or --virtual-context is required")
+	}
+	return options, err
 }
 
-func (o clusterOptions) syncerOptions(needsTenant bool) (syncer.Options, error) {
-	var err error
-	switch {
-	case o.Name == "":
-		err = usageErrorf("--name is required: the name of the virtual cluster")
-	case o.HostNamespace == "":
-		err = usageErrorf("--host-namespace is required: the virtual cluster's namespace on the host")
-	case needsTenant && o.VirtualKubeconfig == "" && o.VirtualContext == "":
-		err = usageErrorf("--virtual-kubeconfig or --virtual-context is required")
-	default:
-		err = o.virtualServerFault()
-	}
-	if err != nil {
-		return syncer.Options{}, err
+// given returns as much of the way to both clusters as the flags give.
+func (o clusterOptions) given() (syncer.Options, error) {
+	if o.HostNamespace == "" {
+		return syncer.Options{}, usageErrorf("--host-namespace is required: the virtual cluster's namespace on the host")
 	}
 	options := syncer.Options{Name: o.Name, HostNamespace: o.HostNamespace, Settings: o.Settings, Host: o.hostConfig}
 	if o.VirtualKubeconfig != "" || o.VirtualContext != "" {
 		options.Tenant = o.tenantConfig
 	}
-	if err := options.Validate(); err != nil {
+	if err := (syncer.Options{Name: cmp.Or(o.Name, "unknown"), HostNamespace: o.HostNamespace}).Validate(); err != nil {
 		return syncer.Options{}, usageErrorf("%w", err)
 	}
-	return options, nil
+	return options, o.virtualServerFault()
+}
+
+// find asks the host for what the flags leave open.
+func (o clusterOptions) find(cmd *cobra.Command, given syncer.Options, needsSign bool) (syncer.Options, error) {
+	options, notes, err := syncer.Find(cmd.Context(), syncer.Lookup{
+		Options: given, HasSettings: o.HasSettings, TenantSecret: o.VirtualSecret, TenantServer: o.VirtualServer, NeedsSign: needsSign,
+	})
+	printNotes(cmd, notes)
+	return options, err
 }
 
 func (o clusterOptions) tenantConfig() (*rest.Config, error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"log/slog"
 	"slices"
@@ -18,7 +19,7 @@ import (
 	"github.com/volbridge/volbridge/syncer"
 )
 
-// inspectFlags are the flags of the commands that only read.
+// inspectFlags are the flags of the commands that can do with the tenant's kubeconfig alone, and of plan.
 type inspectFlags struct {
 	cluster *clusterFlags
 	formats []string
@@ -28,13 +29,18 @@ type inspectFlags struct {
 	connectTimeout              time.Duration
 }
 
+// addInspectFlags takes no formats for a command that prints no report.
 func addInspectFlags(cmd *cobra.Command, formats ...string) *inspectFlags {
 	f := &inspectFlags{cluster: addClusterFlags(cmd), formats: formats}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "`namespace` in the tenant (default: the context's for a named claim, otherwise all)")
-	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "look in all namespaces, even if one is given")
-	flags.StringVarP(&f.output, "output", "o", formats[0], "output `format`: "+strings.Join(formats, ", "))
-	flags.StringVar(&f.hostUser, "host-as", "", "`user` to impersonate on the host, to see with the syncer's rights: system:serviceaccount:NAMESPACE:NAME")
+	if len(formats) > 0 {
+		flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "look in all namespaces, even if one is given")
+		flags.StringVarP(&f.output, "output", "o", formats[0], "output `format`: "+strings.Join(formats, ", "))
+		flags.StringVar(&f.hostUser, "host-as", "", "`user` to impersonate on the host, to see with the syncer's rights: system:serviceaccount:NAMESPACE:NAME")
+		cmd.ValidArgsFunction = f.completion(syncer.CompleteObject)
+		completeFormats(cmd, formats)
+	}
 	flags.DurationVar(&f.connectTimeout, "connect-timeout", 5*time.Second, "how long each cluster has for its first answers")
 	// kubectl's own flags mean the cluster that its user works in.
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
@@ -46,8 +52,6 @@ func addInspectFlags(cmd *cobra.Command, formats ...string) *inspectFlags {
 	flags.Lookup("virtual-kubeconfig").Usage += ", also spelt --kubeconfig (default: $KUBECONFIG or ~/.kube/config)"
 	flags.Lookup("virtual-context").Usage += ", also spelt --context"
 
-	cmd.ValidArgsFunction = f.completion(syncer.CompleteObject)
-	completeFormats(cmd, formats)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("namespace", f.completion(syncer.CompleteNamespace)))
 	return f
 }
@@ -63,7 +67,7 @@ func (f *inspectFlags) options(cmd *cobra.Command, args []string, needsHost bool
 	switch err := options.ValidateObjects(); {
 	case err != nil:
 		return options, usageError{err}
-	case !slices.Contains(f.formats, f.output):
+	case len(f.formats) > 0 && !slices.Contains(f.formats, f.output):
 		return options, usageErrorf("unknown output format %q: want one of %s", f.output, strings.Join(f.formats, ", "))
 	case f.namespace != "" && len(validation.IsDNS1123Label(f.namespace)) > 0:
 		return options, usageErrorf("%q is not a valid namespace", f.namespace)
@@ -77,29 +81,46 @@ func (f *inspectFlags) options(cmd *cobra.Command, args []string, needsHost bool
 	options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 
 	printNotes(cmd, loaded.Notes)
-	return f.withHost(options, loaded, needsHost)
+	return f.withHost(cmd, options, loaded, needsHost)
 }
 
-func (f *inspectFlags) withHost(options syncer.InspectOptions, loaded clusterOptions, needsHost bool) (syncer.InspectOptions, error) {
+func (f *inspectFlags) withHost(cmd *cobra.Command, options syncer.InspectOptions, loaded clusterOptions, needsHost bool) (syncer.InspectOptions, error) {
 	// Each file is read once, because it may be a pipe.
 	host := sync.OnceValues(loaded.hostConfig)
-	hostGiven := cmp.Or(loaded.HostKubeconfig, loaded.HostContext, f.hostUser) != ""
-	if !needsHost && !hostGiven && (loaded.Name+loaded.HostNamespace == "" || !configured(host) || sameServer(options.Tenant, host)) {
+	hostGiven, tenantGiven := cmp.Or(loaded.HostKubeconfig, loaded.HostContext, f.hostUser) != "", cmp.Or(loaded.VirtualKubeconfig, loaded.VirtualContext) != ""
+	mayDoWithout := !needsHost && !hostGiven
+	if mayDoWithout && (loaded.Name+loaded.HostNamespace == "" || !configured(host)) {
 		return options, nil
 	}
-	both, err := loaded.syncerOptions(false)
-	switch same := sameServer(options.Tenant, host); {
+	same := sameServer(options.Tenant, host)
+	if mayDoWithout && same && (tenantGiven || loaded.HostNamespace == "") {
+		return options, nil
+	}
+	given, err := loaded.given()
+	switch {
 	case err != nil:
 		return options, err
-	case same && both.Tenant == nil:
-		return options, usageErrorf("--virtual-kubeconfig or --virtual-context is required: the current context is the host's")
-	case same && !hostGiven:
+	case same && tenantGiven && !hostGiven:
 		return options, usageErrorf("--host-kubeconfig or --host-context is required: the current context is the tenant's")
+	case tenantGiven || !same && configured(options.Tenant):
+		given.Tenant = options.Tenant
 	}
-	options.Name, options.HostNamespace, options.Settings = both.Name, both.HostNamespace, both.Settings
+	given.Host, given.AnswerTimeout, given.Log = host, cmp.Or(f.connectTimeout, time.Minute), options.Log
+	found, err := loaded.find(cmd, given, mayDoWithout && same)
+	switch {
+	case mayDoWithout && same && errors.Is(err, syncer.ErrNoTenant):
+		printNotes(cmd, []string{"the current context is taken for the tenant: as a host, it has none in namespace " + loaded.HostNamespace})
+		return options, nil
+	case err != nil:
+		return options, err
+	case given.Tenant == nil:
+		options.ContextNamespace = metav1.NamespaceDefault // The context's is one of the host's.
+	}
+	options.Options = found
 	options.Host = func() (*rest.Config, error) {
 		config, err := host()
 		if err == nil && f.hostUser != "" {
+			config = rest.CopyConfig(config)
 			config.Impersonate = rest.ImpersonationConfig{UserName: f.hostUser}
 		}
 		return config, err

@@ -15,11 +15,12 @@ func newPruneCommand() *cobra.Command {
 		Long: `List the tenant's orphans on the host, with what deleting each would do to its disk.
 
 It deletes only what is named, or everything listed with --all, and only with --yes.
-A snapshot that was retained, as a backup tool does, is listed only if it is named or --retained is given.`,
+A snapshot that a backup tool retained, and a disk that is kept for an undelete, are listed only if
+they are named or --retained is given.`,
 	}
 	flags, selected := addRepairFlags(cmd), addSelectionFlags(cmd)
 	all := cmd.Flags().Bool("all", false, "delete every orphan that is listed")
-	retained := cmd.Flags().Bool("retained", false, "also list retained snapshots, which backups may need")
+	retained := cmd.Flags().Bool("retained", false, "also list retained snapshots, which backups may need, and disks that are kept for an undelete")
 	tenantGone := cmd.Flags().Bool("tenant-gone", false, "the control plane that owned the data is gone for good: count all that it had on the host as orphaned")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		chosen := *all || len(args) > 0
@@ -29,11 +30,11 @@ A snapshot that was retained, as a backup tool does, is listed only if it is nam
 		case flags.yes && !chosen:
 			return usageErrorf("name the orphans to delete, or give --all")
 		}
-		options, err := flags.options(cmd, false)
+		selection, err := selected(args)
 		if err != nil {
 			return err
 		}
-		selection, err := selected(args)
+		options, err := flags.options(cmd)
 		if err != nil {
 			return err
 		}
@@ -49,7 +50,7 @@ A snapshot that was retained, as a backup tool does, is listed only if it is nam
 		if !chosen {
 			words.hint = "To delete orphans, name them or give --all, and add --yes."
 		}
-		return flags.carryOut(cmd, repair, words)
+		return carryOut(cmd, repair, words, flags.yes)
 	}
 	return cmd
 }

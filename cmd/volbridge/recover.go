@@ -18,6 +18,10 @@ with their labels and annotations. The syncer binds them to the same disks.
 It works while the syncer runs, and can be repeated. A pod's ephemeral claim is recovered only by name.`,
 	}
 	flags, selected := addRepairFlags(cmd), addSelectionFlags(cmd)
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		_, err := selected(args)
+		return err
+	}
 	recoverSelected := func(ctx context.Context, options syncer.Options) (*syncer.Repair, error) {
 		selection, err := selected(cmd.Flags().Args())
 		if err != nil {

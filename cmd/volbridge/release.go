@@ -19,9 +19,17 @@ Stop the syncer first: it would put them back.`,
 	}
 	flags := addRepairFlags(cmd)
 	to := cmd.Flags().String("to", "", "with `vcluster`, also hand every pair to vCluster's own syncers, and shield orphans from them")
-	release := func(ctx context.Context, options syncer.Options) (*syncer.Repair, error) {
+	checkTo := func(*cobra.Command, []string) error {
 		if *to != "" && *to != "vcluster" {
-			return nil, usageErrorf("--to %q: the only choice is vcluster", *to)
+			return usageErrorf("--to %q: the only choice is vcluster", *to)
+		}
+		return nil
+	}
+	cmd.PreRunE = checkTo
+	release := func(ctx context.Context, options syncer.Options) (*syncer.Repair, error) {
+		// A variable may have set it since.
+		if err := checkTo(cmd, nil); err != nil {
+			return nil, err
 		}
 		return syncer.Release(ctx, options, *to != "")
 	}

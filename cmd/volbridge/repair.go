@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"sync"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer"
 )
 
@@ -24,19 +26,31 @@ type repairFlags struct {
 
 func addRepairFlags(cmd *cobra.Command) *repairFlags {
 	f := &repairFlags{cluster: addClusterFlags(cmd)}
-	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do it, instead of printing what would be done")
+	addYesFlag(cmd, &f.yes)
 	cmd.Flags().DurationVar(&f.connectTimeout, "connect-timeout", 10*time.Second, "how long the clusters have for their first answers")
 	return f
 }
 
-func (f *repairFlags) options(cmd *cobra.Command, needsTenant bool) (syncer.Options, error) {
-	options, notes, err := f.cluster.syncerOptions(cmd, needsTenant)
+func addYesFlag(cmd *cobra.Command, yes *bool) {
+	cmd.Flags().BoolVarP(yes, "yes", "y", false, "do it, instead of printing what would be done")
+}
+
+func (f *repairFlags) options(cmd *cobra.Command) (syncer.Options, error) {
+	loaded, err := f.cluster.load(cmd)
+	if err != nil {
+		return syncer.Options{}, err
+	}
+	options, err := loaded.given()
 	if options.AnswerTimeout = f.connectTimeout; err == nil && f.connectTimeout < 0 {
 		err = usageErrorf("--connect-timeout must not be negative")
 	}
+	if err != nil {
+		return options, err
+	}
 	newLogger(cmd.ErrOrStderr(), slog.LevelError)
-	printNotes(cmd, notes)
-	return options, err
+	printNotes(cmd, loaded.Notes)
+	options.Host = sync.OnceValues(options.Host) // The file may be a pipe.
+	return loaded.find(cmd, options, false)
 }
 
 // repairWords is what a command says around its table.
@@ -47,9 +61,9 @@ type repairWords struct {
 }
 
 // run returns the RunE of a command that needs both clusters.
-func (f *repairFlags) run(prepare func(context.Context, syncer.Options) (*syncer.Repair, error), words repairWords) func(*cobra.Command, []string) error {
+func (f *repairFlags) run(prepare func(context.Context, syncer.Options) (*syncer.Repair, error), say repairWords) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
-		options, err := f.options(cmd, true)
+		options, err := f.options(cmd)
 		if err != nil {
 			return err
 		}
@@ -57,23 +71,23 @@ func (f *repairFlags) run(prepare func(context.Context, syncer.Options) (*syncer
 		if err != nil {
 			return err
 		}
-		return f.carryOut(cmd, repair, words)
+		return carryOut(cmd, repair, say, f.yes)
 	}
 }
 
 // carryOut prints a repair and, with --yes, applies it. One item that fails does not stop the others.
-func (f *repairFlags) carryOut(cmd *cobra.Command, repair *syncer.Repair, words repairWords) error {
+func carryOut(cmd *cobra.Command, repair *syncer.Repair, say repairWords, yes bool) error {
 	out := cmd.OutOrStdout()
 	printNotes(cmd, repair.Notes)
 	if len(repair.Items) == 0 {
-		fmt.Fprintln(out, words.nothing)
+		fmt.Fprintln(out, say.nothing)
 		return nil
 	}
 	if err := printRepair(out, repair.Items); err != nil {
 		return err
 	}
-	if !f.yes {
-		fmt.Fprintln(out, "\nNothing was changed.", cmp.Or(words.hint, "Run it again with --yes to do this."))
+	if !yes {
+		fmt.Fprintln(out, "\nNothing was changed.", cmp.Or(say.hint, "Run it again with --yes to do this."))
 		return nil
 	}
 	failed := 0
@@ -89,7 +103,7 @@ func (f *repairFlags) carryOut(cmd *cobra.Command, repair *syncer.Repair, words 
 	if failed > 0 {
 		return fmt.Errorf("%d of %d could not be done; it is safe to run this again", failed, len(repair.Items))
 	}
-	fmt.Fprintln(out, "\n"+words.done)
+	fmt.Fprintln(out, "\n"+say.done)
 	return nil
 }
 
@@ -104,7 +118,7 @@ func printRepair(w io.Writer, items []syncer.RepairItem) error {
 		if item.Blocked {
 			effect = "BLOCKED: " + effect
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", item.Kind, item.Name, cmp.Or(item.HostName, "-"), cmp.Or(item.Size, "-"), age, effect)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", item.Kind, words.Printable(item.Name), cmp.Or(item.HostName, "-"), cmp.Or(item.Size, "-"), age, words.Printable(effect))
 	}
 	return table.Flush()
 }

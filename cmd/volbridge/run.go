@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -36,7 +40,11 @@ func newRunCommand() *cobra.Command {
 	flags.BoolVar(&clusters.sidecar, "sidecar", false, "stay up and ready if the settings are not valid, so as not to take the pod down: sync nothing, and say why")
 	flags.StringVar(&logFormat, "log-format", "text", "`format` of the log: text or json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options, notes, err := clusters.syncerOptions(cmd, true)
+		loaded, err := clusters.load(cmd)
+		if err != nil {
+			return err
+		}
+		options, err := loaded.forRun()
 		if err != nil {
 			return err
 		}
@@ -44,11 +52,15 @@ func newRunCommand() *cobra.Command {
 			return err
 		}
 		options.Log.Info("starting", "version", buildVersion())
-		for _, note := range notes {
+		for _, note := range loaded.Notes {
 			options.Log.Info(note)
 		}
 		var ready atomic.Bool
 		run.Options, run.SettingsFault, run.Ready = options, clusters.settingsFault, func() { ready.Store(true) }
+		run.Version, run.Instance = buildVersion(), instanceName(healthAddr, metricsAddr, run.AdmissionAddress)
+		if run.TenantSecret = loaded.VirtualSecret; clusters.sidecar {
+			run.TenantSecret = cmp.Or(run.TenantSecret, "vc-"+options.Name)
+		}
 		if healthAddr != "" {
 			stop, err := serve(healthAddr, healthHandler(&ready))
 			if err != nil {
@@ -69,6 +81,16 @@ func newRunCommand() *cobra.Command {
 		return syncer.Run(cmd.Context(), run)
 	}
 	return cmd
+}
+
+// instanceName goes by the addresses that we listen on. While a process of this machine or pod lives, no other can have them.
+func instanceName(addresses ...string) string {
+	fixed := slices.DeleteFunc(addresses, func(address string) bool { return address == "" || strings.HasSuffix(address, ":0") })
+	hostname, err := os.Hostname()
+	if err != nil || len(fixed) == 0 {
+		return ""
+	}
+	return hostname + " " + strings.Join(fixed, " ")
 }
 
 func newRunLogger(w io.Writer, format string) (*slog.Logger, error) {

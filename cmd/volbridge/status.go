@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,14 +28,14 @@ On a timeout it prints the explanations and exits with 1.`,
 	cmd.Flags().BoolVar(&options.Wait, "wait", false, "return when all is settled")
 	cmd.Flags().DurationVar(&options.Timeout, "timeout", 2*time.Minute, "how long --wait waits; 0 looks once")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		timeoutGiven := cmd.Flags().Changed("timeout")
-		switch options.InspectOptions, err = flags.options(cmd, args, false); {
-		case err != nil:
-			return err
-		case timeoutGiven && !options.Wait:
+		switch {
+		case cmd.Flags().Changed("timeout") && !options.Wait && os.Getenv("VOLBRIDGE_WAIT") == "":
 			return usageErrorf("--timeout needs --wait")
 		case options.Timeout < 0:
 			return usageErrorf("--timeout must not be negative")
+		}
+		if options.InspectOptions, err = flags.options(cmd, args, false); err != nil {
+			return err
 		}
 		return syncer.Status(cmd.Context(), options)
 	}
