@@ -74,13 +74,13 @@ func Find(ctx context.Context, l Lookup) (o Options, notes []string, err error) 
 		return o, notes, nil
 	}
 	way := l.wayTo(host, o.Name, report)
-	config, err := way.Kubeconfig(asking)
-	if err != nil && lease == nil && l.NeedsSign && l.Name != "" {
+	config, unread := way.Kubeconfig(asking)
+	if unread != nil && lease == nil && l.NeedsSign && l.Name != "" {
 		return o, nil, fmt.Errorf("%w under the name %s in host namespace %s", ErrNoTenant, o.Name, o.HostNamespace)
 	}
 	o.Tenant = sync.OnceValues(func() (*rest.Config, error) {
-		if err != nil {
-			return nil, fmt.Errorf("%w; give it with --virtual-kubeconfig, or name its Secret with --virtual-secret", err)
+		if unread != nil {
+			return nil, fmt.Errorf("%w; give it with --virtual-kubeconfig, or name its Secret with --virtual-secret", unread)
 		}
 		return l.reachable(ctx, way, config)
 	})

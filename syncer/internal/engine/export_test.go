@@ -31,3 +31,6 @@ func (e *Engine) Next(ctx context.Context, pick func(count int) int) bool {
 	e.reconcile(ctx, ready[i])
 	return true
 }
+
+// Tidy ends the watches that are no longer needed, as Run does from time to time.
+func (e *Engine) Tidy() { e.tidy() }

@@ -8,11 +8,13 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"pgregory.net/rapid"
 
+	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -74,6 +76,10 @@ func moves() []move {
 		{"restore the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(m.backup) }},
 		{"wipe the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(backup{}) }},
 		{"recover", 2, recoverOrphans},
+		{"undelete", 4, undeleteClaim},
+		{"prune a kept disk", 1, pruneKeptDisk},
+		{"the tenant's clock runs on", 2, func(_ *model, x, _ int) { time.Sleep(time.Duration(x) * keptFor / 8) }},
+		{"the watches of the tenant's syncer are tidied", 2, func(m *model, _, _ int) { m.engine.Tidy() }},
 	}
 }
 
@@ -99,8 +105,9 @@ func actions() *rapid.Generator[[]action] {
 func setups() *rapid.Generator[setup] {
 	return rapid.Custom(func(t *rapid.T) setup {
 		return setup{
-			Binder: rapid.Bool().Draw(t, "binder"), Reach: rapid.SampledFrom([]string{"sync", "read", "none"}).Draw(t, "reach"),
-			EchoFirst: rapid.Bool().Draw(t, "echo first"), DropsLabel: rapid.Bool().Draw(t, "drops a label"),
+			Binder: rapid.Bool().Draw(t, "binder"), Reach: rapid.SampledFrom([]string{"sync", "patch", "read", "none"}).Draw(t, "reach"),
+			KeepDeleted: rapid.SampledFrom([]config.KeepDeleted{{}, {For: keptFor.String()}, {For: keptFor.String(), UpTo: "2Gi"}}).Draw(t, "keep deleted"),
+			EchoFirst:   rapid.Bool().Draw(t, "echo first"), DropsLabel: rapid.Bool().Draw(t, "drops a label"),
 		}
 	})
 }
@@ -237,6 +244,7 @@ func changePolicy(m *model, volume *corev1.PersistentVolume, _ int) {
 	hostClaim := m.claim(view.Host, translate.Referent(host.Spec.ClaimRef).Key())
 	if policy == destroy {
 		m.retained.Delete(host.UID)
+		delete(m.keptUntil, host.UID)
 	} else if hostClaim != nil && hostClaim.UID == host.Spec.ClaimRef.UID && !m.dismissed.Has(hostClaim.UID) {
 		record := m.env.Names.RecordOf(hostClaim)
 		if claim := m.claim(view.Tenant, record.Key()); claim != nil && claim.UID == record.UID && (claim.DeletionTimestamp == nil || inUse(m.pods, claim)) {
@@ -260,6 +268,7 @@ func hostDeletesClaim(m *model, x, _ int) {
 		for _, name := range []string{claim.Spec.VolumeName, "pvc-" + string(claim.UID)} {
 			if volume := m.volume(view.Host, name); volume != nil {
 				m.retained.Delete(volume.UID)
+				delete(m.keptUntil, volume.UID)
 			}
 		}
 		m.delete(view.Host, claim)

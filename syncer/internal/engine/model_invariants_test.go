@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -63,6 +64,7 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 		return fmt.Errorf("host claim %s was let go before the tenant's, and its disk is not retained", host.Name)
 	}
 	m.dismissed.Insert(host.UID)
+	m.promiseToKeep(host, asked)
 	return nil
 }
 
@@ -80,6 +82,8 @@ func (m *model) checkHostVolumeWrite(w plan.Write, host *corev1.PersistentVolume
 		if volume := m.volume(view.Tenant, record.Name); volume == nil || volume.UID != record.UID || volume.DeletionTimestamp == nil {
 			return fmt.Errorf("host volume %s was deleted unasked", host.Name)
 		}
+	case m.isGivenAway(host, w.After.(*corev1.PersistentVolume)):
+		return fmt.Errorf("the kept disk of %s was given to a claim that is not its undelete", host.Name)
 	case held && translate.Referent(w.After.(*corev1.PersistentVolume).Spec.ClaimRef) != ref:
 		return fmt.Errorf("the claimRef of host volume %s was changed while its claim exists", host.Name)
 	}
@@ -93,6 +97,8 @@ func (m *model) checkDestroyed(volume *corev1.PersistentVolume) error {
 		return nil // The host bound the claim elsewhere, and this disk was never used.
 	case !m.dismissed.Has(volume.Spec.ClaimRef.UID):
 		return fmt.Errorf("the disk of %s was destroyed, and no one had deleted its claim", volume.Name)
+	case time.Now().Before(m.keptUntil[volume.UID]):
+		return fmt.Errorf("the disk of %s was destroyed while it could still be undeleted", volume.Name)
 	case m.retained.Has(volume.UID):
 		return fmt.Errorf("the disk of %s was destroyed, though the tenant had asked for Retain", volume.Name)
 	}
@@ -165,11 +171,16 @@ func (m *model) checkNothingWasMissed() error {
 		if writes := m.effective(p); len(writes) > 0 {
 			return fmt.Errorf("a wake-up was missed: nothing has the syncer %s %s: %s", writes[0].Verb, writes[0].Ref(), writes[0].Why)
 		}
-		if claim := m.claim(view.Tenant, pair.Key); pair.Kind == view.Claim && claim != nil && p.Verdict.OK() && m.toldTo(claim) != "" {
+		if claim := m.claim(view.Tenant, pair.Key); pair.Kind == view.Claim && claim != nil && p.Verdict.OK() && m.toldTo(claim) != "" && !m.isStillUndone(claim, p) {
 			return fmt.Errorf("a wake-up was missed: claim %s is settled, and still says %s", claim.Name, m.toldTo(claim))
 		}
 	}
 	return nil
+}
+
+// isStillUndone reports whether WriteUndone is true of a claim although the syncer's memory of that has expired before its next try.
+func (m *model) isStillUndone(claim *corev1.PersistentVolumeClaim, p plan.Plan) bool {
+	return m.toldTo(claim) == plan.WriteUndone && p.HasWrites() && len(m.effective(p)) == 0
 }
 
 func (m *model) toldTo(claim *corev1.PersistentVolumeClaim) plan.Reason {
@@ -184,8 +195,8 @@ func (m *model) toldTo(claim *corev1.PersistentVolumeClaim) plan.Reason {
 // checkAllIsTold holds once every wait has lasted.
 func (m *model) checkAllIsTold() error {
 	for _, claim := range m.claims(view.Tenant) {
-		if verdict := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(claim)}).Verdict; m.toldTo(claim) != verdict.Reason {
-			return fmt.Errorf("claim %s is told %q, and not %q", claim.Name, m.toldTo(claim), verdict.Reason)
+		if p := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(claim)}); m.toldTo(claim) != p.Verdict.Reason && !m.isStillUndone(claim, p) {
+			return fmt.Errorf("claim %s is told %q, and not %q", claim.Name, m.toldTo(claim), p.Verdict.Reason)
 		}
 	}
 	return nil

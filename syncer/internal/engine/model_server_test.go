@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -17,6 +18,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
@@ -56,21 +59,30 @@ func (s server) collectionOf(list client.ObjectList) view.Collection {
 	return view.Collection{Side: s.side, Kind: view.Kind(strings.TrimSuffix(reflect.TypeOf(list).Elem().Name(), "List"))}
 }
 
-func (s server) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
+func (s server) List(_ context.Context, list client.ObjectList, options ...client.ListOption) error {
 	if pods, isPods := list.(*corev1.PodList); isPods {
 		pods.Items = slices.Clone(s.m.pods)
 		return nil
 	}
 	var items []runtime.Object
 	for _, obj := range s.m.list(s.collectionOf(list)) {
-		items = append(items, obj.DeepCopyObject())
+		if selects(new(client.ListOptions).ApplyOptions(options), obj) {
+			items = append(items, obj.DeepCopyObject())
+		}
 	}
 	list.SetResourceVersion(strconv.Itoa(s.m.clock))
 	return meta.SetList(list, items)
 }
 
+func selects(options *client.ListOptions, obj client.Object) bool {
+	return (options.LabelSelector == nil || options.LabelSelector.Matches(labels.Set(obj.GetLabels()))) &&
+		(options.FieldSelector == nil || options.FieldSelector.Matches(fields.Set{"metadata.name": obj.GetName()}))
+}
+
 // lateWatch brings changes only when the model says so.
 type lateWatch struct {
+	of      view.Collection
+	options *client.ListOptions
 	version int
 	events  chan watch.Event
 	// mu orders the end of the watch after the last event.
@@ -81,10 +93,10 @@ func (w *lateWatch) ResultChan() <-chan watch.Event { return w.events }
 func (w *lateWatch) Stop()                          {}
 
 func (s server) Watch(ctx context.Context, list client.ObjectList, options ...client.ListOption) (watch.Interface, error) {
-	raw := new(client.ListOptions).ApplyOptions(options).Raw
-	w := &lateWatch{events: make(chan watch.Event)}
+	w := &lateWatch{of: s.collectionOf(list), options: new(client.ListOptions).ApplyOptions(options), events: make(chan watch.Event)}
+	raw := w.options.Raw
 	w.version, _ = strconv.Atoi(raw.ResourceVersion)
-	s.m.watches.Store(s.collectionOf(list), w)
+	s.m.watches.Store(w, true)
 	go func() {
 		select {
 		case <-ctx.Done():
@@ -92,6 +104,7 @@ func (s server) Watch(ctx context.Context, list client.ObjectList, options ...cl
 		}
 		w.mu.Lock()
 		defer w.mu.Unlock()
+		s.m.watches.Delete(w)
 		close(w.events)
 	}()
 	return w, nil
@@ -100,21 +113,34 @@ func (s server) Watch(ctx context.Context, list client.ObjectList, options ...cl
 // refresh lets the watches of some collections catch up.
 func (m *model) refresh(which func(view.Collection) bool) {
 	synctest.Wait()
-	for _, c := range m.changes {
-		found, watched := m.watches.Load(c.ref.Collection)
-		if !watched || !which(c.ref.Collection) || versionOf(c.obj) <= found.(*lateWatch).version {
-			continue
+	var open []*lateWatch
+	for w := range m.watches.Range {
+		if w := w.(*lateWatch); which(w.of) {
+			open = append(open, w)
 		}
-		w, event := found.(*lateWatch), watch.Event{Type: watch.Modified, Object: c.obj.DeepCopyObject()}
-		if c.gone {
-			event.Type = watch.Deleted
-		}
-		w.version = versionOf(c.obj)
-		w.mu.Lock()
-		w.events <- event
-		w.mu.Unlock()
-		synctest.Wait()
 	}
+	slices.SortFunc(open, func(a, b *lateWatch) int {
+		return cmp.Compare(fmt.Sprint(a.options.LabelSelector, a.options.FieldSelector), fmt.Sprint(b.options.LabelSelector, b.options.FieldSelector))
+	})
+	for _, c := range m.changes {
+		for _, w := range open {
+			if w.of == c.ref.Collection && versionOf(c.obj) > w.version && selects(w.options, c.obj) {
+				w.bring(c)
+			}
+		}
+	}
+}
+
+func (w *lateWatch) bring(c change) {
+	event := watch.Event{Type: watch.Modified, Object: c.obj.DeepCopyObject()}
+	if c.gone {
+		event.Type = watch.Deleted
+	}
+	w.version = versionOf(c.obj)
+	w.mu.Lock()
+	w.events <- event
+	w.mu.Unlock()
+	synctest.Wait()
 }
 
 func (s server) Create(_ context.Context, obj client.Object, options ...client.CreateOption) (err error) {

@@ -35,8 +35,10 @@ var errEndless = errors.New("the syncer never stops writing")
 // setup is what stays the same for one run of the model.
 type setup struct {
 	Binder bool
-	// Reach is what the syncer may do with host volumes: "none", "read" or "sync".
+	// Reach is what the syncer may do with host volumes: "none", "read", "patch" or "sync".
 	Reach string
+	// KeepDeleted is the setting.
+	KeepDeleted config.KeepDeleted
 	// EchoFirst has the watch bring each of the syncer's writes before its answer does.
 	EchoFirst bool
 	// DropsLabel has the host drop a label from each claim, so that some writes change nothing.
@@ -80,6 +82,8 @@ type model struct {
 	expired sets.Set[types.UID]
 	// seenPolicy is what the host's snapshot controller last saw of each content.
 	seenPolicy map[types.UID]snapshotv1.DeletionPolicy
+	// keptUntil holds, for each host volume of a deleted claim, the time before which it must not be destroyed.
+	keptUntil map[types.UID]time.Time
 	// granted are the rights that the syncer has unless they have been taken away.
 	granted map[view.Kind]view.Access
 
@@ -95,7 +99,7 @@ type backup struct {
 func newModel(s setup, table kind.Table) *model {
 	settings := config.Default()
 	settings.Sync.ToHost.PersistentVolumes.Enabled, settings.Sync.ToHost.VolumeSnapshots.Enabled = s.Reach == "sync", true
-	settings.Policy.AllowedDrivers = []string{driver}
+	settings.Policy.AllowedDrivers, settings.Policy.KeepDeleted = []string{driver}, s.KeepDeleted
 	env, err := view.NewEnv("vc", "home", settings, 34)
 	if err != nil {
 		panic(err)
@@ -108,12 +112,16 @@ func newModel(s setup, table kind.Table) *model {
 	env.Access = map[view.Kind]view.Access{
 		view.Claim: served(true, true), snapshotKind: served(true, true), view.Class: served(true, false), view.Volume: reached, contentKind: reached,
 	}
+	if s.Reach == "patch" {
+		reached.Patch = true
+		env.Access[view.Volume] = reached
+	}
 	table.Watch(env)
 
 	m := &model{
 		api: api{objects: objects{}}, setup: s, kinds: table, env: env, granted: env.Access, stop: func() {},
 		retained: sets.New[types.UID](), dismissed: sets.New[types.UID](), hadData: sets.New[types.UID](),
-		lastPolicyWrite: map[types.UID]int{}, backedUp: map[types.UID]types.UID{},
+		lastPolicyWrite: map[types.UID]int{}, keptUntil: map[types.UID]time.Time{}, backedUp: map[types.UID]types.UID{},
 		handles: map[string]types.UID{}, expired: sets.New[types.UID](), seenPolicy: map[types.UID]snapshotv1.DeletionPolicy{},
 	}
 	if s.DropsLabel {
@@ -272,7 +280,7 @@ func (m *model) settle(backwards bool) {
 	if !m.runDry(backwards) {
 		return
 	}
-	m.violate(errors.Join(m.checkNothingWasMissed(), m.checkSettled(), m.checkSettledSnapshots()))
+	m.violate(errors.Join(m.checkNothingWasMissed(), m.checkSettled(), m.checkSettledSnapshots(), m.checkKeptDisks()))
 	time.Sleep(16 * time.Second) // By then, every wait is due to be told.
 	if m.runDry(backwards) {
 		m.violate(m.checkAllIsTold())

@@ -90,6 +90,14 @@ func TestModelCatchesBrokenRules(t *testing.T) {
 				return in.Decide()
 			}),
 		},
+		"a deleted claim's disk is not kept": {
+			want: "could still be undeleted",
+			breakIt: decidingClaims(func(in claim.Input) plan.Plan {
+				in.Env = in.Clone()
+				in.KeepFor = 0
+				return in.Decide()
+			}),
+		},
 		"a host volume that is seen late wakes nothing": {
 			want:    "a wake-up was missed",
 			breakIt: func(table kind.Table) { table.Of(view.Volume).HostPairs = kind.RecordedPair },

@@ -136,7 +136,7 @@ func (in Input) lostVerdict() plan.Verdict {
 	}
 	verdict := plan.Stuck.Because(plan.Lost, "Its host claim, %s, is gone, and it is not given an empty disk in its place.", host)
 	if in.Named != nil && in.Named.IsKept() {
-		return verdict.Mend("The claim had been deleted, and its disk is kept for a time. Delete this claim, and run `volbridge undelete %s`.", kind.Arguments(short, in.Named.Record.Deleted.Key()))
+		return verdict.Mend("The host has it as a deleted claim, and keeps its disk while this one exists. Run `volbridge undelete %s --as NEW-NAME`, and only then delete this claim.", kind.Arguments(short, in.Named.Record.Deleted.Key()))
 	}
 	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
 		return verdict.Mend("The host has retained volume %q. Delete this claim, have the volume freed or reserved for it, and make it again with that volumeName.", named.Name)

@@ -45,6 +45,9 @@ func TenantClaimTerms(env *view.Env, claim *corev1.PersistentVolumeClaim) (terms
 	if deleted := marks.Undeletes(claim); deleted != "" {
 		terms = append(terms, undeleteTerm(deleted))
 	}
+	if env.KeepFor > 0 && claim.Spec.VolumeName != "" {
+		terms = append(terms, namingTerm(claim.Spec.VolumeName))
+	}
 	if env.SyncsVolumes() && isWaiting(claim) {
 		terms = append(terms, waitingTerm(storagevolume.GetPersistentVolumeClaimClass(claim)))
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -27,6 +28,9 @@ const (
 
 func undeleteTerm(deleted types.UID) string { return "undelete " + string(deleted) }
 
+// namingTerm finds the tenant's claims that name a volume, while disks can expire.
+func namingTerm(volume string) string { return "naming " + volume }
+
 func keptTerms(host *corev1.PersistentVolume, record *translate.Record) []string {
 	switch {
 	case record.Deleted == nil:
@@ -41,6 +45,8 @@ func keptTerms(host *corev1.PersistentVolume, record *translate.Record) []string
 type Keeping struct {
 	// Asking are the claims that ask for it back.
 	Asking []translate.Identity
+	// Missed says that a claim which has had the disk exists: one of the datastores is from before or after the deletion.
+	Missed bool
 	// OverBound says that the disks which were deleted later leave it no room under policy.keepDeleted.upTo.
 	OverBound bool
 }
@@ -67,6 +73,9 @@ func (in *Input) gatherKeeping(v view.View) {
 			in.Keeping.Asking = append(in.Keeping.Asking, translate.IdentityOf(claim))
 		}
 	}
+	in.Keeping.Missed = slices.ContainsFunc(view.Find[*corev1.PersistentVolumeClaim](v, view.Tenant, view.Claim, namingTerm(in.Name)), func(claim *corev1.PersistentVolumeClaim) bool {
+		return claim.Namespace == in.Record.Deleted.Namespace && claim.DeletionTimestamp == nil && marks.WasBound(claim, nil)
+	})
 	if !in.isDoomed() || in.KeepFor == 0 || in.KeepUpTo == 0 {
 		return
 	}
@@ -154,7 +163,7 @@ func (in Input) whileKept() plan.Plan {
 	case !in.Released() && !in.isReservedForUndelete(): // The host's administrator has reserved it.
 	case in.Keeping.OverBound:
 		return in.expire("more than policy.keepDeleted.upTo is kept, and this disk is the oldest")
-	case len(in.Keeping.Asking) > 0:
+	case len(in.Keeping.Asking) > 0, in.Keeping.Missed:
 	case in.Now.Before(deadline):
 		p.Due = deadline
 	default:

@@ -1,0 +1,93 @@
+package engine_test
+
+import (
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+const keptFor = 4 * time.Minute
+
+func (m *model) keptClaims() []kind.Leftover { return m.kinds.Of(view.Volume).Kept(m.truth()) }
+
+// undeleteClaim brings a claim back under any name, and now and then tries another namespace.
+func undeleteClaim(m *model, x, y int) {
+	if len(m.keptClaims()) == 0 && m.env.KeepFor > 0 {
+		onClaim(func(m *model, claim *corev1.PersistentVolumeClaim, _ int) { m.delete(view.Tenant, claim) })(m, x, y)
+		m.settle(false)
+	}
+	kept, found := pick(m.keptClaims(), x)
+	if !found {
+		return
+	}
+	claim := marks.Undeleted(kept.Claim, claimName(y))
+	if y == 11 {
+		claim.Namespace = "elsewhere"
+	}
+	m.log("  claim %s/%s on volume %s: %v", claim.Namespace, claim.Name, claim.Spec.VolumeName, m.create(view.Tenant, claim))
+}
+
+func pruneKeptDisk(m *model, x, _ int) {
+	kept, found := pick(m.keptClaims(), x)
+	if !found || kept.Policy != destroy {
+		return
+	}
+	step := m.gather(view.Named(view.Volume, kept.Claim.Spec.VolumeName)).Prune(m.truth())
+	if len(step.Writes) > 0 {
+		delete(m.keptUntil, step.Host.GetUID())
+		m.retained.Delete(step.Host.GetUID())
+		m.command(step.Writes)
+	}
+}
+
+// promiseToKeep notes the least time for which a disk outlives a host claim that the syncer lets go.
+// The period begins a moment earlier, and a crash may come in between, so that is when the volume says that it began.
+func (m *model) promiseToKeep(host *corev1.PersistentVolumeClaim, asked bool) {
+	volume := m.volume(view.Host, host.Spec.VolumeName)
+	if volume == nil || !asked || host.Status.Phase != corev1.ClaimBound || m.env.KeepFor == 0 || m.env.KeepUpTo > 0 {
+		return
+	}
+	since := translate.DeletedAt(volume)
+	if since.IsZero() {
+		since = time.Now()
+	}
+	m.keptUntil[volume.UID] = since.Add(keptFor)
+}
+
+// isGivenAway reports whether a write points a disk that is kept only for an undelete at any other claim.
+func (m *model) isGivenAway(before, after *corev1.PersistentVolume) bool {
+	was, now, ref := m.env.Names.RecordOf(before), m.env.Names.RecordOf(after), translate.Referent(after.Spec.ClaimRef)
+	if was == nil || was.Deleted == nil || !was.Moving || ref == translate.Referent(before.Spec.ClaimRef) || ref == was.Deleted.HostClaim {
+		return false
+	}
+	claim := m.claim(view.Tenant, now.HeldBy.Key())
+	return claim == nil || claim.Namespace != was.Deleted.Namespace || marks.Undeletes(claim) != was.Deleted.UID
+}
+
+// checkKeptDisks holds once nothing changes: the bound is kept, and a disk that has a claim again has its own policy.
+func (m *model) checkKeptDisks() error {
+	if !m.env.Access[view.Volume].Patch {
+		return nil
+	}
+	var total int64
+	for _, kept := range m.keptClaims() {
+		if kept.Policy == destroy {
+			total += kept.Bytes
+		}
+	}
+	if m.env.KeepUpTo > 0 && total > m.env.KeepUpTo {
+		return fmt.Errorf("%d bytes are kept, which is over the bound", total)
+	}
+	for _, claim := range m.claims(view.Tenant) {
+		if host := m.volume(view.Host, claim.Spec.VolumeName); host != nil && m.isSettledOn(claim, host) && m.hadData.Has(claim.UID) && !translate.DeletedAt(host).IsZero() {
+			return fmt.Errorf("claim %s is Bound to a disk that is still to expire", claim.Name)
+		}
+	}
+	return nil
+}
