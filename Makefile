@@ -85,9 +85,11 @@ test-velero:
 conformance:
 	e2e/conformance/run.sh $(TESTFLAGS)
 
+# The third package of e2e/conformance only imports Kubernetes' suite, which takes minutes to compile.
 lint:
 	go vet ./...
-	dir=$$(e2e/tools/install.sh golangci-lint) && "$$dir/golangci-lint" run ./...
+	linter=$$(e2e/tools/install.sh golangci-lint)/golangci-lint && "$$linter" run ./... && \
+		(cd e2e/csi && "$$linter" run ./...) && (cd e2e/conformance && "$$linter" run ./compare ./forwarder)
 
 demo playground: build
 	go build -o bin/$@ ./e2e/$@
@@ -100,4 +102,4 @@ soak: build
 # It measures the binary that is shipped.
 bench: dist/linux-$(shell go env GOHOSTARCH)/volbridge
 	go build -o bin/$@ ./e2e/$@
-	@$(with_kubernetes) exec bin/$@ -volbridge $< $(GROWTH:%=-growth=%)
+	@$(with_kubernetes) exec bin/$@ -volbridge $< $(GROWTH:%=-growth=%) $(FLEET:%=-fleet=%)

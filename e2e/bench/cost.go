@@ -26,8 +26,12 @@ const (
 )
 
 type bench struct {
-	syncer  *lab.Syncer
-	figures []figure
+	syncer *lab.Syncer
+	// small is a second tenant, with a few claims.
+	small *lab.Syncer
+	// ownClaimCPU is what the syncer spent on each claim of a burst.
+	ownClaimCPU time.Duration
+	figures     []figure
 }
 
 func (b *bench) record(name string, value, target float64, detail string, args ...any) {
@@ -133,6 +137,7 @@ func (b *bench) bursts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	b.ownClaimCPU = synced.cpu / burstCount
 	b.record("1,000 claims to Bound, over direct", synced.wall.Seconds()/direct.Seconds(), 1.9, "%s against %s", rounded(synced.wall), rounded(direct))
 	b.record("API writes a claim, events included", float64(synced.writes)/burstCount, 6.5, "%d writes, refused ones too", synced.writes)
 	b.record("CPU a claim, over the direct burst's wall time a claim", synced.cpu.Seconds()/direct.Seconds(), 0.4, "%s a claim", rounded(synced.cpu/burstCount))
@@ -141,14 +146,7 @@ func (b *bench) bursts(ctx context.Context) error {
 }
 
 func (b *bench) idle(ctx context.Context) error {
-	idle, err := b.measure(func() (time.Duration, error) {
-		select {
-		case <-ctx.Done():
-			return 0, ctx.Err()
-		case <-time.After(idleObservation):
-			return idleObservation, nil
-		}
-	})
+	idle, err := b.measure(func() (time.Duration, error) { return idleObservation, rest(ctx, idleObservation) })
 	b.record("Requests but watches, with nothing waiting", float64(idle.requests), 0, "in %s, with %s of CPU", idle.wall, idle.cpu)
 	return err
 }
@@ -180,6 +178,15 @@ func (b *bench) neighbours(ctx context.Context) error {
 	after, err := peakAfterRestart("after")
 	b.record("Peak memory added by 10,000 other tenants' volumes, MiB", after-before, 25, "%.0f against %.0f", after, before)
 	return err
+}
+
+func rest(ctx context.Context, period time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(period):
+		return nil
+	}
 }
 
 func rounded(d time.Duration) time.Duration {

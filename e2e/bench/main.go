@@ -23,14 +23,18 @@ type figure struct {
 func main() {
 	binary := flag.String("volbridge", "bin/volbridge", "path of the volbridge binary")
 	growth := flag.Bool("growth", false, "measure growth to 10,000 claims, instead of the cost of 1,000")
+	fleet := flag.Bool("fleet", false, "measure a host with many tenants, instead of the cost of one")
 	flag.Parse()
 
 	var figures []figure
 	err := lab.RunForMeasuring(*binary, func(ctx context.Context, syncer *lab.Syncer) error {
 		b := &bench{syncer: syncer}
-		steps := []func(context.Context) error{b.start, b.singles, b.bursts, b.idle, b.neighbours}
-		if *growth {
+		steps := []func(context.Context) error{b.start, b.singles, b.bursts, b.idle, b.smallTenant, b.neighbours, b.hostRestart, b.explainAmongMany}
+		switch {
+		case *growth:
 			steps = []func(context.Context) error{b.start, b.staticPairs, b.growth, b.restart, b.commands, b.besideFailures}
+		case *fleet:
+			steps = []func(context.Context) error{b.start, b.manySyncers, b.manyTenants}
 		}
 		for _, step := range steps {
 			if err := step(ctx); err != nil {

@@ -34,6 +34,8 @@ type Request struct {
 	Name      string
 	Code      int
 	DryRun    bool
+	// Selects says that a list or a watch has a selector.
+	Selects bool
 	// Took is how long the server needed.
 	Took time.Duration
 }
@@ -122,6 +124,7 @@ func (e auditEvent) request() Request {
 		Name:      e.ObjectRef.Name,
 		Code:      e.ResponseStatus.Code,
 		DryRun:    strings.Contains(e.RequestURI, "dryRun="),
+		Selects:   strings.Contains(e.RequestURI, "Selector="),
 		Took:      e.StageTimestamp.Sub(e.RequestReceivedTimestamp),
 	}
 }

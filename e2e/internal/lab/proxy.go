@@ -39,6 +39,7 @@ type Proxy struct {
 	forward     *httputil.ReverseProxy
 	mischief    atomic.Int32
 	spoiled     atomic.Int64
+	waking      atomic.Int64
 	hold        atomic.Pointer[hold]
 	watches     atomic.Pointer[watchGroup]
 	toAge       atomic.Pointer[string]
@@ -103,9 +104,15 @@ func (p *Proxy) Do(mischief Mischief) { p.mischief.Store(int32(mischief)) }
 // Spoiled counts the requests that were dropped, throttled, broken or aged.
 func (p *Proxy) Spoiled() int64 { return p.spoiled.Load() }
 
+// Waking counts the requests that a vCluster would take for activity, and so not go to sleep.
+func (p *Proxy) Waking() int64 { return p.waking.Load() }
+
 func (p *Proxy) does(mischief Mischief) bool { return Mischief(p.mischief.Load()) == mischief }
 
 func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) {
+	if request.Header.Get("X-Sleep-Mode-Ignore") != "true" {
+		p.waking.Add(1)
+	}
 	switch broken := p.brokenLists.Load(); {
 	case request.Header.Get("Authorization") != "Bearer "+p.token:
 		http.Error(w, "this proxy serves one user", http.StatusUnauthorized)

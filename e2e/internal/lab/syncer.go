@@ -80,6 +80,15 @@ func (s *Syncer) Beside(ctx context.Context, tenant *Plane, user string) (*Synce
 	return s.variant(ctx, options, user)
 }
 
+// Neighbour starts another tenant on the same host, and returns its syncer, which has yet to be started.
+func (s *Syncer) Neighbour(ctx context.Context, name string) (*Syncer, error) {
+	tenant, err := s.lab.StartTenant(ctx, TenantOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return s.lab.NewSyncer(ctx, SyncerOptions{Binary: s.Binary, Host: s.Host, Tenant: tenant, Name: name})
+}
+
 func (s *Syncer) variant(ctx context.Context, options SyncerOptions, user string) (*Syncer, error) {
 	other, err := s.lab.newSyncer(ctx, options, user)
 	if err != nil {
