@@ -195,9 +195,11 @@ func TestExplainVolumesAndClasses(t *testing.T) {
 			return w.answerOf(w.bareCommand(ctx, objects, "--kubeconfig", w.syncer.TenantIdentity.Kubeconfig)).says(0, phrases...)
 		})
 
-		// Someone who forgets the syncer's settings must not be told, with no more said, that a sync is off.
-		forgetful := w.bareCommand(w.t.Context(), objects, w.syncer.ClusterFlags()...)
-		w.must(w.answerOf(forgetful).says(0, "Stuck (SyncOff)", "SyncOff goes by the default settings"))
+		// Someone who gives no settings gets the syncer's.
+		w.must(w.answerOf(w.bareCommand(w.t.Context(), objects, w.syncer.ClusterFlags()...)).says(0, phrases...))
+		// Where no syncer has published any, they must not be told, with no more said, that a sync is off.
+		unpublished := w.bareCommand(w.t.Context(), objects, append(w.syncer.ClusterFlags(), "--name", "another")...)
+		w.must(w.answerOf(unpublished).says(0, "Stuck (SyncOff)", "SyncOff goes by the default settings"))
 	})
 }
 

@@ -21,7 +21,13 @@ func useKubeconfig(t *testing.T) map[string]string {
 	kubeconfig := clientcmdapi.NewConfig()
 	kubeconfig.CurrentContext, kubeconfig.AuthInfos["user"] = "up", &clientcmdapi.AuthInfo{Token: "token"}
 	for name, handler := range map[string]http.HandlerFunc{
-		"up": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`{"major":"1","minor":"34"}`)) },
+		"up": func(w http.ResponseWriter, r *http.Request) {
+			if strings.Contains(r.URL.Path, "/namespaces/") {
+				http.NotFound(w, r)
+				return
+			}
+			_, _ = w.Write([]byte(`{"major":"1","minor":"34"}`))
+		},
 		"silent": func(_ http.ResponseWriter, r *http.Request) {
 			<-r.Context().Done()
 			panic(http.ErrAbortHandler) // To return would answer 200, which a client that is hanging up may still read.
@@ -63,8 +69,10 @@ func TestAClusterOutOfReachGivesOneLine(t *testing.T) {
 		"explain --context nowhere":                                                    {"the tenant's kubeconfig", "nowhere"},
 		"explain --kubeconfig missing.yaml":                                            {"the tenant's kubeconfig", "missing.yaml"},
 		"status --virtual-server " + servers["down"]:                                   {"the tenant's API cannot be reached", servers["down"]},
-		"plan" + pair + "--host-context down":                                          {"the host's API cannot be reached", "connection refused"},
-		"explain" + pair + "--context up --host-context=nowhere ":                      {"the host's kubeconfig", "nowhere"},
+		"plan" + pair:                         {"vc-dev", "--virtual-kubeconfig"},
+		"tenants --context down":              {"the host's API cannot be reached", "connection refused"},
+		"plan" + pair + "--host-context down": {"the host's API cannot be reached", "connection refused"},
+		"explain" + pair + "--context up --host-context=nowhere ": {"the host's kubeconfig", "nowhere"},
 	} {
 		code, stdout, stderr := runCommand(t, line, "")
 		for _, phrase := range want {
@@ -78,18 +86,21 @@ func TestAClusterOutOfReachGivesOneLine(t *testing.T) {
 func TestWrongUsageOfTheInspectingCommands(t *testing.T) {
 	useKubeconfig(t)
 	for line, want := range map[string]string{
-		"explain pod/app":                               `"pod/app" names no object`,
-		"explain data":                                  `"data" names no kind`,
-		"explain pvc/":                                  "names no object",
-		"explain pvc/data other":                        "names no object",
-		"explain -o wide":                               "want one of text, json, yaml",
-		"status --virtual-server 127.0.0.1":             "must start with https://",
-		"status -n Shop":                                `"Shop" is not a valid namespace`,
-		"status --timeout 1m":                           "--timeout needs --wait",
-		"status --wait --timeout -1s":                   "must not be negative",
-		"status --host-context down":                    "--name is required",
-		"plan":                                          "--name is required",
-		"plan --name a --host-namespace b":              "--virtual-context is required",
+		"explain pod/app":                   `"pod/app" names no object`,
+		"explain data":                      `"data" names no kind`,
+		"explain pvc/":                      "names no object",
+		"explain pvc/data other":            "names no object",
+		"explain -o wide":                   "want one of text, json, yaml",
+		"status --virtual-server 127.0.0.1": "must start with https://",
+		"status -n Shop":                    `"Shop" is not a valid namespace`,
+		"status --timeout 1m":               "--timeout needs --wait",
+		"status --wait --timeout -1s":       "must not be negative",
+		"status --host-context down":        "--host-namespace is required",
+		"plan":                              "--host-namespace is required",
+		"undelete":                          "pvc/NAME",
+		"undelete pvc/data --as Data":       "Data",
+		"tenants -o table":                  "want text, wide, json or yaml",
+		"tenants -n Team":                   `"Team" is not a valid namespace`,
 		"plan --name a --host-namespace b --context up": "--host-context is required",
 	} {
 		if code, _, stderr := runCommand(t, line, ""); code != exitUsage || !strings.Contains(stderr, want) {

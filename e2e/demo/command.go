@@ -20,6 +20,13 @@ func (s *stage) clusterCommand(line string, phrases ...string) step {
 	return func(ctx context.Context) error { return s.show(ctx, line, s.ClusterFlags(), 0, phrases) }
 }
 
+// hostCommand is clusterCommand for one that needs only the host.
+func (s *stage) hostCommand(line string, phrases ...string) step {
+	return func(ctx context.Context) error {
+		return s.show(ctx, line, []string{"--kubeconfig", s.Host.Admin.Kubeconfig}, 0, phrases)
+	}
+}
+
 func (s *stage) show(ctx context.Context, line string, flags []string, code int, phrases []string) error {
 	binary, err := filepath.Abs(s.Binary)
 	if err != nil {

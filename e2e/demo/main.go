@@ -28,6 +28,7 @@ func stories() []story {
 		{"A claim grows, and keeps its files", growingClaim},
 		{"Values for the wrong vCluster release are caught, converted and used", wrongLayout},
 		{"The tenant's datastore is lost, and no data is", lostDatastore},
+		{"A PVC is deleted by mistake, and comes back with its data", undeletedClaim},
 	}
 }
 

@@ -73,14 +73,14 @@ func (s *stage) showBound(claim *corev1.PersistentVolumeClaim, b *lab.Binding, c
 	})
 }
 
-// sameDisk checks that two bindings have one host claim, and that the file on its disk is intact.
+// sameDisk checks that two bindings have one host volume, and that the file on its disk is intact.
 func (s *stage) sameDisk(before, after *lab.Binding, file, text string) step {
 	return func(ctx context.Context) error {
 		found, err := s.Host.Disks.ReadFile(after.HostVolume.Name, file)
-		if err := errors.Join(err, want(file, found, text), want("the host claim's UID", after.HostClaim.UID, before.HostClaim.UID)); err != nil {
+		if err := errors.Join(err, want(file, found, text), want("the host PV's UID", after.HostVolume.UID, before.HostVolume.UID)); err != nil {
 			return err
 		}
-		return s.say(fmt.Sprintf("It is the same host claim, and %s still says %q.", file, text))(ctx)
+		return s.say(fmt.Sprintf("It is the same disk, and %s still says %q.", file, text))(ctx)
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -119,6 +120,30 @@ func lostDatastore(s *stage) []step {
 		s.clusterCommand("status pvc --wait --timeout "+patience.String(), "pvc/ledger", "5 settled"),
 		s.showBound(claim, &after),
 		s.sameDisk(&before, &after, file, text),
+	}
+}
+
+func undeletedClaim(s *stage) []step {
+	const file, text = "invoices.txt", "due in March"
+	claim := manifest.Claim(namespace, "invoices")
+	var before, after lab.Binding
+	return []step{
+		s.say("The admin sets policy.keepDeleted.for to 72h. A PVC is Bound, and " + file + " is written to its disk."),
+		s.restart(manifest.KeepingSettings("72h")),
+		s.create(claim),
+		s.showBound(claim, &before),
+		func(context.Context) error { return s.Host.Disks.WriteFile(before.HostVolume.Name, file, text) },
+		s.say("Someone deletes the PVC. It goes as usual, but its disk does not."),
+		func(ctx context.Context) error { return s.Tenant.Client.Delete(ctx, claim) },
+		eventually(func(ctx context.Context) error {
+			return errors.Join(s.Tenant.CheckGone(ctx, claim), s.Host.CheckGone(ctx, before.HostClaim))
+		}),
+		s.clusterCommand("status pvc --wait", "pvc/invoices", "TIME LEFT"),
+		s.clusterCommand("undelete pvc/invoices -n "+namespace+" --yes", "Undeleted"),
+		s.showBound(claim, &after),
+		s.sameDisk(&before, &after, file, text),
+		s.say("The host's admin sees every virtual cluster at a glance."),
+		s.hostCommand("tenants", "running"),
 	}
 }
 

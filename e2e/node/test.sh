@@ -36,6 +36,8 @@ bind_claim() {
 # with_data SCRIPT does what a pod syncer would: it mounts the tenant's claim by its name on the host.
 with_data() { run_pod team-a data-x-default-x-dev "$1"; }
 
+from_host() { "$volbridge" "$@" --host-namespace team-a; }
+
 make_disks
 start_tenant
 say "the tenant runs in a pod"
@@ -45,6 +47,10 @@ bind_claim data
 with_data "echo $words >/data/file"
 say "ok: the chart binds a claim, and a pod writes to it"
 
+says Settled from_host status --wait
+says running "$volbridge" tenants
+say "ok: with only the host's kubeconfig, commands find the chart's tenant"
+
 wipe_tenant
 host exec deployment/volbridge -- volbridge recover --yes
 await_bound data
@@ -52,7 +58,7 @@ says "$words" with_data "cat /data/file"
 say "ok: after the tenant's datastore is wiped, recover brings back the claim and its file"
 
 helm uninstall volbridge --namespace team-a --wait --cascade foreground >/dev/null
-"$volbridge" release --yes --name dev --host-namespace team-a --virtual-kubeconfig "$state/tenant.kubeconfig"
+from_host release --yes
 says "No resources found" tenant get validatingadmissionpolicies,mutatingwebhookconfigurations
 says "$words" with_data "cat /data/file"
 say "ok: uninstalling and release delete no data, and leave no admission object"
@@ -68,3 +74,8 @@ await says volbridge.io/sync tenant get persistentvolumeclaim data --output 'jso
 await says '"vcluster.loft.sh/controlled-by": "volbridge"' tenant create --dry-run=server --output json -f e2e/node/volume.yaml
 says "restarts: 0 0" host get pods --selector release=dev --output 'jsonpath=restarts: {..restartCount}'
 say "ok: the injected sidecar waits for its Secret, takes the claims over, and labels volumes at admission"
+
+# The Secret's server is localhost:8443, which only a port-forward reaches.
+says Settled from_host status --wait
+says Settled from_host explain pvc/more
+say "ok: commands find the sidecar's tenant, through a port-forward"

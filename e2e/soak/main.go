@@ -58,7 +58,7 @@ func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed 
 		return err
 	}
 
-	faults := slices.Concat(workload.Outages(), badAnswers, hangs, workload.Mutations(), workload.Losses(), mistakes)
+	faults := slices.Concat(workload.Outages(), badAnswers, hangs, workload.Mutations(), workload.Losses(), workload.Regrets(), mistakes)
 	random := rand.New(rand.NewPCG(seed, 1))
 	result := summary{settling: map[string][]time.Duration{}}
 	start := time.Now()

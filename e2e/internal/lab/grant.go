@@ -19,12 +19,15 @@ type Grant struct {
 	rules   []rbacv1.PolicyRule
 }
 
+// LeaseRule lets a syncer hold its Lease.
+func LeaseRule() rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: []string{coordinationv1.GroupName}, Resources: []string{"leases"}, Verbs: []string{"get", "create", "update"}}
+}
+
 // AsServiceAccount is As with the rights that the chart gives for volume sync: a Role, and a Grant that can be taken away.
 func (s *Syncer) AsServiceAccount(ctx context.Context, name string) (*Syncer, *Grant, error) {
 	options := s.SyncerOptions
-	options.Role = append(ClaimsRole(), rbacv1.PolicyRule{
-		APIGroups: []string{coordinationv1.GroupName}, Resources: []string{"leases"}, Verbs: []string{"get", "create", "update"},
-	})
+	options.Role = append(ClaimsRole(), LeaseRule())
 	other, err := s.variant(ctx, options, name)
 	if err != nil {
 		return nil, nil, err

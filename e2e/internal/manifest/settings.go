@@ -14,3 +14,8 @@ sync:
 policy:
   allowedHostPaths: [` + AllowedPath + `]
 `
+
+// KeepingSettings is VolumeSyncSettings with policy.keepDeleted.for.
+func KeepingSettings(period string) string {
+	return VolumeSyncSettings + "  keepDeleted: {for: " + period + "}\n"
+}

@@ -37,6 +37,8 @@ type Workload struct {
 	sides     []proxiedSide
 
 	live, deleted, retained []*claim
+	// regretted are the live claims that were last deleted in order to be undeleted.
+	regretted []*claim
 	// freeNames belonged to claims that have gone.
 	freeNames []string
 	serial    int
