@@ -154,7 +154,7 @@ func (m *model) checkSettled() error {
 
 // effective returns the writes of a plan that a server would not drop.
 func (m *model) effective(p plan.Plan) []plan.Write {
-	return slices.DeleteFunc(p.Writes, func(w plan.Write) bool {
+	return slices.DeleteFunc(slices.Clone(p.Writes), func(w plan.Write) bool {
 		if w.Verb != plan.Change || m.admit == nil {
 			return false
 		}

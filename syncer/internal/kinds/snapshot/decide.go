@@ -27,7 +27,7 @@ func (in Input) Decide() plan.Plan {
 		return in.follow()
 	case in.Misnamed != nil:
 		return plan.Say(plan.Misnamed(in.Env, "snapshot", in.Misnamed))
-	case WasTaken(in.Snapshot) && (in.Record == nil || in.Record.Earlier != in.Snapshot.UID || in.ofAnotherTime() || in.Host.DeletionTimestamp != nil):
+	case WasTaken(in.Snapshot) && (in.Record == nil || in.Record.Earlier != in.Snapshot.UID || in.Record.Kept || in.ofAnotherTime() || in.Host.DeletionTimestamp != nil):
 		return in.lose()
 	case in.Record != nil:
 		return in.adopt()
@@ -134,7 +134,11 @@ func (in Input) followed() *snapshotv1.VolumeSnapshot {
 func (in Input) lose() plan.Plan {
 	verdict := plan.Stuck.Because(plan.Lost, "Its host snapshot, %s, is gone, and it is not taken again.", in.Names.HostKey(in.Key)).
 		Mend("Delete the snapshot, which touches nothing on the host.")
-	if in.Record != nil {
+	switch {
+	case in.Record != nil && in.Record.Kept:
+		verdict = plan.Stuck.Because(plan.Lost, "Host snapshot %s has been retained since, as for a backup, and no longer belongs to this one.", in.Names.HostKey(in.Key)).
+			Mend("Delete the snapshot, which touches nothing on the host. Then `volbridge recover` brings the retained one back.")
+	case in.Record != nil:
 		verdict = plan.Stuck.Because(plan.Lost, "Its host snapshot is gone, and %s now holds the data of another time.", in.Names.HostKey(in.Key)).
 			Mend("Delete the snapshot, which touches nothing on the host. Then `volbridge recover` brings that other one back.")
 	}

@@ -171,6 +171,8 @@ func (in Input) followPhase() plan.Plan {
 		volume.Status.Phase = corev1.VolumeReleased
 	case in.BoundOnHost() && in.servesClaim() && in.IsBoundTo(in.Claim):
 		volume.Status.Phase = corev1.VolumeBound
+	case volume.DeletionTimestamp != nil && volume.Status.Phase == corev1.VolumeBound && !in.isBound():
+		volume.Status.Phase = corev1.VolumeReleased // Its claim has another volume, and Bound would keep it in Terminating.
 	}
 	if volume.Status.Phase == in.Tenant.Status.Phase {
 		return p
