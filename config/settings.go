@@ -17,9 +17,9 @@ const APIVersion = "volbridge/v1"
 // the JSON Schema and docs/settings.md all follow from them.
 type Settings struct {
 	APIVersion string `json:"apiVersion" validate:"oneof=volbridge/v1" doc:"The format of this file. A file without it is read as vCluster values."`
-	Naming     Naming `json:"naming" validate:"oneof=vcluster same" doc:"Where a claim goes on the host. vcluster: into the host namespace, under the name that vCluster's pod syncer expects. same: under the tenant's own namespace and name, which opens every host namespace to it, so use it only for trusted tenants."`
+	Naming     Naming `json:"naming" validate:"oneof=vcluster same" doc:"Where a PVC goes on the host. vcluster: into the host namespace, under the name that vCluster's pod syncer expects. same: under the virtual cluster's own namespace and name, which opens every host namespace to it, so use it only for trusted virtual clusters."`
 	Sync       Sync   `json:"sync" doc:"What crosses in each direction."`
-	Policy     Policy `json:"policy" doc:"What the volumes and classes that the tenant makes may use, and what a deletion does."`
+	Policy     Policy `json:"policy" doc:"What the PVs and StorageClasses that the virtual cluster makes may use, and what a deletion does."`
 }
 
 // Naming is the rule that gives a tenant's claim its place on the host.
@@ -53,42 +53,42 @@ func (m *Mode) UnmarshalJSON(data []byte) error {
 
 // Sync says what crosses in each direction.
 type Sync struct {
-	ToHost   ToHost   `json:"toHost" doc:"What the tenant may put on the host."`
-	FromHost FromHost `json:"fromHost" doc:"What the tenant is shown of the host."`
+	ToHost   ToHost   `json:"toHost" doc:"What the virtual cluster may put on the host."`
+	FromHost FromHost `json:"fromHost" doc:"What the virtual cluster is shown of the host."`
 }
 
 // ToHost lists what the tenant may put on the host.
 type ToHost struct {
-	PersistentVolumeClaims Claims `json:"persistentVolumeClaims" doc:"Give each of the tenant's claims a claim on the host."`
-	PersistentVolumes      Switch `json:"persistentVolumes" doc:"Let the tenant make volumes, within the policy, and edit those that it is shown."`
-	StorageClasses         Switch `json:"storageClasses" doc:"Copy the tenant's classes to the host, under private names and never as a default. May be on together with fromHost.storageClasses."`
-	VolumeSnapshots        Switch `json:"volumeSnapshots" doc:"Take the tenant's VolumeSnapshots on the host, and restore claims from them. Installs the snapshot CRDs in a tenant that lacks them."`
+	PersistentVolumeClaims Claims `json:"persistentVolumeClaims" doc:"Give each of the virtual cluster's PVCs a PVC on the host."`
+	PersistentVolumes      Switch `json:"persistentVolumes" doc:"Let the virtual cluster create PVs, within the policy, and edit those that it is shown."`
+	StorageClasses         Switch `json:"storageClasses" doc:"Copy the virtual cluster's StorageClasses to the host, under private names and never as a default. May be on together with fromHost.storageClasses."`
+	VolumeSnapshots        Switch `json:"volumeSnapshots" doc:"Take the virtual cluster's VolumeSnapshots on the host, and restore PVCs from them. Installs the snapshot CRDs in a virtual cluster that lacks them."`
 }
 
 // FromHost lists what the tenant is shown of the host.
 type FromHost struct {
-	Events         Switch      `json:"events" doc:"Repeat the events of a host claim on the tenant's claim."`
-	StorageClasses HostClasses `json:"storageClasses" doc:"Offer the host's classes to the tenant. auto: on where the syncer's rights allow."`
+	Events         Switch      `json:"events" doc:"Repeat the events of a host PVC on the virtual cluster's PVC."`
+	StorageClasses HostClasses `json:"storageClasses" doc:"Offer the host's StorageClasses to the virtual cluster. auto: on where the syncer's RBAC permissions allow."`
 
-	PersistentVolumeClaims LentClaims `json:"persistentVolumeClaims" doc:"Lend claims of the host's to the tenant. Nothing done in the tenant changes or deletes them."`
+	PersistentVolumeClaims LentClaims `json:"persistentVolumeClaims" doc:"Lend PVCs of the host's to the virtual cluster. Nothing done in the virtual cluster changes or deletes them."`
 
-	VolumeAttributesClasses AutoSwitch `json:"volumeAttributesClasses" doc:"Offer the host's attributes classes, and forward a claim's choice. auto: on where both clusters serve them and the syncer's rights allow."`
-	VolumeSnapshotClasses   AutoSwitch `json:"volumeSnapshotClasses" doc:"Offer the host's snapshot classes. auto: on with toHost.volumeSnapshots, where the syncer's rights allow."`
-	CSIDrivers              Switch     `json:"csiDrivers" doc:"Show the host's CSIDrivers, for a scheduler in the tenant."`
-	CSINodes                Switch     `json:"csiNodes" doc:"Show the host's CSINodes, for a scheduler in the tenant."`
-	CSIStorageCapacities    Switch     `json:"csiStorageCapacities" doc:"Show the host's capacities for the classes that the tenant may use, for a scheduler in the tenant."`
+	VolumeAttributesClasses AutoSwitch `json:"volumeAttributesClasses" doc:"Offer the host's VolumeAttributesClasses, and forward a PVC's choice. auto: on where both clusters serve them and the syncer's RBAC permissions allow."`
+	VolumeSnapshotClasses   AutoSwitch `json:"volumeSnapshotClasses" doc:"Offer the host's VolumeSnapshotClasses. auto: on with toHost.volumeSnapshots, where the syncer's RBAC permissions allow."`
+	CSIDrivers              Switch     `json:"csiDrivers" doc:"Show the host's CSIDrivers, for a scheduler in the virtual cluster."`
+	CSINodes                Switch     `json:"csiNodes" doc:"Show the host's CSINodes, for a scheduler in the virtual cluster."`
+	CSIStorageCapacities    Switch     `json:"csiStorageCapacities" doc:"Show the host's capacities for the StorageClasses that the virtual cluster may use, for a scheduler in the virtual cluster."`
 }
 
 // LentClaims lists the host's claims that the tenant may use.
 type LentClaims struct {
 	Enabled  bool          `json:"enabled"`
-	Mappings ClaimMappings `json:"mappings" doc:"The claims to lend."`
+	Mappings ClaimMappings `json:"mappings" doc:"The PVCs to lend."`
 }
 
 // ClaimMappings gives host claims a place in the tenant.
 type ClaimMappings struct {
 	// ByName maps a host's "namespace/name" to the tenant's.
-	ByName map[string]string `json:"byName" validate:"unique,dive,keys,claimname,endkeys,claimname" doc:"From namespace/name on the host to namespace/name in the tenant. The host claim must have the name under which the tenant's pods would look for it."`
+	ByName map[string]string `json:"byName" validate:"unique,dive,keys,claimname,endkeys,claimname" doc:"From namespace/name on the host to namespace/name in the virtual cluster. The host PVC must have the name under which the virtual cluster's pods would look for it."`
 }
 
 // Switch turns one part on or off.
@@ -107,7 +107,7 @@ type AutoSwitch struct {
 // Claims says which of the tenant's claims are synced.
 type Claims struct {
 	Enabled  bool                 `json:"enabled"`
-	Selector metav1.LabelSelector `json:"selector" doc:"Sync only the claims with these labels. Empty selects all."`
+	Selector metav1.LabelSelector `json:"selector" doc:"Sync only the PVCs with these labels. Empty selects all."`
 }
 
 // HostClasses is the catalogue of host classes that the tenant is offered.
@@ -117,20 +117,20 @@ type HostClasses struct {
 	Selector metav1.LabelSelector `json:"selector" doc:"Offer the host classes with these labels. With a selector or a mapping, only the classes that either one names are offered."`
 	Mappings Mappings             `json:"mappings" doc:"Offer host classes under other names."`
 	// Default is the tenant's name for its default class. Empty follows the host's.
-	Default string `json:"default" validate:"omitempty,objectname" doc:"The tenant's name for its default class. Empty follows the host's default."`
+	Default string `json:"default" validate:"omitempty,objectname" doc:"The virtual cluster's name for its default StorageClass. Empty follows the host's default."`
 }
 
 // Mappings gives host objects other names in the tenant.
 type Mappings struct {
 	// ByName maps a host name to a tenant name.
-	ByName map[string]string `json:"byName" validate:"unique,dive,keys,objectname,endkeys,objectname" doc:"From the name on the host to the name in the tenant."`
+	ByName map[string]string `json:"byName" validate:"unique,dive,keys,objectname,endkeys,objectname" doc:"From the name on the host to the name in the virtual cluster."`
 }
 
 // Policy limits what tenant-made volumes and classes may use, and says what a deletion does.
 type Policy struct {
-	AllowedHostPaths    []string `json:"allowedHostPaths" validate:"dive,hostdir,literal" doc:"Directories that hostPath and local volumes may use, matched by whole path segment. A pod can plant a symlink there, so use it only for trusted tenants."`
-	AllowedDrivers      []string `json:"allowedDrivers" validate:"dive,literal,driver" doc:"CSI drivers, or in-tree sources such as nfs, that volumes may use."`
-	AllowedProvisioners []string `json:"allowedProvisioners" validate:"dive,literal,driver" doc:"Provisioners that classes may use. Always allowed: kubernetes.io/no-provisioner, and that of an offered class when given no parameters."`
+	AllowedHostPaths    []string `json:"allowedHostPaths" validate:"dive,hostdir,literal" doc:"Directories that hostPath and local PVs may use, matched by whole path segment. A pod can plant a symlink there, so use it only for trusted virtual clusters."`
+	AllowedDrivers      []string `json:"allowedDrivers" validate:"dive,literal,driver" doc:"CSI drivers, or in-tree sources such as nfs, that PVs may use."`
+	AllowedProvisioners []string `json:"allowedProvisioners" validate:"dive,literal,driver" doc:"Provisioners that StorageClasses may use. Always allowed: kubernetes.io/no-provisioner, and that of an offered StorageClass when given no parameters."`
 
 	KeepDeleted KeepDeleted `json:"keepDeleted" doc:"Keep the disk of a deleted PVC for a while, so that volbridge undelete can bring it back."`
 }
@@ -140,7 +140,7 @@ type KeepDeleted struct {
 	// For is a duration, such as 72h.
 	For string `json:"for" validate:"period" doc:"How long the disk of a deleted PVC is kept, such as 72h. 0s is off."`
 	// UpTo is a quantity, such as 500Gi, or empty.
-	UpTo string `json:"upTo" validate:"omitempty,size" doc:"The most that is kept for one tenant, such as 500Gi. The oldest disk goes first. Empty is no bound."`
+	UpTo string `json:"upTo" validate:"omitempty,size" doc:"The most that is kept for one virtual cluster, such as 500Gi. The oldest disk goes first. Empty is no bound."`
 }
 
 // Default returns the settings that an empty file gives.

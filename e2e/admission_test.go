@@ -148,5 +148,5 @@ func (w *world) refusesVolumes(phrase string) func(context.Context) error {
 func (w *world) refusesStandIns(ctx context.Context) error {
 	volume := w.staticVolume("tried", "")
 	volume.Labels = map[string]string{lab.StandInLabel: "true"}
-	return failsSaying(w.tenant.Client.Create(ctx, volume, client.DryRunAll), "stand-ins")
+	return failsSaying(w.tenant.Client.Create(ctx, volume, client.DryRunAll), "fake PVs")
 }

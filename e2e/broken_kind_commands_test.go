@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
@@ -27,7 +28,7 @@ func TestCommandsShowTheRestOfAKindThatCannotBeListed(t *testing.T) {
 		w.run(side, func(w *world) {
 			proxy.FailLists("volumesnapshots")
 			defer proxy.MendLists()
-			note := "Some snapshots may be missing: listing each snapshot in the " + side
+			note := "Some snapshots may be missing: listing each snapshot in the " + strings.Replace(side, "tenant", "virtual cluster", 1)
 
 			// Half a pair is neither an orphan nor lost.
 			w.must(w.inspect("status", flags...).says(0, "pvc/data", "Bound", "vs/first - - - - - Unreachable", note, failure))

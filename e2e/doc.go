@@ -1,2 +1,2 @@
-// Package e2e tests the volbridge binary from outside, between real control planes. See docs/lab.md.
+// Package e2e tests the volbridge binary from outside, between real control planes. See docs/contributing/lab.md.
 package e2e

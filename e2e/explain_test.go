@@ -38,7 +38,7 @@ func (w *world) awaitSameVerdict(claim *corev1.PersistentVolumeClaim, reason str
 func TestExplainNamesTheNearestClass(t *testing.T) {
 	inShared(t, []setup{plain, underRole}, func(w *world) {
 		claim := w.claim("data", manifest.OfClass("standrad"))
-		w.awaitSameVerdict(claim, "ClassNotFound", "class standrad absent <- stuck here", `The nearest class that exists is "standard".`)
+		w.awaitSameVerdict(claim, "ClassNotFound", "StorageClass standrad absent <- stuck here", `The nearest StorageClass that exists is "standard".`)
 	})
 }
 
@@ -49,8 +49,8 @@ func TestExplainGoesByTheSettingsGiven(t *testing.T) {
 	w.claim("classless")
 	onlyRetained := w.settingsFlags("\nsync: {fromHost: {storageClasses: {mappings: {byName: {retained: safe}}}}}")
 	w.must(w.inspect("explain pvc withheld classless -n "+w.namespace, onlyRetained...).says(0,
-		"(ClassNotFound)", "class local not offered <- stuck here", `The host has a class "local"`,
-		"(NoDefaultClass)", "class - none <- stuck here"))
+		"(ClassNotFound)", "StorageClass local not offered <- stuck here", `The host cluster has a StorageClass "local"`,
+		"(NoDefaultClass)", "StorageClass - none <- stuck here"))
 	w.must(w.inspect("explain pvc", w.settingsFlags("\nsync: {toHost: {persistentVolumeClaims: {enabled: false}}}")...).says(0,
 		"pvc/classless -n "+w.namespace+": Stuck (SyncOff)", "Set sync.toHost.persistentVolumeClaims.enabled to true."))
 
@@ -86,7 +86,7 @@ func TestExplainDoesNotBlameTheSyncerForAReadersRights(t *testing.T) {
 func TestExplainFollowsAClaimToItsNode(t *testing.T) {
 	inShared(t, []setup{plain}, func(w *world) {
 		claim := w.claim("data", manifest.OfClass(lab.LocalClass))
-		w.awaitExplained("pvc/data", "Idle (WaitForFirstConsumer)", "node - none yet <- waits here", "wait_until_bound = false", "No pod uses the claim yet.")
+		w.awaitExplained("pvc/data", "Idle (WaitForFirstConsumer)", "node - none yet <- waits here", "wait_until_bound = false", "No pod uses the PVC yet.")
 		pinned := w.podNamed("pinned", "node-b", using(claim))
 		w.awaitExplained("pvc/data", "Stuck (WaitForFirstConsumer)", "pod pinned sets spec.nodeName", "nodeSelector")
 		w.must(w.tenant.Client.Delete(w.t.Context(), pinned, client.GracePeriodSeconds(0)))
@@ -121,7 +121,7 @@ func TestExplainAHostThatIsSlowOrFull(t *testing.T) {
 	w.tenant.create(claim)
 	hostClaim := w.awaitBound(claim).HostClaim
 	w.request(claim, "4Gi")
-	w.awaitExplained("pvc/growing", "Working (Resizing)", "has not grown the claim from 3Gi to 4Gi")
+	w.awaitExplained("pvc/growing", "Working (Resizing)", "has not grown the PVC from 3Gi to 4Gi")
 	w.host.editStatus(hostClaim, func() {
 		hostClaim.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{Type: corev1.PersistentVolumeClaimFileSystemResizePending, Status: corev1.ConditionTrue}}
 	})
@@ -140,8 +140,8 @@ func TestExplainAHostThatIsSlowOrFull(t *testing.T) {
 	w.stop()
 	w.claim("large", manifest.OfSize("5Gi"))
 	w.request(claim, "20Gi")
-	w.awaitExplained("pvc/large", "Stuck (HostRefused)", "refused to create the claim", words, "No syncer has held the lease")
-	w.awaitExplained("pvc/growing", "Stuck (HostRefused)", "refused to change the claim", words)
+	w.awaitExplained("pvc/large", "Stuck (HostRefused)", "refused to create the PVC", words, "No syncer has held the lease")
+	w.awaitExplained("pvc/growing", "Stuck (HostRefused)", "refused to change the PVC", words)
 }
 
 func TestExplainQuotesTheHostsAdmission(t *testing.T) {
@@ -166,17 +166,17 @@ func TestExplainListsWhyEachVolumeDoesNotFit(t *testing.T) {
 		picky := w.claim("picky", manifest.Fitting(unlabelled), func(claim *corev1.PersistentVolumeClaim) {
 			claim.Spec.Selector = &metav1.LabelSelector{MatchLabels: small.Labels}
 		})
-		w.awaitSameVerdict(picky, "NoVolumeFits", "volume - none yet <- stuck here",
-			"Volume "+small.Name+": its capacity 1Gi is less than 3Gi.",
-			"Volume "+unlabelled.Name+": its labels do not match the selector tier=gold.")
+		w.awaitSameVerdict(picky, "NoVolumeFits", "PV - none yet <- stuck here",
+			"PV "+small.Name+": its capacity 1Gi is less than 3Gi.",
+			"PV "+unlabelled.Name+": its labels do not match the selector tier=gold.")
 
 		second := w.claim("second", manifest.Naming(taken))
-		w.awaitSameVerdict(second, "Crossed", "holds the data of claim "+w.namespace+"/holder")
+		w.awaitSameVerdict(second, "Crossed", "holds the data of PVC "+w.namespace+"/holder")
 		w.tenant.remove(holder.Claim)
-		w.awaitSameVerdict(second, "VolumeUnavailable", "volume "+taken.Name+" Released, 3Gi, Retain <- stuck here")
+		w.awaitSameVerdict(second, "VolumeUnavailable", "PV "+taken.Name+" Released, 3Gi, Retain <- stuck here")
 
 		absent := w.claim("absent", manifest.Naming(w.staticVolume("absent", class.Name)))
-		w.awaitSameVerdict(absent, "VolumeUnavailable", "volume "+absent.Spec.VolumeName+" absent <- stuck here")
+		w.awaitSameVerdict(absent, "VolumeUnavailable", "PV "+absent.Spec.VolumeName+" absent <- stuck here")
 	})
 }
 
@@ -230,7 +230,7 @@ func TestExplainSaysWhoHoldsADeletionAndWhatBecomesOfTheData(t *testing.T) {
 		})
 		w.tenant.remove(doomed.Claim, kept.Claim)
 
-		w.awaitExplained("pvc/doomed", "(InUse)", "Terminating, 1Gi <- waits here", "Pod app uses the claim",
+		w.awaitExplained("pvc/doomed", "(InUse)", "Terminating, 1Gi <- waits here", "Pod app uses the PVC",
 			"Finalizer kubernetes.io/pvc-protection is the controller manager's", "the host deletes the disk and its data")
 		w.awaitExplained("pvc/kept", "(InUse)", "belongs to the controller of backup.example.com", "the disk and its data are kept")
 	})
@@ -248,7 +248,7 @@ func TestExplainLostClaimsAndOrphans(t *testing.T) {
 		w.tenant.setReclaimPolicy(orphan.Volume, corev1.PersistentVolumeReclaimRetain)
 		w.tenant.remove(orphan.Claim)
 		w.awaitExplained("pvc/orphan", "Orphaned (Orphan)", "/orphan absent <- stuck here",
-			"`volbridge recover pvc/orphan -n "+w.namespace+"` would bring the claim back on volume "+orphan.Volume.Name)
+			"`volbridge recover pvc/orphan -n "+w.namespace+"` would bring the PVC back on PV "+orphan.Volume.Name)
 	})
 }
 
@@ -263,9 +263,9 @@ func TestExplainWithOnlyTheTenantsKubeconfig(t *testing.T) {
 			cmd.Env = append(cmd.Env, "KUBECONFIG="+kubeconfig)
 			return w.answerOf(cmd)
 		}
-		always := []string{"Stuck (ClassNotFound)", condition(claim, syncedCondition).Message, "host claim - not seen", "The host could not be seen"}
-		w.must(explain(w.syncer.TenantIdentity.Kubeconfig).says(0, append(always, `nearest class that exists is "standard"`)...))
-		w.must(explain(developer.Kubeconfig).says(0, append(always, "classes could not be seen", "pods in namespace "+w.namespace+" could not be seen")...))
+		always := []string{"Stuck (ClassNotFound)", condition(claim, syncedCondition).Message, "host PVC - not seen", "The host cluster could not be seen"}
+		w.must(explain(w.syncer.TenantIdentity.Kubeconfig).says(0, append(always, `nearest StorageClass that exists is "standard"`)...))
+		w.must(explain(developer.Kubeconfig).says(0, append(always, "StorageClasses could not be seen", "pods in namespace "+w.namespace+" could not be seen")...))
 
 		kubeconfig, err := clientcmd.LoadFromFile(developer.Kubeconfig)
 		w.must(err)
@@ -274,7 +274,7 @@ func TestExplainWithOnlyTheTenantsKubeconfig(t *testing.T) {
 		w.must(err)
 		piped := w.bareCommand(w.t.Context(), "status --kubeconfig /dev/stdin")
 		piped.Stdin = bytes.NewReader(text)
-		w.must(w.answerOf(piped).says(0, "pvc/data - Pending 1Gi standrad - ClassNotFound", "Only the claims in namespace "+w.namespace))
+		w.must(w.answerOf(piped).says(0, "pvc/data - Pending 1Gi standrad - ClassNotFound", "Only the PVCs in namespace "+w.namespace))
 	})
 }
 
@@ -294,7 +294,7 @@ func TestExplainEscapesControlCharacters(t *testing.T) {
 func TestNamesAreSuggestedAndCompleted(t *testing.T) {
 	inShared(t, []setup{plain}, func(w *world) {
 		w.claim("orders", manifest.OfClass(lab.LocalClass))
-		w.must(w.inspect("explain pvc/order -n "+w.namespace).says(1, `the tenant has no claim "order"`, `did you mean "orders"?`))
+		w.must(w.inspect("explain pvc/order -n "+w.namespace).says(1, `the virtual cluster has no PVC "order"`, `did you mean "orders"?`))
 
 		completer := filepath.Join(w.t.TempDir(), "kubectl_complete-volbridge")
 		w.must(os.Symlink(theSuite.binary, completer))

@@ -92,7 +92,7 @@ func heldFakeIsReportedOnItsClaim(v vcluster, next func()) {
 	b := v.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
 	v.tenant.edit(b.Volume, func() { b.Volume.Finalizers = append(b.Volume.Finalizers, finalizer) })
 	next()
-	v.awaitProblem(b.Claim, "skip this claim. It is not replaced while it has these finalizers: "+finalizer)
+	v.awaitProblem(b.Claim, "skip this PVC. It is not replaced while it has these finalizers: "+finalizer)
 	v.must(v.tenant.kept(b.Volume)(v.t.Context()))
 	v.tenant.edit(b.Volume, func() { controllerutil.RemoveFinalizer(b.Volume, finalizer) })
 	v.awaitTrueCopy(b)

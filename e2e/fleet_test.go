@@ -60,7 +60,7 @@ func TestCommandsFindTheTenantFromTheHost(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, volumeSync, theSuite.host)
 	here := []string{"--host-namespace", w.syncer.HostNamespace}
-	w.must(w.fromHost("recover", here...).says(1, "no tenant was found", "--name"))
+	w.must(w.fromHost("recover", here...).says(1, "no virtual cluster was found", "--name"))
 	w.startWith(w.keeping("{for: 1h}"), "--sidecar")
 	w.must(w.fromHost("status", here...).says(1, "Secret", "--virtual-kubeconfig"))
 	secret := w.publishKubeconfig()
@@ -72,7 +72,7 @@ func TestCommandsFindTheTenantFromTheHost(t *testing.T) {
 	w.forget(orphan.Claim)
 	w.startWith(w.keeping("{for: 1h}"), "--sidecar")
 	w.await(w.isListedAs(tenantRow{Syncer: "running", Claims: 2, Bytes: 4 << 30, Stuck: 1, Orphans: 1, Kept: 1}))
-	w.must(w.fromHost("tenants -o wide", here...).says(0, w.namespace+"/deleted", "kept for an undelete", "1 tenant (1 running) with 2 claims of 4Gi"))
+	w.must(w.fromHost("tenants -o wide", here...).says(0, w.namespace+"/deleted", "kept for an undelete", "1 virtual cluster (1 running) with 2 PVCs of 4Gi"))
 	w.discard(stuck)
 
 	for line, phrases := range map[string][]string{
@@ -82,13 +82,13 @@ func TestCommandsFindTheTenantFromTheHost(t *testing.T) {
 		"recover":                                {"orphan", "--yes"},
 		"prune":                                  {"orphan", "DESTROYS"},
 		"adopt":                                  {"ready"},
-		"release":                                {"remove our finalizer"},
+		"release":                                {"remove volbridge's finalizer"},
 		"undelete pvc/deleted -n " + w.namespace: {"--yes"},
 	} {
 		w.await(func(context.Context) error { return w.fromHost(line, here...).says(0, phrases...) })
 	}
 	w.must(w.fromHost("status", append(w.settingsFlags(""), here...)...).says(0, "differ from the syncer's", "sync.toHost.persistentVolumes.enabled", "SyncOff"))
-	w.must(w.withContext(w.syncer.TenantIdentity, "status --name "+w.syncer.Name, here...).says(0, "pvc/static", "The host could not be seen"))
+	w.must(w.withContext(w.syncer.TenantIdentity, "status --name "+w.syncer.Name, here...).says(0, "pvc/static", "The host cluster could not be seen"))
 
 	w.stop()
 	w.await(w.isListedAs(tenantRow{Syncer: "stopped", Claims: 2, Bytes: 4 << 30, Kept: 1, Orphans: 1}))
@@ -99,7 +99,7 @@ func TestCommandsFindTheTenantFromTheHost(t *testing.T) {
 	another := w.lease()
 	another.Name += "-b"
 	w.host.create(another)
-	w.must(w.fromHost("plan", here...).says(1, "several tenants", "--name"))
+	w.must(w.fromHost("plan", here...).says(1, "several virtual clusters", "--name"))
 }
 
 // The syncer has a Role alone, so it can neither mark nor see what it leaves behind.
@@ -130,7 +130,7 @@ func TestUnmarkedRetainedDisksAreFound(t *testing.T) {
 	})
 	w.must(err)
 	w.must(w.withContext(limited, "tenants", here...).says(0, w.syncer.Name+" running", "may not list persistentvolumes"))
-	w.must(w.withContext(limited, "tenants").says(0, "no tenants", "--host-namespace"))
+	w.must(w.withContext(limited, "tenants").says(0, "No virtual cluster", "--host-namespace"))
 
 	w.stop()
 	w.volbridgeFromHost("recover pv/"+sure.HostVolume.Name+" --yes", here...)
@@ -170,7 +170,7 @@ func TestSmallTenantHearsOnlyOfItsOwnVolumes(t *testing.T) {
 	// A claim that no class will serve must look at them all, for as long as it waits.
 	reserved := manifest.HostPathVolume(w.unique("reserved"), "", "/srv/"+w.namespace)
 	static := w.claim("static", manifest.Fitting(reserved))
-	w.awaitProblem(static, "No free volume fits")
+	w.awaitProblem(static, "No free PV fits")
 	reserved.Spec.ClaimRef = &corev1.ObjectReference{Namespace: w.syncer.HostNamespace, Name: w.syncer.HostClaim(static).Name}
 	w.host.create(reserved)
 	w.awaitBound(static)

@@ -15,7 +15,7 @@ import (
 
 const followLabel = "example.com/follow"
 
-// followSettings is the recipe of docs/admiralty.md.
+// followSettings is the recipe of docs/guides/admiralty.md.
 func followSettings(lent client.ObjectKey) string {
 	return settingsFile(fmt.Sprintf(`
 naming: same

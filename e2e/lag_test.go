@@ -13,13 +13,14 @@ import (
 // Nothing orders one watch against another, so either half of a binding can be seen long before the other.
 func TestClaimBindsWhicheverWatchLags(t *testing.T) {
 	t.Parallel()
-	w := idleWorld(t, plain, theSuite.host)
+	// Without volume sync each volume is listed by name first, which no watch can hold up.
+	w := idleWorld(t, volumeSync, theSuite.host)
 	proxy := w.proxyHost()
 	w.start()
 
 	for _, lag := range []struct{ resource, told string }{
-		{"persistentvolumes", "Bound on the host, and waits for volume"},
-		{"persistentvolumeclaims", "The host has not taken up the claim yet"},
+		{"persistentvolumes", "Bound on the host, and waits for PV"},
+		{"persistentvolumeclaims", "The host cluster has not taken up the PVC yet"},
 	} {
 		resume := proxy.HoldWatch(lag.resource)
 		claim := w.claim("late-"+lag.resource, manifest.OfClass(lab.DefaultClass))

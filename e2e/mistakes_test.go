@@ -41,7 +41,7 @@ func TestPruneChecksWhatItIsGiven(t *testing.T) {
 	w.forget(orphan.Claim, orphan.Volume)
 	w.tenant.create(manifest.HostPathVolume(orphan.HostVolume.Name, "", "/unrelated"))
 	w.mentions(lineAbout(w.dryRun("prune"), orphan.HostClaim.Name), "DESTROYS")
-	w.mentions(lineAbout(w.dryRun("recover"), orphan.HostClaim.Name), "BLOCKED", "a volume of its own")
+	w.mentions(lineAbout(w.dryRun("recover"), orphan.HostClaim.Name), "BLOCKED", "a PV of its own")
 	w.volbridge("prune", "--all", "--yes")
 	w.host.awaitGone(orphan.HostClaim)
 	w.must(w.intact(live)(t.Context()))
@@ -168,7 +168,7 @@ func claimRemovedByForceIsAdoptedWithAWarning(w *world, next func()) {
 	w.forget(before.Claim)
 	claim := w.claim("data")
 	next()
-	w.awaitWarned(claim, "earlier claim")
+	w.awaitWarned(claim, "earlier PVC")
 	w.awaitBack(before)
 }
 

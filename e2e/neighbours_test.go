@@ -106,7 +106,7 @@ func neighboursPathIsRefused(w, neighbour *world) {
 	neighbour.awaitExported(theirs)
 	w.catchUp() // Our syncer has yet to see it.
 	for name, dir := range map[string]string{"same": parent + "//inner/", "above": parent, "below": parent + "/inner/logs"} {
-		w.awaitRefused(manifest.HostPathVolume(w.unique(name), w.unique("manual"), dir), "Another volume")
+		w.awaitRefused(manifest.HostPathVolume(w.unique(name), w.unique("manual"), dir), "Another PV")
 	}
 }
 
@@ -114,11 +114,11 @@ func neighboursHandleIsRefused(w, neighbour *world) {
 	theirs := neighbour.bindWithData("data")
 	w.catchUp() // Our syncer has yet to see it.
 	source := theirs.HostVolume.Spec.CSI
-	w.awaitRefused(manifest.CSIVolume(w.unique("disk"), w.unique("manual"), source.Driver, source.VolumeHandle), "Another volume")
+	w.awaitRefused(manifest.CSIVolume(w.unique("disk"), w.unique("manual"), source.Driver, source.VolumeHandle), "Another PV")
 	for name, attributes := range map[string]map[string]string{"smb": {"source": "a/b"}, "nfs": {"server": "a", "share": "b"}} {
 		disguised := manifest.CSIVolume(w.unique(name), w.unique("manual"), source.Driver, source.VolumeHandle)
 		disguised.Spec.CSI.VolumeAttributes = attributes
-		w.awaitRefused(disguised, "Another volume")
+		w.awaitRefused(disguised, "Another PV")
 	}
 	neighbour.awaitBack(theirs)
 }

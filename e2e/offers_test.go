@@ -76,7 +76,7 @@ func TestOffers(t *testing.T) {
 			w.awaitProblem(b.Claim, setting)
 			w.awaitTuned(b, "fast", "3000", nil)
 			w.retune(b, "risky")
-			w.awaitProblem(b.Claim, `refused attributes class "risky"`)
+			w.awaitProblem(b.Claim, `refused VolumeAttributesClass "risky"`)
 			w.awaitTuned(b, "fast", "3000", &corev1.ModifyVolumeStatus{TargetVolumeAttributesClassName: "risky", Status: corev1.PersistentVolumeClaimModifyVolumeInfeasible})
 			w.retune(b, bronze.Name)
 			w.awaitTuned(b, bronze.Name, "100", nil)

@@ -70,7 +70,7 @@ func TestPackagedRightsAreEnough(t *testing.T) {
 			requests, err := w.host.Requests(syncer.HostIdentity.User)
 			w.must(err)
 			w.must(same("forbidden requests", slices.DeleteFunc(requests, func(r lab.Request) bool { return r.Code != http.StatusForbidden }), nil))
-			w.must(same("it misses a right", strings.Contains(syncer.Log()[logged:], "a right on the host is missing"), test.setup.has(underRole)))
+			w.must(same("it misses a right", strings.Contains(syncer.Log()[logged:], "an RBAC permission on the host is missing"), test.setup.has(underRole)))
 		})
 	}
 }

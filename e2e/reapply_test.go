@@ -55,12 +55,12 @@ func reapplyCases() map[string]func(*world, loss) {
 		"pairs applied at once":      pairsAppliedAtOnceNeverSwapDisks,
 	}
 	for name, misfit := range map[string]manifest.ClaimOption{
-		"class":        manifest.OfClass(lab.RetainClass),
+		"StorageClass": manifest.OfClass(lab.RetainClass),
 		"size":         manifest.OfSize("2Gi"),
 		"access modes": manifest.WithAccess(corev1.ReadWriteMany),
 		"data source":  manifest.CloneOf("another"),
 		"volumeMode":   func(claim *corev1.PersistentVolumeClaim) { claim.Spec.VolumeMode = new(corev1.PersistentVolumeBlock) },
-		"volume":       func(claim *corev1.PersistentVolumeClaim) { claim.Spec.VolumeName = "another" },
+		"PV":           func(claim *corev1.PersistentVolumeClaim) { claim.Spec.VolumeName = "another" },
 	} {
 		all["claim of another "+name] = func(w *world, loss loss) { misfitWaits(w, loss, name, misfit) }
 	}

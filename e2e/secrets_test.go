@@ -118,7 +118,7 @@ func unsafeSecretReferencesAreRefused(w *world) {
 
 func hostsSecretReferencesAreNotShown(w *world) {
 	const secret = "the-hosts-own"
-	volume := manifest.CSIVolume(w.unique("disk"), "", provisioner.Name, w.unique("disk"))
+	volume := manifest.CSIVolume(w.unique("disk"), w.unique("manual"), provisioner.Name, w.unique("disk"))
 	volume.Annotations = map[string]string{"volume.kubernetes.io/provisioner-deletion-secret-name": secret}
 	volume.Spec.CSI.NodeStageSecretRef = &corev1.SecretReference{Namespace: "kube-system", Name: secret}
 	volume.Spec.CSI.VolumeAttributes = map[string]string{"secretName": secret}

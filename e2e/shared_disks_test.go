@@ -23,8 +23,8 @@ func TestOwnVolumesShareADisk(t *testing.T) {
 }
 
 func onePathServesTwoNamespaces(w *world) {
-	first, other := w.bindStatic("share", ""), w.inNewNamespace()
-	volume := manifest.HostPathVolume(other.unique("share"), "", first.Volume.Spec.HostPath.Path)
+	first, other := w.bindStatic("share", w.unique("manual")), w.inNewNamespace()
+	volume := manifest.HostPathVolume(other.unique("share"), w.unique("manual"), first.Volume.Spec.HostPath.Path)
 	other.tenant.create(volume)
 	second := other.bind("share", manifest.Naming(volume))
 	w.must(same("the second source", second.HostVolume.Spec.PersistentVolumeSource, first.HostVolume.Spec.PersistentVolumeSource))
@@ -33,7 +33,8 @@ func onePathServesTwoNamespaces(w *world) {
 // bindTwin binds a new volume with the source that the tenant is shown for another.
 func (w *world) bindTwin(first lab.Binding, policy corev1.PersistentVolumeReclaimPolicy) lab.Binding {
 	w.t.Helper()
-	volume := manifest.CSIVolume(w.unique("twin"), "", first.Volume.Spec.CSI.Driver, first.Volume.Spec.CSI.VolumeHandle)
+	// With no class, another test's waiting claim could take it.
+	volume := manifest.CSIVolume(w.unique("twin"), w.unique("manual"), first.Volume.Spec.CSI.Driver, first.Volume.Spec.CSI.VolumeHandle)
 	volume.Spec.PersistentVolumeReclaimPolicy, volume.Spec.MountOptions = policy, []string{"suid"}
 	w.tenant.create(volume)
 	twin := w.bind("twin", manifest.Naming(volume))

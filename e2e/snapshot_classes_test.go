@@ -46,7 +46,7 @@ func copiedClassHasItsOwnPolicy(w *world) {
 	w.must(errors.Join(w.onHost(kept)(w.t.Context()), w.tenant.kept(kept.content)(w.t.Context())))
 
 	unlike := manifest.SnapshotClass(w.unique("unlike"), provisioner.Name, snapshotv1.VolumeSnapshotContentDelete)
-	unlike.Parameters = map[string]string{"pool": "another tenant's"}
+	unlike.Parameters = map[string]string{"pool": "another virtual cluster's"}
 	w.tenant.create(unlike)
 	w.awaitWarning(w.snapshotOfClass("unlike", "data", unlike.Name), "ClassNotFound", "parameters")
 }

@@ -12,7 +12,7 @@ func explainFollowsASnapshot(w *world) {
 	w.awaitWarned(snapshot, words)
 	settings := w.settingsFlags(allKindsSettings)
 	w.await(w.prints("explain vs/nightly -n "+w.namespace, settings,
-		"vs/nightly -n "+w.namespace+": Stuck", words, "claim "+w.namespace+"/data Bound",
+		"vs/nightly -n "+w.namespace+": Stuck", words, "PVC "+w.namespace+"/data Bound",
 		"host snapshot "+w.syncer.HostNamespace+"/"+w.hostSnapshot(snapshot).Name+" Failed <- stuck here"))
 	w.must(w.answerOf(w.bareCommand(w.t.Context(), "explain vs/nightly -n "+w.namespace, "--virtual-kubeconfig", w.syncer.TenantIdentity.Kubeconfig)).
 		says(0, ": Stuck", words, "not seen"))

@@ -20,10 +20,10 @@ func TestStatusShowsEachPair(t *testing.T) {
 		hostName := b.HostClaim.Namespace + "/" + b.HostClaim.Name
 
 		w.await(w.prints("status -n "+w.namespace, nil,
-			"NAMESPACE NAME HOST NAME PHASE SIZE CLASS NODE VERDICT",
+			"NAMESPACE NAME HOST NAME PHASE SIZE STORAGECLASS NODE STATE",
 			w.namespace+" pvc/local "+hostName+" Bound 1Gi local node-b Settled",
 			w.namespace+" pvc/typo - Pending 2Gi standrad - ClassNotFound",
-			"2 claims, 1 volume, with 1Gi bound: 2 settled, 1 stuck."))
+			"2 PVCs, 1 PV, with 1Gi bound: 2 settled, 1 stuck."))
 
 		type item struct {
 			Kind, Name, HostName, Volume string

@@ -118,7 +118,7 @@ func undeletedBesideItsSuccessor(w *world) {
 	w.must(errors.Join(same("the new claim has the old disk", second.HostVolume.UID == first.HostVolume.UID, false), w.hasData(first, first)(w.t.Context())))
 	w.mentions(w.refuses(1, "undelete", "pvc/data", "-n", w.namespace, "--yes"), "--as")
 	w.deleteKept(second)
-	w.mentions(w.dryRun("undelete", "pvc/data", "-n", w.namespace), "on volume "+second.Volume.Name, "pv/"+first.Volume.Name)
+	w.mentions(w.dryRun("undelete", "pvc/data", "-n", w.namespace), "on PV "+second.Volume.Name, "pv/"+first.Volume.Name)
 	w.volbridge("undelete", "pv/"+first.Volume.Name, "--as", "old", "--yes")
 	w.must(w.hasData(w.awaitUndeleted("old", first), first)(w.t.Context()))
 }

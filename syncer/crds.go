@@ -44,7 +44,7 @@ func installCRDs(ctx context.Context, log *slog.Logger, clusters *cluster.Cluste
 			continue
 		}
 		if err := clusters.Tenant.Install(ctx, d.CRD()); err != nil {
-			log.Warn("a CRD could not be installed in the tenant", "resource", d.Resource, "error", err)
+			log.Warn("a CRD could not be installed in the virtual cluster", "resource", d.Resource, "error", err)
 			return true
 		}
 		log.Info("install the CRD", "side", view.Tenant.String(), "resource", d.Resource)
@@ -65,7 +65,7 @@ func coverSnapshots(ctx context.Context, log *slog.Logger, clusters *cluster.Clu
 	_ = wait.PollUntilContextCancel(ctx, rolesInterval, true, func(ctx context.Context) (bool, error) { // It fails only when ctx ends.
 		err := installRoles(ctx, log, clusters.Tenant.Dynamic)
 		if err != nil && ctx.Err() == nil {
-			log.Warn("the tenant's view, edit and admin roles may not cover snapshots; trying again", "error", err)
+			log.Warn("the virtual cluster's view, edit and admin roles may not cover snapshots; trying again", "error", err)
 		}
 		return err == nil, nil
 	})

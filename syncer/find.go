@@ -25,7 +25,7 @@ import (
 )
 
 // ErrNoTenant says that a host namespace shows no sign of the tenant.
-var ErrNoTenant = errors.New("no tenant was found")
+var ErrNoTenant = errors.New("no virtual cluster was found")
 
 // Lookup is what a command was told of a tenant. Of the Options, Name and Tenant may be empty.
 type Lookup struct {
@@ -119,7 +119,7 @@ func onlyTenantIn(ctx context.Context, host *cluster.API, namespace string) (str
 		case len(names) == 1:
 			return names[0], nil
 		case len(names) > 1:
-			return "", fmt.Errorf("host namespace %s has several tenants (%s): choose one with --name", namespace, strings.Join(names, ", "))
+			return "", fmt.Errorf("host namespace %s has several virtual clusters (%s): choose one with --name", namespace, strings.Join(names, ", "))
 		}
 	}
 	return "", fmt.Errorf("%w in host namespace %s: check that and the host's context, or give --name", ErrNoTenant, namespace)

@@ -44,7 +44,7 @@ func Handover(ctx context.Context, o Options) (*Repair, error) {
 func refuseSecondControlPlane(ctx context.Context, clusters *cluster.Clusters) (election.Leadership, error) {
 	leadership, err := clusters.Leases().Examine(ctx)
 	if err == nil && leadership.Standing == election.Excluded {
-		err = fmt.Errorf("%w, so nothing was changed. Check the tenant's kubeconfig; `volbridge handover` moves the data to the control plane that it leads to", election.ErrExcluded)
+		err = fmt.Errorf("%w, so nothing was changed. Check the virtual cluster's kubeconfig; `volbridge handover` moves the data to the control plane that it leads to", election.ErrExcluded)
 	}
 	return leadership, err
 }

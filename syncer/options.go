@@ -63,7 +63,7 @@ func (o Options) logger() *slog.Logger {
 func dial(ctx context.Context, side view.Side, load func() (*rest.Config, error)) (*cluster.API, int, error) {
 	restConfig, err := load()
 	if err != nil {
-		return nil, 0, fmt.Errorf("the %s's kubeconfig: %w", side, err)
+		return nil, 0, fmt.Errorf("the %s's kubeconfig: %w", side.Noun(), err)
 	}
 	api, err := cluster.Connect(side, kinds.Table(), restConfig)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 // unseen says which kinds of orphan our rights hide. Without claims, there is nothing to go on at all.
 func unseen(clusters *cluster.Clusters) (notes []string, err error) {
 	if !clusters.Access[view.Claim].Read {
-		return nil, fmt.Errorf("the host does not let us read the claims of %s: get, list and watch on persistentvolumeclaims are needed", clusters.Names.Name)
+		return nil, fmt.Errorf("the host does not allow reading the PVCs of %s: get, list and watch on persistentvolumeclaims are needed", clusters.Names.Name)
 	}
 	for _, d := range clusters.Kinds.Ranked() {
 		if clusters.Serves(view.Host, d.Kind()) && !clusters.Access[d.Kind()].Read {

@@ -27,10 +27,10 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 	onRecord := leadership.Standing == election.Owner || leadership.Standing == election.Unknown && isOnRecord(clusters)
 	switch {
 	case leadership.Leader != "" && !onRecord:
-		return nil, fmt.Errorf("%w; but the syncer %s holds its lease, so the tenant is alive. Give its kubeconfig, or stop that syncer first",
+		return nil, fmt.Errorf("%w; but the syncer %s holds its lease, so the virtual cluster is alive. Give its kubeconfig, or stop that syncer first",
 			cmp.Or(tenantErr, errors.New(notOnRecord)), leadership.Leader)
 	case tenantErr != nil && !tenantGone:
-		return nil, fmt.Errorf("%w; without the tenant there is no telling what is an orphan. If it is gone for good, give --tenant-gone", tenantErr)
+		return nil, fmt.Errorf("%w; without the virtual cluster there is no telling what is an orphan. If it is gone for good, give --tenant-gone", tenantErr)
 	}
 
 	notes, err := unseen(clusters)
@@ -38,7 +38,7 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 		return nil, err
 	}
 	if tenantGone && tenantErr == nil {
-		notes = append(notes, "The tenant answers, so what it still has is not counted as orphaned.")
+		notes = append(notes, "The virtual cluster answers, so what it still has is not counted as orphaned.")
 	}
 	items, err := repairItems(ctx, clusters, repair.Prune, selection, false)
 	if err != nil {
@@ -77,7 +77,7 @@ func leftOutNotes(all, listed []repair.Item) (notes []string) {
 	return notes
 }
 
-const notOnRecord = "the tenant that was given is not the control plane on record"
+const notOnRecord = "the virtual cluster that was given is not the control plane on record"
 
 // isOnRecord reports whether any of the host's records was made for this control plane, or for an object that it has.
 func isOnRecord(clusters *cluster.Clusters) bool {
@@ -106,7 +106,7 @@ func (o Options) loadForPrune(ctx context.Context) (clusters *cluster.Clusters, 
 		return nil, nil, err
 	}
 	var tenant *cluster.API
-	tenantMinor, tenantErr := 0, errors.New("no kubeconfig was given for the tenant")
+	tenantMinor, tenantErr := 0, errors.New("no kubeconfig was given for the virtual cluster")
 	if o.Tenant != nil {
 		dialCtx, cancel := o.answering(ctx)
 		defer cancel()

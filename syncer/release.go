@@ -15,7 +15,7 @@ import (
 // With toVCluster, it also hands each pair to vCluster's own syncers.
 func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 	if toVCluster && o.Settings.Naming != config.NamingVCluster {
-		return nil, errors.New("vCluster cannot take over claims that are synced under `naming: same`: it would look for them under other names")
+		return nil, errors.New("vCluster cannot take over PVCs that are synced under `naming: same`: it would look for them under other names")
 	}
 	clusters, err := o.load(ctx)
 	if err != nil {
@@ -31,7 +31,7 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 		if notes, err = unseen(clusters); err != nil {
 			return nil, err
 		}
-		notes = append(notes, "turn vCluster's own syncers on before this: while its volume sync is off, it deletes the tenant's volumes that no claim names")
+		notes = append(notes, "turn vCluster's own syncers on before this: while its PV sync is off, it deletes the virtual cluster's PVs that no PVC names")
 	}
 	if leader := clusters.Leases().ReadLeadership(ctx).Leader; leader != "" {
 		notes = append(notes, fmt.Sprintf("the syncer %q held its lease moments ago; if it still runs, it puts back what this removes", leader))

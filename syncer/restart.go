@@ -29,8 +29,8 @@ const (
 )
 
 var (
-	errRightsChanged = errors.New("our rights, or the APIs that are served, have changed")
-	errTenantLost    = errors.New("the tenant cannot be reached, so the lease is left to a process that can reach it")
+	errRightsChanged = errors.New("our RBAC permissions, or the APIs that are served, have changed")
+	errTenantLost    = errors.New("the virtual cluster cannot be reached, so the lease is left to a process that can reach it")
 )
 
 // poll calls stop, which ends ctx, with the first error of check.
@@ -70,11 +70,11 @@ func (o Options) watchKubeconfigs(ctx context.Context, stop func(error)) error {
 	for side, load := range []func() (*rest.Config, error){view.Tenant: o.Tenant, view.Host: o.Host} {
 		first, err := load()
 		if err != nil {
-			return fmt.Errorf("the %s's kubeconfig: %w", view.Side(side), err)
+			return fmt.Errorf("the %s's kubeconfig: %w", view.Side(side).Noun(), err)
 		}
 		go poll(ctx, localInterval, stop, func(context.Context) error {
 			if now, err := load(); err == nil && !reflect.DeepEqual(accessOf(first), accessOf(now)) {
-				return fmt.Errorf("the %s's kubeconfig has changed", view.Side(side))
+				return fmt.Errorf("the %s's kubeconfig has changed", view.Side(side).Noun())
 			}
 			return nil
 		})

@@ -19,7 +19,7 @@ func logShortfalls(log *slog.Logger, clusters *cluster.Clusters) (wanting bool) 
 			continue
 		}
 		for _, part := range d.Shortfalls(clusters.Env) {
-			log.Warn("a right on the host is missing, so "+part.Effect, "setting", part.Setting, "resource", d.Resource, "verbs", part.Verbs)
+			log.Warn("an RBAC permission on the host is missing, so "+part.Effect, "setting", part.Setting, "resource", d.Resource, "verbs", part.Verbs)
 			wanting = wanting || part.Outright
 		}
 	}
@@ -34,9 +34,9 @@ func logOptionalKind(log *slog.Logger, env *view.Env, d *kind.Description) (want
 	case !env.Serves(view.Host, d.Kind()):
 		why = "the host does not serve it"
 	case !env.Serves(view.Tenant, d.Kind()):
-		why = "the tenant does not serve it"
+		why = "the virtual cluster does not serve it"
 	case !access.Read || d.Writes != nil && !access.Make:
-		why = "a right on the host is missing"
+		why = "an RBAC permission on the host is missing"
 	default:
 		return false
 	}

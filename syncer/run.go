@@ -172,7 +172,7 @@ func (r *runner) syncUnguarded(ctx context.Context, leases election.Leases) erro
 	case excluded:
 		return election.ErrExcluded
 	}
-	r.logger().Warn("a right on the host is missing, so a second control plane under this name is noticed late, and a restored copy not at all",
+	r.logger().Warn("an RBAC permission on the host is missing, so a second control plane under this name is noticed late, and a restored copy not at all",
 		"resource", "leases", "verbs", "get, create, update")
 	err := r.sync(ctx, r.Options, nil)
 	if errors.Is(err, election.ErrExcluded) {

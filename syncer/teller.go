@@ -21,7 +21,7 @@ import (
 const retellAfter = 30 * time.Second
 
 var (
-	errTellerOutdated = errors.New("what is told is no longer so")
+	errTellerOutdated = errors.New("the cause has gone")
 	errAwaitingLease  = errors.New("it waits for the Lease on the host")
 )
 
@@ -42,7 +42,7 @@ func (t *teller) tell(ctx context.Context, o Options, cause plan.Verdict) {
 	ctx, t.cancel = context.WithCancel(ctx)
 	t.running.Go(func() {
 		wait.UntilWithContext(ctx, func(ctx context.Context) {
-			o.logger().Debug("not telling the tenant why nothing is synced", "error", t.run(ctx, o))
+			o.logger().Debug("not telling the virtual cluster why nothing is synced", "error", t.run(ctx, o))
 		}, reconnectDelay)
 	})
 }
@@ -102,5 +102,5 @@ func notSyncing(err error) plan.Verdict {
 
 func invalidSettings(err error) plan.Verdict {
 	return plan.Stuck.Because(plan.InvalidSettings, "The syncer's settings are not valid, so nothing is synced: %v", err).
-		Mend("Mend them in the virtual cluster's values, and upgrade its release.")
+		Mend("Fix them in the virtual cluster's Helm values, and upgrade the release.")
 }

@@ -37,9 +37,9 @@ func (o UndeleteOptions) ValidateRequest() error {
 	case err != nil:
 		return err
 	case len(scope.Named) != 1 || scope.Named[0].Kind != view.Claim && scope.Named[0].Kind != view.Volume:
-		return errors.New("name one deleted claim, as pvc/NAME, or its volume, as pv/NAME")
+		return errors.New("name one deleted PVC, as pvc/NAME, or its PV, as pv/NAME")
 	case o.As != "" && len(validation.IsDNS1123Subdomain(o.As)) > 0:
-		return fmt.Errorf("%q is not a valid name for a claim", o.As)
+		return fmt.Errorf("%q is not a valid name for a PVC", o.As)
 	}
 	return nil
 }
@@ -87,7 +87,7 @@ func chooseKept(leftovers []kind.Leftover, want view.Pair) (found kind.Leftover,
 		}
 	}
 	if len(earlier) > 0 {
-		notes = []string{"this is the last deletion of that name; for an earlier one, name its volume: " + strings.Join(earlier, ", ")}
+		notes = []string{"this is the last deletion of that name; for an earlier one, name its PV: " + strings.Join(earlier, ", ")}
 	}
 	return leftovers[0], notes, nil
 }
@@ -96,7 +96,7 @@ func undeletion(ctx context.Context, tenant *cluster.API, kept kind.Leftover, na
 	claim := marks.Undeleted(kept.Claim, name)
 	item := RepairItem{
 		Kind: "claim", Name: client.ObjectKeyFromObject(claim).String(), Size: resource.NewQuantity(kept.Bytes, resource.BinarySI).String(), Created: kept.Deleted,
-		Effect: fmt.Sprintf("make the claim again on volume %s, with its data and the reclaim policy %s", claim.Spec.VolumeName, kept.Policy),
+		Effect: fmt.Sprintf("recreate the PVC on PV %s, with its data and the reclaim policy %s", claim.Spec.VolumeName, kept.Policy),
 		apply: func(ctx context.Context) error {
 			// Someone with rights in that namespace alone may not even read it.
 			err := tenant.Create(ctx, claim)
@@ -113,9 +113,9 @@ func undeletion(ctx context.Context, tenant *cluster.API, kept kind.Leftover, na
 	case err != nil:
 		return item, client.IgnoreNotFound(err)
 	case marks.Undeletes(&present) == kept.Claim.UID && present.DeletionTimestamp == nil:
-		item.Effect, item.apply = "nothing: the claim has been made, and waits for the syncer", func(context.Context) error { return nil }
+		item.Effect, item.apply = "nothing: the PVC has been made, and waits for the syncer", func(context.Context) error { return nil }
 	default:
-		item.Blocked, item.Effect = true, "a claim of this name exists; delete it first, or give another name with --as"
+		item.Blocked, item.Effect = true, "a PVC of this name exists; delete it first, or give another name with --as"
 	}
 	return item, nil
 }

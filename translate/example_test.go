@@ -41,7 +41,7 @@ func ExampleTranslator_HostVolume() {
 		fmt.Println(host.Name, host.Spec.CSI.NodeStageSecretRef.Name, translate.IsReservation(host.Spec.ClaimRef))
 	}
 	// Output:
-	// Tenants may not make volumes with the driver "disks.example.com". Add it to policy.allowedDrivers.
+	// Virtual clusters may not create PVs with the driver "disks.example.com". Add it to policy.allowedDrivers.
 	// vcluster-logs-x-team-a-x-dev key-x-ops-x-dev true
 }
 

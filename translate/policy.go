@@ -36,13 +36,13 @@ func CheckVolume(policy config.Policy, volume *corev1.PersistentVolume) error {
 			return nil
 		}
 		return &RefusalError{
-			Cause:  fmt.Sprintf("The path %q is not in a directory that tenants may use.", dir),
+			Cause:  fmt.Sprintf("The path %q is not in a directory that virtual clusters may use.", dir),
 			Remedy: "Choose another path, or add its directory to policy.allowedHostPaths.",
 		}
 	}
 	if driver := driverOf(source); !slices.Contains(policy.AllowedDrivers, driver) {
 		return &RefusalError{
-			Cause:  fmt.Sprintf("Tenants may not make volumes with the driver %q.", driver),
+			Cause:  fmt.Sprintf("Virtual clusters may not create PVs with the driver %q.", driver),
 			Remedy: "Add it to policy.allowedDrivers.",
 		}
 	}
@@ -69,12 +69,12 @@ func CheckClass(policy config.Policy, class *storagev1.StorageClass, provisioner
 		return nil
 	case provisionerOffered:
 		return &RefusalError{
-			Cause:  fmt.Sprintf("Tenants may not give parameters to the provisioner %q.", class.Provisioner),
+			Cause:  fmt.Sprintf("Virtual clusters may not give parameters to the provisioner %q.", class.Provisioner),
 			Remedy: "Remove the parameters, or add the provisioner to policy.allowedProvisioners.",
 		}
 	}
 	return &RefusalError{
-		Cause:  fmt.Sprintf("Tenants may not make classes with the provisioner %q.", class.Provisioner),
+		Cause:  fmt.Sprintf("Virtual clusters may not create StorageClasses with the provisioner %q.", class.Provisioner),
 		Remedy: "Add it to policy.allowedProvisioners.",
 	}
 }

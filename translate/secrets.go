@@ -29,7 +29,7 @@ func namesCredentials(key, _ string) bool {
 }
 
 func unsafeSecret(what, remedy string) error {
-	return &RefusalError{Cause: what + " cannot be translated to one of the tenant's own Secrets on the host.", Remedy: remedy}
+	return &RefusalError{Cause: what + " cannot be translated to one of the virtual cluster's own Secrets on the host.", Remedy: remedy}
 }
 
 // translateVolumeSecrets points every reference in a source at the tenant's own Secret on the host.
@@ -179,8 +179,8 @@ func (t Translator) SecretAnnotations(class *storagev1.StorageClass, claim *core
 		name, hasName := expand(secret.name, claim)
 		if !hasNamespace || !hasName || len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(name)) > 0 {
 			return nil, &RefusalError{
-				Cause:  fmt.Sprintf("Class %q names its Secret as %q in %q, which gives no valid name for this claim.", class.Name, secret.name, secret.namespace),
-				Remedy: "Give the claim the annotations that the template reads.",
+				Cause:  fmt.Sprintf("StorageClass %q names its Secret as %q in %q, which gives no valid name for this PVC.", class.Name, secret.name, secret.namespace),
+				Remedy: "Give the PVC the annotations that the template reads.",
 			}
 		}
 		annotations = with(annotations, secret.annotation(), t.HostKey(types.NamespacedName{Namespace: namespace, Name: name}).Name)

@@ -14,7 +14,7 @@ func IsTwin(volume *corev1.PersistentVolume) bool {
 func CheckTwin(twin, origin *corev1.PersistentVolume) error {
 	filesystem := corev1.PersistentVolumeFilesystem
 	if ptr.Deref(twin.Spec.VolumeMode, filesystem) != ptr.Deref(origin.Spec.VolumeMode, filesystem) {
-		return &RefusalError{Cause: "The volume has the handle of another, but not its volumeMode.", Remedy: "Make it again with the same volumeMode."}
+		return &RefusalError{Cause: "The PV has the handle of another, but not its volumeMode.", Remedy: "Recreate it with the same volumeMode."}
 	}
 	return checkReclaimPolicy(twin)
 }

@@ -9,14 +9,14 @@ import (
 func newExplainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
-		Short: "Say why a claim, snapshot, volume or class waits, and what mends it",
-		Long: `Print the chain from the tenant's object to its disk, where it is stuck, the cause and the remedy.
+		Short: "Say why a PVC, PV, StorageClass or snapshot is waiting, and how to fix it",
+		Long: `Show each step from an object to its disk, where it is stuck, why, and how to fix it.
 With no name, explain everything that waits. It writes nothing, and needs no running syncer.
 
-Give it the syncer's --name, --host-namespace and --config. With only the tenant's kubeconfig,
-it shows what the syncer has told the tenant.`,
+With the host cluster as the current context, give --host-namespace. With the virtual cluster as
+the current context, it shows what the syncer last reported there.`,
 		Example: `  volbridge explain pvc/data -n shop
-  volbridge explain --name dev --host-namespace team-a --context dev --host-context prod`,
+  volbridge explain --host-namespace team-a`,
 	}
 	flags := addInspectFlags(cmd, "text", "json", "yaml")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -13,12 +13,12 @@ func newInjectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inject FILE --for vcluster@X",
 		Short: "Add the sidecar to a vCluster's values",
-		Long: `Add volbridge to a vCluster's values: the container, the rights that its settings need, and
+		Long: `Add volbridge to a vCluster's values: the container, the RBAC permissions that its settings need, and
 vCluster's own storage syncers turned off. Comments, order and wrappers are kept.
 
 The settings come from --config, or else from a sidecar that is there already, or else from the
 values' own storage settings. A release before 0.30 takes no sidecar, so the command that installs
-our chart beside it is printed on standard error. FILE may be - for standard input.`,
+volbridge's chart beside it is printed on standard error. FILE may be - for standard input.`,
 		Example: `  volbridge inject values.yaml --for vcluster@0.36 --image registry.example.com/volbridge:v1 --write
   volbridge inject helmrelease.yaml --config settings.yaml --diff`,
 		Args: cobra.ExactArgs(1),
@@ -54,7 +54,7 @@ our chart beside it is printed on standard error. FILE may be - for standard inp
 	flags.StringVar(&options.Image, "image", "", "`name` of the volbridge image (default: the sidecar's present one, or localhost/volbridge:dev)")
 	flags.StringArrayVar(&options.SettingsFiles, "config", nil, "settings `file`; repeat it to merge several, as Helm merges -f")
 	flags.StringVar(&options.Root, "root", "", rootUsage)
-	flags.BoolVar(&options.Chart, "chart", false, "prepare the values for our chart to run beside them, and add no sidecar")
+	flags.BoolVar(&options.Chart, "chart", false, "prepare the values for volbridge's chart to run beside them, and add no sidecar")
 	flags.BoolVar(&options.Metrics, "metrics", false, "serve Prometheus metrics from the sidecar, on port 9464")
 	return cmd
 }

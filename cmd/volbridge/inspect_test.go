@@ -61,14 +61,14 @@ func TestAClusterOutOfReachGivesOneLine(t *testing.T) {
 	const pair = " --name dev --host-namespace team-a "
 	tenant := "--virtual-kubeconfig " + os.Getenv("KUBECONFIG") + " "
 	for line, want := range map[string][]string{
-		"explain --context down":                                                       {"the tenant's API cannot be reached", "127.0.0.1", "connection refused"},
-		"status --context silent --connect-timeout 200ms":                              {"the tenant's API cannot be reached", "no answer within 200ms"},
-		"recover" + pair + tenant + "--virtual-context silent --connect-timeout 200ms": {"the tenant's API cannot be reached", "no answer within 200ms"},
-		"status --wait --context strict":                                               {"the tenant's API does not accept the credentials"},
-		"explain --context sick":                                                       {"the tenant's API is not ready"},
-		"explain --context nowhere":                                                    {"the tenant's kubeconfig", "nowhere"},
-		"explain --kubeconfig missing.yaml":                                            {"the tenant's kubeconfig", "missing.yaml"},
-		"status --virtual-server " + servers["down"]:                                   {"the tenant's API cannot be reached", servers["down"]},
+		"explain --context down":                                                       {"the virtual cluster's API cannot be reached", "127.0.0.1", "connection refused"},
+		"status --context silent --connect-timeout 200ms":                              {"the virtual cluster's API cannot be reached", "no answer within 200ms"},
+		"recover" + pair + tenant + "--virtual-context silent --connect-timeout 200ms": {"the virtual cluster's API cannot be reached", "no answer within 200ms"},
+		"status --wait --context strict":                                               {"the virtual cluster's API does not accept the credentials"},
+		"explain --context sick":                                                       {"the virtual cluster's API is not ready"},
+		"explain --context nowhere":                                                    {"the virtual cluster's kubeconfig", "nowhere"},
+		"explain --kubeconfig missing.yaml":                                            {"the virtual cluster's kubeconfig", "missing.yaml"},
+		"status --virtual-server " + servers["down"]:                                   {"the virtual cluster's API cannot be reached", servers["down"]},
 		"plan" + pair:                         {"vc-dev", "--virtual-kubeconfig"},
 		"tenants --context down":              {"the host's API cannot be reached", "connection refused"},
 		"plan" + pair + "--host-context down": {"the host's API cannot be reached", "connection refused"},

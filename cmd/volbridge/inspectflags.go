@@ -33,15 +33,15 @@ type inspectFlags struct {
 func addInspectFlags(cmd *cobra.Command, formats ...string) *inspectFlags {
 	f := &inspectFlags{cluster: addClusterFlags(cmd), formats: formats}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.namespace, "namespace", "n", "", "`namespace` in the tenant (default: the context's for a named claim, otherwise all)")
+	flags.StringVarP(&f.namespace, "namespace", "n", "", "`namespace` in the virtual cluster (default: the context's for a named PVC, otherwise all)")
 	if len(formats) > 0 {
 		flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "look in all namespaces, even if one is given")
 		flags.StringVarP(&f.output, "output", "o", formats[0], "output `format`: "+strings.Join(formats, ", "))
-		flags.StringVar(&f.hostUser, "host-as", "", "`user` to impersonate on the host, to see with the syncer's rights: system:serviceaccount:NAMESPACE:NAME")
+		flags.StringVar(&f.hostUser, "host-as", "", "`user` to impersonate on the host, to see with the syncer's RBAC permissions: system:serviceaccount:NAMESPACE:NAME")
 		cmd.ValidArgsFunction = f.completion(syncer.CompleteObject)
 		completeFormats(cmd, formats)
 	}
-	flags.DurationVar(&f.connectTimeout, "connect-timeout", 5*time.Second, "how long each cluster has for its first answers")
+	flags.DurationVar(&f.connectTimeout, "connect-timeout", 5*time.Second, "how long to wait for each cluster to answer")
 	// kubectl's own flags mean the cluster that its user works in.
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "kubeconfig" || name == "context" {
@@ -101,7 +101,7 @@ func (f *inspectFlags) withHost(cmd *cobra.Command, options syncer.InspectOption
 	case err != nil:
 		return options, err
 	case same && tenantGiven && !hostGiven:
-		return options, usageErrorf("--host-kubeconfig or --host-context is required: the current context is the tenant's")
+		return options, usageErrorf("--host-kubeconfig or --host-context is required: the current context is the virtual cluster's")
 	case tenantGiven || !same && configured(options.Tenant):
 		given.Tenant = options.Tenant
 	}
@@ -109,7 +109,7 @@ func (f *inspectFlags) withHost(cmd *cobra.Command, options syncer.InspectOption
 	found, err := loaded.find(cmd, given, mayDoWithout && same)
 	switch {
 	case mayDoWithout && same && errors.Is(err, syncer.ErrNoTenant):
-		printNotes(cmd, []string{"the current context is taken for the tenant: as a host, it has none in namespace " + loaded.HostNamespace})
+		printNotes(cmd, []string{"the current context is taken for the virtual cluster: as a host, it has none in namespace " + loaded.HostNamespace})
 		return options, nil
 	case err != nil:
 		return options, err

@@ -25,8 +25,8 @@ func newMigrateCommand() *cobra.Command {
 		Long: `Convert vCluster values up or down to another release, or to volbridge settings.
 
 Comments, order and wrappers are kept. A value that has no equivalent is left as a comment. A report
-on standard error says what the upgrade does to the datastore, its claim and the control plane.
---write refuses a result that would start on another datastore or lose its claim.
+on standard error says what the upgrade does to the datastore, its PVC and the control plane.
+--write refuses a result that would start on another datastore or lose its PVC.
 FILE may be - for standard input.`,
 		Example: `  volbridge migrate values.yaml --to vcluster@0.30 --diff
   volbridge migrate helmrelease.yaml --to vcluster@0.36.1 --write --strict -o json
@@ -53,7 +53,7 @@ FILE may be - for standard input.`,
 	flags.StringVar(&f.options.Chart, "chart", "", chartUsage+" for --to")
 	flags.StringVar(&f.options.Root, "root", "", rootUsage)
 	flags.BoolVar(&f.merge, "merge", false, "convert the files together, merged as Helm merges -f; each key stays in its file")
-	flags.BoolVar(&f.force, "force", false, "accept a result that would start on another datastore, lose its claim or lose a variable")
+	flags.BoolVar(&f.force, "force", false, "accept a result that would start on another datastore, lose its PVC or lose a variable")
 	flags.BoolVar(&f.strict, "strict", false, "exit 1, and write nothing, if any value is dropped or the target still refuses the result")
 	flags.StringVarP(&f.output, "output", "o", "text", "output `format`: text, or json for the report and the result as one object")
 	completeFormats(cmd, formats)

@@ -12,7 +12,7 @@ func newPlanCommand() *cobra.Command {
 		Short: "Show what run would write with these settings",
 		Long: `Show the first writes that run would make with these settings, as a diff for each object,
 with the deletions set apart. Use it before a takeover or a change of settings. It writes nothing.`,
-		Example: `  volbridge plan --config new.yaml --name dev --host-namespace team-a --context dev --host-context prod`,
+		Example: `  volbridge plan --config new.yaml --host-namespace team-a`,
 	}
 	flags := addInspectFlags(cmd, "text", "json", "yaml")
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit 1 if anything would be written")

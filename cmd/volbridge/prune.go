@@ -11,8 +11,9 @@ import (
 func newPruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
-		Short: "List the tenant's orphans on the host, and delete those that are named",
-		Long: `List the tenant's orphans on the host, with what deleting each would do to its disk.
+		Short: "List or delete host objects that the virtual cluster no longer has (orphans)",
+		Long: `List the host objects that the virtual cluster no longer has (orphans), and what deleting each
+would do to its disk.
 
 It deletes only what is named, or everything listed with --all, and only with --yes.
 A snapshot that a backup tool retained, and a disk that is kept for an undelete, are listed only if

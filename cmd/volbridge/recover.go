@@ -11,11 +11,11 @@ import (
 func newRecoverCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "recover [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
-		Short: "Make the tenant's claims, volumes and classes again from their orphans on the host",
-		Long: `Make the tenant's namespaces, classes, volumes and claims again from their orphans on the host,
+		Short: "Recreate a virtual cluster's PVCs, PVs and StorageClasses from what the host still has",
+		Long: `Recreate the namespaces, StorageClasses, PVs and PVCs that only the host cluster still has,
 with their labels and annotations. The syncer binds them to the same disks.
 
-It works while the syncer runs, and can be repeated. A pod's ephemeral claim is recovered only by name.`,
+It works while the syncer runs, and can be repeated. A pod's ephemeral PVC is recovered only by name.`,
 	}
 	flags, selected := addRepairFlags(cmd), addSelectionFlags(cmd)
 	cmd.Args = func(_ *cobra.Command, args []string) error {
@@ -31,7 +31,7 @@ It works while the syncer runs, and can be repeated. A pod's ephemeral claim is 
 	}
 	cmd.RunE = flags.run(recoverSelected, repairWords{
 		nothing: "There is nothing to recover.",
-		done:    "Recovered. The syncer binds each claim to its disk.",
+		done:    "Recovered. The syncer binds each PVC to its disk.",
 	})
 	return cmd
 }

@@ -11,14 +11,15 @@ import (
 func newReleaseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "release",
-		Short: "Remove our finalizers from the tenant, once the syncer has stopped",
-		Long: `Remove our finalizers from the tenant, so that nothing hangs in Terminating. No data is deleted.
+		Short: "Remove volbridge's finalizers from the virtual cluster, after an uninstall",
+		Long: `Remove volbridge's finalizers from the virtual cluster, so that nothing hangs in Terminating.
+No data is deleted.
 
 Stop the syncer first: it would put them back.`,
 		Args: cobra.NoArgs,
 	}
 	flags := addRepairFlags(cmd)
-	to := cmd.Flags().String("to", "", "with `vcluster`, also hand every pair to vCluster's own syncers, and shield orphans from them")
+	to := cmd.Flags().String("to", "", "with `vcluster`, also hand every object to vCluster's own syncers, and keep them from deleting orphans")
 	checkTo := func(*cobra.Command, []string) error {
 		if *to != "" && *to != "vcluster" {
 			return usageErrorf("--to %q: the only choice is vcluster", *to)

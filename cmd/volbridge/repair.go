@@ -27,7 +27,7 @@ type repairFlags struct {
 func addRepairFlags(cmd *cobra.Command) *repairFlags {
 	f := &repairFlags{cluster: addClusterFlags(cmd)}
 	addYesFlag(cmd, &f.yes)
-	cmd.Flags().DurationVar(&f.connectTimeout, "connect-timeout", 10*time.Second, "how long the clusters have for their first answers")
+	cmd.Flags().DurationVar(&f.connectTimeout, "connect-timeout", 10*time.Second, "how long to wait for the clusters to answer")
 	return f
 }
 
@@ -124,7 +124,7 @@ func printRepair(w io.Writer, items []syncer.RepairItem) error {
 }
 
 func addSelectionFlags(cmd *cobra.Command) func(args []string) (syncer.Selection, error) {
-	namespace := cmd.Flags().StringP("namespace", "n", "", "only the claims of this `namespace` in the tenant")
+	namespace := cmd.Flags().StringP("namespace", "n", "", "only the PVCs of this `namespace` in the virtual cluster")
 	return func(args []string) (syncer.Selection, error) {
 		selection := syncer.Selection{Namespace: *namespace, Objects: args}
 		if err := selection.Validate(); err != nil {

@@ -12,7 +12,7 @@ func newRootCommand(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "volbridge",
 		Short: "Give a virtual Kubernetes control plane real storage from a host cluster",
-		Long: `volbridge gives a virtual Kubernetes control plane (the tenant) real storage from a host cluster.
+		Long: `volbridge gives a virtual Kubernetes cluster, such as a vCluster, real storage from a host cluster.
 
 Exit codes: 0 fine, 1 findings or failure, 2 wrong usage.`,
 		Version:       buildVersion(),

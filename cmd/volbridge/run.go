@@ -28,14 +28,14 @@ func newRunCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "run",
-		Short: "Sync claims, volumes and classes between a virtual cluster and its host",
+		Short: "Sync PVCs, PVs, StorageClasses and snapshots between a virtual cluster and its host",
 		Args:  cobra.NoArgs,
 	}
 	clusters := addClusterFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&healthAddr, "health-addr", "", "`address` that serves /healthz and /readyz, such as :8081 (default: none)")
 	flags.StringVar(&metricsAddr, "metrics-addr", "", "`address` that serves Prometheus metrics at /metrics, such as :8080 (default: none)")
-	flags.StringVar(&run.AdmissionAddress, "admission-addr", "", "for a vCluster, which deletes the volumes that we do not label at admission: the webhook's `address`, as the tenant's API server reaches it (default: no admission objects)")
+	flags.StringVar(&run.AdmissionAddress, "admission-addr", "", "for a vCluster, which deletes the PVs that volbridge does not label at admission: the webhook's `address`, as the virtual cluster's API server reaches it (default: no admission objects)")
 	flags.BoolVar(&run.LeaderElect, "leader-elect", false, "for one of several replicas: wait in turn for the Lease volbridge-NAME in the host namespace")
 	flags.BoolVar(&clusters.sidecar, "sidecar", false, "stay up and ready if the settings are not valid, so as not to take the pod down: sync nothing, and say why")
 	flags.StringVar(&logFormat, "log-format", "text", "`format` of the log: text or json")

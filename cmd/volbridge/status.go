@@ -12,13 +12,14 @@ import (
 func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [pvc/NAME | pv/NAME | sc/NAME | vs/NAME]...",
-		Short: "Show every pair of tenant and host objects, the orphans and the totals",
-		Long: `Show each claim, snapshot, volume and class with its counterpart on the host and its
-verdict, then the orphans and the totals. It writes nothing, and needs no running syncer.
+		Short: "List PVCs, PVs, StorageClasses and snapshots beside their host objects",
+		Long: `Show each PVC, snapshot, PV and StorageClass with its host object and its state, then the data that
+only the host still has, and the totals. It writes nothing, and needs no running syncer.
 
 --wait returns when all is settled. Waiting for a pod counts as settled, and so does an orphan.
 On a timeout it prints the explanations and exits with 1.`,
-		Example: `  volbridge status -n shop -o wide
+		Example: `  volbridge status --host-namespace team-a
+  volbridge status -n shop -o wide
   volbridge status --watch
   kubectl apply -f shop.yaml && volbridge status -n shop --wait --timeout 2m`,
 	}

@@ -19,7 +19,7 @@ func newTenantsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tenants",
 		Short: "List every virtual cluster of a host, and the storage that it has there",
-		Long: `List every tenant of a host, present or departed: its syncer, its PVCs, what is stuck or orphaned,
+		Long: `List every virtual cluster of a host, present or departed: its syncer, its PVCs, what is stuck or orphaned,
 and the disks that have outlived their PVCs. It needs only the host's kubeconfig, and writes nothing.`,
 		Example: `  volbridge tenants
   volbridge tenants --host-namespace team-a --host-namespace team-b -o wide`,
@@ -32,9 +32,9 @@ and the disks that have outlived their PVCs. It needs only the host's kubeconfig
 	flags, formats := cmd.Flags(), []string{"text", "wide", "json", "yaml"}
 	flags.StringVar(&host.HostKubeconfig, "host-kubeconfig", "", "kubeconfig `file` of the host, also spelt --kubeconfig (default: in-cluster, then $KUBECONFIG or ~/.kube/config)")
 	flags.StringVar(&host.HostContext, "host-context", "", "`context` in that kubeconfig, also spelt --context (default: its current one)")
-	flags.StringSliceVarP(&options.Namespaces, "host-namespace", "n", nil, "only the tenants in this `namespace` of the host; may be repeated")
+	flags.StringSliceVarP(&options.Namespaces, "host-namespace", "n", nil, "only the virtual clusters in this `namespace` of the host; may be repeated")
 	flags.StringVarP(&options.Format, "output", "o", formats[0], "output `format`: text, wide, json or yaml")
-	flags.DurationVar(&options.ConnectTimeout, "connect-timeout", 5*time.Second, "how long the host has for its first answers")
+	flags.DurationVar(&options.ConnectTimeout, "connect-timeout", 5*time.Second, "how long to wait for the host to answer")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if slices.Contains([]string{"kubeconfig", "context", "namespace"}, name) {
 			name = "host-" + name

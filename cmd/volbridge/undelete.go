@@ -38,7 +38,7 @@ last, and pv/NAME chooses another.`,
 		if err != nil {
 			return err
 		}
-		return carryOut(cmd, repair, repairWords{done: "Undeleted. The syncer binds the claim to its disk."}, yes)
+		return carryOut(cmd, repair, repairWords{done: "Undeleted. The syncer binds the PVC to its disk."}, yes)
 	}
 	return cmd
 }

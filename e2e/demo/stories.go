@@ -21,7 +21,9 @@ func dynamicClaim(s *stage) []step {
 	return []step{
 		s.say("The tenant creates a claim, and names no class."),
 		s.create(claim),
-		s.showBound(claim, &b, func() error { return want("the host's class", b.HostVolume.Spec.StorageClassName, lab.DefaultClass) }),
+		s.showBound(claim, &b, func() error {
+			return want("the host's StorageClass", b.HostVolume.Spec.StorageClassName, lab.DefaultClass)
+		}),
 		func(ctx context.Context) error { return s.Tenant.Client.Delete(ctx, claim) },
 		eventually(func(ctx context.Context) error { return s.CheckNothingLeft(ctx, b) }),
 		s.say("The tenant deletes it. No claim, volume or disk is left on either side."),
@@ -41,7 +43,7 @@ func staticVolume(s *stage) []step {
 		func(ctx context.Context) error { return s.Host.CheckGone(ctx, hostVolume) },
 		s.say("The admin turns volume and class sync on, and allows " + manifest.AllowedPath + "."),
 		s.restart(manifest.VolumeSyncSettings),
-		s.showBound(claim, &b, func() error { return want("the host's volume", b.HostVolume.Name, hostVolume.Name) }),
+		s.showBound(claim, &b, func() error { return want("the host's PV", b.HostVolume.Name, hostVolume.Name) }),
 	}
 }
 
@@ -99,7 +101,7 @@ func wrongLayout(s *stage) []step {
 		s.say("The syncer starts with that very file, and a second that allows " + manifest.AllowedPath + ". The tenant applies a volume and a claim."),
 		s.restart(policy, "--config", filepath.Join(s.dir, file)),
 		s.create(volume, claim),
-		s.showBound(claim, &b, func() error { return want("the host's volume", b.HostVolume.Name, s.PrivateName(volume.Name)) }),
+		s.showBound(claim, &b, func() error { return want("the host's PV", b.HostVolume.Name, s.PrivateName(volume.Name)) }),
 	}
 }
 

@@ -67,7 +67,7 @@ say "ok: uninstalling and release delete no data, and leave no admission object"
 host delete secret vc-dev >/dev/null
 "$volbridge" inject - --for vcluster@0.36 </dev/null >"$state/injected.yaml"
 install_tenant --values "$state/injected.yaml"
-await says "the tenant's kubeconfig" host logs deployment/dev --container volbridge
+await says "cluster's kubeconfig" host logs deployment/dev --container volbridge
 publish_kubeconfig
 bind_claim more
 await says volbridge.io/sync tenant get persistentvolumeclaim data --output 'jsonpath={.metadata.finalizers}'

@@ -7,7 +7,7 @@
 #   install.sh golangci-lint
 #   install.sh seaweedfs        weed, an object store
 #
-# docs/lab.md lists the variables.
+# docs/contributing/lab.md lists the variables.
 set -eu
 
 kube_version=${KUBE_VERSION:-1.34.3}

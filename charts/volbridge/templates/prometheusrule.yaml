@@ -34,7 +34,7 @@ spec:
             severity: critical
           annotations:
             summary: Nothing syncs the storage of {{ $tenant }}.
-            description: Mounted volumes keep working, but no claim is bound, resized or deleted. The pods' logs say why.
+            description: Mounted volumes keep working, but no PVC is bound, resized or deleted. The pods' logs say why.
         - alert: VolbridgeClusterUnreachable
           expr: min by ({{ $by }}, side) (volbridge_cluster_connected{ {{- $ours -}} }) == 0
           for: 5m

@@ -31,37 +31,37 @@ func Allowed() []Difference {
 
 func inFields() []Difference {
 	return []Difference{{
-		What:  "Claims, and the volumes and classes that you make, have the finalizer `volbridge.io/sync`.",
+		What:  "PVCs, and the PVs and StorageClasses that you make, have the finalizer `volbridge.io/sync`.",
 		Why:   "It holds a deletion until that has reached the host.",
 		kinds: []string{claimKind, volumeKind, classKind}, paths: []string{"metadata.finalizers.volbridge.io/sync"},
 	}, {
-		What:  "A claim that waits has the condition `volbridge.io/Synced`.",
-		Why:   "It says what the claim waits for.",
+		What:  "A PVC that waits has the condition `volbridge.io/Synced`.",
+		Why:   "It says what the PVC waits for.",
 		kinds: []string{claimKind}, paths: []string{"status.conditions.volbridge.io/Synced"},
 		only: func(obj client.Object) bool {
 			return obj.GetDeletionTimestamp() != nil || obj.(*corev1.PersistentVolumeClaim).Status.Phase != corev1.ClaimBound
 		},
 	}, {
-		What:  "A claim on a volume that you made has the annotation `volbridge.io/bound`. So has a Lost or a lent one.",
-		Why:   "It keeps the claim from ever being given an empty disk.",
+		What:  "A PVC on a PV that you made has the annotation `volbridge.io/bound`. So has a Lost or a lent one.",
+		Why:   "It keeps the PVC from ever being given an empty disk.",
 		kinds: []string{claimKind}, paths: []string{"metadata.annotations.volbridge.io/bound"},
 		only: func(obj client.Object) bool {
 			claim := obj.(*corev1.PersistentVolumeClaim)
 			return claim.Status.Phase == corev1.ClaimLost || !strings.HasPrefix(claim.Spec.VolumeName, DiskOf(""))
 		},
 	}, {
-		What:  "A claim may lack the annotations `volume.kubernetes.io/storage-provisioner` and its beta form.",
+		What:  "A PVC may lack the annotations `volume.kubernetes.io/storage-provisioner` and its beta form.",
 		Why:   "They call on a provisioner in the same cluster, and the provisioner is the host's.",
 		kinds: []string{claimKind},
 		paths: []string{"metadata.annotations.volume.kubernetes.io/storage-provisioner", "metadata.annotations.volume.beta.kubernetes.io/storage-provisioner"},
 	}, {
-		What:  "A volume has the annotation `volbridge.io/agreed`, and the label `vcluster.loft.sh/controlled-by`.",
-		Why:   "The annotation tells your edits from a restored backup. The label keeps vCluster from deleting the volume.",
+		What:  "A PV has the annotation `volbridge.io/agreed`, and the label `vcluster.loft.sh/controlled-by`.",
+		Why:   "The annotation tells your edits from a restored backup. The label keeps vCluster from deleting the PV.",
 		kinds: []string{volumeKind},
 		paths: []string{"metadata.annotations.volbridge.io/agreed", "metadata.labels.vcluster.loft.sh/controlled-by"},
 	}, {
-		What:  "A provisioned volume has an opaque CSI handle, no attributes, Secrets or mount options, no finalizer of its provisioner's, and says `provisioned-by: volbridge.io/host`.",
-		Why:   "The real ones can hold the host's credentials, and a driver in the tenant would delete the disk as its own.",
+		What:  "A provisioned PV has an opaque CSI handle, no attributes, Secrets or mount options, no finalizer of its provisioner's, and says `provisioned-by: volbridge.io/host`.",
+		Why:   "The real ones can hold the host's credentials, and a driver in the virtual cluster would delete the disk as its own.",
 		kinds: []string{volumeKind},
 		paths: []string{
 			"spec.csi.volumeHandle", "metadata.annotations.pv.kubernetes.io/provisioned-by",
@@ -73,31 +73,31 @@ func inFields() []Difference {
 
 func inBehaviour() []Difference {
 	return []Difference{{
-		What: "A volume, class or Secret outside [the fence](security.md) is refused.",
+		What: "A PV, StorageClass or Secret that [could reach beyond the virtual cluster](security.md) is refused.",
 		Why:  "It could reach a node's files or a neighbour's data.",
 	}, {
-		What: "A change to a provisioned volume's capacity or access modes is undone. One to its mount options or node affinity gets a Warning, and has no effect.",
+		What: "A change to a provisioned PV's capacity or access modes is undone. One to its mount options or node affinity gets a Warning, and has no effect.",
 		Why:  "The host owns those fields.",
 	}, {
-		What: "A volume that says Delete is retained while another of the tenant's volumes uses its data.",
-		Why:  "A plain cluster would erase the disk under the other volume.",
+		What: "A PV that says Delete is retained while another of the virtual cluster's PVs uses its data.",
+		Why:  "A plain cluster would erase the disk under the other PV.",
 	}, {
-		What: "When a Bound volume is pointed at another claim, that claim is Bound only once the first is deleted.",
-		Why:  "Until then, pods on the host can mount the disk through the first claim.",
+		What: "When a Bound PV is pointed at another PVC, that PVC is Bound only once the first is deleted.",
+		Why:  "Until then, pods on the host can mount the disk through the first PVC.",
 	}, {
-		What: "Deleting a provisioned volume that says Retain leaves it on the host, as an orphan.",
+		What: "Deleting a provisioned PV that says Retain leaves it on the host, as an orphan.",
 		Why:  "After a crash, the syncer could not tell its own deletion of that object from yours.",
 	}, {
-		What: "A static WaitForFirstConsumer claim is matched before its pod exists if the class is not the tenant's own and synced, if the volume was provisioned and then freed, or if the claim selects by a label that [stays in the tenant](architecture.md#which-side-owns-each-field).",
-		Why:  "The host's scheduler could not see that volume, or not without the neighbours seeing it too.",
+		What: "A static WaitForFirstConsumer PVC is matched before its pod exists if the StorageClass is not the virtual cluster's own and synced, if the PV was provisioned and then freed, or if the PVC selects by a label that [stays in the virtual cluster](sync.md#which-cluster-owns-each-field).",
+		Why:  "The host's scheduler could not see that PV, or not without the neighbours seeing it too.",
 	}, {
-		What: "With `sync.toHost.persistentVolumes` off, a Terminating claim takes new pods from the host's scheduler.",
-		Why:  "To delete the host claim at once would make a late Retain impossible.",
+		What: "With `sync.toHost.persistentVolumes` off, a Terminating PVC takes new pods from the host's scheduler.",
+		Why:  "To delete the host PVC at once would make a late Retain impossible.",
 	}, {
-		What: "With that setting off, you cannot make volumes, pass one to another claim, or use a volume populator. Retain keeps the host claim as an orphan.",
-		Why:  "Each needs a write to a host volume.",
+		What: "With that setting off, you cannot create PVs, pass one to another PVC, or use a volume populator. Retain keeps the host PVC as an orphan.",
+		Why:  "Each needs a write to a host PV.",
 	}, {
-		What: "A claim cannot be filled from a claim or snapshot in another namespace.",
+		What: "A PVC cannot be filled from a PVC or snapshot in another namespace.",
 		Why:  "ReferenceGrants are not read.",
 	}}
 }

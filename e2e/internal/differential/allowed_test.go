@@ -11,7 +11,7 @@ import (
 )
 
 func TestDocsShowTheTable(t *testing.T) {
-	table := []string{"| In a tenant | Why |", "|---|---|"}
+	table := []string{"| In a virtual cluster | Why |", "|---|---|"}
 	for _, d := range Allowed() {
 		table = append(table, "| "+d.What+" | "+d.Why+" |")
 	}

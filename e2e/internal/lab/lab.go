@@ -29,7 +29,7 @@ func OldBinDir() (string, error) {
 	if dir := os.Getenv(OldBinDirVariable); dir != "" {
 		return dir, nil
 	}
-	return "", fmt.Errorf("%s is not set: go through make, or see docs/lab.md", OldBinDirVariable)
+	return "", fmt.Errorf("%s is not set: go through make, or see docs/contributing/lab.md", OldBinDirVariable)
 }
 
 // Lab owns control planes and syncers. Its methods may be called concurrently.

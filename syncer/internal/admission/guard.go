@@ -67,7 +67,7 @@ func guardObjects(user string) []object {
 		Operations: []admissionv1.OperationType{admissionv1.Update},
 		Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"persistentvolumeclaims/status"}},
 	}
-	const why = "volbridge is replacing vCluster's stand-ins with true volumes. If volbridge is gone for good, run `volbridge release --yes`."
+	const why = "volbridge is replacing vCluster's fake PVs with true PVs. If volbridge is gone for good, run `volbridge release --yes`."
 	return []object{
 		{kindAt("v1", validatingPolicyKind), &admissionv1.ValidatingAdmissionPolicy{Spec: admissionv1.ValidatingAdmissionPolicySpec{
 			MatchConstraints: &admissionv1.MatchResources{
@@ -97,9 +97,9 @@ func (t Tenant) raiseGuard(ctx context.Context) error {
 		}
 	}
 	if wait.PollUntilContextCancel(ctx, minDelay, true, t.obeysGuard) != nil {
-		return errors.New("the tenant's API server does not obey it")
+		return errors.New("the virtual cluster's API server does not obey it")
 	}
-	t.Log.Info("keep claims Bound while their fake volumes are replaced", "verb", "apply", "side", "tenant", "kind", validatingPolicyKind, "name", guardName)
+	t.Log.Info("keep PVCs Bound while their fake PVs are replaced", "verb", "apply", "side", "tenant", "kind", validatingPolicyKind, "name", guardName)
 	return nil
 }
 
@@ -116,7 +116,7 @@ func (t Tenant) lowerGuard(ctx context.Context) error {
 	for _, obj := range slices.Backward(guardObjects("")) {
 		_, err := t.objectsOf(obj.kind).Get(ctx, guardName, metav1.GetOptions{})
 		if err == nil {
-			t.Log.Info("no fake volume is left to replace", "verb", "delete", "side", "tenant", "kind", obj.kind.Kind, "name", guardName)
+			t.Log.Info("no fake PV is left to replace", "verb", "delete", "side", "tenant", "kind", obj.kind.Kind, "name", guardName)
 			err = t.objectsOf(obj.kind).Delete(ctx, guardName, metav1.DeleteOptions{})
 		}
 		if client.IgnoreNotFound(err) != nil {

@@ -47,7 +47,7 @@ func (t Tenant) Keep(ctx context.Context, webhook *Webhook, denyFakes bool, trie
 		err := t.keepUntilChanged(ctx, webhook, denyFakes, tried)
 		if err != nil && ctx.Err() == nil && err.Error() != lastLogged {
 			lastLogged = err.Error()
-			t.Log.Warn("vCluster may delete the volumes that the tenant makes; trying again", "error", err)
+			t.Log.Warn("vCluster may delete the PVs that the virtual cluster makes; trying again", "error", err)
 		}
 		if time.Since(started) > maxDelay {
 			delay, lastLogged = minDelay, ""
@@ -73,7 +73,7 @@ func (t Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyFake
 	for _, obj := range wanted(api, webhook.reach, denyFakes) {
 		watcher, generation, err := t.applyAndWatch(ctx, obj)
 		if err != nil {
-			return fmt.Errorf("applying the tenant's %s %s: %w", obj.kind.Kind, objectName, err)
+			return fmt.Errorf("applying the virtual cluster's %s %s: %w", obj.kind.Kind, objectName, err)
 		}
 		watches.Go(func() {
 			defer changed()
@@ -134,7 +134,7 @@ func (t Tenant) applyAndWatch(ctx context.Context, obj object) (watch.Interface,
 		return nil, 0, err
 	}
 	if len(before.Items) == 0 || before.Items[0].GetGeneration() != applied.GetGeneration() {
-		t.Log.Info("keep vCluster off the tenant's volumes", "verb", "apply", "side", "tenant", "kind", obj.kind.Kind, "name", objectName)
+		t.Log.Info("keep vCluster off the virtual cluster's PVs", "verb", "apply", "side", "tenant", "kind", obj.kind.Kind, "name", objectName)
 	}
 	since := ourName()
 	since.ResourceVersion, since.TimeoutSeconds = before.GetResourceVersion(), new(int64(watchTime.Seconds()))

@@ -111,15 +111,15 @@ func mutatingPolicy() *admissionv1.MutatingAdmissionPolicy {
 func validatingPolicy(denyFakes bool) *admissionv1.ValidatingAdmissionPolicy {
 	validations := []admissionv1.Validation{{
 		Expression: "!(" + needsShield() + ")",
-		Message: fmt.Sprintf("vCluster would delete this volume, because volbridge is not running to label it. "+
+		Message: fmt.Sprintf("vCluster would delete this PV, because volbridge is not running to label it. "+
 			"Give it the label %s=%s, or try again when volbridge is back. If volbridge is gone for good, run `volbridge release --yes`.",
 			translate.ShieldLabel, translate.ShieldValue),
 	}}
 	if denyFakes {
 		validations = append(validations, admissionv1.Validation{
 			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s", hasLabel("object", translate.FakeVolumeLabel), hasLabel("object", translate.ShieldLabel)),
-			Message: "volbridge shows only volumes that exist on the host, and this is one of vCluster's stand-ins. " +
-				"To give claims back to vCluster, run `volbridge release --yes`.",
+			Message: "volbridge shows only PVs that exist on the host, and this is one of vCluster's fake PVs. " +
+				"To give PVCs back to vCluster, run `volbridge release --yes`.",
 		})
 	}
 	return &admissionv1.ValidatingAdmissionPolicy{

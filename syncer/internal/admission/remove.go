@@ -28,7 +28,7 @@ func (t Tenant) Removals(ctx context.Context) ([]Removal, error) {
 	defer cancel()
 	api, err := t.findServed(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("looking for the tenant's admission objects: %w", err)
+		return nil, fmt.Errorf("looking for the virtual cluster's admission objects: %w", err)
 	}
 	ours := []schema.GroupVersionKind{kindAt("v1", validatingBindingKind), kindAt("v1", validatingPolicyKind), kindAt("v1", webhookKind)}
 	if api.mutating != "" {
@@ -42,7 +42,7 @@ func (t Tenant) Removals(ctx context.Context) ([]Removal, error) {
 				count := len(removals) + 1
 				removals = append(removals, Removal{kind.Kind, name, func(ctx context.Context) error { return t.remove(ctx, kind, name, count == len(removals)) }})
 			case !apierrors.IsNotFound(err):
-				return nil, fmt.Errorf("looking for the tenant's %s: %w", kind.Kind, err)
+				return nil, fmt.Errorf("looking for the virtual cluster's %s: %w", kind.Kind, err)
 			}
 		}
 	}
@@ -58,7 +58,7 @@ func (t Tenant) remove(ctx context.Context, kind schema.GroupVersionKind, name s
 		return err
 	}
 	if err := wait.PollUntilContextCancel(ctx, minDelay, true, t.letsVolumesBe); err != nil {
-		return fmt.Errorf("the tenant's API still obeys our admission objects; is the syncer still running? %w", err)
+		return fmt.Errorf("the virtual cluster's API still obeys volbridge's admission objects; is the syncer still running? %w", err)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func Serve(address string, log *slog.Logger) (*Webhook, error) {
 		return nil, err
 	}
 	if host == "" || net.ParseIP(host).IsUnspecified() {
-		return nil, fmt.Errorf("%q names no host that the tenant's API server could call: give the pod's IP address, or 127.0.0.1", address)
+		return nil, fmt.Errorf("%q names no host that the virtual cluster's API server could call: give the pod's IP address, or 127.0.0.1", address)
 	}
 	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: host, MaxAge: certificateLifetime})
 	if err != nil {

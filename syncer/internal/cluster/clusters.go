@@ -102,7 +102,7 @@ func (c *Clusters) LoadNamespaces(ctx context.Context, d *kind.Description, name
 	for _, namespace := range namespaces {
 		add := func(obj client.Object) { m.set(client.ObjectKeyFromObject(obj), m.pack(obj)) }
 		if _, err := m.api.ListEach(ctx, d.List, add, client.InNamespace(namespace)); err != nil {
-			return fmt.Errorf("listing each %s in the tenant: %w", d.Word, err)
+			return fmt.Errorf("listing each %s in the virtual cluster: %w", d.Noun(), err)
 		}
 	}
 	c.mirrors[m.Collection], c.Access[d.Kind()] = m, view.Access{Watched: [2]bool{view.Tenant: true}}

@@ -31,7 +31,7 @@ func (a *API) Discover(ctx context.Context, env *view.Env) error {
 				err = json.Unmarshal(body, lists[version])
 			}
 			if err != nil && !apierrors.IsNotFound(err) {
-				failure = fmt.Errorf("asking the %s whether it serves %s: %w", a.Side, version, err)
+				failure = fmt.Errorf("asking the %s whether it serves %s: %w", a.Side.Noun(), version, err)
 			}
 		}
 		return slices.ContainsFunc(lists[version].APIResources, func(r metav1.APIResource) bool { return r.Name == resource })

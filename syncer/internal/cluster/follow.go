@@ -25,7 +25,7 @@ const (
 )
 
 // ErrNewDatastore says that the tenant is no longer the control plane that we connected to.
-var ErrNewDatastore = errors.New("the tenant is back on another datastore")
+var ErrNewDatastore = errors.New("the virtual cluster is back on another datastore")
 
 // Follow keeps the mirrors current until ctx ends, or until a server no longer serves, or keeps denying us, what it allowed before.
 //
@@ -109,7 +109,7 @@ func (c *Clusters) listOrGiveWay(ctx context.Context, m *mirror, report func(Cha
 			c.wakeWaiters()
 		}
 	}
-	slow := time.AfterFunc(maxOptionalWait, func() { giveWay(fmt.Errorf("listing each %s in the %s takes too long", m.of.Word, m.Side)) })
+	slow := time.AfterFunc(maxOptionalWait, func() { giveWay(fmt.Errorf("listing each %s in the %s takes too long", m.of.Noun(), m.Side.Noun())) })
 	version, err = m.list(ctx, report)
 	if slow.Stop(); err != nil {
 		giveWay(err)

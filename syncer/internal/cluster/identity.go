@@ -16,7 +16,7 @@ import (
 )
 
 // ErrOwnTenant says that both kubeconfigs lead to one cluster.
-var ErrOwnTenant = errors.New("the tenant's kubeconfig and the host's lead to the same cluster, and a host cannot be its own tenant")
+var ErrOwnTenant = errors.New("the virtual cluster's kubeconfig and the host's lead to the same cluster")
 
 // ControlPlane returns the UID of the cluster's kube-system namespace, or "" if we may not read it.
 func (a *API) ControlPlane(ctx context.Context) (types.UID, error) {
@@ -36,7 +36,7 @@ func (a *API) uidOf(ctx context.Context, obj client.Object) (types.UID, error) {
 	defer cancel()
 	found := obj.DeepCopyObject().(client.Object)
 	if err := a.Get(ctx, client.ObjectKeyFromObject(obj), found); err != nil {
-		return "", fmt.Errorf("finding out which cluster the %s is: %w", a.Side, err)
+		return "", fmt.Errorf("finding out which cluster the %s is: %w", a.Side.Noun(), err)
 	}
 	return found.GetUID(), nil
 }
@@ -68,7 +68,7 @@ func (a *API) witness(ctx context.Context, namespace string) (client.Object, err
 	// Asking first keeps a denial out of the host's audit log.
 	mayRead, err := a.may(ctx, authorizationv1.ResourceAttributes{Resource: "namespaces", Name: metav1.NamespaceSystem}, "get")
 	if err != nil {
-		return nil, fmt.Errorf("asking the host for our rights: %w", err)
+		return nil, fmt.Errorf("asking the host for our RBAC permissions: %w", err)
 	}
 	if system := systemNamespace(); mayRead {
 		return system, a.Get(ctx, client.ObjectKeyFromObject(system), system)

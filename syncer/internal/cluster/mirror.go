@@ -74,7 +74,7 @@ func (m *mirror) list(ctx context.Context, report func(Change)) (string, error) 
 	var entries []*entry
 	version, err := m.api.ListEach(ctx, m.of.List, func(obj client.Object) { entries = append(entries, m.pack(m.trim(obj))) }, m.options())
 	if err != nil {
-		return "", fmt.Errorf("listing each %s in the %s: %w", m.of.Word, m.Side, err)
+		return "", fmt.Errorf("listing each %s in the %s: %w", m.of.Noun(), m.Side.Noun(), err)
 	}
 	m.replace(entries, version, func(change Change) {
 		change.Listed = true
@@ -93,7 +93,7 @@ func (m *mirror) watch(ctx context.Context, version string, report func(Change))
 		case apierrors.IsResourceExpired(err), apierrors.IsGone(err):
 			return errWatchCutShort // A quiet collection with no bookmarks, as events are, falls behind the compaction.
 		case err != nil:
-			return fmt.Errorf("watching each %s in the %s: %w", m.of.Word, m.Side, err)
+			return fmt.Errorf("watching each %s in the %s: %w", m.of.Noun(), m.Side.Noun(), err)
 		}
 		// The server ends a watch with a last bookmark up to two seconds before its time.
 		if time.Since(started) < duration-3*time.Second {

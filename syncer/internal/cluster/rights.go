@@ -34,7 +34,7 @@ func (a *API) AskRights(ctx context.Context, env *view.Env) error {
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return fmt.Errorf("asking the host for our rights: %w", err)
+		return fmt.Errorf("asking the host for our RBAC permissions: %w", err)
 	}
 	for i, d := range a.Kinds {
 		env.Access[d.Kind()] = found[i]

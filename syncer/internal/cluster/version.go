@@ -24,13 +24,13 @@ func (a *API) Minor(ctx context.Context) (int, error) {
 	}
 	switch _, err := get("/readyz"); {
 	case errors.As(err, new(*url.Error)):
-		return 0, fmt.Errorf("the %s's API cannot be reached: %w", a.Side, err)
+		return 0, fmt.Errorf("the %s's API cannot be reached: %w", a.Side.Noun(), err)
 	case apierrors.IsUnauthorized(err):
-		return 0, fmt.Errorf("the %s's API does not accept the credentials in its kubeconfig", a.Side)
+		return 0, fmt.Errorf("the %s's API does not accept the credentials in its kubeconfig", a.Side.Noun())
 	case err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err):
 		// An unready server answers with a page of checks.
 		firstLine, _, _ := strings.Cut(err.Error(), ` ("[`)
-		return 0, fmt.Errorf("the %s's API is not ready: %s", a.Side, firstLine)
+		return 0, fmt.Errorf("the %s's API is not ready: %s", a.Side.Noun(), firstLine)
 	}
 	body, err := get("/version")
 	var info version.Info
@@ -43,7 +43,7 @@ func (a *API) Minor(ctx context.Context) (int, error) {
 		parsed, parseErr = utilversion.ParseGeneric(info.GitVersion)
 	}
 	if err := cmp.Or(err, parseErr); err != nil {
-		return 0, fmt.Errorf("reading the %s's version: %w", a.Side, err)
+		return 0, fmt.Errorf("reading the %s's version: %w", a.Side.Noun(), err)
 	}
 	return int(parsed.Minor()), nil
 }

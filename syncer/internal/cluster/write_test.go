@@ -61,6 +61,6 @@ func TestNewestKnownMinorIsThatOfOurTypes(t *testing.T) {
 		t.Fatal(err)
 	}
 	if want := fmt.Sprintf("k8s.io/api v0.%d.", newestKnownMinor); !strings.Contains(string(modules), want) {
-		t.Errorf("go.mod has no %s: change newestKnownMinor, and docs/architecture.md, with the module", want)
+		t.Errorf("go.mod has no %s: change newestKnownMinor, and docs/contributing/architecture.md, with the module", want)
 	}
 }

@@ -120,7 +120,7 @@ func (l Leases) readTenant(ctx context.Context) (*tenantMark, error) {
 	case l.Tenant == nil || apierrors.IsForbidden(err):
 		return nil, nil
 	case err != nil:
-		return nil, fmt.Errorf("reading the Lease %s in the tenant: %w", l.tenantKey(), err)
+		return nil, fmt.Errorf("reading the Lease %s in the virtual cluster: %w", l.tenantKey(), err)
 	}
 	return new(markOn[tenantMark](lease, beatsAnnotation)), nil
 }
@@ -148,7 +148,7 @@ func (l Leases) writeTenant(ctx context.Context, mark tenantMark) error {
 		err = l.Tenant.Create(ctx, lease)
 	}
 	if err != nil {
-		return fmt.Errorf("writing the Lease %s in the tenant: %w", key, err)
+		return fmt.Errorf("writing the Lease %s in the virtual cluster: %w", key, err)
 	}
 	return nil
 }

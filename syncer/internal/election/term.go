@@ -105,7 +105,7 @@ func (t *Term) renew(ctx context.Context) error {
 		owner.Beat = beat
 	} else if apierrors.IsForbidden(err) && err.Error() != t.lastLogged {
 		t.lastLogged = err.Error()
-		t.candidate.log.Warn("a right in the tenant is missing, so a second control plane under this name cannot be told from a replica", "error", err)
+		t.candidate.log.Warn("an RBAC permission in the virtual cluster is missing, so a second control plane under this name cannot be told from a replica", "error", err)
 	}
 
 	now := time.Now()

@@ -152,9 +152,9 @@ func (r *reader) noteDenied(resource string) {
 		where = " in " + kind.Listed(denied)
 	}
 	effect := map[string]string{
-		"persistentvolumeclaims": "any tenant there is left out",
+		"persistentvolumeclaims": "any virtual cluster there is left out",
 		"leases":                 "the syncers there are unknown",
-		"secrets":                "a departed tenant cannot be told from one whose syncer has stopped",
+		"secrets":                "a departed virtual cluster cannot be told from one whose syncer has stopped",
 	}[resource]
 	r.host.Notes = append(r.host.Notes, fmt.Sprintf("These credentials may not list %s%s, so %s.", resource, where, effect))
 	if resource == "persistentvolumeclaims" {

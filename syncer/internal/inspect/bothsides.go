@@ -103,7 +103,7 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 	for _, d := range b.clusters.Kinds {
 		if scope.asksFor(d.Kind()) && !b.clusters.Access[d.Kind()].Wanted {
 			setting, _ := d.Switch(b.clusters.Settings)
-			return nil, fmt.Errorf("these settings leave %s off, so no %s is synced; if the syncer has others, give them with --config", setting, d.Word)
+			return nil, fmt.Errorf("these settings leave %s off, so no %s is synced; if the syncer has others, give them with --config", setting, d.Noun())
 		}
 		if err := b.clusters.Unlisted(d); err != nil && scope.asksFor(d.Kind()) {
 			return nil, err
@@ -209,7 +209,7 @@ func (b *bothSides) caveats() []string {
 		caveats = append(caveats, "Another control plane owns the data on the host, so none of it is shown. Is this the right kubeconfig?")
 	}
 	if b.guessesRights {
-		caveats = append(caveats, "These credentials may only read the host, so the syncer is taken to have the right to write what they read.")
+		caveats = append(caveats, "These credentials may only read the host, so the syncer is taken to have permission to write what they read.")
 	}
 	if b.blamesDefaults {
 		caveats = append(caveats, "SyncOff goes by the default settings. If the syncer has others, give them with --config.")
@@ -219,7 +219,7 @@ func (b *bothSides) caveats() []string {
 	}
 	for _, d := range b.clusters.Kinds.Ranked() {
 		if d.CRD != nil && b.clusters.Access[d.Kind()].Wanted && !b.clusters.Serves(view.Tenant, d.Kind()) {
-			caveats = append(caveats, fmt.Sprintf("The tenant lacks the %s CRDs, which `volbridge run` installs.", d.Word))
+			caveats = append(caveats, fmt.Sprintf("The virtual cluster lacks the %s CRDs, which `volbridge run` installs.", d.Noun()))
 		}
 	}
 	for _, d := range b.clusters.Kinds {

@@ -98,7 +98,7 @@ func (e explanation) writeText(p *printer) {
 	}
 	var rows []row
 	for _, l := range e.Chain {
-		r := row{cells: []string{"  " + string(l.Role), orDash(l.Name), l.State}}
+		r := row{cells: []string{"  " + l.Role.Noun(), orDash(l.Name), l.State}}
 		if l.Here {
 			r.last, r.color = mark, color
 		}

@@ -97,7 +97,7 @@ func existing(standings []standing) []standing {
 }
 
 func (i *Inspector) notFound(s standing) error {
-	message := fmt.Sprintf("the tenant has no %s %q", s.of.Word, s.Name)
+	message := fmt.Sprintf("the virtual cluster has no %s %q", s.of.Noun(), s.Name)
 	if s.Namespace != "" {
 		message += fmt.Sprintf(" in namespace %q", s.Namespace)
 	}

@@ -87,7 +87,7 @@ func (p *printer) keptSection(kept []keptEntry, now time.Time) {
 		}
 		rows = append(rows, row{cells: []string{k.Namespace, "pvc/" + k.Name, k.Volume, k.Size, string(k.ReclaimPolicy), duration.HumanDuration(max(now.Sub(k.Deleted), 0)) + " ago", left}})
 	}
-	p.line("Deleted claims whose disks are kept, which `volbridge undelete` brings back:")
+	p.line("Deleted PVCs whose disks are kept, which `volbridge undelete` brings back:")
 	p.table(rows, nil)
 	p.line("")
 }

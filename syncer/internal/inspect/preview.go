@@ -114,7 +114,7 @@ func (s standing) then(account kind.Account) string {
 	case s.Writes[last].Verb == plan.Create && account.OnceCreated != "":
 		return "Later writes depend on the host's answer: " + account.OnceCreated + "."
 	case s.Writes[last].Verb == plan.Delete:
-		return "Later writes depend on the host's answer: once its object has gone, the tenant's is let go."
+		return "Later writes depend on the host's answer: once its object has gone, the virtual cluster's is let go."
 	}
 	return "Later writes depend on the host's answer."
 }

@@ -76,15 +76,15 @@ func printed(t *testing.T, output Output, report Report) string {
 func TestExplanationAsText(t *testing.T) {
 	const want = `pvc/data -n shop: Stuck (ClassNotFound)
 
-  claim       shop/data  Pending, 1Gi
-  class       slo\t      absent        <- stuck here
-  host claim  shop/data  absent
-  volume      -          none yet
+  PVC           shop/data  Pending, 1Gi
+  StorageClass  slo\t      absent        <- stuck here
+  host PVC      shop/data  absent
+  PV            -          none yet
 
 Cause:  No slo\t.
 Remedy: Use another.
-Detail: The nearest class that exists is "slow".
-        The tenant's classes are fast, slow.
+Detail: The nearest StorageClass that exists is "slow".
+        The virtual cluster's StorageClasses are fast, slow.
 `
 	if diff := cmp.Diff(want, printed(t, Output{}, explanationOf("slo\t"))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

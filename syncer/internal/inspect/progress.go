@@ -49,10 +49,10 @@ func (p *progress) judge(standings []standing, leader string, now time.Time) {
 		case !isPending:
 			continue
 		case stalled && leader != "":
-			s.Verdict = plan.Working.Because(plan.Syncing, "The syncer %s runs, and has not taken its next step (%s): it is behind, or has other settings or rights.", leader, s.Writes[0].Why).
+			s.Verdict = plan.Working.Because(plan.Syncing, "The syncer %s runs, and has not taken its next step (%s): it is behind, or has other settings or RBAC permissions.", leader, s.Writes[0].Why).
 				Mend("Read its log, or give this command its --config, and its identity with --host-as.")
 		case stalled:
-			s.Verdict = plan.Stuck.Because(plan.SyncerNotRunning, "The syncer is not running, or not with these settings and rights: its next step (%s) has not been taken.", s.Writes[0].Why).
+			s.Verdict = plan.Stuck.Because(plan.SyncerNotRunning, "The syncer is not running, or not with these settings and RBAC permissions: its next step (%s) has not been taken.", s.Writes[0].Why).
 				Mend("Start `volbridge run`, or read its log. If it does run, give this command its --config, and its identity with --host-as.")
 		default:
 			s.unproven = now.Sub(p.lastMade) >= grace

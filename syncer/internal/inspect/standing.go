@@ -52,7 +52,7 @@ func (s standing) Describe(v view.View, verdict plan.Verdict, around kind.Surrou
 }
 
 func unlistedCaveat(of *kind.Description, err error) string {
-	return fmt.Sprintf("Some %s may be missing: %v.", plural(of.Word), err)
+	return fmt.Sprintf("Some %s may be missing: %v.", plural(of.Noun()), err)
 }
 
 // exists reports whether there is anything to say of the pair. A kind that commands cannot name is shown only while it is out of sync.

@@ -173,7 +173,7 @@ func (p *printer) entryRows(entries []entry, withHeader bool) []row {
 		rows = append(rows, row{cells: cells, last: last, color: color})
 	}
 	if withHeader {
-		add([]string{"NAMESPACE", "NAME", "HOST NAME", "PHASE", "SIZE", "CLASS", "NODE"}, []string{"VOLUME", "RECLAIM"}, "VERDICT", "")
+		add([]string{"NAMESPACE", "NAME", "HOST NAME", "PHASE", "SIZE", "STORAGECLASS", "NODE"}, []string{"VOLUME", "RECLAIM POLICY"}, "STATE", "")
 	}
 	for _, e := range entries {
 		last := cmp.Or(string(e.Verdict.Reason), e.Verdict.State)
@@ -192,7 +192,7 @@ func (t totals) String() string {
 	var kindCounts, stateCounts []string
 	for _, d := range t.ranked {
 		if n := t.Kinds[d.Kind()]; n > 0 {
-			kindCounts = append(kindCounts, counted(n, d.Word))
+			kindCounts = append(kindCounts, counted(n, d.Noun()))
 		}
 	}
 	for state := plan.Settled; state <= plan.Orphaned; state++ {
@@ -205,7 +205,7 @@ func (t totals) String() string {
 	}
 	switch {
 	case len(stateCounts) == 0:
-		return "There are no pairs."
+		return "There is nothing to show."
 	case len(kindCounts) == 0:
 		return strings.Join(stateCounts, ", ") + "."
 	}

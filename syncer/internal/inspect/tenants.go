@@ -41,7 +41,7 @@ func NewTenants(host fleet.Host, now time.Time) Tenants {
 		t.Notes = append(t.Notes, "These credentials may not list persistentvolumes, so retained and kept disks are not shown.")
 	}
 	if n := t.Totals.Inferred; n > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("For %s (*), ownership is inferred from the name of the last claim. -o wide lists each.", counted(n, "retained disk")))
+		t.Notes = append(t.Notes, fmt.Sprintf("For %s (*), ownership is inferred from the name of the last PVC. -o wide lists each.", counted(n, "retained disk")))
 	}
 	return t
 }
@@ -50,12 +50,12 @@ func sizeOf(bytes int64) string { return resource.NewQuantity(bytes, resource.Bi
 
 func (t Tenants) writeText(p *printer) {
 	if len(t.Items) == 0 {
-		p.line("There are no tenants.")
+		p.line("No virtual cluster has storage here.")
 		p.notes(t.Notes)
 		return
 	}
-	rows := []row{{cells: []string{"NAMESPACE", "NAME", "SYNCER", "VERSION", "CLAIMS", "SIZE", "STUCK", "ORPHANS", "RETAINED", "KEPT"}}}
-	disks := []row{{cells: []string{"NAMESPACE", "NAME", "VOLUME", "LAST CLAIM", "SIZE", "STATE"}}}
+	rows := []row{{cells: []string{"NAMESPACE", "NAME", "SYNCER", "VERSION", "PVCS", "SIZE", "STUCK", "ORPHANS", "RETAINED", "KEPT"}}}
+	disks := []row{{cells: []string{"NAMESPACE", "NAME", "HOST PV", "LAST PVC", "SIZE", "STATE"}}}
 	if p.Format == Wide {
 		rows[0].cells = append(rows[0].cells, "LAST SEEN", "LEADER")
 	}
@@ -68,7 +68,7 @@ func (t Tenants) writeText(p *printer) {
 	p.table(rows, nil)
 	p.line("")
 	if p.Format == Wide && len(disks) > 1 {
-		p.line("Disks that no claim holds:")
+		p.line("Disks that no PVC holds:")
 		p.table(disks, nil)
 		p.line("")
 	}
@@ -125,8 +125,8 @@ func (t Tenants) summary() string {
 		}
 	}
 	all := t.Totals
-	text := fmt.Sprintf("%s (%s) with %s of %s: %d stuck, %s", counted(all.Tenants, "tenant"), strings.Join(states, ", "),
-		counted(all.Claims, "claim"), sizeOf(all.Bytes), all.Stuck, counted(all.Orphans, "orphan"))
+	text := fmt.Sprintf("%s (%s) with %s of %s: %d stuck, %s", counted(all.Tenants, "virtual cluster"), strings.Join(states, ", "),
+		counted(all.Claims, "PVC"), sizeOf(all.Bytes), all.Stuck, counted(all.Orphans, "orphan"))
 	if t.seesVolumes {
 		text += fmt.Sprintf(", %s retained, %s kept", withSize(all.Retained, all.RetainedBytes), withSize(all.Kept, all.KeptBytes))
 	}

@@ -69,7 +69,7 @@ func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {
 	if err = t.clusters.LoadNamespaces(ctx, first, namespaces); apierrors.IsForbidden(err) && slices.Contains(namespaces, metav1.NamespaceAll) {
 		namespaces = []string{scope.Home}
 		err = t.clusters.LoadNamespaces(ctx, first, namespaces)
-		t.unseen = append(t.unseen, fmt.Sprintf("Only the %s in namespace %s could be seen.", plural(first.Word), scope.Home))
+		t.unseen = append(t.unseen, fmt.Sprintf("Only the %s in namespace %s could be seen.", plural(first.Noun()), scope.Home))
 	}
 	if err != nil {
 		return err
@@ -81,9 +81,9 @@ func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {
 		}
 		switch err := t.clusters.LoadNamespaces(ctx, d, namespaces); {
 		case apierrors.IsForbidden(err) && scope.asksFor(d.Kind()):
-			return fmt.Errorf("these credentials may not list each %s in the tenant", d.Word)
+			return fmt.Errorf("these credentials may not list each %s in the virtual cluster", d.Noun())
 		case apierrors.IsForbidden(err) && d.Rank > 0:
-			t.unseen = append(t.unseen, "The tenant's "+plural(d.Word)+" could not be seen with these credentials.")
+			t.unseen = append(t.unseen, "The virtual cluster's "+plural(d.Noun())+" could not be seen with these credentials.")
 		case err == nil, apierrors.IsForbidden(err), apierrors.IsNotFound(err):
 		case d.Switch == nil, scope.asksFor(d.Kind()):
 			return err
@@ -105,9 +105,9 @@ func (t *tenantSide) loadEvents(ctx context.Context, namespaces []string) error 
 	for _, namespace := range namespaces {
 		switch _, err := t.clusters.Tenant.ListEach(ctx, &corev1.EventList{}, add, client.InNamespace(namespace), report.Source()); {
 		case apierrors.IsForbidden(err):
-			t.unseen = append(t.unseen, fmt.Sprintf("The events in %s could not be seen with these credentials.", cmp.Or(namespace, "the tenant")))
+			t.unseen = append(t.unseen, fmt.Sprintf("The events in %s could not be seen with these credentials.", cmp.Or(namespace, "the virtual cluster")))
 		case err != nil:
-			return fmt.Errorf("listing the tenant's events: %w", err)
+			return fmt.Errorf("listing the virtual cluster's events: %w", err)
 		}
 	}
 	return nil
@@ -120,10 +120,10 @@ func untold(of *kind.Description, obj client.Object, now time.Time) plan.Verdict
 	case of.Waits == nil, deleted == nil && !of.Waits(obj), deleted != nil && !held:
 		return plan.Verdict{}
 	case deleted != nil && now.Sub(deleted.Time) > longestSilence, !held && now.Sub(obj.GetCreationTimestamp().Time) > longestSilence:
-		return plan.Stuck.Because(plan.SyncerNotRunning, "The syncer has neither acted on the %s nor said why, so it is probably not running, or does not sync %s.", of.Word, plural(of.Word)).
+		return plan.Stuck.Because(plan.SyncerNotRunning, "The syncer has neither acted on the %s nor said why, so it is probably not running, or does not sync %s.", of.Noun(), plural(of.Noun())).
 			Mend("Ask the host's administrator to start `volbridge run`, or to read its log.")
 	}
-	return plan.Working.Because(plan.Syncing, "The syncer has said nothing of the %s yet.", of.Word).Mend("Ask again in a few seconds.")
+	return plan.Working.Because(plan.Syncing, "The syncer has said nothing of the %s yet.", of.Noun()).Mend("Ask again in a few seconds.")
 }
 
 func (t *tenantSide) leftovers() (found []kind.Leftover) {
@@ -144,6 +144,6 @@ func (t *tenantSide) seen() *cluster.Clusters { return t.clusters }
 func (t *tenantSide) await(ctx context.Context) error { return pause(ctx, maxPause, nil) }
 
 func (t *tenantSide) caveats() []string {
-	return append([]string{"The host could not be seen, so this is what the syncer last told the tenant. " +
+	return append([]string{"The host cluster could not be seen, so this is what the syncer last told the virtual cluster. " +
 		"To see both, give --host-namespace with the host as the current context."}, t.unseen...)
 }

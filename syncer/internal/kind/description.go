@@ -98,6 +98,9 @@ const (
 	ManageVerbs = ReadVerbs + ", create, patch, delete"
 )
 
+// Noun is the kind in a sentence.
+func (d *Description) Noun() string { return view.Noun(d.Word) }
+
 // Kind returns Kubernetes' name for the kind.
 func (d *Description) Kind() view.Kind { return view.KindOf(d.Object) }
 

@@ -30,19 +30,19 @@ func finalizerOwner(name string) string {
 	case translate.Finalizer:
 		return "is volbridge's, and goes last, once the deletion has reached the host"
 	case "kubernetes.io/pvc-protection":
-		return "is the controller manager's, and goes once no scheduled pod names the claim"
+		return "is the controller manager's, and goes once no scheduled pod names the PVC"
 	case "kubernetes.io/pv-protection":
-		return "is the controller manager's, and goes once the volume is not Bound"
+		return "is the controller manager's, and goes once the PV is not Bound"
 	case storagevolume.PVDeletionInTreeProtectionFinalizer:
 		return "is the controller manager's, and goes once the disk is deleted"
 	case storagevolume.PVDeletionProtectionFinalizer:
 		return "is the provisioner's, and goes once the disk is deleted"
 	case "provisioner.storage.kubernetes.io/cloning-protection":
-		return "is the provisioner's, and goes once the claim's clones are made"
+		return "is the provisioner's, and goes once the PVC's clones are made"
 	case "snapshot.storage.kubernetes.io/pvc-as-source-protection":
-		return "is the snapshot controller's, and goes once the claim's snapshots are taken"
+		return "is the snapshot controller's, and goes once the PVC's snapshots are taken"
 	case "snapshot.storage.kubernetes.io/volumesnapshot-as-source-protection":
-		return "is the snapshot controller's, and goes once no claim is being restored from the snapshot"
+		return "is the snapshot controller's, and goes once no PVC is being restored from the snapshot"
 	case "snapshot.storage.kubernetes.io/volumesnapshot-bound-protection":
 		return "is the snapshot controller's, and goes once the snapshot's content is deleted"
 	case metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents:
@@ -51,7 +51,7 @@ func finalizerOwner(name string) string {
 	domain, rest, qualified := strings.Cut(name, "/")
 	switch {
 	case domain == "external-attacher":
-		return "is the attacher's of driver " + rest + ", and goes once the volume is detached"
+		return "is the attacher's of driver " + rest + ", and goes once the PV is detached"
 	case qualified:
 		return "belongs to the controller of " + domain + ", which must be running to remove it"
 	}

@@ -27,7 +27,7 @@ func (l Leftover) IsKept() bool { return !l.Deleted.IsZero() }
 func (l Leftover) Verdict() plan.Verdict {
 	arguments := "pvc/" + l.Claim.Name + " -n " + l.Claim.Namespace
 	if !l.IsKept() {
-		return plan.Orphaned.Because(plan.Orphan, "The host cluster still has the data of PVC %q, which is missing here.", l.Claim.Name).
+		return plan.Orphaned.Because(plan.Orphan, "The host cluster cluster still has the data of PVC %q, which is missing here.", l.Claim.Name).
 			Mend("Ask the host's administrator to run `volbridge recover -n %s`.", l.Claim.Namespace)
 	}
 	end := "until it is pruned, because policy.keepDeleted.for is now off"

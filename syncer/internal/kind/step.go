@@ -50,7 +50,7 @@ func InTheWay(host client.Object, verdict plan.Verdict) Step {
 	if !RefusesOrphan(verdict) {
 		return Step{}
 	}
-	return Blocked(host, "the tenant has another object of this name. "+verdict.Text())
+	return Blocked(host, "the virtual cluster has another object of this name. "+verdict.Text())
 }
 
 // RefusesOrphan reports whether an object with this verdict will never adopt the orphan of its name.

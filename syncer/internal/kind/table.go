@@ -45,9 +45,9 @@ func (t Table) Sorted(pairs []view.Pair) []view.Pair {
 	return pairs
 }
 
-// Name returns a pair as messages name it, such as "claim shop/data".
+// Name returns a pair as messages name it, such as "PVC shop/data".
 func (t Table) Name(pair view.Pair) string {
-	return t.Of(pair.Kind).Word + " " + pair.Name()
+	return t.Of(pair.Kind).Noun() + " " + pair.Name()
 }
 
 // PairsOf returns the pairs that an object belongs to.

@@ -18,7 +18,7 @@ type Halt struct {
 // Excluded is the Halt of a control plane that does not own the data.
 func Excluded(env *view.Env) Halt {
 	return Halt{excluded: true, Verdict: plan.Stuck.Because(plan.OtherControlPlane,
-		"Another control plane owns the data of %q in host namespace %q, so nothing here is synced. Pods that name a claim which it has too may mount its disk.",
+		"Another control plane owns the data of %q in host namespace %q, so nothing here is synced. Pods that name a PVC which it has too may mount its disk.",
 		env.Names.Name, env.Names.HostNamespace).
 		Mend("Give this control plane another --name or --host-namespace. To move the data here instead, run `volbridge handover`.")}
 }

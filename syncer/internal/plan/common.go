@@ -23,7 +23,7 @@ func Refusal(err error) Verdict {
 // Off explains why a kind does not reach the host: its setting is off or, failing that, a right is missing.
 func Off(enabled bool, setting, resource string) Verdict {
 	if !enabled {
-		return Stuck.Because(SyncOff, "The tenant's %s are not synced to the host.", resource).
+		return Stuck.Because(SyncOff, "The virtual cluster's %s are not synced to the host.", resource).
 			Mend("Set %s.enabled to true.", setting)
 	}
 	return Stuck.Because(RightMissing, "%s is on, but the host does not let the syncer manage %s.", setting, resource).
@@ -39,7 +39,7 @@ func Misnamed(env *view.Env, what string, pair *view.Misnamed) Verdict {
 
 // Unreadable explains an object that is left as it was last seen, because the right to read its host object has gone.
 func Unreadable(resource string) Verdict {
-	return Stuck.Because(RightMissing, "The host no longer lets the syncer read %s, so this is left as it was last seen.", resource).
+	return Stuck.Because(RightMissing, "The host cluster no longer lets the syncer read %s, so this is left as it was last seen.", resource).
 		Mend("Grant it get, list and watch on them again. The syncer notices by itself.")
 }
 
@@ -50,7 +50,7 @@ func Adoption(expected bool, what string, host types.NamespacedName) Verdict {
 		return Settled.Because(Adopted, "The %s adopted the orphan %s, which the host kept from an earlier %[1]s of this name, with its data.", what, host)
 	}
 	return Stuck.Because(Adopted, "The %s adopted the orphan %s, and holds the data of an earlier %[1]s of this name, which went without the syncer seeing it deleted.", what, host).
-		Mend("If it was meant to be new, delete it, which deletes that data as its policy says, and make it again.")
+		Mend("If it was meant to be new, delete it, which deletes that data as its policy says, and recreate it.")
 }
 
 // KeptAsOrphan is the verdict on a host object whose tenant object has gone.

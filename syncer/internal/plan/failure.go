@@ -16,17 +16,17 @@ func Failure(side view.Side, what string, err error) Verdict {
 		apierrors.IsNotFound(err) || apierrors.IsRequestEntityTooLargeError(err)
 	switch {
 	case apierrors.IsUnauthorized(err):
-		return Working.Because(Unreachable, "The %s does not accept the syncer's credentials, and so failed to %s.", side, what).
+		return Working.Because(Unreachable, "The %s does not accept the syncer's credentials, and so failed to %s.", side.Noun(), what).
 			Mend("Renew the token in its kubeconfig. It is tried again until it works.")
 	case !refused:
-		return Working.Because(Unreachable, "The %s failed to %s: %v.", side, what, err).Mend("It is tried again until it works.")
+		return Working.Because(Unreachable, "The %s failed to %s: %v.", side.Noun(), what, err).Mend("It is tried again until it works.")
 	case apierrors.IsNotFound(err):
-		return Stuck.Because(refusedBy(side), "The %s refused to %s: %v.", side, what, err).
-			Mend("Make that namespace in the %s: volbridge does not. It is tried again until the cause is gone.", side)
+		return Stuck.Because(refusedBy(side), "The %s refused to %s: %v.", side.Noun(), what, err).
+			Mend("Create that namespace in the %s: volbridge does not. It is tried again until the cause is gone.", side.Noun())
 	case side == view.Tenant:
-		return Stuck.Because(TenantRefused, "The tenant's API refused to %s: %v.", what, err).Mend("It is tried again until the cause is gone.")
+		return Stuck.Because(TenantRefused, "The virtual cluster's API refused to %s: %v.", what, err).Mend("It is tried again until the cause is gone.")
 	}
-	return Stuck.Because(HostRefused, "The host refused to %s: %v.", what, err).
+	return Stuck.Because(HostRefused, "The host cluster refused to %s: %v.", what, err).
 		Mend("Ask the host's administrator. It is tried again until the cause is gone.")
 }
 
@@ -43,6 +43,6 @@ func Undone(side view.Side, word string, overrides ...view.Override) Verdict {
 	for _, o := range overrides[:min(len(overrides), 3)] {
 		fields = append(fields, fmt.Sprintf("%s was sent as %.200s and came back as %.200s", o.Path, cmp.Or(o.Sent, "absent"), cmp.Or(o.Got, "absent")))
 	}
-	return Stuck.Because(WriteUndone, "The %s undoes the syncer's writes to the %s: %s.", side, word, strings.Join(fields, "; ")).
-		Mend("Look for a mutating webhook, a policy or a controller in the %s. It is tried again every few minutes, and when there is more to write.", side)
+	return Stuck.Because(WriteUndone, "The %s undoes the syncer's writes to the %s: %s.", side.Noun(), view.Noun(word), strings.Join(fields, "; ")).
+		Mend("Look for a mutating webhook, a policy or a controller in the %s. It is tried again every few minutes, and when there is more to write.", side.Noun())
 }

@@ -67,7 +67,7 @@ func (w Write) Ref() view.Ref {
 
 // Action describes the write to a kind of this name, in words that complete "The host refused to".
 func (w Write) Action(word string) string {
-	return map[Verb]string{Create: "create", Change: "change", ChangeStatus: "change the status of", Delete: "delete"}[w.Verb] + " the " + word
+	return map[Verb]string{Create: "create", Change: "change", ChangeStatus: "change the status of", Delete: "delete"}[w.Verb] + " the " + view.Noun(word)
 }
 
 // Say returns a plan that writes nothing.
@@ -116,7 +116,7 @@ func (p Plan) AddFinalizer(obj client.Object) Plan {
 	}
 	held := obj.DeepCopyObject().(client.Object)
 	controllerutil.AddFinalizer(held, translate.Finalizer)
-	return p.Change(view.Tenant, obj, held, "hold it until its deletion reaches the host")
+	return p.Change(view.Tenant, obj, held, "add the finalizer")
 }
 
 // RemoveFinalizer removes our finalizer from a tenant's object.

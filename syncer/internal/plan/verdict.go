@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"strings"
+
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // State says how far a pair is from settled, and so when and how loudly the tenant is told.
@@ -110,6 +112,14 @@ type Role string
 // OnHost returns the role of the object's counterpart.
 func (r Role) OnHost() Role { return "host " + r }
 
+// Noun is the role in text for people.
+func (r Role) Noun() string {
+	if word, onHost := strings.CutPrefix(string(r), "host "); onHost {
+		return "host " + view.Noun(word)
+	}
+	return view.Noun(string(r))
+}
+
 // Because returns a verdict of this state.
 func (s State) Because(reason Reason, format string, args ...any) Verdict {
 	return Verdict{State: s, Reason: reason, Message: fmt.Sprintf(format, args...)}
@@ -124,7 +134,8 @@ func (v Verdict) Mend(format string, args ...any) Verdict {
 // About returns the verdict as it concerns a claim that depends on another object.
 func (v Verdict) About(role Role, name string) Verdict {
 	if !v.OK() {
-		v.Message, v.Via = fmt.Sprintf("%s%s %q is not ready. %s", strings.ToUpper(string(role[:1])), role[1:], name, v.Message), role
+		noun := role.Noun()
+		v.Message, v.Via = fmt.Sprintf("%s%s %q is not ready. %s", strings.ToUpper(noun[:1]), noun[1:], name, v.Message), role
 	}
 	return v
 }

@@ -56,7 +56,7 @@ func (t Tenant) behind(ctx context.Context, server *url.URL) (*corev1.Pod, int, 
 	}
 	var services corev1.ServiceList
 	if err := t.Host.List(ctx, &services, client.InNamespace(t.Namespace)); err != nil && (isLocal || !apierrors.IsForbidden(err)) {
-		return nil, 0, fmt.Errorf("looking for the tenant's Service: %w", err)
+		return nil, 0, fmt.Errorf("looking for the virtual cluster's Service: %w", err)
 	}
 	i := slices.IndexFunc(services.Items, func(service corev1.Service) bool {
 		full := service.Name + "." + t.Namespace
@@ -68,7 +68,7 @@ func (t Tenant) behind(ctx context.Context, server *url.URL) (*corev1.Pod, int, 
 	service := services.Items[i]
 	var pods corev1.PodList
 	if err := t.Host.List(ctx, &pods, client.InNamespace(t.Namespace), client.MatchingLabels(service.Spec.Selector)); err != nil {
-		return nil, 0, fmt.Errorf("looking for the tenant's pod: %w", err)
+		return nil, 0, fmt.Errorf("looking for the virtual cluster's pod: %w", err)
 	}
 	ready := slices.IndexFunc(pods.Items, isReady)
 	if ready < 0 {

@@ -31,7 +31,7 @@ func Release(_ view.View, in kind.Gathered) kind.Step {
 	if obj == nil {
 		return kind.Step{}
 	}
-	why := "remove our finalizer"
+	why := "remove volbridge's finalizer"
 	if obj.GetDeletionTimestamp() != nil {
 		why += "; it is being deleted, and what it has on the host stays as an orphan"
 	}

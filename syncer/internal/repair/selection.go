@@ -86,7 +86,7 @@ func (s Selection) choose(table kind.Table, all []view.Pair, steps map[view.Pair
 		// An alias counts only if the name itself stands for nothing to repair.
 		aliased := those(func(pair view.Pair) bool { return matches(steps[pair].Alias) })
 		if len(aliased) > 0 && !slices.ContainsFunc(found, func(pair view.Pair) bool { return steps[pair].Effect != "" }) {
-			found, how = aliased, "name one of these volumes as pv/NAME"
+			found, how = aliased, "name one of these PVs as pv/NAME"
 		}
 		var names []string
 		for _, pair := range found {
@@ -94,7 +94,7 @@ func (s Selection) choose(table kind.Table, all []view.Pair, steps map[view.Pair
 		}
 		switch {
 		case len(names) == 0:
-			return nil, fmt.Errorf("there is no %s, in the tenant or among its orphans", table.Name(want))
+			return nil, fmt.Errorf("there is no %s, in the virtual cluster or among its orphans", table.Name(want))
 		case len(names) > 1:
 			return nil, fmt.Errorf("%s could be %s: %s", table.Name(want), strings.Join(names, " or "), how)
 		}

@@ -96,7 +96,7 @@ func (b *Board) Post(ctx context.Context) {
 	}
 	b.mu.Unlock()
 	if err := b.post(ctx, wanted); err != nil && ctx.Err() == nil {
-		b.reporter.log.Warn("an event about a missing claim could not be written", "error", err)
+		b.reporter.log.Warn("an event about a missing PVC could not be written", "error", err)
 	}
 }
 

@@ -34,9 +34,9 @@ func (r *Reporter) setCondition(ctx context.Context, pair view.Pair, subject cli
 
 	changed := claim.DeepCopy()
 	changed.Status.Conditions = slices.DeleteFunc(changed.Status.Conditions, isOurCondition)
-	why := "the claim is synced"
+	why := "the PVC is synced"
 	if !verdict.OK() {
-		changed.Status.Conditions, why = append(changed.Status.Conditions, want), "say why the claim waits"
+		changed.Status.Conditions, why = append(changed.Status.Conditions, want), "say why the PVC waits"
 	}
 	return r.apply(ctx, pair, plan.Plan{}.ChangeStatus(claim, changed, why).Writes)
 }

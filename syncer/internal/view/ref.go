@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -21,6 +22,19 @@ func (s Side) String() string {
 		return "host"
 	}
 	return "tenant"
+}
+
+// Noun is the side in a sentence. String is its name in JSON, logs and metrics.
+func (s Side) Noun() string {
+	if s == Host {
+		return "host"
+	}
+	return "virtual cluster"
+}
+
+// Noun returns what a sentence calls a kind that JSON, logs and metrics call word.
+func Noun(word string) string {
+	return cmp.Or(map[string]string{"claim": "PVC", "volume": "PV", "class": "StorageClass"}[word], word)
 }
 
 // Collection is all objects of one kind in one cluster.

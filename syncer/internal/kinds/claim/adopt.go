@@ -20,23 +20,23 @@ import (
 func (in Input) adopt() plan.Plan {
 	host := translate.IdentityOf(in.Host).Key()
 	if in.Host.DeletionTimestamp != nil {
-		return plan.Say(plan.Working.Because(plan.HostTerminating, "Host claim %s, from an earlier claim of this name, is still being deleted.", host).
+		return plan.Say(plan.Working.Because(plan.HostTerminating, "Host PVC %s, from an earlier PVC of this name, is still being deleted.", host).
 			Mend("It waits for its finalizers %v, and so for the pods that use it.", in.Host.Finalizers))
 	}
 	if p := in.secure(); p.HasWrites() {
 		return p
 	}
 	if in.Record.Kept {
-		return plan.Say(plan.Stuck.Because(plan.KeptOnHost, "Host claim %s still holds the retained disk of an earlier claim of this name, and pods that name this claim will use it.", host).
-			Mend("Delete this claim and run `volbridge recover` to have that disk back, or `volbridge prune` to be rid of it; or use another name."))
+		return plan.Say(plan.Stuck.Because(plan.KeptOnHost, "Host PVC %s still holds the retained disk of an earlier PVC of this name, and pods that name this PVC will use it.", host).
+			Mend("Delete this PVC and run `volbridge recover` to have that disk back, or `volbridge prune` to be rid of it; or use another name."))
 	}
 	if difference := in.difference(); difference != "" {
 		reason := plan.OrphanDiffers
 		if in.crossed() {
 			reason = plan.Crossed
 		}
-		return plan.Say(plan.Stuck.Because(reason, "Host claim %s is an orphan from an earlier claim of this name, and does not fit this one: %s.", host, difference).
-			Mend("Delete this claim, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune` for a new disk."))
+		return plan.Say(plan.Stuck.Because(reason, "Host PVC %s is an orphan from an earlier PVC of this name, and does not fit this one: %s.", host, difference).
+			Mend("Delete this PVC, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune` for a new disk."))
 	}
 
 	p := plan.Confirmed()
@@ -45,16 +45,16 @@ func (in Input) adopt() plan.Plan {
 		// Naming the volume first keeps a binder in the tenant from pairing the claim with another.
 		claim.Spec.VolumeName = in.Disk.Name
 		if obstacle := in.Disk.RejoinObstacle(in.Claim); !obstacle.OK() {
-			return p.Change(view.Tenant, in.Claim, claim, "name the volume that holds its data").Saying(obstacle)
+			return p.Change(view.Tenant, in.Claim, claim, "name the PV that holds its data").Saying(obstacle)
 		}
 	}
 	adopted, record := in.Host.DeepCopy(), *in.Record
 	record.Follow(adopted, in.Claim)
 	record.Ephemeral, record.SelectedNode = translate.IsEphemeral(in.Claim), ""
 	in.Names.Store(adopted, record)
-	return p.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host").
+	return p.Change(view.Tenant, in.Claim, claim, "add the finalizer").
 		Change(view.Host, in.Host, adopted, "adopt the orphan").
-		Noting(plan.Adoption(in.expectsOrphansData(), "claim", host))
+		Noting(plan.Adoption(in.expectsOrphansData(), "PVC", host))
 }
 
 func (in Input) expectsOrphansData() bool {
@@ -78,11 +78,11 @@ func (in Input) difference() string {
 	case in.wasBound():
 		return "" // It is on this very disk, and comes from a backup.
 	case in.crossed():
-		return fmt.Sprintf("its volume is %q, not %q", in.Disk.Name, spec.VolumeName)
+		return fmt.Sprintf("its PV is %q, not %q", in.Disk.Name, spec.VolumeName)
 	case in.Disk == nil && spec.VolumeName != was.VolumeName:
-		return fmt.Sprintf("it did not ask for volume %q", spec.VolumeName)
+		return fmt.Sprintf("it did not ask for PV %q", spec.VolumeName)
 	case !in.sameClass():
-		return fmt.Sprintf("its class is %q", in.orphanClass())
+		return fmt.Sprintf("its StorageClass is %q", in.orphanClass())
 	case ptr.Deref(spec.VolumeMode, filesystem) != ptr.Deref(in.Host.Spec.VolumeMode, filesystem):
 		return fmt.Sprintf("its volumeMode is %s", ptr.Deref(in.Host.Spec.VolumeMode, filesystem))
 	case !in.sameSource():

@@ -27,13 +27,13 @@ func (in Input) attributesObstacle() plan.Verdict {
 	switch name := attributesOf(in.Claim); {
 	case !in.attributesChanged():
 	case !in.Access[readonly.AttributesClass].Wanted:
-		return plan.Stuck.Because(plan.SyncOff, "Attributes class %q cannot be applied, because the host's are not offered.", name).
+		return plan.Stuck.Because(plan.SyncOff, "VolumeAttributesClass %q cannot be applied, because the host's are not offered.", name).
 			Mend("Set %s.enabled to auto.", setting)
 	case !in.Serves(view.Host, readonly.AttributesClass):
-		return plan.Stuck.Because(plan.NotSupported, "Attributes class %q cannot be applied, because the host does not serve VolumeAttributesClasses.", name).
+		return plan.Stuck.Because(plan.NotSupported, "VolumeAttributesClass %q cannot be applied, because the host does not serve VolumeAttributesClasses.", name).
 			Mend("Do without spec.volumeAttributesClassName, or have the host's administrator turn that API on.")
 	case in.HostAttributes == "":
-		return plan.Stuck.Because(plan.ClassNotFound, "Attributes class %q does not exist, or the host does not offer it.", name).
+		return plan.Stuck.Because(plan.ClassNotFound, "VolumeAttributesClass %q does not exist, or the host does not offer it.", name).
 			Mend("Use one of the host's from `kubectl get volumeattributesclass`; %s offers them.", setting)
 	}
 	return plan.Verdict{}
@@ -70,9 +70,9 @@ func (in Input) modifyVerdict() plan.Verdict {
 	case name == "" || hostName == ptr.Deref(in.Host.Status.CurrentVolumeAttributesClassName, ""):
 		return plan.Verdict{}
 	case status != nil && status.TargetVolumeAttributesClassName == hostName && status.Status == corev1.PersistentVolumeClaimModifyVolumeInfeasible:
-		return plan.Stuck.Because(plan.ModifyFailed, "The host's driver refused attributes class %q. %s", name, in.lastWarning(anyReason)).
-			Mend("Choose another attributes class.")
+		return plan.Stuck.Because(plan.ModifyFailed, "The host's driver refused VolumeAttributesClass %q. %s", name, in.lastWarning(anyReason)).
+			Mend("Choose another VolumeAttributesClass.")
 	}
-	return plan.Working.Because(plan.Modifying, "The host has not applied attributes class %q yet.", name).
+	return plan.Working.Because(plan.Modifying, "The host cluster has not applied VolumeAttributesClass %q yet.", name).
 		Mend("If this lasts, ask the host's administrator whether the driver's resizer runs.")
 }

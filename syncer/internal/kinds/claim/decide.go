@@ -31,7 +31,7 @@ func (in Input) Decide() plan.Plan {
 	case in.Paired():
 		return in.follow()
 	case in.Misnamed != nil:
-		return plan.Say(plan.Misnamed(in.Env, "claim", in.Misnamed))
+		return plan.Say(plan.Misnamed(in.Env, "PVC", in.Misnamed))
 	case in.lostItsHostClaim():
 		return in.lose(in.lostVerdict())
 	case in.Record != nil:
@@ -54,18 +54,18 @@ func (in Input) leftOut() plan.Verdict {
 	case !in.SyncsClaims():
 		return in.off()
 	}
-	return plan.Working.Because(plan.NotSelected, "The claim is not synced to the host, because its labels do not match the selector.").
-		Mend("Label it to match sync.toHost.persistentVolumeClaims.selector, unless storage inside the tenant is meant to serve it.")
+	return plan.Working.Because(plan.NotSelected, "The PVC is not synced to the host, because its labels do not match the selector.").
+		Mend("Label it to match sync.toHost.persistentVolumeClaims.selector, unless storage inside the virtual cluster is meant to serve it.")
 }
 
 func (in Input) nameTaken() plan.Verdict {
 	host := translate.IdentityOf(in.Host).Key()
 	if in.Rival.Name != "" {
-		return plan.Stuck.Because(plan.NameTaken, "Its name on the host, %s, is taken by claim %s: the two names come to the same one.", host, in.Rival).
-			Mend("Give the claim another name. Until then, pods that name it will use the other claim's disk.")
+		return plan.Stuck.Because(plan.NameTaken, "Its name on the host, %s, is taken by PVC %s: the two names come to the same one.", host, in.Rival).
+			Mend("Give the PVC another name. Until then, pods that name it will use the other PVC's disk.")
 	}
-	return plan.Stuck.Because(plan.NameTaken, "The host already has a claim %s, which is not the tenant's, and pods that name this claim will use that other disk.", host).
-		Mend("Give the claim another name.")
+	return plan.Stuck.Because(plan.NameTaken, "The host cluster already has a PVC %s, which is not the virtual cluster's, and pods that name this PVC will use that other disk.", host).
+		Mend("Give the PVC another name.")
 }
 
 // orphan keeps a host claim whose tenant claim has gone: absence is no evidence that anyone wanted it deleted.
@@ -76,7 +76,7 @@ func (in Input) orphan() plan.Plan {
 	case in.Record == nil || in.Host.DeletionTimestamp != nil:
 		return plan.Plan{}
 	}
-	return in.secure().Saying(plan.KeptAsOrphan("The tenant's claim is gone, and host claim %s is kept.", translate.IdentityOf(in.Host).Key()))
+	return in.secure().Saying(plan.KeptAsOrphan("The virtual cluster's PVC is gone, and host PVC %s is kept.", translate.IdentityOf(in.Host).Key()))
 }
 
 // secure takes an orphan over from vCluster, whose owner reference would have an uninstall delete it.
@@ -110,11 +110,11 @@ func (in Input) isReplaced() bool {
 func (in Input) replacedVerdict() plan.Verdict {
 	host := translate.IdentityOf(in.Host).Key()
 	if in.Host.Status.Phase == corev1.ClaimPending {
-		return plan.Stuck.Because(plan.Lost, "Host claim %s has been made again, as a restore on the host does, and is not Bound yet.", host).
-			Mend("Have it bound on the host. If it gets another volume, run `volbridge recover`.")
+		return plan.Stuck.Because(plan.Lost, "Host PVC %s has been recreated, as a restore on the host does, and is not Bound yet.", host).
+			Mend("Have it bound on the host. If it gets another PV, run `volbridge recover`.")
 	}
-	return plan.Stuck.Because(plan.Lost, "Host claim %s has been made again, as a restore on the host does. It is Bound to another volume, %q, and pods use that one.", host, in.Host.Spec.VolumeName).
-		Mend("Check that it holds the data. Then `volbridge recover --yes` binds each such claim to its new volume.")
+	return plan.Stuck.Because(plan.Lost, "Host PVC %s has been recreated, as a restore on the host does. It is Bound to another PV, %q, and pods use that one.", host, in.Host.Spec.VolumeName).
+		Mend("Check that it holds the data. Then `volbridge recover --yes` binds each such PVC to its new PV.")
 }
 
 // lostItsHostClaim reports whether an unpaired claim has had a disk that the host no longer has for it.
@@ -131,18 +131,18 @@ func (in Input) lostItsHostClaim() bool {
 func (in Input) lostVerdict() plan.Verdict {
 	host := in.Names.HostKey(in.Key)
 	if in.Record != nil {
-		return plan.Stuck.Because(plan.Lost, "The claim's disk is gone from the host. Host claim %s is now an orphan from a later claim of this name, and pods mount that orphan.", host).
-			Mend("It is safe to delete this claim, which leaves the orphan alone, and then run `volbridge recover`.")
+		return plan.Stuck.Because(plan.Lost, "The PVC's disk is gone from the host. Host PVC %s is now an orphan from a later PVC of this name, and pods mount that orphan.", host).
+			Mend("It is safe to delete this PVC, which leaves the orphan alone, and then run `volbridge recover`.")
 	}
-	verdict := plan.Stuck.Because(plan.Lost, "Its host claim, %s, is gone, and it is not given an empty disk in its place.", host)
+	verdict := plan.Stuck.Because(plan.Lost, "Its host PVC, %s, is gone, and it is not given an empty disk in its place.", host)
 	if in.Named != nil && in.Named.IsKept() {
-		return verdict.Mend("The host has it as a deleted claim, and keeps its disk while this one exists. Run `volbridge undelete %s --as NEW-NAME`, and only then delete this claim.", kind.Arguments(short, in.Named.Record.Deleted.Key()))
+		return verdict.Mend("The host cluster has it as a deleted PVC, and keeps its disk while this one exists. Run `volbridge undelete %s --as NEW-NAME`, and only then delete this PVC.", kind.Arguments(short, in.Named.Record.Deleted.Key()))
 	}
 	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
-		return verdict.Mend("The host has retained volume %q. Delete this claim, have the volume freed or reserved for it, and make it again with that volumeName.", named.Name)
+		return verdict.Mend("The host cluster has retained PV %q. Delete this PVC, have the PV freed or reserved for it, and recreate it with that volumeName.", named.Name)
 	}
-	return verdict.Mend("If the syncer's --host-namespace or naming has changed, put that back and the claim is Bound again. " +
-		"Otherwise restore the host claim, or make this claim again and restore its data from a backup.")
+	return verdict.Mend("If the syncer's --host-namespace or naming has changed, put that back and the PVC is Bound again. " +
+		"Otherwise restore the host PVC, or recreate this PVC and restore its data from a backup.")
 }
 
 // lose marks a claim Lost. The status comes last: a binder would set the phase back for as long as the volume names the claim.
@@ -152,12 +152,12 @@ func (in Input) lose(verdict plan.Verdict) plan.Plan {
 	marked := in.Claim.DeepCopy()
 	marks.MarkBound(marked)
 	markBindCompleted(marked)
-	p = p.Change(view.Tenant, in.Claim, marked, "note that the claim has had a disk")
+	p = p.Change(view.Tenant, in.Claim, marked, "note that the PVC has had a disk")
 	if in.Named != nil && secured {
 		p.Writes = append(p.Writes, in.Named.TakeFrom(in.Claim).Writes...)
 	}
 	p.Confirm = true
-	return p.ChangeStatus(marked, asLost(marked), "the claim is Lost").Saying(verdict)
+	return p.ChangeStatus(marked, asLost(marked), "the PVC is Lost").Saying(verdict)
 }
 
 func (in Input) wasBound() bool {

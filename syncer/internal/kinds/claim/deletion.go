@@ -22,11 +22,11 @@ func (in Input) deletion() plan.Plan {
 		}
 		return in.waiting()
 	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
-		return p.RemoveFinalizer(in.Claim, "claim sync is off, so the host's claim stays").Noting(in.kept("Claim sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
+		return p.RemoveFinalizer(in.Claim, "PVC sync is off, so the host's PVC stays").Noting(in.kept("PVC sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
 	case !in.SyncsClaims():
 		return plan.Say(in.off())
 	case in.Misnamed != nil:
-		return p.RemoveFinalizer(in.Claim, "its host claim has other names, so it stays").Noting(plan.Misnamed(in.Env, "claim", in.Misnamed))
+		return p.RemoveFinalizer(in.Claim, "its host PVC has other names, so it stays").Noting(plan.Misnamed(in.Env, "PVC", in.Misnamed))
 	case !in.Paired():
 		if in.Named != nil {
 			p.Writes = in.Named.TakeBack().Writes
@@ -35,9 +35,9 @@ func (in Input) deletion() plan.Plan {
 	case !plan.HasFinalizer(in.Claim) && (in.crossed() || in.isReplaced() || in.Record.Kept):
 		return in.waiting()
 	case in.crossed(), in.isReplaced():
-		return p.RemoveFinalizer(in.Claim, "the host's claim holds another disk, so it stays").Noting(in.kept("It holds another volume than this claim named."))
+		return p.RemoveFinalizer(in.Claim, "the host's PVC holds another disk, so it stays").Noting(in.kept("It holds another PV than this PVC named."))
 	case in.Record.Kept:
-		return p.RemoveFinalizer(in.Claim, "the host's claim stays, to retain the disk").
+		return p.RemoveFinalizer(in.Claim, "the host's PVC stays, to retain the disk").
 			Noting(in.kept(in.whyKept()))
 	}
 
@@ -54,10 +54,10 @@ func (in Input) deletion() plan.Plan {
 	case keep && (in.Host.DeletionTimestamp == nil || in.isHeldOnHost()):
 		record := *in.Record
 		record.Kept = true
-		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the claim as an orphan, to retain the disk")
+		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the PVC as an orphan, to retain the disk")
 	}
-	return in.deleteOnHost(p, "the tenant deleted its claim").Noting(in.tooLargeNotice()).
-		Saying(plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
+	return in.deleteOnHost(p, "the virtual cluster deleted its PVC").Noting(in.tooLargeNotice()).
+		Saying(plan.Working.Because(plan.HostTerminating, "Host PVC %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
 			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
 }
 
@@ -86,22 +86,22 @@ func (in Input) waiting() plan.Plan {
 // heldBack keeps the disk for as long as a real cluster would: until the pods and every other finalizer have gone.
 func (in Input) heldBack() plan.Verdict {
 	if len(in.Pods) > 0 {
-		return plan.Working.Because(plan.InUse, "The claim is not deleted while pods use it: %s.", strings.Join(in.Pods[:min(len(in.Pods), 5)], ", ")).
+		return plan.Working.Because(plan.InUse, "The PVC is not deleted while pods use it: %s.", strings.Join(in.Pods[:min(len(in.Pods), 5)], ", ")).
 			Mend("Delete those pods, finished ones too.")
 	}
 	if len(in.Snapshots) > 0 && in.Paired() {
-		return plan.Working.Because(plan.InUse, "The claim is not deleted while snapshots of it are being taken: %s.", strings.Join(in.Snapshots, ", ")).
+		return plan.Working.Because(plan.InUse, "The PVC is not deleted while snapshots of it are being taken: %s.", strings.Join(in.Snapshots, ", ")).
 			Mend("See their events. Delete one that the host cannot take, or wait for it.")
 	}
 	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), func(name string) bool { return name == translate.Finalizer })
 	if len(others) > 0 {
-		return plan.Working.Because(plan.InUse, "The claim is not deleted until these finalizers have gone: %s.", strings.Join(others, ", ")).
+		return plan.Working.Because(plan.InUse, "The PVC is not deleted until these finalizers have gone: %s.", strings.Join(others, ", ")).
 			Mend("Look at the controllers that own them.")
 	}
 	return plan.Verdict{}
 }
 
 func (in Input) kept(why string) plan.Verdict {
-	return plan.Stuck.Because(plan.KeptOnHost, "Host claim %s stays as an orphan. %s", in.Names.HostKey(in.Key), why).
+	return plan.Stuck.Because(plan.KeptOnHost, "Host PVC %s stays as an orphan. %s", in.Names.HostKey(in.Key), why).
 		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")
 }

@@ -25,7 +25,7 @@ func (in Input) Describe(v view.View, verdict plan.Verdict, around kind.Surround
 	}
 	account := kind.Account{
 		Verdict: verdict, Class: ofClass.Name, Policy: string(disk.KnownPolicy()),
-		OnceCreated: "once it binds the claim, the tenant gets the volume and its claim is Bound",
+		OnceCreated: "once it binds the PVC, the virtual cluster gets the PV and its PVC is Bound",
 	}
 
 	host, hostLink := in.Host, volume.ClaimLink(in.Host, in.Names.HostKey(in.Key))
@@ -49,7 +49,7 @@ func (in Input) Describe(v view.View, verdict plan.Verdict, around kind.Surround
 		account.BoundBytes = in.Claim.Status.Capacity.Storage().Value()
 	}
 	if in.Claim != nil && in.Claim.DeletionTimestamp != nil && !in.isLent() {
-		account.Fate = "When the claim goes, " + volume.FateInWords(in.fate(disk))
+		account.Fate = "When the PVC goes, " + volume.FateInWords(in.fate(disk))
 	}
 	if around != nil {
 		account.Details = slices.Concat(ofClass.Details(v, verdict, around), in.details(account, ofClass, around))

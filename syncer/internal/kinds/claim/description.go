@@ -35,10 +35,10 @@ const short = "pvc"
 
 func shortfalls(env *view.Env) (found []kind.Shortfall) {
 	if env.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled && !env.SyncsClaims() {
-		found = append(found, kind.Shortfall{Effect: "claims are not synced", Setting: "sync.toHost.persistentVolumeClaims", Verbs: kind.ManageVerbs, Outright: true})
+		found = append(found, kind.Shortfall{Effect: "PVCs are not synced", Setting: "sync.toHost.persistentVolumeClaims", Verbs: kind.ManageVerbs, Outright: true})
 	}
 	if env.Settings.Sync.FromHost.PersistentVolumeClaims.Enabled && !env.Access[view.Claim].Read {
-		found = append(found, kind.Shortfall{Effect: "no claim is lent", Setting: lendingSetting, Verbs: kind.ReadVerbs, Outright: true})
+		found = append(found, kind.Shortfall{Effect: "no PVC is lent", Setting: lendingSetting, Verbs: kind.ReadVerbs, Outright: true})
 	}
 	return found
 }

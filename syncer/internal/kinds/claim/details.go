@@ -27,16 +27,16 @@ func (in Input) details(account kind.Account, ofClass class.Input, around kind.S
 	pods := around.PodsUsing(in.Key)
 	switch reason := account.Verdict.Reason; {
 	case reason == plan.Orphan && account.Volume != "":
-		details = []string{fmt.Sprintf("`volbridge recover %s` would bring the claim back on volume %s, with its data.", kind.Arguments(short, in.Key), account.Volume)}
+		details = []string{fmt.Sprintf("`volbridge recover %s` would bring the PVC back on PV %s, with its data.", kind.Arguments(short, in.Key), account.Volume)}
 	case in.Claim == nil:
 	case reason == plan.SourceNotReady && in.Claim.Spec.DataSource != nil && isSnapshot(translate.DataSource(&in.Claim.Spec)):
 		details = []string{snapshot.SeeSource(snapshot.Short, types.NamespacedName{Namespace: in.Key.Namespace, Name: in.Claim.Spec.DataSource.Name})}
 	case reason == plan.NoVolumeFits && in.Claim.Spec.VolumeName == "":
 		details = candidatesFor(in.Claim, ofClass.Name, around.TenantObjects(view.Volume))
 	case reason == plan.WaitForFirstConsumer && len(pods) == 0:
-		details = []string{"No pod uses the claim yet."}
+		details = []string{"No pod uses the PVC yet."}
 	case reason == plan.HostProvisionerFailed && account.Node != "":
-		details = []string{fmt.Sprintf("The disk is to be made on node %s, because the claim's first pod was scheduled there. %s", account.Node, volume.StorageFollowsPod)}
+		details = []string{fmt.Sprintf("The disk is to be made on node %s, because the PVC's first pod was scheduled there. %s", account.Node, volume.StorageFollowsPod)}
 	}
 	details = slices.Concat(details, podDetails(pods), kind.FinalizerDetails(in.Subject(), account.Host))
 
@@ -44,10 +44,10 @@ func (in Input) details(account kind.Account, ofClass class.Input, around kind.S
 	case account.Fate != "":
 		return append(details, account.Fate)
 	case in.isLent():
-		return append(details, "The claim is lent by the host: nothing that the tenant does changes or deletes it there.")
+		return append(details, "The PVC is lent by the host: nothing that the virtual cluster does changes or deletes it there.")
 	case account.Verdict.OK() && in.Watches(view.Tenant, view.Class) && !expands:
 		// Such a resize is refused before it is stored, so it leaves no other trace.
-		return append(details, "A resize would be refused: the claim has no class in the tenant that sets allowVolumeExpansion.")
+		return append(details, "A resize would be refused: the PVC has no StorageClass in the virtual cluster that sets allowVolumeExpansion.")
 	}
 	return details
 }
@@ -69,9 +69,9 @@ func candidatesFor(claim *corev1.PersistentVolumeClaim, class string, volumes []
 	}
 	for i, candidate := range slices.Concat(free, taken, others) {
 		if i == kind.MaxListed {
-			return append(details, "`kubectl get pv` lists the other volumes.")
+			return append(details, "`kubectl get pv` lists the other PVs.")
 		}
-		details = append(details, fmt.Sprintf("Volume %s: %s.", candidate.Name, misfit(candidate, claim, class)))
+		details = append(details, fmt.Sprintf("PV %s: %s.", candidate.Name, misfit(candidate, claim, class)))
 	}
 	return details
 }
@@ -81,7 +81,7 @@ func misfit(candidate *corev1.PersistentVolume, claim *corev1.PersistentVolumeCl
 	selector, err := metav1.LabelSelectorAsSelector(claim.Spec.Selector)
 	switch has := storagevolume.GetPersistentVolumeClass(candidate); {
 	case translate.IsReservation(ref):
-		return "its claimRef keeps it from every claim"
+		return "its claimRef keeps it from every PVC"
 	case ref != nil && !storagevolume.IsVolumeBoundToClaim(candidate, claim):
 		return fmt.Sprintf("it is %s, and its claimRef names %s", candidate.Status.Phase, translate.Referent(ref).Key())
 	case ref == nil && has != class:
@@ -97,15 +97,15 @@ func podDetails(pods []*corev1.Pod) []string {
 	for _, pod := range pods[:min(len(pods), kind.MaxListed)] {
 		switch words := volume.SchedulerSays(pod); {
 		case pod.Spec.NodeName != "":
-			details = append(details, fmt.Sprintf("Pod %s uses the claim, and is %s on node %s.", pod.Name, kind.PhaseOf(pod, pod.Status.Phase), pod.Spec.NodeName))
+			details = append(details, fmt.Sprintf("Pod %s uses the PVC, and is %s on node %s.", pod.Name, kind.PhaseOf(pod, pod.Status.Phase), pod.Spec.NodeName))
 		case words != "":
-			details = append(details, fmt.Sprintf("Pod %s uses the claim, and cannot be scheduled: %s", pod.Name, words))
+			details = append(details, fmt.Sprintf("Pod %s uses the PVC, and cannot be scheduled: %s", pod.Name, words))
 		default:
-			details = append(details, fmt.Sprintf("Pod %s uses the claim, and has not been scheduled.", pod.Name))
+			details = append(details, fmt.Sprintf("Pod %s uses the PVC, and has not been scheduled.", pod.Name))
 		}
 	}
 	if len(pods) > kind.MaxListed {
-		details = append(details, fmt.Sprintf("%d more pods use the claim.", len(pods)-kind.MaxListed))
+		details = append(details, fmt.Sprintf("%d more pods use the PVC.", len(pods)-kind.MaxListed))
 	}
 	return details
 }

@@ -24,7 +24,7 @@ func TestCandidatesNameTheFieldThatFails(t *testing.T) {
 		volume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "v"}}
 		volume.Spec.StorageClassName, volume.Spec.AccessModes = "fast", claim.Spec.AccessModes
 		change(volume)
-		if diff := cmp.Diff([]string{"Volume v: " + want + "."}, candidatesFor(claim, "fast", []client.Object{volume})); diff != "" {
+		if diff := cmp.Diff([]string{"PV v: " + want + "."}, candidatesFor(claim, "fast", []client.Object{volume})); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}

@@ -23,7 +23,7 @@ func HostEvents() *kind.Description {
 		},
 		Shortfalls: func(env *view.Env) []kind.Shortfall {
 			if access := env.Access[eventKind]; access.Wanted && !access.Read {
-				return []kind.Shortfall{{Effect: "the host's events do not reach the tenant", Setting: setting, Verbs: "list, watch"}}
+				return []kind.Shortfall{{Effect: "the host's events do not reach the virtual cluster", Setting: setting, Verbs: "list, watch"}}
 			}
 			return nil
 		},

@@ -18,8 +18,8 @@ import (
 func (in Input) follow() plan.Plan {
 	key := translate.IdentityOf(in.Host).Key()
 	if in.Host.Status.Phase == corev1.ClaimLost {
-		return in.lose(plan.Stuck.Because(plan.Lost, "Host claim %s has lost its volume.", key).
-			Mend("Ask the host's administrator to bring volume %q back, or delete the claim.", in.Host.Spec.VolumeName))
+		return in.lose(plan.Stuck.Because(plan.Lost, "Host PVC %s has lost its PV.", key).
+			Mend("Ask the host's administrator to bring PV %q back, or delete the PVC.", in.Host.Spec.VolumeName))
 	}
 
 	if in.isReplaced() {
@@ -49,7 +49,7 @@ func (in Input) follow() plan.Plan {
 		p = in.followUnbound(claim, host)
 	}
 	if in.Host.DeletionTimestamp != nil {
-		p.Verdict = plan.Working.Because(plan.HostTerminating, "Host claim %s is being deleted on the host. When it goes, this claim will be Lost.", key).
+		p.Verdict = plan.Working.Because(plan.HostTerminating, "Host PVC %s is being deleted on the host. When it goes, this PVC will be Lost.", key).
 			Mend("Copy the data while a pod still holds it, and ask the host's administrator.")
 	}
 	return p
@@ -84,16 +84,16 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 	p, fake := in.showBound(claim), in.Disk.WhileFake()
 	p.Recheck = fake.Recheck
 	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict(), fake.Verdict)).
-		Change(view.Host, in.Host, host, "follow the tenant's claim").
-		Change(view.Host, host, resized, "resize the claim").
-		Change(view.Host, resized, in.modified(resized), "change the attributes class")
+		Change(view.Host, in.Host, host, "follow the virtual cluster's PVC").
+		Change(view.Host, host, resized, "resize the PVC").
+		Change(view.Host, resized, in.modified(resized), "change the VolumeAttributesClass")
 }
 
 // showBound turns in.Claim into claim, bound to its volume, with the host's status.
 func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
-	why := "bind the claim to its volume"
+	why := "bind the PVC to its PV"
 	if in.Claim.Status.Phase == corev1.ClaimBound {
-		why = "bring our marks on the claim up to date"
+		why = "update volbridge's annotations on the PVC"
 	}
 	nameVolume(claim, in.Disk.Name)
 	markBindCompleted(claim)
@@ -111,7 +111,7 @@ func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	}
 	status := claim.DeepCopy()
 	status.Status = in.status()
-	return p.ChangeStatus(claim, status, "follow the host claim's status")
+	return p.ChangeStatus(claim, status, "follow the host PVC's status")
 }
 
 func markBindCompleted(claim *corev1.PersistentVolumeClaim) {
@@ -121,8 +121,8 @@ func markBindCompleted(claim *corev1.PersistentVolumeClaim) {
 }
 
 func (in Input) awaitingVolume() plan.Verdict {
-	return plan.Working.Because(plan.Syncing, "The claim is Bound on the host, and waits for volume %q to say so here.", in.Disk.Name).
-		Mend("See the events of the volume, and the syncer's log.")
+	return plan.Working.Because(plan.Syncing, "The PVC is Bound on the host, and waits for PV %q to say so here.", in.Disk.Name).
+		Mend("See the events of the PV, and the syncer's log.")
 }
 
 func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
@@ -132,37 +132,37 @@ func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Pl
 		at, p := in.placeOn(wanted, claim)
 		if p.Verdict.OK() {
 			host.Spec.VolumeName = at.Volume
-			return p.Change(view.Host, in.Host, host, "follow the tenant's claim").Saying(verdict)
+			return p.Change(view.Host, in.Host, host, "follow the virtual cluster's PVC").Saying(verdict)
 		}
 		verdict = p.Verdict
 	}
-	p := plan.Say(verdict).Change(view.Tenant, in.Claim, claim, "follow the host's claim")
+	p := plan.Say(verdict).Change(view.Tenant, in.Claim, claim, "follow the host's PVC")
 	if in.onDisk() && in.Disk.Tenant != nil && in.Disk.MoveAsked() && in.Claim.Status.Phase == corev1.ClaimBound {
 		// A binder says so of a claim whose volume names another, and populators wait for it.
-		p = p.ChangeStatus(claim, asLost(claim), "the claim's volume names another claim")
+		p = p.ChangeStatus(claim, asLost(claim), "the PVC's PV names another PVC")
 	}
-	return p.Change(view.Host, in.Host, host, "follow the tenant's claim")
+	return p.Change(view.Host, in.Host, host, "follow the virtual cluster's PVC")
 }
 
 func (in Input) unboundVerdict() plan.Verdict {
 	switch {
 	case in.crossed():
-		return plan.Stuck.Because(plan.Crossed, "The claim names volume %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Disk.Name).
-			Mend("Delete the claim, which touches nothing on the host, then run `volbridge recover`.")
+		return plan.Stuck.Because(plan.Crossed, "The PVC names PV %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Disk.Name).
+			Mend("Delete the PVC, which touches nothing on the host, then run `volbridge recover`.")
 	case in.Disk != nil && in.Disk.HostName != in.Host.Spec.VolumeName:
-		return plan.Stuck.Because(plan.NameTaken, "The host has bound the claim to volume %q, but the tenant has a volume of its own by that name.", in.Disk.Name).
-			Mend("Delete the tenant's volume.")
+		return plan.Stuck.Because(plan.NameTaken, "The host cluster has bound the PVC to PV %q, but the virtual cluster has a PV of its own by that name.", in.Disk.Name).
+			Mend("Delete the virtual cluster's PV.")
 	case in.Disk != nil && in.Disk.IsUnpopulated():
 		return in.emptyDiskVerdict()
 	case in.Disk != nil && in.Host.Status.Phase == corev1.ClaimBound:
 		return cmp.Or(in.Disk.RejoinObstacle(in.Claim), in.awaitingVolume())
 	}
 	if warning := in.lastWarning(anyReason); warning != "" {
-		return cmp.Or(in.tooSmall(), plan.Stuck.Because(plan.HostProvisionerFailed, "The host cannot give the claim a disk: %s", warning).
+		return cmp.Or(in.tooSmall(), plan.Stuck.Because(plan.HostProvisionerFailed, "The host cluster cannot give the PVC a disk: %s", warning).
 			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator."))
 	}
 	if in.Disk != nil {
-		return plan.Working.Because(plan.Syncing, "The host has not bound the claim to volume %q yet.", in.Disk.Name).
+		return plan.Working.Because(plan.Syncing, "The host cluster has not bound the PVC to PV %q yet.", in.Disk.Name).
 			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
 	}
 
@@ -175,14 +175,14 @@ func (in Input) unboundVerdict() plan.Verdict {
 	case in.Named != nil:
 		return in.noSuchVolume(plan.Working)
 	case waitsForPod && in.agreedNode() == "":
-		return plan.Idle.Because(plan.WaitForFirstConsumer, "The claim's class gives it a volume only once a pod that uses the claim is scheduled.").
-			Mend("Make such a pod, without spec.nodeName, which skips the scheduler. A tool that waits for Bound first will time out; in Terraform, set wait_until_bound = false.")
+		return plan.Idle.Because(plan.WaitForFirstConsumer, "The PVC's StorageClass gives it a PV only once a pod that uses the PVC is scheduled.").
+			Mend("Create such a pod, without spec.nodeName, which skips the scheduler. A tool that waits for Bound first will time out; in Terraform, set wait_until_bound = false.")
 	case translate.IsForPopulator(in.Host):
 		return in.populatorVerdict()
 	case !in.hostProvisions():
 		return in.noVolumeFits(plan.Working)
 	case provisioner == "":
-		return plan.Working.Because(plan.Provisioning, "The host has not taken up the claim yet.").
+		return plan.Working.Because(plan.Provisioning, "The host cluster has not taken up the PVC yet.").
 			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
 	}
 	return plan.Working.Because(plan.Provisioning, "The host's provisioner %q has not answered yet.", provisioner).

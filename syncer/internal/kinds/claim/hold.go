@@ -26,11 +26,11 @@ func (in Input) mayCloseToPods() bool {
 // closeToPods deletes the host claim only once the finalizer is seen to have held.
 func (in Input) closeToPods() plan.Plan {
 	if in.isHeldOnHost() {
-		return plan.Confirmed().Delete(view.Host, in.Host, "the tenant's claim is being deleted, so no new pod may use it")
+		return plan.Confirmed().Delete(view.Host, in.Host, "the virtual cluster's PVC is being deleted, so no new pod may use it")
 	}
 	held := in.Host.DeepCopy()
 	controllerutil.AddFinalizer(held, translate.Finalizer)
-	return plan.Confirmed().Change(view.Host, in.Host, held, "keep the disk until the tenant's claim has gone")
+	return plan.Confirmed().Change(view.Host, in.Host, held, "keep the disk until the virtual cluster's PVC has gone")
 }
 
 // letGo adds to a plan the write that takes our finalizer off the host claim, if that has it.
@@ -71,8 +71,8 @@ func (in Input) abandonHold() plan.Plan {
 }
 
 func (in Input) heldOrphanVerdict() plan.Verdict {
-	return plan.Orphaned.Because(plan.Orphan, "The tenant's claim is gone, and host claim %s is Terminating. Our finalizer keeps it, because its volume could not be set to Retain.", translate.IdentityOf(in.Host).Key()).
-		Mend("Set Retain on host volume %q, or delete the data with `volbridge prune`.", in.Host.Spec.VolumeName)
+	return plan.Orphaned.Because(plan.Orphan, "The virtual cluster's PVC is gone, and host PVC %s is Terminating. volbridge's finalizer keeps it, because its PV could not be set to Retain.", translate.IdentityOf(in.Host).Key()).
+		Mend("Set Retain on host PV %q, or delete the data with `volbridge prune`.", in.Host.Spec.VolumeName)
 }
 
 // releaseHold ends a hold for a command, which has one pass.
@@ -82,7 +82,7 @@ func (in Input) releaseHold() plan.Plan {
 	}
 	p := in.abandonHold()
 	if p.HasWrites() && !endsHostClaim(p.Writes[0]) {
-		return in.letGo(p, "let the host claim go")
+		return in.letGo(p, "let the host PVC go")
 	}
 	return p
 }

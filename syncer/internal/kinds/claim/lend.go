@@ -30,28 +30,28 @@ func (in Input) lend() plan.Plan {
 	ours := in.Claim != nil && translate.LentFrom(in.Claim) != ""
 	switch {
 	case ours && host != in.Names.HostKey(in.Key):
-		return plan.Plan{}.Delete(view.Tenant, in.Claim, "the host's claim is no longer lent")
+		return plan.Plan{}.Delete(view.Tenant, in.Claim, "the host's PVC is no longer lent")
 	case lent && host != in.Names.HostKey(in.Key):
-		return plan.Say(plan.Stuck.Because(plan.NotLent, "Host claim %s is not lent as %s: pods that name that claim would look for %s.", host, in.Key, in.Names.HostKey(in.Key)).
-			Mend("Give the host's claim that name, and correct %s.mappings.", lendingSetting))
+		return plan.Say(plan.Stuck.Because(plan.NotLent, "Host PVC %s is not lent as %s: pods that name that PVC would look for %s.", host, in.Key, in.Names.HostKey(in.Key)).
+			Mend("Give the host's PVC that name, and correct %s.mappings.", lendingSetting))
 	case !in.Access[view.Claim].Read:
 		return plan.Say(plan.Off(true, lendingSetting, "persistentvolumeclaims"))
 	case in.Claim != nil && !ours:
-		return plan.Say(plan.Stuck.Because(plan.NameTaken, "This name is kept for host claim %s, which is lent to the tenant, and pods that name this claim will use that other disk.", host).
-			Mend("Delete this claim and the lent one takes its place, or take it out of %s.mappings.", lendingSetting))
+		return plan.Say(plan.Stuck.Because(plan.NameTaken, "This name is kept for host PVC %s, which is lent to the virtual cluster, and pods that name this PVC will use that other disk.", host).
+			Mend("Delete this PVC and the lent one takes its place, or take it out of %s.mappings.", lendingSetting))
 	case in.Claim == nil && (in.Host == nil || in.Host.DeletionTimestamp != nil):
-		return plan.Say(plan.Stuck.Because(plan.NotLent, "Host claim %s is to be lent, but does not exist.", host).
-			Mend("Make it, or take it out of %s.mappings.", lendingSetting))
+		return plan.Say(plan.Stuck.Because(plan.NotLent, "Host PVC %s is to be lent, but does not exist.", host).
+			Mend("Create it, or take it out of %s.mappings.", lendingSetting))
 	case in.Claim == nil:
-		return plan.Plan{}.Create(view.Tenant, translate.LentClaim(in.Host, in.Key), "show the lent claim")
+		return plan.Plan{}.Create(view.Tenant, translate.LentClaim(in.Host, in.Key), "show the lent PVC")
 	case !in.onLoan() || in.Host.Status.Phase == corev1.ClaimLost:
-		return in.lose(plan.Stuck.Because(plan.Lost, "The lent host claim %s is gone, has been replaced, or has lost its volume.", host).
-			Mend("Delete this claim. If the host has one of that name, it is then lent anew."))
+		return in.lose(plan.Stuck.Because(plan.Lost, "The lent host PVC %s is gone, has been replaced, or has lost its PV.", host).
+			Mend("Delete this PVC. If the host has one of that name, it is then lent anew."))
 	case in.bound():
 		return in.showBound(in.Claim.DeepCopy())
 	case in.Host.Status.Phase == corev1.ClaimBound:
 		return plan.Say(in.unboundVerdict())
 	}
-	return plan.Say(plan.Working.Because(plan.NotLent, "The lent host claim %s is not Bound. %s", host, cmp.Or(in.lastWarning(anyReason), "It may be waiting for its first pod on the host.")).
-		Mend("Have it bound on the host: a lent claim is not provisioned from here."))
+	return plan.Say(plan.Working.Because(plan.NotLent, "The lent host PVC %s is not Bound. %s", host, cmp.Or(in.lastWarning(anyReason), "It may be waiting for its first pod on the host.")).
+		Mend("Have it bound on the host: a lent PVC is not provisioned from here."))
 }

@@ -42,7 +42,7 @@ func (in Input) place() plan.Plan {
 		p.Recheck = !in.Access[view.Class].Read && !storagevolume.PersistentVolumeClaimHasClass(in.Claim)
 		return p
 	}
-	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
+	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, "add the finalizer")
 	if found := in.Match.Scheduled; found != nil && !found.IsFree() {
 		// A scheduler that saw the claim first would have a new disk provisioned.
 		return p.Saying(found.NotReady())
@@ -54,7 +54,7 @@ func (in Input) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at tran
 	// A write to the claim proves that it is current. Without one, a cache might hide that it has had a disk already.
 	p.Confirm = plan.HasFinalizer(in.Claim)
 	at.AttributesClass = in.HostAttributes
-	return p.Create(view.Host, in.Names.HostClaim(claim, at), "claim a disk on the host")
+	return p.Create(view.Host, in.Names.HostClaim(claim, at), "create the host PVC")
 }
 
 // withFinalizer returns a copy of the claim with our finalizer.
@@ -82,7 +82,7 @@ func (in Input) placeOn(wanted *volume.Input, claim *corev1.PersistentVolumeClai
 		p = wanted.GiveTo(in.Claim)
 		nameVolume(claim, wanted.Name)
 	}
-	p = p.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
+	p = p.Change(view.Tenant, in.Claim, claim, "add the finalizer")
 	if wanted.Host == nil {
 		return translate.OnlyReserved(), p
 	}
@@ -111,8 +111,8 @@ func (in Input) obstacleTo(wanted *volume.Input) plan.Verdict {
 		}
 		ref := wanted.Tenant.Spec.ClaimRef
 		if ref != nil && !storagevolume.IsVolumeBoundToClaim(wanted.Tenant, in.Claim) {
-			return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is %s, and its claimRef names %s.", wanted.Name, wanted.Tenant.Status.Phase, translate.Referent(ref).Key()).
-				Mend("Use another volume, or clear its claimRef once that claim has gone.")
+			return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q is %s, and its claimRef names %s.", wanted.Name, wanted.Tenant.Status.Phase, translate.Referent(ref).Key()).
+				Mend("Use another PV, or clear its claimRef once that PVC has gone.")
 		}
 		if !wanted.IsBoundTo(in.Claim) {
 			misfit = volume.Misfit(wanted.Tenant, in.Claim, in.Class.Name, ref != nil)
@@ -127,7 +127,7 @@ func (in Input) obstacleTo(wanted *volume.Input) plan.Verdict {
 		return in.noSuchVolume(plan.Stuck)
 	}
 	if misfit != "" {
-		return plan.Stuck.Because(plan.NoVolumeFits, "Volume %q does not fit the claim: %s.", wanted.Name, misfit).Mend("Make the claim again so that it fits.")
+		return plan.Stuck.Because(plan.NoVolumeFits, "PV %q does not fit the PVC: %s.", wanted.Name, misfit).Mend("Recreate the PVC so that it fits.")
 	}
 	return obstacle
 }
@@ -138,22 +138,22 @@ func (in Input) unlessBoundHere(wanted *volume.Input, obstacle plan.Verdict) pla
 		return obstacle
 	}
 	obstacle.Reason = plan.BoundInTenant
-	obstacle.Message = "The claim is Bound to the tenant's own storage and is left as it is: data never follows a claim to the host. " + obstacle.Message
+	obstacle.Message = "The PVC is Bound to the virtual cluster's own storage and is left as it is: data never follows a PVC to the host. " + obstacle.Message
 	return obstacle
 }
 
 // noSuchVolume gives a neighbour's volume the same answer as one that does not exist.
 func (in Input) noSuchVolume(state plan.State) plan.Verdict {
 	if marks.Undeletes(in.Claim) != "" {
-		return state.Because(plan.VolumeUnavailable, "Volume %q is no longer kept for an undelete, or the syncer may not read it.", in.Claim.Spec.VolumeName).
-			Mend("Delete this claim. `volbridge status` lists the disks that are kept.")
+		return state.Because(plan.VolumeUnavailable, "PV %q is no longer kept for an undelete, or the syncer may not read it.", in.Claim.Spec.VolumeName).
+			Mend("Delete this PVC. `volbridge status` lists the disks that are kept.")
 	}
-	return state.Because(plan.VolumeUnavailable, "Volume %q does not exist, or is not one that the claim may have.", in.Claim.Spec.VolumeName).
+	return state.Because(plan.VolumeUnavailable, "PV %q does not exist, or is not one that the PVC may have.", in.Claim.Spec.VolumeName).
 		Mend("%s", in.howToGetAVolume())
 }
 
 func (in Input) howToGetAVolume() string {
-	own := "Make the volume in the tenant"
+	own := "Create the PV in the virtual cluster"
 	if !in.SyncsVolumes() {
 		own += ", with sync.toHost.persistentVolumes on"
 	}
@@ -166,11 +166,11 @@ func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
 	target, verdict := in.Class.Target(in.Claim)
 	switch {
 	case in.DefaultError != nil:
-		verdict = plan.Failure(view.Host, "create the claim", in.DefaultError)
+		verdict = plan.Failure(view.Host, "create the PVC", in.DefaultError)
 		verdict.Message = in.InTenantNames(verdict.Message)
 		return translate.Placement{}, verdict
 	case in.Class.Name == "" && !storagevolume.PersistentVolumeClaimHasClass(in.Claim):
-		return translate.Placement{}, cmp.Or(in.Match.Blocked, plan.Stuck.Because(plan.NoDefaultClass, "The claim names no class, and the tenant is offered no default.").
+		return translate.Placement{}, cmp.Or(in.Match.Blocked, plan.Stuck.Because(plan.NoDefaultClass, "The PVC names no StorageClass, and the virtual cluster is offered no default.").
 			Mend("Set spec.storageClassName, or choose a default with sync.fromHost.storageClasses.default."))
 	case in.Class.Name == "" && !in.Access[view.Volume].Read && in.Match.Blocked.OK() && source == nil:
 		return translate.OnlyReserved(), plan.Verdict{}
@@ -196,7 +196,7 @@ func (in Input) placeByClass() (translate.Placement, plan.Verdict) {
 }
 
 func (in Input) noVolumeFits(state plan.State) plan.Verdict {
-	message := "No free volume fits the claim, and its class provisions none."
+	message := "No free PV fits the PVC, and its StorageClass provisions none."
 	if len(in.Match.Misfits) > 0 {
 		message += " Passed over: " + strings.Join(in.Match.Misfits, ", ") + "."
 	}

@@ -29,16 +29,16 @@ func (in Input) populatorVerdict() plan.Verdict {
 	source := translate.DataSource(&in.Claim.Spec)
 	if !in.EditsVolumes() {
 		off := volume.Off(in.Env)
-		off.Message = "A volume populator cannot hand its volume to the claim. " + off.Message
+		off.Message = "A volume populator cannot hand its PV to the PVC. " + off.Message
 		return off
 	}
-	return plan.Idle.Because(plan.WaitForPopulator, "The claim waits for a volume populator to fill a volume from %s %q.", source.Kind, source.Name).
-		Mend("If this lasts, check that a populator for that kind runs in the tenant.")
+	return plan.Idle.Because(plan.WaitForPopulator, "The PVC waits for a volume populator to fill a PV from %s %q.", source.Kind, source.Name).
+		Mend("If this lasts, check that a populator for that kind runs in the virtual cluster.")
 }
 
 func (in Input) emptyDiskVerdict() plan.Verdict {
-	return plan.Stuck.Because(plan.NotSupported, "The host's provisioner did not wait for the populator, and gave host claim %s an empty disk. Pods on the host can mount it.", translate.IdentityOf(in.Host).Key()).
-		Mend("Make the claim again, with a class whose provisioner supports volume populators.")
+	return plan.Stuck.Because(plan.NotSupported, "The host's provisioner did not wait for the populator, and gave host PVC %s an empty disk. Pods on the host can mount it.", translate.IdentityOf(in.Host).Key()).
+		Mend("Recreate the PVC, with a StorageClass whose provisioner supports volume populators.")
 }
 
 // isAboutProvisioning reports whether an event is a host controller's answer to a claim that it is meant to pass over.

@@ -39,16 +39,16 @@ func (in Input) Recover(v view.View) kind.Step {
 	if in.Host.Spec.VolumeName != "" {
 		again.Spec.VolumeName = volume.NameFor(v, again, in.Host)
 		if volume.Gather(v, again.Spec.VolumeName).HostName != in.Host.Spec.VolumeName {
-			return kind.Blocked(in.Host, fmt.Sprintf("its volume is %s, and the tenant has a volume of its own by that name; delete that first", again.Spec.VolumeName))
+			return kind.Blocked(in.Host, fmt.Sprintf("its PV is %s, and the virtual cluster has a PV of its own by that name; delete that first", again.Spec.VolumeName))
 		}
 	}
 
 	p := kind.AllowAdoption(in.Env, in.Host, *in.Record)
-	effect := "make the claim again, and its namespace if need be"
+	effect := "recreate the PVC, and its namespace if need be"
 	if in.Record.Ephemeral {
-		effect += "; it was a pod's ephemeral claim, and a new pod of that name will wait until it is deleted"
+		effect += "; it was a pod's ephemeral PVC, and a new pod of that name will wait until it is deleted"
 	}
-	step := kind.Doing(p.Create(view.Tenant, again, "recover the claim"), in.Host, effect)
+	step := kind.Doing(p.Create(view.Tenant, again, "recover the PVC"), in.Host, effect)
 	step.Needs = []view.Pair{view.Named(view.Class, storagevolume.GetPersistentVolumeClaimClass(again)), view.Named(view.Volume, again.Spec.VolumeName)}
 	step.OnlyByName = in.Record.Ephemeral
 	return step
@@ -58,13 +58,13 @@ func (in Input) Recover(v view.View) kind.Step {
 // change, and we never make a claim again for the tenant, so the new volume is shown under the old one's name.
 func (in Input) rebind(v view.View) kind.Step {
 	if in.Host.Status.Phase != corev1.ClaimBound {
-		return kind.Blocked(in.Host, "the host claim has been made again, and is not Bound yet")
+		return kind.Blocked(in.Host, "the host PVC has been recreated, and is not Bound yet")
 	}
 	old, disk := in.Named, volume.GatherOnHost(v, in.Host)
 	inUse := old != nil && (old.HostClaim != nil || old.Holder != nil && old.Holder.UID != in.Claim.UID)
 	if old == nil || old.Made || disk.Made || inUse || !disk.BoundOnHost() {
-		return kind.Blocked(in.Host, fmt.Sprintf("the host claim is Bound to volume %s, which cannot be shown in the place of %q. "+
-			"Delete the claim, which touches nothing on the host, and run recover again", disk.HostName, in.Claim.Spec.VolumeName))
+		return kind.Blocked(in.Host, fmt.Sprintf("the host PVC is Bound to PV %s, which cannot be shown in the place of %q. "+
+			"Delete the PVC, which touches nothing on the host, and run recover again", disk.HostName, in.Claim.Spec.VolumeName))
 	}
 
 	p := old.TakeFrom(in.Claim)
@@ -72,15 +72,15 @@ func (in Input) rebind(v view.View) kind.Step {
 		// Kubernetes protects a volume for as long as it says Bound.
 		free := old.Tenant.DeepCopy()
 		free.Status.Phase = corev1.VolumeAvailable
-		p = p.ChangeStatus(old.Tenant, free, "the volume is Available").Delete(view.Tenant, old.Tenant, "make room for the new volume")
+		p = p.ChangeStatus(old.Tenant, free, "the PV is Available").Delete(view.Tenant, old.Tenant, "make room for the new PV")
 	}
 	shown := disk.NewCopy(storagevolume.GetPersistentVolumeClaimClass(in.Claim), translate.IdentityOf(in.Claim).ClaimRef())
 	translate.Rename(shown, old.Name)
-	effect := fmt.Sprintf("bind the claim to host volume %s, which the host gave it in the place of %s", disk.HostName, old.HostName)
+	effect := fmt.Sprintf("bind the PVC to host PV %s, which the host gave it in the place of %s", disk.HostName, old.HostName)
 	if old.Host != nil {
-		effect += "; the host keeps that one too, and the tenant no longer sees it"
+		effect += "; the host keeps that one too, and the virtual cluster no longer sees it"
 	}
-	return kind.Doing(p.Create(view.Tenant, shown, "show the claim's new volume"), in.Host, effect)
+	return kind.Doing(p.Create(view.Tenant, shown, "show the PVC's new PV"), in.Host, effect)
 }
 
 // Prune implements kind.Gathered.
@@ -93,18 +93,18 @@ func (in Input) Prune(v view.View) kind.Step {
 	var effect string
 	switch disk := volume.GatherOnHost(v, in.Host); disk.FateWith(in.Host) {
 	case kind.NoData:
-		effect = "deletes the claim; it has no disk"
+		effect = "deletes the PVC; it has no disk"
 	case kind.Retained:
-		p, effect = disk.MarkRetained(), "keeps the data: volume "+disk.HostName+" is retained"
+		p, effect = disk.MarkRetained(), "keeps the data: PV "+disk.HostName+" is retained"
 	case kind.Destroyed:
 		if name := disk.Sharer.Name; name != "" {
-			return kind.Blocked(in.Host, fmt.Sprintf("that would destroy data which volume %s uses too; prune that volume first, or set Retain on host volume %s", name, disk.HostName))
+			return kind.Blocked(in.Host, fmt.Sprintf("that would destroy data which PV %s uses too; prune that PV first, or set Retain on host PV %s", name, disk.HostName))
 		}
-		effect = "DESTROYS the data: the volume's policy is " + string(disk.Host.Spec.PersistentVolumeReclaimPolicy)
+		effect = "DESTROYS the data: the PV's policy is " + string(disk.Host.Spec.PersistentVolumeReclaimPolicy)
 	default:
-		effect = "DESTROYS the data, unless the volume says Retain, which cannot be told from here"
+		effect = "DESTROYS the data, unless the PV says Retain, which cannot be told from here"
 	}
-	return kind.Doing(in.deleteOnHost(p, "prune the claim"), in.Host, effect)
+	return kind.Doing(in.deleteOnHost(p, "prune the PVC"), in.Host, effect)
 }
 
 // Release implements kind.Gathered. Without its finalizer, a claim that is being deleted is gone at once.
@@ -116,7 +116,7 @@ func (in Input) Release() plan.Plan {
 	after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
 		return condition.Type == translate.SyncedCondition
 	})
-	return in.releaseHold().ChangeStatus(in.Claim, after, "remove our condition")
+	return in.releaseHold().ChangeStatus(in.Claim, after, "remove volbridge's condition")
 }
 
 // ToVCluster implements kind.Gathered.
@@ -126,7 +126,7 @@ func (in Input) ToVCluster() (plan.Plan, client.Object) {
 	}
 	p := kind.HandToVCluster(in.Env, in.Host, in.Host.DeepCopy(), *in.Record, in.Paired() && in.Claim.DeletionTimestamp == nil)
 	if in.Record.Retain && in.Paired() && p.HasWrites() {
-		p.Writes[0].Why += "; NOTE: vCluster will not honour the Retain that we could not set, so set it on host volume " + in.Host.Spec.VolumeName
+		p.Writes[0].Why += "; NOTE: vCluster will not honour the Retain that volbridge could not set, so set it on host PV " + in.Host.Spec.VolumeName
 	}
 	return p, in.Host
 }

@@ -42,18 +42,18 @@ func (in Input) resizeVerdict() plan.Verdict {
 			failure = in.InTenantNames(condition.Message)
 		case corev1.PersistentVolumeClaimFileSystemResizePending:
 			return plan.Idle.Because(plan.Resizing, "The disk has grown to %s, and the kubelet grows its file system once a pod has it mounted.", request).
-				Mend("If a pod uses the claim, this should pass in a minute or two. If none does, start one.")
+				Mend("If a pod uses the PVC, this should pass in a minute or two. If none does, start one.")
 		}
 	}
 	warning := in.lastWarning(func(reason string) bool { return strings.Contains(reason, "Resize") })
 	switch status := in.Host.Status.AllocatedResourceStatuses[corev1.ResourceStorage]; {
 	case failure != "", status == corev1.PersistentVolumeClaimControllerResizeInfeasible, status == corev1.PersistentVolumeClaimNodeResizeInfeasible:
-		return plan.Stuck.Because(plan.ResizeFailed, "The host failed to grow the claim from %s to %s: %s", size, request, cmp.Or(failure, warning, string(status))).
+		return plan.Stuck.Because(plan.ResizeFailed, "The host cluster failed to grow the PVC from %s to %s: %s", size, request, cmp.Or(failure, warning, string(status))).
 			Mend("Lower the request to a size that the host can give, above %s.", size)
 	case warning != "":
-		return plan.Working.Because(plan.Resizing, "The host has not grown the claim from %s to %s, and last said: %s", size, request, warning).
+		return plan.Working.Because(plan.Resizing, "The host cluster has not grown the PVC from %s to %s, and last said: %s", size, request, warning).
 			Mend("Lower the request, or ask the host's administrator.")
 	}
-	return plan.Working.Because(plan.Resizing, "The host has not grown the claim from %s to %s yet.", size, request).
+	return plan.Working.Because(plan.Resizing, "The host cluster has not grown the PVC from %s to %s yet.", size, request).
 		Mend("If this lasts, ask the host's administrator whether the driver's resizer runs.")
 }

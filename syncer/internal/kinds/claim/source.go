@@ -51,7 +51,7 @@ func gatherSource(v view.View, namespace string, source *corev1.TypedObjectRefer
 
 // sourceObstacle holds back a claim whose data cannot be had: a host that does not know a source makes an empty disk.
 func (in Input) sourceObstacle(source *corev1.TypedObjectReference) plan.Verdict {
-	what, ready := "claim to clone", "Bound"
+	what, ready := "PVC to clone", "Bound"
 	if isSnapshot(source) {
 		what, ready = "snapshot to restore", "ready"
 	}
@@ -59,15 +59,15 @@ func (in Input) sourceObstacle(source *corev1.TypedObjectReference) plan.Verdict
 	case isSnapshot(source) && !snapshot.IsSynced(in.Env):
 		return snapshot.Off(in.Env).About(snapshot.Role, source.Name)
 	case ptr.Deref(source.Namespace, in.Key.Namespace) != in.Key.Namespace:
-		return plan.Stuck.Because(plan.NotSupported, "A claim cannot be filled from another namespace.").Mend("Make the claim in namespace %q.", *source.Namespace)
+		return plan.Stuck.Because(plan.NotSupported, "A PVC cannot be filled from another namespace.").Mend("Create the PVC in namespace %q.", *source.Namespace)
 	case !in.Source.Exists:
 		return plan.Stuck.Because(plan.SourceNotReady, "The %s, %q, does not exist or is being deleted.", what, source.Name).
-			Mend("Make it, or make this claim again with another source.")
+			Mend("Create it, or recreate this PVC with another source.")
 	case !in.Source.Ready:
 		return plan.Working.Because(plan.SourceNotReady, "The %s, %q, is not %s on the host.", what, source.Name, ready).Mend("See its events.")
 	case isSnapshot(source) && in.Names.HostKey(in.Source.Snapshot).Namespace != in.Names.HostKey(in.Key).Namespace:
 		return plan.Stuck.Because(plan.NotSupported, "Under `naming: same`, a snapshot can be restored only in the namespace where it was taken.").
-			Mend("Make the snapshot and the claim in namespace %q.", in.Source.Snapshot.Namespace)
+			Mend("Create the snapshot and the PVC in namespace %q.", in.Source.Snapshot.Namespace)
 	}
 	return plan.Verdict{}
 }
@@ -78,6 +78,6 @@ func (in Input) tooSmall() plan.Verdict {
 	if in.Source.Size == nil || request.Cmp(*in.Source.Size) >= 0 {
 		return plan.Verdict{}
 	}
-	return plan.Stuck.Because(plan.SourceTooLarge, "The claim asks for %s, and its data source needs %s.", request, in.Source.Size).
-		Mend("Make the claim again with a request of at least %s.", in.Source.Size)
+	return plan.Stuck.Because(plan.SourceTooLarge, "The PVC asks for %s, and its data source needs %s.", request, in.Source.Size).
+		Mend("Recreate the PVC with a request of at least %s.", in.Source.Size)
 }

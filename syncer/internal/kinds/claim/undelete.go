@@ -23,7 +23,7 @@ func (in Input) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	if !back.Verdict.OK() {
 		return back
 	}
-	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, "hold it until its deletion reaches the host")
+	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, "add the finalizer")
 	p.Writes = append(p.Writes, back.Writes...)
 	p = in.create(p, claim, translate.Placement{Class: new(storagevolume.GetPersistentVolumeClass(in.Named.Host)), Volume: in.Named.HostName})
 	p.Confirm = true
@@ -41,9 +41,9 @@ func (in Input) tooLargeNotice() plan.Verdict {
 // whyKept says why the host claim outlives the tenant's.
 func (in Input) whyKept() string {
 	if in.isUndeletable() && !in.Record.Retain {
-		return "policy.keepDeleted.for is set, but the syncer cannot set Retain on the host's volume, for which it needs the right to patch persistentvolumes."
+		return "policy.keepDeleted.for is set, but the syncer cannot set Retain on the host's PV, for which it needs permission to patch persistentvolumes."
 	}
-	return "The disk was to be kept, and Retain could not be set on the host's volume (sync.toHost.persistentVolumes)."
+	return "The disk was to be kept, and Retain could not be set on the host's PV (sync.toHost.persistentVolumes)."
 }
 
 // Leftover implements kind.Gathered.

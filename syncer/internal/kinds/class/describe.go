@@ -81,7 +81,7 @@ func (in Input) Details(v view.View, verdict plan.Verdict, around kind.Surroundi
 		return nil
 	}
 	if in.isWithheld(v) {
-		details = append(details, fmt.Sprintf("The host has a class %q, and sync.fromHost.storageClasses does not offer it under that name.", in.Name))
+		details = append(details, fmt.Sprintf("The host cluster has a StorageClass %q, and sync.fromHost.storageClasses does not offer it under that name.", in.Name))
 	}
 	var names []string
 	for _, class := range around.TenantObjects(view.Class) {
@@ -91,10 +91,10 @@ func (in Input) Details(v view.View, verdict plan.Verdict, around kind.Surroundi
 	case !in.Watches(view.Tenant, view.Class):
 		return details
 	case len(names) == 0:
-		return append(details, "The tenant has no classes.")
+		return append(details, "The virtual cluster has no StorageClasses.")
 	case in.Name != "" && in.Tenant == nil:
 		nearest, _ := words.Nearest(in.Name, names)
-		details = append(details, fmt.Sprintf("The nearest class that exists is %q.", nearest))
+		details = append(details, fmt.Sprintf("The nearest StorageClass that exists is %q.", nearest))
 	}
-	return append(details, "The tenant's classes are "+kind.Listed(names)+".")
+	return append(details, "The virtual cluster's StorageClasses are "+kind.Listed(names)+".")
 }

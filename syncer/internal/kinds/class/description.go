@@ -26,11 +26,11 @@ func Description() *kind.Description {
 
 func shortfalls(env *view.Env) (found []kind.Shortfall) {
 	if env.Settings.Sync.ToHost.StorageClasses.Enabled && !env.SyncsClasses() {
-		found = append(found, kind.Shortfall{Effect: "the tenant cannot make classes", Setting: "sync.toHost.storageClasses", Verbs: kind.ManageVerbs, Outright: true})
+		found = append(found, kind.Shortfall{Effect: "the virtual cluster cannot create StorageClasses", Setting: "sync.toHost.storageClasses", Verbs: kind.ManageVerbs, Outright: true})
 	}
 	if mode := env.Settings.Sync.FromHost.StorageClasses.Enabled; mode != config.ModeOff && !env.Access[view.Class].Read {
 		found = append(found, kind.Shortfall{
-			Effect:  "the tenant is shown only stand-ins for the classes in mappings, and the selector picks none",
+			Effect:  "the virtual cluster is shown only placeholders for the StorageClasses in mappings, and the selector picks none",
 			Setting: "sync.fromHost.storageClasses", Verbs: kind.ReadVerbs, Outright: mode == config.ModeOn || env.Catalogue(view.Class).HasSelector(),
 		})
 	}

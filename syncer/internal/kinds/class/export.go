@@ -30,15 +30,15 @@ func (in Input) export() plan.Plan {
 		if err != nil {
 			return plan.Say(plan.Refusal(err))
 		}
-		return p.Create(view.Host, host, "give the tenant's class a private name")
+		return p.Create(view.Host, host, "give the virtual cluster's StorageClass a private name")
 	}
 	host, record := in.Private.DeepCopy(), *in.Record
 	translate.FollowClass(host, &record, in.Tenant)
 	in.Names.Store(host, record)
-	p = p.Change(view.Host, in.Private, host, "follow the tenant's class")
+	p = p.Change(view.Host, in.Private, host, "follow the virtual cluster's StorageClass")
 	if !in.Paired() {
 		p.Confirm = true
-		p = p.Noting(plan.Settled.Because(plan.Adopted, "The host still had this class, and it is in use again."))
+		p = p.Noting(plan.Settled.Because(plan.Adopted, "The host cluster still had this StorageClass, and it is in use again."))
 	}
 	return p
 }
@@ -51,13 +51,13 @@ func (in Input) off() plan.Verdict {
 func (in Input) refusal() plan.Verdict {
 	switch {
 	case in.Misnamed != nil:
-		return plan.Misnamed(in.Env, "class", in.Misnamed)
+		return plan.Misnamed(in.Env, "StorageClass", in.Misnamed)
 	case in.Private != nil && in.Record == nil:
-		return plan.Stuck.Because(plan.NameTaken, "The host already has a class %q, which is not this one's.", in.Private.Name).
-			Mend("Give the class another name.")
+		return plan.Stuck.Because(plan.NameTaken, "The host cluster already has a StorageClass %q, which is not this one's.", in.Private.Name).
+			Mend("Give the StorageClass another name.")
 	case in.Record != nil && !in.Paired() && !equality.Semantic.DeepEqual(in.Record.Class, translate.SourceOf(in.Tenant)):
-		return plan.Stuck.Because(plan.OrphanDiffers, "The host has an orphaned class of this name with another provisioner, parameters or policy.").
-			Mend("Make the class as it was, or delete the orphan with `volbridge prune sc/%s`.", in.Name)
+		return plan.Stuck.Because(plan.OrphanDiffers, "The host cluster has an orphaned StorageClass of this name with another provisioner, parameters or policy.").
+			Mend("Create the StorageClass as it was, or delete the orphan with `volbridge prune sc/%s`.", in.Name)
 	case in.Record != nil && in.Record.Inherited:
 		return plan.Verdict{}
 	}
@@ -71,17 +71,17 @@ func (in Input) deletion() plan.Plan {
 		return plan.Say(in.off())
 	case !in.Paired():
 	case !in.SyncsClasses():
-		return p.RemoveFinalizer(in.Tenant, "class sync is off, so the host's class stays").
-			Noting(plan.Stuck.Because(plan.KeptOnHost, "The class stays on the host as an orphan. %s", in.off().Message).
+		return p.RemoveFinalizer(in.Tenant, "StorageClass sync is off, so the host's StorageClass stays").
+			Noting(plan.Stuck.Because(plan.KeptOnHost, "The StorageClass stays on the host as an orphan. %s", in.off().Message).
 				Mend("Delete it with `volbridge prune sc/%s`.", in.Name))
 	default:
-		p = p.Delete(view.Host, in.Private, "the tenant deleted its class")
+		p = p.Delete(view.Host, in.Private, "the virtual cluster deleted its StorageClass")
 	}
 	return p.RemoveFinalizer(in.Tenant, "nothing of it is left on the host")
 }
 
 func (in Input) orphan() plan.Plan {
-	p := plan.Say(plan.KeptAsOrphan("The tenant's class is gone, and host class %q is kept.", in.Private.Name))
+	p := plan.Say(plan.KeptAsOrphan("The virtual cluster's StorageClass is gone, and host StorageClass %q is kept.", in.Private.Name))
 	if in.Record.FromVCluster && in.SyncsClasses() {
 		p = p.Change(view.Host, in.Private, in.WithRecord(in.Private, *in.Record), "take the orphan over from vCluster")
 	}

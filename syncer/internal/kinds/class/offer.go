@@ -30,7 +30,7 @@ func (in Input) offer() plan.Plan {
 		if in.Tenant == nil {
 			return p.Saying(in.unmetSetting())
 		}
-		return p.Delete(view.Tenant, in.Tenant, "the host class is no longer offered")
+		return p.Delete(view.Tenant, in.Tenant, "the host StorageClass is no longer offered")
 	}
 	host := in.Offer.Class
 	if host == nil {
@@ -48,16 +48,16 @@ func (in Input) offer() plan.Plan {
 	want := translate.Offer(host, in.Name, in.IsDefault, present)
 	switch {
 	case in.Tenant == nil:
-		return p.Create(view.Tenant, want, "offer the host's class")
+		return p.Create(view.Tenant, want, "offer the host's StorageClass")
 	case in.Tenant.DeletionTimestamp != nil:
 		return p
 	case !equality.Semantic.DeepEqual(translate.SourceOf(in.Tenant), translate.SourceOf(want)):
-		return p.Delete(view.Tenant, in.Tenant, "the host's class changed in a field that is frozen, so it is offered anew")
+		return p.Delete(view.Tenant, in.Tenant, "the host's StorageClass changed in a field that is frozen, so it is offered anew")
 	}
-	p = p.Change(view.Tenant, in.Tenant, want, "follow the host's class")
+	p = p.Change(view.Tenant, in.Tenant, want, "follow the host's StorageClass")
 	if translate.SameOffer(in.Tenant, want) {
-		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "This class shows one of the host's, so the edit was undone.").
-			Mend("Make a class of your own, or choose the default with sync.fromHost.storageClasses.default."))
+		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "This StorageClass shows one of the host's, so the edit was undone.").
+			Mend("Create a StorageClass of your own, or choose the default with sync.fromHost.storageClasses.default."))
 	}
 	return p
 }
@@ -76,12 +76,12 @@ func (in Input) unmetSetting() plan.Verdict {
 		return plan.Verdict{}
 	}
 	if hostName := in.Catalogue(view.Class).MappedTo(in.Name); hostName != "" {
-		return plan.Stuck.Because(plan.ClassNotFound, "Class %q is to be offered as %q, but the host has no such class of its own.", hostName, in.Name).
-			Mend("Make it, or correct sync.fromHost.storageClasses.mappings.")
+		return plan.Stuck.Because(plan.ClassNotFound, "StorageClass %q is to be offered as %q, but the host has no such StorageClass of its own.", hostName, in.Name).
+			Mend("Create it, or correct sync.fromHost.storageClasses.mappings.")
 	}
 	if in.Settings.Sync.FromHost.StorageClasses.Default == in.Name {
-		return plan.Stuck.Because(plan.ClassNotFound, "Class %q is to be the default, but the tenant has none of that name.", in.Name).
-			Mend("Set sync.fromHost.storageClasses.default to an offered class.")
+		return plan.Stuck.Because(plan.ClassNotFound, "StorageClass %q is to be the default, but the virtual cluster has none of that name.", in.Name).
+			Mend("Set sync.fromHost.storageClasses.default to an offered StorageClass.")
 	}
 	return plan.Verdict{}
 }

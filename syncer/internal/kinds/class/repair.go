@@ -17,9 +17,9 @@ func (in Input) Recover(view.View) kind.Step {
 	case in.tenantMade:
 		return kind.InTheWay(in.Private, in.Decide().Verdict)
 	case in.Tenant != nil:
-		p = p.Delete(view.Tenant, in.Tenant, "the tenant's own class takes its name back")
+		p = p.Delete(view.Tenant, in.Tenant, "the virtual cluster's own StorageClass takes its name back")
 	}
-	return kind.Doing(p.Create(view.Tenant, in.Record.TenantClass(in.Private), "recover the class"), in.Private, "make the class again")
+	return kind.Doing(p.Create(view.Tenant, in.Record.TenantClass(in.Private), "recover the StorageClass"), in.Private, "recreate the StorageClass")
 }
 
 // Prune implements kind.Gathered.
@@ -27,7 +27,7 @@ func (in Input) Prune(view.View) kind.Step {
 	if in.Record == nil || in.Paired() || in.tenantMade && !kind.RefusesOrphan(in.Decide().Verdict) {
 		return kind.Step{}
 	}
-	return kind.Doing(plan.Plan{}.Delete(view.Host, in.Private, "prune the class"), in.Private, "deletes the class; no disk is touched")
+	return kind.Doing(plan.Plan{}.Delete(view.Host, in.Private, "prune the StorageClass"), in.Private, "deletes the StorageClass; no disk is touched")
 }
 
 // ToVCluster implements kind.Gathered.

@@ -56,14 +56,14 @@ func (in Input) Target(claim *corev1.PersistentVolumeClaim) (Target, plan.Verdic
 		return Target{}, plan.Unreadable("storageclasses").About(Role, in.Name)
 	}
 	// A class that is not offered gets the same answer as one that does not exist: the tenant has no need to know.
-	verdict := plan.Stuck.Because(plan.ClassNotFound, "Class %q does not exist, or the host does not offer it.", in.Name)
+	verdict := plan.Stuck.Because(plan.ClassNotFound, "StorageClass %q does not exist, or the host does not offer it.", in.Name)
 	switch {
 	case in.Name == in.Settings.Sync.FromHost.StorageClasses.Default:
-		return Target{}, verdict.Mend("Set sync.fromHost.storageClasses.default to an offered class.")
+		return Target{}, verdict.Mend("Set sync.fromHost.storageClasses.default to an offered StorageClass.")
 	case in.Catalogue(view.Class).Restricted():
-		return Target{}, verdict.Mend("Use a class from `kubectl get storageclass`, or offer this one with the selector or the mappings of sync.fromHost.storageClasses.")
+		return Target{}, verdict.Mend("Use a StorageClass from `kubectl get storageclass`, or offer this one with the selector or the mappings of sync.fromHost.storageClasses.")
 	}
-	return Target{}, verdict.Mend("Use a class from `kubectl get storageclass`, or make this one on the host (sync.fromHost.storageClasses offers it) or in the tenant (with sync.toHost.storageClasses).")
+	return Target{}, verdict.Mend("Use a StorageClass from `kubectl get storageclass`, or create this one on the host (sync.fromHost.storageClasses offers it) or in the virtual cluster (with sync.toHost.storageClasses).")
 }
 
 func (in Input) privateTarget(claim *corev1.PersistentVolumeClaim) (Target, plan.Verdict) {
@@ -78,7 +78,7 @@ func (in Input) privateTarget(claim *corev1.PersistentVolumeClaim) (Target, plan
 		}
 	}
 	if !in.Paired() || in.Tenant.DeletionTimestamp != nil {
-		return Target{}, plan.Working.Because(plan.Syncing, "Class %q has not reached the host.", in.Name).Mend("See the events of the class.")
+		return Target{}, plan.Working.Because(plan.Syncing, "StorageClass %q has not reached the host.", in.Name).Mend("See the events of the StorageClass.")
 	}
 	return target, plan.Verdict{}
 }

@@ -75,7 +75,7 @@ func (s shown[T]) gather(v view.View, d *kind.Description, key types.NamespacedN
 		if hostName := catalogue.MappedTo(key.Name); hostName != "" {
 			setting, _ := d.Switch(v.Settings)
 			in.unmet = plan.Stuck.Because(plan.ClassNotFound, "%s %q is to be offered as %q, but the host has no such class.", d.Kind(), hostName, key.Name).
-				Mend("Make it, or correct %s.mappings.", setting)
+				Mend("Create it, or correct %s.mappings.", setting)
 		}
 	case readable:
 		s.show(&in, offer.Class)

@@ -37,20 +37,20 @@ func chooseClass(v view.View, snapshot *snapshotv1.VolumeSnapshot, hostClaim *co
 		if hostClaim == nil || !v.Access[readonly.SnapshotClass].Read && !v.Catalogue(readonly.SnapshotClass).Restricted() {
 			return classChoice{}
 		}
-		return classChoice{Obstacle: plan.Stuck.Because(plan.NoDefaultClass, "The snapshot names no class, and the tenant has no default for the claim's driver.").
+		return classChoice{Obstacle: plan.Stuck.Because(plan.NoDefaultClass, "The snapshot names no class, and the virtual cluster has no default for the PVC's driver.").
 			Mend("Set spec.volumeSnapshotClassName to one from `kubectl get volumesnapshotclass`; %s offers them.", classSetting)}
 	}
 	if own := classNamed(v, view.Tenant, name); own != nil && !translate.IsOffer(own) {
 		if hostName := servedBy(v, own); hostName != "" {
 			return classChoice{HostName: &hostName, Policy: own.DeletionPolicy}
 		}
-		return classChoice{Obstacle: plan.Stuck.Because(plan.ClassNotFound, "Snapshot class %q is the tenant's own, and no offered class has its driver and parameters.", name).
+		return classChoice{Obstacle: plan.Stuck.Because(plan.ClassNotFound, "VolumeSnapshotClass %q is the virtual cluster's own, and no offered class has its driver and parameters.", name).
 			Mend("Copy both from one of the host's in `kubectl get volumesnapshotclass`; %s offers them.", classSetting)}
 	}
 	if hostName, _ := readonly.SnapshotClassUnder(v, name); hostName != "" {
 		return classChoice{HostName: &hostName}
 	}
-	return classChoice{Obstacle: plan.Stuck.Because(plan.ClassNotFound, "The host offers no snapshot class %q.", name).
+	return classChoice{Obstacle: plan.Stuck.Because(plan.ClassNotFound, "The host cluster offers no VolumeSnapshotClass %q.", name).
 		Mend("Use one of the host's from `kubectl get volumesnapshotclass`; %s offers them.", classSetting)}
 }
 

@@ -102,11 +102,11 @@ func (in contentInput) refuse() plan.Plan {
 }
 
 func usedBy(snapshot *snapshotv1.VolumeSnapshot) plan.Verdict {
-	return plan.Working.Because(plan.InUse, "The content is not deleted while its snapshot, %s, exists.", translate.IdentityOf(snapshot).Key()).Mend("Delete the snapshot.")
+	return plan.Working.Because(plan.InUse, "The VolumeSnapshotContent is not deleted while its snapshot, %s, exists.", translate.IdentityOf(snapshot).Key()).Mend("Delete the snapshot.")
 }
 
 // notOurHandle gives a neighbour's handle, a driver's and one that never was the same answer.
 func notOurHandle() plan.Verdict {
-	return plan.Stuck.Because(plan.PolicyRefused, "The content's handle names no snapshot of this tenant's on the host.").
-		Mend("Use the status.snapshotHandle of a content that this tenant was shown, while the host retains its snapshot: see `volbridge status`.")
+	return plan.Stuck.Because(plan.PolicyRefused, "The VolumeSnapshotContent's handle names no snapshot of this virtual cluster's on the host.").
+		Mend("Use the status.snapshotHandle of a content that this virtual cluster was shown, while the host retains its snapshot: see `volbridge status`.")
 }

@@ -32,7 +32,7 @@ func (in Input) Decide() plan.Plan {
 	case in.Record != nil:
 		return in.adopt()
 	case in.Host != nil:
-		return plan.Say(plan.Stuck.Because(plan.NameTaken, "The host already has a snapshot %s, which is not this one's.", in.Names.HostKey(in.Key)).
+		return plan.Say(plan.Stuck.Because(plan.NameTaken, "The host cluster already has a snapshot %s, which is not this one's.", in.Names.HostKey(in.Key)).
 			Mend("Give the snapshot another name."))
 	}
 	return in.take()
@@ -43,7 +43,7 @@ func (in Input) isRetained() bool { return in.Record.Kept || len(in.Imports) > 0
 
 func (in Input) leftOnHost() plan.Verdict {
 	if !in.isRetained() {
-		return plan.KeptAsOrphan("The tenant's snapshot is gone, and host snapshot %s is kept.", in.Names.HostKey(in.Key))
+		return plan.KeptAsOrphan("The virtual cluster's snapshot is gone, and host snapshot %s is kept.", in.Names.HostKey(in.Key))
 	}
 	return plan.Retained.Because(plan.SnapshotRetained, "Host snapshot %s is retained. A content on handle %s restores it.", in.Names.HostKey(in.Key), translate.SnapshotHandle(in.Host)).
 		Mend("It goes with the backup that holds it, or with `volbridge prune %s`.", kind.Arguments(Short, in.Key))
@@ -56,7 +56,7 @@ func Off(env *view.Env) plan.Verdict {
 		if !env.Serves(view.Host, Kind) {
 			side = view.Host
 		}
-		return plan.Stuck.Because(plan.NotSupported, "The %s does not serve the VolumeSnapshot API, snapshot.storage.k8s.io/v1.", side).
+		return plan.Stuck.Because(plan.NotSupported, "The %s does not serve the VolumeSnapshot API, snapshot.storage.k8s.io/v1.", side.Noun()).
 			Mend("Install the snapshot CRDs there, and on the host their controller. Syncing starts when they appear.")
 	}
 	return plan.Off(env.Access[Kind].Wanted, setting, "volumesnapshots")
@@ -78,11 +78,11 @@ func (in Input) obstacle() plan.Verdict {
 	case !in.Choice.Obstacle.OK():
 		return in.Choice.Obstacle
 	case in.Claim == nil:
-		return plan.Stuck.Because(plan.SourceNotReady, "The claim to take a snapshot of, %q, does not exist.", source).
-			Mend("Make that claim, or make the snapshot again with another source.")
+		return plan.Stuck.Because(plan.SourceNotReady, "The PVC to take a snapshot of, %q, does not exist.", source).
+			Mend("Create that PVC, or recreate the snapshot with another source.")
 	case in.HostClaim == nil || in.HostClaim.Status.Phase != corev1.ClaimBound || in.HostClaim.DeletionTimestamp != nil:
-		return plan.Working.Because(plan.SourceNotReady, "The claim to take a snapshot of, %q, has no disk of its own on the host.", source).
-			Mend("See the events of that claim.")
+		return plan.Working.Because(plan.SourceNotReady, "The PVC to take a snapshot of, %q, has no disk of its own on the host.", source).
+			Mend("See the events of that PVC.")
 	}
 	return plan.Verdict{}
 }

@@ -36,7 +36,7 @@ func (in Input) deletion() plan.Plan {
 		record.Kept, record.Retain = true, true
 		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the snapshot, to retain the data")
 	}
-	return in.destroy("the tenant deleted its snapshot")
+	return in.destroy("the virtual cluster deleted its snapshot")
 }
 
 // release lets a deleted snapshot go. One whose content some other driver serves is left to its controller.
@@ -58,7 +58,7 @@ func (in Input) destroy(why string) plan.Plan {
 	}
 	return p.Delete(view.Host, in.Host, why).
 		Saying(plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted, and waits for its finalizers %v.", host, in.Host.Finalizers).
-			Mend("A claim may still be restoring from it. If this lasts, ask the host's administrator."))
+			Mend("A PVC may still be restoring from it. If this lasts, ask the host's administrator."))
 }
 
 // expire carries out the deletion of a content that says Delete, and that no snapshot uses.
@@ -68,8 +68,8 @@ func (in Input) expire(content *snapshotv1.VolumeSnapshotContent) plan.Plan {
 	}
 	if !in.mayDestroy() {
 		return letGo(plan.Confirmed(), content, "the host retains the data").
-			Noting(plan.Stuck.Because(plan.KeptOnHost, "The host's content says Retain, and the syncer may not change it, so host snapshot %s and its data stay.", in.Names.HostKey(in.Key)).
+			Noting(plan.Stuck.Because(plan.KeptOnHost, "The host's VolumeSnapshotContent says Retain, and the syncer may not change it, so host snapshot %s and its data stay.", in.Names.HostKey(in.Key)).
 				Mend("Ask the host's administrator to delete them, or grant the syncer patch on volumesnapshotcontents and use `volbridge prune`."))
 	}
-	return in.destroy("the tenant deleted a content whose policy is Delete")
+	return in.destroy("the virtual cluster deleted a content whose policy is Delete")
 }

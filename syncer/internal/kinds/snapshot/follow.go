@@ -35,7 +35,7 @@ func (in Input) follow() plan.Plan {
 	return p.Saying(in.verdict(in.Content)).
 		Change(view.Tenant, in.Snapshot, snapshot, "note that the snapshot has been taken").
 		ChangeStatus(snapshot, shown, "follow the host snapshot's status").
-		Change(view.Host, in.Host, in.followed(), "follow the tenant's snapshot")
+		Change(view.Host, in.Host, in.followed(), "follow the virtual cluster's snapshot")
 }
 
 // inheritContent makes a content that vCluster left ours.
@@ -98,7 +98,7 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 		p = p.Change(view.Tenant, in.Content, content, "follow the host's content")
 	}
 	if in.asked() == deletion {
-		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "The host's content says Retain, and the syncer may not change it, so Delete was not applied.").
+		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "The host's VolumeSnapshotContent says Retain, and the syncer may not change it, so Delete was not applied.").
 			Mend("Ask the host's administrator, or grant the syncer patch on volumesnapshotcontents."))
 	}
 	shown := content.DeepCopy()
@@ -126,10 +126,10 @@ func (in Input) verdict(content *snapshotv1.VolumeSnapshotContent) plan.Verdict 
 			Mend("Ask the host's administrator.")
 	case status.Error != nil:
 		words := strings.TrimSuffix(in.InTenantNames(ptr.Deref(status.Error.Message, "")), ".")
-		return plan.Stuck.Because(plan.SnapshotFailed, "The host failed to take the snapshot: %s.", words).
-			Mend("The host tries again. If this lasts, ask its administrator, or delete the snapshot.")
+		return plan.Stuck.Because(plan.SnapshotFailed, "The host cluster failed to take the snapshot: %s.", words).
+			Mend("The host cluster tries again. If this lasts, ask its administrator, or delete the snapshot.")
 	case !IsReady(in.Host) || content == nil:
-		return plan.Working.Because(plan.Provisioning, "The host has not finished taking the snapshot.").
+		return plan.Working.Because(plan.Provisioning, "The host cluster has not finished taking the snapshot.").
 			Mend("If this lasts, ask the host's administrator whether its snapshot controller and the driver's snapshotter run.")
 	}
 	return plan.Verdict{}

@@ -52,15 +52,15 @@ func (in imported) Decide() plan.Plan {
 	case in.Content != nil:
 		return in.bind()
 	case WasTaken(in.Snapshot):
-		verdict := plan.Stuck.Because(plan.Lost, "Its content, %s, is gone or no longer stands for a snapshot on the host.", name).
-			Mend("Make the content again on the same handle, or delete the snapshot, which touches nothing on the host.")
+		verdict := plan.Stuck.Because(plan.Lost, "Its VolumeSnapshotContent, %s, is gone or no longer stands for a snapshot on the host.", name).
+			Mend("Recreate the content on the same handle, or delete the snapshot, which touches nothing on the host.")
 		return plan.Confirmed().ChangeStatus(in.Snapshot, failedSnapshot(in.Snapshot, verdict), "the snapshot is lost").Saying(verdict)
 	case in.Named == nil:
-		return plan.Say(plan.Working.Because(plan.SourceNotReady, "The content to make the snapshot from, %q, does not exist.", name).
-			Mend("Make it, with a volumeSnapshotRef to this snapshot."))
+		return plan.Say(plan.Working.Because(plan.SourceNotReady, "The VolumeSnapshotContent to create the snapshot from, %q, does not exist.", name).
+			Mend("Create it, with a volumeSnapshotRef to this snapshot."))
 	case !isFor(in.Named, in.Snapshot):
-		return plan.Say(plan.Stuck.Because(plan.SourceNotReady, "Content %q is for another snapshot.", name).
-			Mend("Make a second content on its handle, with a volumeSnapshotRef to this snapshot and no UID."))
+		return plan.Say(plan.Stuck.Because(plan.SourceNotReady, "VolumeSnapshotContent %q is for another snapshot.", name).
+			Mend("Create a second content on its handle, with a volumeSnapshotRef to this snapshot and no UID."))
 	}
 	return plan.Say(notOurHandle())
 }
@@ -69,7 +69,7 @@ func (in imported) Decide() plan.Plan {
 func (in imported) bind() plan.Plan {
 	verdict := in.verdict()
 	if !equality.Semantic.DeepEqual(in.Content.Status, in.shown().Status) {
-		return plan.Say(plan.Working.Because(plan.SourceNotReady, "Its content, %s, does not yet show how the host's snapshot stands.", in.Content.Name).
+		return plan.Say(plan.Working.Because(plan.SourceNotReady, "Its VolumeSnapshotContent, %s, does not yet show how the host's snapshot stands.", in.Content.Name).
 			Mend("See the events of that content."))
 	}
 	if in.Origin == nil {
@@ -100,7 +100,7 @@ func (in imported) deletion() plan.Plan {
 		p = p.AddFinalizer(in.Content)
 	}
 	return p.Delete(view.Tenant, in.Content, "the content's policy is Delete, and its snapshot is being deleted").
-		Saying(plan.Working.Because(plan.HostTerminating, "The snapshot waits for its content, %s, and the data on the host to be deleted.", in.Content.Name).
+		Saying(plan.Working.Because(plan.HostTerminating, "The snapshot waits for its VolumeSnapshotContent, %s, and the data on the host to be deleted.", in.Content.Name).
 			Mend("See the events of that content."))
 }
 
@@ -137,7 +137,7 @@ func (in imported) Recover(view.View) kind.Step {
 	if in.Namesake.Record == nil || in.Origin != nil && in.Origin.Key == in.Namesake.Key {
 		return kind.Step{}
 	}
-	return kind.Blocked(in.Namesake.Host, "the tenant has another snapshot of this name")
+	return kind.Blocked(in.Namesake.Host, "the virtual cluster has another snapshot of this name")
 }
 
 // Prune implements kind.Gathered, for a host snapshot of the same name.

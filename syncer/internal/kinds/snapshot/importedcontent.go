@@ -85,8 +85,8 @@ func (in importedContent) verdict() plan.Verdict {
 	case in.Origin != nil:
 		return in.Origin.verdict(in.Content)
 	case in.Content.Status != nil && in.Content.Status.CreationTime != nil:
-		return plan.Stuck.Because(plan.Lost, "The host snapshot that the content was made on is gone, as when its backup has been deleted.").
-			Mend("Delete the snapshot and the content. Claims that were restored from them keep their data.")
+		return plan.Stuck.Because(plan.Lost, "The host snapshot that the VolumeSnapshotContent was made on is gone, as when its backup has been deleted.").
+			Mend("Delete the snapshot and the content. PVCs that were restored from them keep their data.")
 	}
 	return notOurHandle()
 }

@@ -28,12 +28,12 @@ func (in Input) followModeChange() plan.Plan {
 	content, record := in.HostContent.DeepCopy(), *in.Record
 	if record.ModeChange = asked; asked {
 		metav1.SetMetaDataAnnotation(&content.ObjectMeta, allowModeChange, "true")
-		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note that the tenant allows a change of volume mode").
+		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note that the virtual cluster allows a change of volume mode").
 			Change(view.Host, in.HostContent, content, "allow a change of volume mode")
 	}
 	delete(content.Annotations, allowModeChange)
 	return p.Change(view.Host, in.HostContent, content, "no longer allow a change of volume mode").
-		Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note that the tenant allows no change of volume mode")
+		Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note that the virtual cluster allows no change of volume mode")
 }
 
 // modeChangeObstacle warns a content of the tenant's whose annotation cannot reach the host.
@@ -41,6 +41,6 @@ func (in Input) modeChangeObstacle(content *snapshotv1.VolumeSnapshotContent) pl
 	if !allowsModeChange(content) || in.Access[ContentKind].Patch || allowsModeChange(in.HostContent) {
 		return plan.Verdict{}
 	}
-	return plan.Stuck.Because(plan.RightMissing, "The syncer may not put %s on the host's content, so a restore to another volume mode may fail.", allowModeChange).
+	return plan.Stuck.Because(plan.RightMissing, "The syncer may not put %s on the host's VolumeSnapshotContent, so a restore to another volume mode may fail.", allowModeChange).
 		Mend("Grant it get, list, watch and patch on volumesnapshotcontents, or ask the host's administrator to annotate that content.")
 }

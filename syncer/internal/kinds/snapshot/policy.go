@@ -126,9 +126,9 @@ func (in Input) forwardPolicy() plan.Plan {
 		record.Retain, record.PendingPolicy = asked == retain, asked
 		record.Revision++
 	}
-	p := plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note whether the tenant wants the snapshot retained")
+	p := plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note whether the virtual cluster wants the snapshot retained")
 	if in.contentVanished() {
-		p = p.Noting(plan.Stuck.Because(plan.KeptOnHost, "The snapshot's content was removed without the syncer seeing its deletionPolicy, so that is taken to be Retain.").
+		p = p.Noting(plan.Stuck.Because(plan.KeptOnHost, "The snapshot's VolumeSnapshotContent was removed without the syncer seeing its deletionPolicy, so that is taken to be Retain.").
 			Mend("If the data should go with the snapshot, set Delete on the new content, or use `volbridge prune`."))
 	}
 	return in.setHostPolicy(p, asked)
@@ -147,7 +147,7 @@ func (in Input) setHostPolicy(p plan.Plan, policy snapshotv1.DeletionPolicy) pla
 	if content.Spec.DeletionPolicy = policy; policy == deletion && content.DeletionTimestamp == nil && !in.PolicyForced {
 		controllerutil.RemoveFinalizer(content, contentProtection)
 	}
-	return p.Change(view.Host, in.HostContent, content, "the tenant asked for "+string(policy))
+	return p.Change(view.Host, in.HostContent, content, "the virtual cluster asked for "+string(policy))
 }
 
 // hostHasSeenDelete reports whether the host's snapshot controller would now delete the data with the snapshot.

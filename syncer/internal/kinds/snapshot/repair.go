@@ -16,13 +16,13 @@ func (in Input) Recover(view.View) kind.Step {
 	case in.Snapshot != nil:
 		return kind.InTheWay(in.Host, in.Decide().Verdict)
 	case !in.Serves(view.Tenant, Kind):
-		return kind.Blocked(in.Host, "the tenant has no snapshot CRDs; start the syncer with sync.toHost.volumeSnapshots on, which installs them")
+		return kind.Blocked(in.Host, "the virtual cluster has no snapshot CRDs; start the syncer with sync.toHost.volumeSnapshots on, which installs them")
 	}
 	again := in.Record.TenantSnapshot(in.Host)
 	again.Spec.VolumeSnapshotClassName = in.hostClassName() // The default may have changed, and the tenant's own class gone.
 	MarkRecovered(again)
 	return kind.Doing(kind.AllowAdoption(in.Env, in.Host, *in.Record).Create(view.Tenant, again, "recover the snapshot"), in.Host,
-		"make the snapshot again, and its namespace if need be")
+		"recreate the snapshot, and its namespace if need be")
 }
 
 // Prune implements kind.Gathered.
@@ -54,7 +54,7 @@ func (in Input) ToVCluster() (plan.Plan, client.Object) {
 	}
 	p := kind.HandToVCluster(in.Env, in.Host, in.Host.DeepCopy(), *in.Record, in.Paired() && in.Snapshot.DeletionTimestamp == nil)
 	if in.Paired() && in.Record.Retain && in.hostPolicy() != retain && p.HasWrites() {
-		p.Writes[0].Why += "; NOTE: vCluster will not honour the Retain that we could not set, so set it on host content " + in.hostContentName()
+		p.Writes[0].Why += "; NOTE: vCluster will not honour the Retain that volbridge could not set, so set it on host content " + in.hostContentName()
 	}
 	return p, in.Host
 }

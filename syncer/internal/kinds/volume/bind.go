@@ -31,7 +31,7 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 	case in.HostClaim != nil && (in.Claim == nil || in.Claim.UID != claim.UID):
 		return in.heldOnHost()
 	case in.Made && !in.Paired() && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:
-		return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is being deleted.", in.Name).Mend("Make the claim again, with another volume.")
+		return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q is being deleted.", in.Name).Mend("Recreate the PVC, with another PV.")
 	case in.Made && !in.Paired():
 		return in.NotReady()
 	case in.Released() && (!in.reuseAsked() || !in.editable() || in.reclaiming()):
@@ -39,8 +39,8 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 	case in.OnOffer:
 		return plan.Verdict{}
 	case !in.Ours():
-		return plan.Stuck.Because(plan.VolumeMissing, "Volume %q stands for a host volume that the tenant does not have.", in.Name).
-			Mend("Use another volume.")
+		return plan.Stuck.Because(plan.VolumeMissing, "PV %q stands for a host PV that the virtual cluster does not have.", in.Name).
+			Mend("Use another PV.")
 	case in.HostClaim != nil || in.Host != nil && in.reservedFor(claim):
 		return plan.Verdict{}
 	case !in.editable():
@@ -53,13 +53,13 @@ func (in Input) Obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 
 // NotReady says that the volume has yet to be made ready for a claim on the host.
 func (in Input) NotReady() plan.Verdict {
-	return plan.Working.Because(plan.Syncing, "Volume %q is not ready on the host yet.", in.Name).Mend("See the events of the volume.")
+	return plan.Working.Because(plan.Syncing, "PV %q is not ready on the host yet.", in.Name).Mend("See the events of the PV.")
 }
 
 // Missing says that the host has a tenant-made volume that the tenant does not.
 func (in Input) Missing() plan.Verdict {
-	return plan.Stuck.Because(plan.VolumeMissing, "The disk belongs to volume %q, which is on the host but missing here.", in.Name).
-		Mend("Apply the volume again, or run `volbridge recover pv/%s`.", in.Name)
+	return plan.Stuck.Because(plan.VolumeMissing, "The disk belongs to PV %q, which is on the host but missing here.", in.Name).
+		Mend("Apply the PV again, or run `volbridge recover pv/%s`.", in.Name)
 }
 
 // RejoinObstacle says what keeps a claim from taking up the pairing that its orphan has with this volume.
@@ -71,16 +71,16 @@ func (in Input) RejoinObstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict
 	case in.MoveAsked():
 		return in.claimRefVerdict()
 	case in.isBound() && in.Holder.UID != claim.UID:
-		return plan.Stuck.Because(plan.Crossed, "On the host this claim's data is on volume %q, but here that volume is paired with claim %s.", in.Name, in.tenantRef().Key()).
-			Mend("Delete that claim, which touches nothing on the host, then run `volbridge recover`.")
+		return plan.Stuck.Because(plan.Crossed, "On the host this PVC's data is on PV %q, but here that PV is paired with PVC %s.", in.Name, in.tenantRef().Key()).
+			Mend("Delete that PVC, which touches nothing on the host, then run `volbridge recover`.")
 	case in.Made && !in.Paired() && in.Tenant.DeletionTimestamp != nil:
-		return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q, which holds the claim's data on the host, is being deleted here.", in.Name).
+		return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q, which holds the PVC's data on the host, is being deleted here.", in.Name).
 			Mend("Once it has gone, run `volbridge recover`.")
 	case in.Made && !in.Paired() && in.Access[view.Volume].Read:
 		if verdict := in.refusal(); !verdict.OK() {
 			return verdict.About(Role, in.Name)
 		}
-		return plan.Working.Because(plan.Syncing, "Volume %q has not been adopted yet.", in.Name).Mend("See the events of the volume.")
+		return plan.Working.Because(plan.Syncing, "PV %q has not been adopted yet.", in.Name).Mend("See the events of the PV.")
 	}
 	return plan.Verdict{}
 }
@@ -111,7 +111,7 @@ func (in Input) GiveTo(claim *corev1.PersistentVolumeClaim) plan.Plan {
 		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnBoundByController, "yes")
 	}
 	volume.Spec.ClaimRef = translate.IdentityOf(claim).ClaimRef()
-	return plan.Plan{}.Change(view.Tenant, in.Tenant, volume, "pair the volume with its claim")
+	return plan.Plan{}.Change(view.Tenant, in.Tenant, volume, "pair the PV with its PVC")
 }
 
 // ReserveFor returns the write that points a host volume of ours at a claim's host claim, which is made next.
@@ -121,7 +121,7 @@ func (in Input) ReserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	}
 	host, record := in.edit()
 	in.reserve(host, record, claim)
-	return plan.Plan{}.Change(view.Host, in.Host, host, "reserve the volume for its claim")
+	return plan.Plan{}.Change(view.Host, in.Host, host, "reserve the PV for its PVC")
 }
 
 func (in Input) reserve(host *corev1.PersistentVolume, record translate.Record, claim *corev1.PersistentVolumeClaim) {
@@ -138,7 +138,7 @@ func (in Input) TakeFrom(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	}
 	volume := in.Tenant.DeepCopy()
 	volume.Spec.ClaimRef = translate.Reservation(in.Names.HostNamespace)
-	return plan.Plan{}.Change(view.Tenant, in.Tenant, volume, "the volume's claim is Lost")
+	return plan.Plan{}.Change(view.Tenant, in.Tenant, volume, "the PV's PVC is Lost")
 }
 
 // IsFree reports whether the host volume has no claimRef, so that any claim of its class may have it.

@@ -59,7 +59,7 @@ func (in Input) forwardClaimRef() plan.Plan {
 	switch ref := host.Spec.ClaimRef; {
 	case in.isOpenWanted():
 		host.Spec.ClaimRef = nil
-		return plan.Plan{}.Change(view.Host, in.Host, host, "let the host's scheduler choose the volume")
+		return plan.Plan{}.Change(view.Host, in.Host, host, "let the host's scheduler choose the PV")
 	case translate.IsReservation(ref):
 		return plan.Plan{}
 	case in.Released() && (!in.reuseAsked() || in.reclaiming()):
@@ -75,7 +75,7 @@ func (in Input) forwardClaimRef() plan.Plan {
 	host.Spec.ClaimRef, record.Deleted = translate.Reservation(in.Names.HostNamespace), nil
 	delete(host.Annotations, storagevolume.AnnBoundByController)
 	in.Names.Store(host, record)
-	return plan.Confirmed().Change(view.Host, in.Host, host, "reserve the volume for the tenant")
+	return plan.Confirmed().Change(view.Host, in.Host, host, "reserve the PV for the virtual cluster")
 }
 
 // finishMove gives a moved or undeleted volume its Delete back once the next claim holds it. A provisioner deletes whatever says
@@ -92,7 +92,7 @@ func (in Input) finishMove() plan.Plan {
 	}
 	record.Moving, record.Deleted = false, nil
 	in.Names.Store(host, record)
-	return plan.Confirmed().Change(view.Host, in.Host, host, "the volume has passed to its next claim")
+	return plan.Confirmed().Change(view.Host, in.Host, host, "the PV has passed to its next PVC")
 }
 
 // awaitsHostClaim reports whether the host volume is reserved for the host claim that is about to be made for it.
@@ -152,8 +152,8 @@ func (in Input) crossed() bool {
 func (in Input) claimRefVerdict() plan.Verdict {
 	switch {
 	case in.MoveAsked():
-		return plan.Working.Because(plan.MovePending, "The claimRef of volume %q was changed, but the host still has it bound to claim %s.", in.Name, in.ClaimRecord.Key()).
-			Mend("Delete that claim, and the volume passes on with its data; or put the claimRef back.")
+		return plan.Working.Because(plan.MovePending, "The claimRef of PV %q was changed, but the host still has it bound to PVC %s.", in.Name, in.ClaimRecord.Key()).
+			Mend("Delete that PVC, and the PV passes on with its data; or put the claimRef back.")
 	case in.crossed():
 		return in.heldOnHost()
 	case in.reuseAsked() && in.reclaiming():
@@ -161,37 +161,37 @@ func (in Input) claimRefVerdict() plan.Verdict {
 	case in.Released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return in.releasedVerdict()
 	case in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
-		return plan.Stuck.Because(plan.ReclaimFailed, "The host failed to reclaim the volume: %s", in.Host.Status.Message).
-			Mend("Remove the data by hand, then delete the volume.")
+		return plan.Stuck.Because(plan.ReclaimFailed, "The host cluster failed to reclaim the PV: %s", in.Host.Status.Message).
+			Mend("Remove the data by hand, then delete the PV.")
 	}
 	return plan.Verdict{}
 }
 
 func (in Input) heldOnHost() plan.Verdict {
 	if in.ClaimRecord == nil {
-		return plan.Stuck.Because(plan.VolumeUnavailable, "The host has given volume %q to a claim that is not the tenant's.", in.Name).
-			Mend("Ask the host's administrator, or use another volume.")
+		return plan.Stuck.Because(plan.VolumeUnavailable, "The host cluster has given PV %q to a PVC that is not the virtual cluster's.", in.Name).
+			Mend("Ask the host's administrator, or use another PV.")
 	}
 	if off := Off(in.Env); in.Claim == nil && in.ClaimRecord.Kept && !in.EditsVolumes() {
-		return plan.Stuck.Because(off.Reason, "Volume %q cannot pass from claim %s to another, as it must in a restore by Velero's data mover. %s", in.Name, in.ClaimRecord.Key(), off.Message).
-			Mend("%s Then start again from a new claim. The data is kept, and `volbridge recover` brings the first claim back.", off.Remedy)
+		return plan.Stuck.Because(off.Reason, "PV %q cannot pass from PVC %s to another, as it must in a restore by Velero's data mover. %s", in.Name, in.ClaimRecord.Key(), off.Message).
+			Mend("%s Then start again from a new PVC. The data is kept, and `volbridge recover` brings the first PVC back.", off.Remedy)
 	}
-	verdict := plan.Stuck.Because(plan.Crossed, "On the host, volume %q holds the data of claim %s.", in.Name, in.ClaimRecord.Key())
+	verdict := plan.Stuck.Because(plan.Crossed, "On the host, PV %q holds the data of PVC %s.", in.Name, in.ClaimRecord.Key())
 	if in.Claim != nil {
-		return verdict.Mend("Use another volume, or delete that claim first.")
+		return verdict.Mend("Use another PV, or delete that PVC first.")
 	}
-	return verdict.Mend("Delete the claim that is paired with it here, which touches nothing on the host, then run `volbridge recover`.")
+	return verdict.Mend("Delete the PVC that is paired with it here, which touches nothing on the host, then run `volbridge recover`.")
 }
 
 func (in Input) releasedVerdict() plan.Verdict {
-	verdict := plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q is Released on the host: it holds the data of an earlier claim.", in.Name)
+	verdict := plan.Stuck.Because(plan.VolumeUnavailable, "PV %q is Released on the host: it holds the data of an earlier PVC.", in.Name)
 	switch {
 	case in.reclaiming():
-		return verdict.Mend("The host is deleting it, as its reclaim policy is not Retain. Use another volume.")
+		return verdict.Mend("The host cluster is deleting it, as its reclaim policy is not Retain. Use another PV.")
 	case in.Tenant == nil:
-		return verdict.Mend("Bring the volume back with `volbridge recover pv/%s`, then clear its claimRef.", in.Name)
+		return verdict.Mend("Bring the PV back with `volbridge recover pv/%s`, then clear its claimRef.", in.Name)
 	case !in.editable():
-		return verdict.Mend("To use it again, the host's administrator must reserve it for the claim; with sync.toHost.persistentVolumes on, the tenant can do so for volumes released since.")
+		return verdict.Mend("To use it again, the host's administrator must reserve it for the PVC; with sync.toHost.persistentVolumes on, the virtual cluster can do so for PVs released since.")
 	}
 	return verdict.Mend("To use it again, clear its claimRef.")
 }

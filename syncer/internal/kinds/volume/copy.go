@@ -44,12 +44,12 @@ func (in Input) createCopy() plan.Plan {
 	} else if marks.WasBound(in.Claim, nil) && in.Policy() != retain {
 		// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
 		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, retain
-		notice = plan.Stuck.Because(plan.EditReverted, "The volume was removed while its claim was Bound. It is back with the policy Retain, in case that had been asked for.").
-			Mend("Set the policy to Delete if the disk should go with its claim.")
+		notice = plan.Stuck.Because(plan.EditReverted, "The PV was removed while its PVC was Bound. It is back with the policy Retain, in case that had been asked for.").
+			Mend("Set the policy to Delete if the disk should go with its PVC.")
 	}
 	bound := volume.DeepCopy()
 	bound.Status.Phase = corev1.VolumeBound
-	return p.Create(view.Tenant, volume, "show the host's volume").Noting(notice).ChangeStatus(volume, bound, "the volume is Bound")
+	return p.Create(view.Tenant, volume, "show the host's PV").Noting(notice).ChangeStatus(volume, bound, "the PV is Bound")
 }
 
 // show keeps a copy true. Deleting a copy never deletes a host volume: after a crash we could not tell
@@ -82,12 +82,12 @@ func (in Input) unappliedVerdict() plan.Verdict {
 	if !translate.HasOpaqueHandle(in.Tenant) || in.Host == nil && in.HostClaim == nil {
 		return plan.Verdict{}
 	}
-	const cause = "The volume's %s does not reach the host, which decides how and where this disk is mounted."
+	const cause = "The PV's %s does not reach the host, which decides how and where this disk is mounted."
 	switch spec, host := in.Tenant.Spec, in.source().Spec; {
 	case len(spec.MountOptions) > 0 && !slices.Equal(spec.MountOptions, host.MountOptions):
-		return plan.Stuck.Because(plan.NotSupported, cause, "spec.mountOptions").Mend("Remove it, and set mountOptions in a class for new claims.")
+		return plan.Stuck.Because(plan.NotSupported, cause, "spec.mountOptions").Mend("Remove it, and set mountOptions in a StorageClass for new PVCs.")
 	case spec.NodeAffinity != nil && !equality.Semantic.DeepEqual(spec.NodeAffinity, host.NodeAffinity):
-		return plan.Stuck.Because(plan.NotSupported, cause, "spec.nodeAffinity").Mend("Place the pod with its own affinity, or have the host's administrator set the same on volume %q.", in.HostName)
+		return plan.Stuck.Because(plan.NotSupported, cause, "spec.nodeAffinity").Mend("Place the pod with its own affinity, or have the host's administrator set the same on PV %q.", in.HostName)
 	}
 	return plan.Verdict{}
 }
@@ -97,10 +97,10 @@ func (in Input) retire() plan.Plan {
 	switch {
 	case in.isBound():
 		// The claim comes first: it goes, or is marked Lost and lets go of the volume.
-		return plan.Say(plan.Working.Because(plan.VolumeMissing, "The host no longer has this volume for claim %s.", in.tenantRef().Key()).
-			Mend("See the events of the claim. The volume goes when the claim does."))
+		return plan.Say(plan.Working.Because(plan.VolumeMissing, "The host cluster no longer has this PV for PVC %s.", in.tenantRef().Key()).
+			Mend("See the events of the PVC. The PV goes when the PVC does."))
 	case in.Agreed == nil:
-		return plan.Say(plan.Working.Because(plan.VolumeMissing, "This volume stands for a host volume that the tenant does not have.").
+		return plan.Say(plan.Working.Because(plan.VolumeMissing, "This PV stands for a host PV that the virtual cluster does not have.").
 			Mend("Delete it."))
 	}
 	// Kubernetes protects a volume for as long as it says Bound.
@@ -108,8 +108,8 @@ func (in Input) retire() plan.Plan {
 	if in.Holder != nil && in.Tenant.Status.Phase == corev1.VolumeBound {
 		released := in.Tenant.DeepCopy()
 		released.Status.Phase = corev1.VolumeReleased
-		p = p.ChangeStatus(in.Tenant, released, "its claim is bound to another volume")
+		p = p.ChangeStatus(in.Tenant, released, "its PVC is bound to another PV")
 	}
 	p.Confirm = true
-	return p.Delete(view.Tenant, in.Tenant, "the host's volume has gone")
+	return p.Delete(view.Tenant, in.Tenant, "the host's PV has gone")
 }

@@ -30,9 +30,9 @@ func (in Input) decideOnPair() plan.Plan {
 	case in.Made && in.Tenant.DeletionTimestamp != nil && !in.isBound():
 		return in.deletion()
 	case in.Misnamed != nil && in.Made:
-		return plan.Say(plan.Misnamed(in.Env, "volume", in.Misnamed))
+		return plan.Say(plan.Misnamed(in.Env, "PV", in.Misnamed))
 	case in.Misnamed != nil:
-		return plan.Say(plan.Misnamed(in.Env, "claim", in.Misnamed))
+		return plan.Say(plan.Misnamed(in.Env, "PVC", in.Misnamed))
 	case in.unreadable() != "":
 		return in.leaveAsSeen()
 	case in.Made:
@@ -53,7 +53,7 @@ func (in Input) absent() plan.Plan {
 	case !in.Orphaned():
 		return plan.Plan{}
 	}
-	verdict := plan.KeptAsOrphan("The tenant has no volume of this name, and host volume %q is kept.", in.HostName)
+	verdict := plan.KeptAsOrphan("The virtual cluster has no PV of this name, and host PV %q is kept.", in.HostName)
 	if p := in.forwardClaimRef(); p.HasWrites() || !in.Record.FromVCluster || !in.editable() {
 		return p.Saying(verdict)
 	}
@@ -72,7 +72,7 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 		return p
 	}
 	if in.deleteMustWait() {
-		return plan.Say(plan.Working.Because(plan.Syncing, "Delete is not set on the host's volume while that still says Released.").
+		return plan.Say(plan.Working.Because(plan.Syncing, "Delete is not set on the host's PV while that still says Released.").
 			Mend("If this lasts, ask the host's administrator whether its controller manager runs."))
 	}
 	var agreedPolicy corev1.PersistentVolumeReclaimPolicy
@@ -97,7 +97,7 @@ func (in Input) agree(volume *corev1.PersistentVolume, copied translate.Keys) pl
 	translate.Shield(volume)
 
 	p := plan.Plan{Confirm: translate.Referent(volume.Spec.ClaimRef) != in.tenantRef() && !in.BoundOnHost()}
-	if p = p.Change(view.Tenant, in.Tenant, volume, "follow the host's volume").Noting(in.undone(volume)); p.HasWrites() {
+	if p = p.Change(view.Tenant, in.Tenant, volume, "follow the host's PV").Noting(in.undone(volume)); p.HasWrites() {
 		return p
 	}
 	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.forcedVerdict(), in.policyVerdict(), in.terminatingVerdict(), in.unappliedVerdict()))
@@ -146,14 +146,14 @@ func (in Input) undone(want *corev1.PersistentVolume) plan.Verdict {
 	case in.deleteHitsSharer():
 		return in.sharedNotice()
 	case in.askedPolicy() != "" && was != want.Spec.PersistentVolumeReclaimPolicy, in.reuseAsked() && !in.editable():
-		verdict := plan.Stuck.Because(plan.EditReverted, "The edit cannot reach the host's volume, so it was undone.")
+		verdict := plan.Stuck.Because(plan.EditReverted, "The edit cannot reach the host's PV, so it was undone.")
 		if !in.EditsVolumes() && !in.Lent {
 			verdict.Remedy = Off(in.Env).Text()
 		}
 		return verdict
 	case in.Made && in.Agreed == nil && was != want.Spec.PersistentVolumeReclaimPolicy:
-		return plan.Stuck.Because(plan.EditReverted, "The host's volume says Retain, and a manifest that is applied again does not overrule that.").
-			Mend("Set the policy to Delete again if the disk should go with its claim.")
+		return plan.Stuck.Because(plan.EditReverted, "The host's PV says Retain, and a manifest that is applied again does not overrule that.").
+			Mend("Set the policy to Delete again if the disk should go with its PVC.")
 	}
 	return plan.Verdict{}
 }
@@ -181,7 +181,7 @@ func (in Input) followPhase() plan.Plan {
 		volume.Status.Message = ""
 	}
 	p.Confirm = in.tenantRef().UID != "" && in.Holder == nil
-	return p.ChangeStatus(in.Tenant, volume, "the volume is "+string(volume.Status.Phase))
+	return p.ChangeStatus(in.Tenant, volume, "the PV is "+string(volume.Status.Phase))
 }
 
 func (in Input) terminatingVerdict() plan.Verdict {
@@ -189,10 +189,10 @@ func (in Input) terminatingVerdict() plan.Verdict {
 	case in.Tenant.DeletionTimestamp != nil && in.isBoundFake():
 		return in.WhileFake().Verdict
 	case in.Tenant.DeletionTimestamp != nil && in.isBound():
-		return plan.Working.Because(plan.InUse, "The volume is not deleted while claim %s holds it.", in.tenantRef().Key()).
-			Mend("Delete the claim.")
+		return plan.Working.Because(plan.InUse, "The PV is not deleted while PVC %s holds it.", in.tenantRef().Key()).
+			Mend("Delete the PVC.")
 	case in.Tenant.DeletionTimestamp == nil && in.Host != nil && in.Host.DeletionTimestamp != nil:
-		return plan.Working.Because(plan.HostTerminating, "The host is deleting this volume, and waits for its claim or its provisioner.").
+		return plan.Working.Because(plan.HostTerminating, "The host cluster is deleting this PV, and waits for its PVC or its provisioner.").
 			Mend("Copy what you need, and ask the host's administrator.")
 	}
 	return plan.Verdict{}

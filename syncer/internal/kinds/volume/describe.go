@@ -161,13 +161,13 @@ func (in Input) deletionDetails(hasClaim bool) []string {
 	switch policy := in.KnownPolicy(); {
 	case in.Tenant == nil || in.Tenant.DeletionTimestamp == nil:
 	case hasClaim:
-		return []string{"When its claim goes, " + FateInWords(kind.FateUnder(policy))}
+		return []string{"When its PVC goes, " + FateInWords(kind.FateUnder(policy))}
 	case !in.Made:
-		return []string{"This volume only shows the host's, so deleting it deletes no data."}
+		return []string{"This PV only shows the host's, so deleting it deletes no data."}
 	case policy == retain:
-		return []string{"When the volume goes, the data stays where it is."}
+		return []string{"When the PV goes, the data stays where it is."}
 	case policy != "":
-		return []string{"The reclaim policy is Delete, so the host deletes the data of a volume that has had a claim."}
+		return []string{"The reclaim policy is Delete, so the host deletes the data of a PV that has had a PVC."}
 	}
 	return nil
 }
@@ -177,9 +177,9 @@ func FateInWords(fate kind.Fate) string {
 	return [...]string{
 		kind.Unknown:    "the host's reclaim policy decides, and that cannot be seen from here. Expect the data to be deleted.",
 		kind.NoData:     "nothing on the host goes with it: it has no disk there.",
-		kind.Destroyed:  "the host deletes the disk and its data. To keep them, set its volume's reclaim policy to Retain first.",
+		kind.Destroyed:  "the host deletes the disk and its data. To keep them, set its PV's reclaim policy to Retain first.",
 		kind.Retained:   "the disk and its data are kept.",
-		kind.Orphaned:   "its host claim and the data stay, as an orphan.",
-		kind.KeptForNow: "the disk is kept as policy.keepDeleted says, and `volbridge undelete` brings the claim back.",
+		kind.Orphaned:   "its host PVC and the data stay, as an orphan.",
+		kind.KeptForNow: "the disk is kept as policy.keepDeleted says, and `volbridge undelete` brings the PVC back.",
 	}[fate]
 }

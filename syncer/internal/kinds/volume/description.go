@@ -37,7 +37,7 @@ func shortfalls(env *view.Env) []kind.Shortfall {
 	found := syncShortfalls(env)
 	if env.KeepFor > 0 && !env.Access[view.Volume].Patch {
 		found = append(found, kind.Shortfall{
-			Effect: "a deleted claim cannot be undeleted, and its disk is kept as an orphan", Setting: "policy.keepDeleted.for", Verbs: kind.ReadVerbs + ", patch", Outright: true,
+			Effect: "a deleted PVC cannot be undeleted, and its disk is kept as an orphan", Setting: "policy.keepDeleted.for", Verbs: kind.ReadVerbs + ", patch", Outright: true,
 		})
 	}
 	return found
@@ -46,9 +46,9 @@ func shortfalls(env *view.Env) []kind.Shortfall {
 func syncShortfalls(env *view.Env) []kind.Shortfall {
 	switch enabled := env.Settings.Sync.ToHost.PersistentVolumes.Enabled; {
 	case enabled && !env.SyncsVolumes():
-		return []kind.Shortfall{{Effect: "the tenant cannot make volumes", Setting: "sync.toHost.persistentVolumes", Verbs: kind.ManageVerbs, Outright: true}}
+		return []kind.Shortfall{{Effect: "the virtual cluster cannot create PVs", Setting: "sync.toHost.persistentVolumes", Verbs: kind.ManageVerbs, Outright: true}}
 	case !enabled && !env.Access[view.Volume].Read:
-		return []kind.Shortfall{{Effect: "the tenant is shown stand-in volumes", Setting: "sync.toHost.persistentVolumeClaims", Verbs: kind.ReadVerbs}}
+		return []kind.Shortfall{{Effect: "the virtual cluster is shown placeholder PVs", Setting: "sync.toHost.persistentVolumeClaims", Verbs: kind.ReadVerbs}}
 	}
 	return nil
 }

@@ -34,11 +34,11 @@ func (in Input) export() plan.Plan {
 	held := in.Tenant.DeepCopy()
 	controllerutil.AddFinalizer(held, translate.Finalizer)
 	translate.Shield(held)
-	p := plan.Plan{}.Change(view.Tenant, in.Tenant, held, "hold it until its deletion reaches the host")
+	p := plan.Plan{}.Change(view.Tenant, in.Tenant, held, "add the finalizer")
 	if in.Host != nil {
 		p.Confirm = true
 		return p.Change(view.Host, in.Host, in.followed(), "adopt the orphan").
-			Noting(plan.Settled.Because(plan.Adopted, "The host still had this volume, and it is in use again."))
+			Noting(plan.Settled.Because(plan.Adopted, "The host cluster still had this PV, and it is in use again."))
 	}
 	host, err := in.Names.HostVolume(in.Tenant, in.Class)
 	if err != nil {
@@ -52,7 +52,7 @@ func (in Input) export() plan.Plan {
 	}
 	p.Exclusive = true // Two volumes that name one disk must not both find it free.
 	p.Confirm = in.Agreed != nil || in.Origin != nil || !p.HasWrites()
-	return p.Create(view.Host, host, "put the tenant's volume on the host")
+	return p.Create(view.Host, host, "put the virtual cluster's PV on the host")
 }
 
 // follow keeps a volume that is on both sides in step.
@@ -60,7 +60,7 @@ func (in Input) follow() plan.Plan {
 	volume := in.Tenant.DeepCopy()
 	if in.Host != nil {
 		if in.editable() {
-			if p := (plan.Plan{}).Change(view.Host, in.Host, in.followed(), "follow the tenant's volume"); p.HasWrites() {
+			if p := (plan.Plan{}).Change(view.Host, in.Host, in.followed(), "follow the virtual cluster's PV"); p.HasWrites() {
 				return p
 			}
 		}
@@ -97,23 +97,23 @@ func (in Input) hostVolumeGone() bool {
 func (in Input) refusal() plan.Verdict {
 	switch {
 	case in.Host == nil && in.provisionedHere():
-		return plan.Stuck.Because(plan.BoundInTenant, "A provisioner in the tenant made this volume, so its data is not on the host.").
-			Mend("Copy the data to a new claim, or leave its claim out with sync.toHost.persistentVolumeClaims.selector.")
+		return plan.Stuck.Because(plan.BoundInTenant, "A provisioner in the virtual cluster made this PV, so its data is not on the host.").
+			Mend("Copy the data to a new PVC, or leave its PVC out with sync.toHost.persistentVolumeClaims.selector.")
 	case !in.SyncsVolumes():
 		return Off(in.Env)
 	case !in.Access[view.Claim].Read:
 		return plan.Off(true, "sync.toHost.persistentVolumes", "persistentvolumeclaims")
 	case in.hostVolumeGone():
-		return plan.Stuck.Because(plan.VolumeMissing, "The host no longer has this volume: it was reclaimed or deleted there.").
+		return plan.Stuck.Because(plan.VolumeMissing, "The host cluster no longer has this PV: it was reclaimed or deleted there.").
 			Mend("Delete it, or clear its claimRef to put it on the host again.")
 	case in.Host != nil && in.Record == nil:
-		return plan.Stuck.Because(plan.NameTaken, "The host already has a volume %q, which is not this one's.", in.HostName).
-			Mend("Give the volume another name.")
+		return plan.Stuck.Because(plan.NameTaken, "The host cluster already has a PV %q, which is not this one's.", in.HostName).
+			Mend("Give the PV another name.")
 	case in.Host != nil && !in.Ours():
-		return plan.Stuck.Because(plan.VolumeUnavailable, "The host has given this volume to a claim that is not the tenant's.").
+		return plan.Stuck.Because(plan.VolumeUnavailable, "The host cluster has given this PV to a PVC that is not the virtual cluster's.").
 			Mend("Ask the host's administrator.")
 	case in.Host != nil && !in.Paired() && !sameSource(in.Record.Volume, &in.Tenant.Spec):
-		return plan.Stuck.Because(plan.OrphanDiffers, "The host has an orphaned volume of this name with another source.").
+		return plan.Stuck.Because(plan.OrphanDiffers, "The host cluster has an orphaned PV of this name with another source.").
 			Mend("Delete this one, which leaves the orphan alone, and run `volbridge recover`; or delete the orphan with `volbridge prune pv/%s`.", in.Name)
 	case in.Record != nil && in.Record.Inherited, in.HostClaim != nil:
 		return plan.Verdict{} // What is already in use keeps working.
@@ -124,7 +124,7 @@ func (in Input) refusal() plan.Verdict {
 		return plan.Refusal(err)
 	}
 	if in.DiskTaken {
-		return plan.Stuck.Because(plan.DiskInUse, "Another volume on the host, which is not the tenant's, holds this disk, or a directory above or below it.").
+		return plan.Stuck.Because(plan.DiskInUse, "Another PV on the host, which is not the virtual cluster's, holds this disk, or a directory above or below it.").
 			Mend("Name a disk of its own, within policy.allowedHostPaths or policy.allowedDrivers.")
 	}
 	_, err := in.Names.HostVolume(in.Tenant, in.Class)
@@ -160,7 +160,7 @@ func (in Input) deletion() plan.Plan {
 	}
 	p := in.followPhase()
 	p.Confirm = true
-	kept := plan.Stuck.Because(plan.KeptOnHost, "The volume stays on the host as an orphan.").
+	kept := plan.Stuck.Because(plan.KeptOnHost, "The PV stays on the host as an orphan.").
 		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")
 	switch {
 	case p.HasWrites():
@@ -170,14 +170,14 @@ func (in Input) deletion() plan.Plan {
 	case !in.Paired() || !in.Ours():
 		return p.RemoveFinalizer(in.Tenant, "nothing on the host is its own")
 	case !in.SyncsVolumes():
-		return p.RemoveFinalizer(in.Tenant, "volume sync is off, so the host's volume stays").Noting(kept)
+		return p.RemoveFinalizer(in.Tenant, "PV sync is off, so the host's PV stays").Noting(kept)
 	case in.HostClaim != nil:
-		return p.RemoveFinalizer(in.Tenant, "the host's volume holds another claim's data, so it stays").Noting(kept)
+		return p.RemoveFinalizer(in.Tenant, "the host's PV holds another PVC's data, so it stays").Noting(kept)
 	case in.reclaiming():
 		// Deleting the object now could keep the provisioner from deleting the disk, and it deletes both anyway.
-		return p.RemoveFinalizer(in.Tenant, "the host is reclaiming its volume")
+		return p.RemoveFinalizer(in.Tenant, "the host is reclaiming its PV")
 	}
-	return p.Delete(view.Host, in.Host, "the tenant deleted its volume").
-		Saying(plan.Working.Because(plan.HostTerminating, "The host's volume is being deleted, and waits for its finalizers %v.", in.Host.Finalizers).
-			Mend("Ask the host's administrator to look at volume %q.", in.HostName))
+	return p.Delete(view.Host, in.Host, "the virtual cluster deleted its PV").
+		Saying(plan.Working.Because(plan.HostTerminating, "The host's PV is being deleted, and waits for its finalizers %v.", in.Host.Finalizers).
+			Mend("Ask the host's administrator to look at PV %q.", in.HostName))
 }

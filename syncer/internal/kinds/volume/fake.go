@@ -71,7 +71,7 @@ func (in Input) isBoundFake() bool {
 }
 
 func (in Input) fakeVerdict(state plan.State, reason plan.Reason, more string) plan.Verdict {
-	return state.Because(reason, "Volume %q is a fake that vCluster made. It has no CSI source, so backup tools such as Velero skip this claim. %s", in.Name, more)
+	return state.Because(reason, "PV %q is a fake that vCluster made. It has no CSI source, so backup tools such as Velero skip this PVC. %s", in.Name, more)
 }
 
 // fakeObstacle says why a fake cannot be replaced.
@@ -80,10 +80,10 @@ func (in Input) fakeObstacle() plan.Verdict {
 	switch {
 	case in.TenantMinor < firstMinorWithPolicies:
 		return in.fakeVerdict(plan.Stuck, plan.NotSupported, "It cannot be replaced safely before Kubernetes 1.30.").
-			Mend("Upgrade the tenant's Kubernetes. Until then, back the claim up on the host.")
+			Mend("Upgrade the virtual cluster's Kubernetes. Until then, back the PVC up on the host.")
 	case len(others) > 0:
 		return in.fakeVerdict(plan.Stuck, plan.InUse, "It is not replaced while it has these finalizers: "+strings.Join(others, ", ")+".").
-			Mend("Have the controllers that own them let go of the volume, or remove them.")
+			Mend("Have the controllers that own them let go of the PV, or remove them.")
 	case in.unreadable() != "":
 		return in.fakeVerdict(plan.Stuck, plan.RightMissing, "It is not replaced while the host does not let the syncer read "+in.unreadable()+".").
 			Mend("Grant it get, list and watch on them again.")
@@ -101,10 +101,10 @@ func (in Input) WhileFake() plan.Plan {
 	}
 	p := plan.Plan{Recheck: true}
 	if failure := in.Guard.State().Failure; failure != nil {
-		return p.Saying(in.fakeVerdict(plan.Stuck, plan.TenantRefused, "It is not replaced without the admission policy that keeps the claim Bound meanwhile: "+failure.Error()+".").
-			Mend("Let the syncer manage ValidatingAdmissionPolicies and their bindings in the tenant."))
+		return p.Saying(in.fakeVerdict(plan.Stuck, plan.TenantRefused, "It is not replaced without the admission policy that keeps the PVC Bound meanwhile: "+failure.Error()+".").
+			Mend("Let the syncer manage ValidatingAdmissionPolicies and their bindings in the virtual cluster."))
 	}
-	return p.Saying(in.fakeVerdict(plan.Working, plan.Syncing, "It is about to be replaced.").Mend("If this lasts, see the events of the volume, and the syncer's log."))
+	return p.Saying(in.fakeVerdict(plan.Working, plan.Syncing, "It is about to be replaced.").Mend("If this lasts, see the events of the PV, and the syncer's log."))
 }
 
 // replaceFake removes a fake that agrees with the host. Its preconditions see to it that no request goes with it.
@@ -113,7 +113,7 @@ func (in Input) replaceFake() plan.Plan {
 	if !settled || !in.Guard.State().InForce {
 		return plan.Plan{Recheck: true}
 	}
-	const why = "make room for a true copy of the host's volume"
+	const why = "make room for a true copy of the host's PV"
 	p := plan.Confirmed()
 	if in.Tenant.DeletionTimestamp == nil && len(in.Tenant.Finalizers) > 0 {
 		return p.Delete(view.Tenant, in.Tenant, why)
@@ -122,7 +122,7 @@ func (in Input) replaceFake() plan.Plan {
 	note, _ := json.Marshal(replacing{in.Claim.UID, translate.Metadata{Labels: in.Tenant.Labels, Annotations: in.Tenant.Annotations}}) // It is plain data.
 	noted := in.Claim.DeepCopy()
 	metav1.SetMetaDataAnnotation(&noted.ObjectMeta, replacingAnnotation, string(note))
-	if p = p.Change(view.Tenant, in.Claim, noted, "note that its volume is being replaced"); in.Tenant.DeletionTimestamp == nil {
+	if p = p.Change(view.Tenant, in.Claim, noted, "note that its PV is being replaced"); in.Tenant.DeletionTimestamp == nil {
 		return p.Delete(view.Tenant, in.Tenant, why)
 	}
 	// Kubernetes protects a volume for as long as it says Bound.

@@ -49,7 +49,7 @@ func (in Input) forcedVerdict() plan.Verdict {
 		return plan.Undone(view.Tenant, word, in.Forced[view.Tenant])
 	case in.undoesRetain(view.Host) && in.Tenant.Spec.PersistentVolumeReclaimPolicy == retain:
 		verdict := plan.Undone(view.Host, word, in.Forced[view.Host])
-		verdict.Message += " To keep the disk, its host claim stays as an orphan when the claim is deleted."
+		verdict.Message += " To keep the disk, its host PVC stays as an orphan when the PVC is deleted."
 		return verdict
 	}
 	return plan.Verdict{}

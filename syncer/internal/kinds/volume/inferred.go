@@ -28,18 +28,18 @@ func (in Input) isInferredOrphan() bool {
 }
 
 func (in Input) inferredVerdict() plan.Verdict {
-	return plan.KeptAsOrphan("Host volume %q is retained, and has no mark of ours. That it is the tenant's is inferred from the name of its last claim, %s.",
+	return plan.KeptAsOrphan("Host PV %q is retained, and has no volbridge label. Its ownership is inferred from the name of its last PVC, %s.",
 		in.HostName, translate.Referent(in.Host.Spec.ClaimRef).Key())
 }
 
 // asInferred has a repair say what it goes by.
 func (in Input) asInferred(step kind.Step) kind.Step {
 	hostClaim := in.Host.Spec.ClaimRef.Name
-	step.Effect += " (ownership is inferred from the claim name " + hostClaim + ")"
+	step.Effect += " (ownership is inferred from the PVC name " + hostClaim + ")"
 	if key, isSure := view.Infer(hostClaim).Claim(); isSure {
 		step.Alias = view.Pair{Kind: view.Claim, Key: key}
 	} else {
-		step.Doubt = "another tenant's claim could have had that name"
+		step.Doubt = "another virtual cluster's PVC could have had that name"
 	}
 	return step
 }
@@ -53,5 +53,5 @@ func (in Input) markInferred() plan.Plan {
 	key, isSure := view.Infer(host.Spec.ClaimRef.Name).Claim()
 	record.HeldBy, record.Inherited = translate.Identity{Namespace: key.Namespace, Name: key.Name}, !isSure
 	in.Names.Store(host, record)
-	return plan.Plan{}.Change(view.Host, in.Host, host, "mark the volume as the tenant's")
+	return plan.Plan{}.Change(view.Host, in.Host, host, "mark the PV as the virtual cluster's")
 }

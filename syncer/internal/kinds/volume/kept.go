@@ -119,7 +119,7 @@ func (in Input) markDeleted(destroys bool) plan.Plan {
 	}
 	host.Spec.PersistentVolumeReclaimPolicy, record.Moving = retain, destroys
 	in.Names.Store(host, record)
-	return plan.Plan{}.Change(view.Host, in.Host, host, "keep the disk, so that its claim can be undeleted")
+	return plan.Plan{}.Change(view.Host, in.Host, host, "keep the disk, so that its PVC can be undeleted")
 }
 
 // deadline is never earlier than was promised. It is zero while the setting is off: nothing expires then.
@@ -146,7 +146,7 @@ func (in Input) whileKept() plan.Plan {
 	case in.Tenant.DeletionTimestamp != nil && !in.isBound():
 		p = in.followPhase()
 		if p.Confirm = true; !p.HasWrites() {
-			p = p.RemoveFinalizer(in.Tenant, "the host keeps its volume for an undelete")
+			p = p.RemoveFinalizer(in.Tenant, "the host keeps its PV for an undelete")
 		}
 	default:
 		p = in.followPhase().Saying(in.Leftover().Verdict())
@@ -225,11 +225,11 @@ func keptClaims(v view.View) (kept []kind.Leftover) {
 func (in Input) pruneKept() kind.Step {
 	effect := "DESTROYS the data, which was kept for an undelete"
 	if in.isShared() {
-		effect = "keeps the data, which volume " + in.Sharer.Name + " uses too, and ends the time for an undelete"
+		effect = "keeps the data, which PV " + in.Sharer.Name + " uses too, and ends the time for an undelete"
 	}
-	step := kind.Doing(in.expire("prune the kept disk"), in.Host, effect+"; it is that of deleted claim "+in.Record.Deleted.Key().String())
+	step := kind.Doing(in.expire("prune the kept disk"), in.Host, effect+"; it is that of deleted PVC "+in.Record.Deleted.Key().String())
 	if len(in.Keeping.Asking) > 0 {
-		step = kind.Blocked(in.Host, "claim "+in.Keeping.Asking[0].Key().String()+" is undeleting it")
+		step = kind.Blocked(in.Host, "PVC "+in.Keeping.Asking[0].Key().String()+" is undeleting it")
 	}
 	step.Retained, step.Alias = true, view.Pair{Kind: view.Claim, Key: in.Record.Deleted.Key()}
 	return step

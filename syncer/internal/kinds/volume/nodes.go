@@ -67,7 +67,7 @@ func nodeConflict(affinity *corev1.NodeSelector, pods []*corev1.Pod, nodes []cor
 		}
 		if why := keptAway(pod, affinity, homes, nodes); why != "" {
 			return plan.Stuck.Because(plan.NodeConflict, "The data lies on %s, where pod %s cannot run: %s.", describeAffinity(affinity), pod.Name, why).
-				Mend("Let the pod run there, or copy the data to a new claim. %s", StorageFollowsPod)
+				Mend("Let the pod run there, or copy the data to a new PVC. %s", StorageFollowsPod)
 		}
 	}
 	return plan.Verdict{}

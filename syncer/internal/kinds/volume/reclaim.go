@@ -92,7 +92,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		}
 		record.Revision++
 		in.Names.Store(host, record)
-		return p.Change(view.Host, in.Host, host, "the tenant asked for "+string(asked))
+		return p.Change(view.Host, in.Host, host, "the virtual cluster asked for "+string(asked))
 	case in.PolicyEditable() && in.retainNoted():
 		return in.noteRetain(p, false)
 	case in.ClaimRecord != nil && in.SyncsClaims() && in.retainNoted() != (asked == retain):
@@ -105,7 +105,7 @@ func (in Input) noteRetain(p plan.Plan, noted bool) plan.Plan {
 	record := *in.ClaimRecord
 	record.Retain = noted
 	record.Revision++
-	return p.Change(view.Host, in.HostClaim, in.WithRecord(in.HostClaim, record), "note whether the tenant wants the disk retained")
+	return p.Change(view.Host, in.HostClaim, in.WithRecord(in.HostClaim, record), "note whether the virtual cluster wants the disk retained")
 }
 
 // policyVerdict warns for as long as only we, and not the host, know that the disk is to be retained.
@@ -115,7 +115,7 @@ func (in Input) policyVerdict() plan.Verdict {
 	}
 	off := Off(in.Env)
 	return plan.Stuck.Because(plan.RetainNotApplied,
-		"Retain could not be set on the host's volume. To keep the disk, its host claim stays as an orphan when the claim is deleted, and `volbridge recover` brings it back. %s",
+		"Retain could not be set on the host's PV. To keep the disk, its host PVC stays as an orphan when the PVC is deleted, and `volbridge recover` brings it back. %s",
 		off.Message).Mend("%s", off.Remedy)
 }
 
@@ -164,7 +164,7 @@ func (in Input) MarkRetained() plan.Plan {
 		record.Moving = true
 	}
 	in.Names.Store(host, record)
-	return plan.Plan{}.Change(view.Host, in.Host, host, "mark the disk as the tenant's, to be kept when its claim goes")
+	return plan.Plan{}.Change(view.Host, in.Host, host, "mark the disk as the virtual cluster's, to be kept when its PVC goes")
 }
 
 // FateWith returns what the host does with the disk when a host claim that names it is deleted. Where the host

@@ -20,23 +20,23 @@ func (in Input) Recover(v view.View) kind.Step {
 	switch {
 	case in.isInferredOrphan():
 		again := in.NewCopy(class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host)), translate.Reservation(v.Names.HostNamespace))
-		return in.asInferred(kind.Doing(in.markInferred().Create(view.Tenant, again, "recover the volume"), in.Host, "make the volume again, Released"))
+		return in.asInferred(kind.Doing(in.markInferred().Create(view.Tenant, again, "recover the PV"), in.Host, "recreate the PV, Released"))
 	case !in.Orphaned():
 		return kind.Step{}
 	case in.Tenant != nil:
 		return kind.InTheWay(in.Host, in.Decide().Verdict)
 	}
 	var ref *corev1.ObjectReference
-	effect := "make the volume again, free"
+	effect := "recreate the PV, free"
 	switch {
 	case in.ClaimRecord != nil:
 		ref = translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
-		effect = "make the volume again, for claim " + in.ClaimRecord.Key().String()
+		effect = "recreate the PV, for PVC " + in.ClaimRecord.Key().String()
 	case in.Released():
 		if ref = in.Record.HeldBy.ClaimRef(); ref.UID == "" {
 			ref = translate.Reservation(v.Names.HostNamespace)
 		}
-		effect = "make the volume again, Released"
+		effect = "recreate the PV, Released"
 	case in.Made:
 		ref = in.Record.Volume.ClaimRef
 	}
@@ -47,7 +47,7 @@ func (in Input) Recover(v view.View) kind.Step {
 	} else {
 		again = in.NewCopy(class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host)), ref)
 	}
-	step := kind.Doing(plan.Plan{}.Create(view.Tenant, again, "recover the volume"), in.Host, effect)
+	step := kind.Doing(plan.Plan{}.Create(view.Tenant, again, "recover the PV"), in.Host, effect)
 	step.Needs = []view.Pair{view.Named(view.Class, storagevolume.GetPersistentVolumeClass(again))}
 	return step
 }
@@ -75,19 +75,19 @@ func (in Input) Prune(view.View) kind.Step {
 
 func (in Input) pruneOrphan() kind.Step {
 	if in.Claim != nil {
-		return kind.Blocked(in.Host, fmt.Sprintf("claim %s still uses it; recover it instead", in.ClaimRecord.Key()))
+		return kind.Blocked(in.Host, fmt.Sprintf("PVC %s still uses it; recover it instead", in.ClaimRecord.Key()))
 	}
-	step := kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the volume"), in.Host, "deletes the volume; the data stays on the storage behind it")
+	step := kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the PV"), in.Host, "deletes the PV; the data stays on the storage behind it")
 	retained := in.hostPolicy() == retain
 	if in.HostClaim == nil {
 		if !retained {
-			step.Effect = "may DESTROY the data: the volume's policy is " + string(in.Host.Spec.PersistentVolumeReclaimPolicy)
+			step.Effect = "may DESTROY the data: the PV's policy is " + string(in.Host.Spec.PersistentVolumeReclaimPolicy)
 		}
 		return step
 	}
 	if !retained {
 		// Deleting the volume as well could keep its provisioner from deleting the disk.
-		step.Writes, step.Effect = nil, "DESTROYS the data: the host reclaims the volume once its claim is pruned"
+		step.Writes, step.Effect = nil, "DESTROYS the data: the host reclaims the PV once its PVC is pruned"
 	}
 	if in.HostClaim.DeletionTimestamp == nil {
 		step.Needs = []view.Pair{{Kind: view.Claim, Key: in.ClaimRecord.Key()}}
@@ -142,7 +142,7 @@ func (in Input) ToVCluster() (p plan.Plan, onHost client.Object) {
 	if in.Tenant != nil && (paired || !in.Made) {
 		after := in.Tenant.DeepCopy()
 		translate.HandVolumeToVCluster(after)
-		p = p.Change(view.Tenant, in.Tenant, after, "let vCluster look after the volume")
+		p = p.Change(view.Tenant, in.Tenant, after, "let vCluster look after the PV")
 	}
 	return p, onHost
 }

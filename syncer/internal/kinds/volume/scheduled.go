@@ -70,7 +70,7 @@ func (in Input) LeftToScheduler(claim *corev1.PersistentVolumeClaim) bool {
 }
 
 func (in Input) offer() plan.Plan {
-	return plan.Plan{}.Create(view.Tenant, in.NewCopy(in.Class, nil), "show a free volume of the host's to the tenant's scheduler")
+	return plan.Plan{}.Create(view.Tenant, in.NewCopy(in.Class, nil), "show a free PV of the host's to the virtual cluster's scheduler")
 }
 
 // showsOffer tells the copy of a free volume from one that the host took back, which still has its old claimRef.

@@ -86,13 +86,13 @@ func (in Input) awaitsSharer() bool {
 }
 
 func (in Input) sharerVerdict() plan.Verdict {
-	return plan.Working.Because(plan.InUse, "The disk is not deleted while volume %q, which names it too, is being deleted.", in.Sharer.Name).
-		Mend("See the events of that volume and of its claim.")
+	return plan.Working.Because(plan.InUse, "The disk is not deleted while PV %q, which names it too, is being deleted.", in.Sharer.Name).
+		Mend("See the events of that PV and of its PVC.")
 }
 
 func (in Input) sharedNotice() plan.Verdict {
-	return plan.Stuck.Because(plan.DiskInUse, "Volume %q is retained, although Delete was asked for, because volume %q uses its data too.", in.Name, in.Sharer.Name).
-		Mend("Delete that volume first, and then set the policy to Delete again.")
+	return plan.Stuck.Because(plan.DiskInUse, "PV %q is retained, although Delete was asked for, because PV %q uses its data too.", in.Name, in.Sharer.Name).
+		Mend("Delete that PV first, and then set the policy to Delete again.")
 }
 
 // twinRefusal is the fence for a twin, which reaches nothing that the tenant does not have already.
@@ -101,8 +101,8 @@ func (in Input) twinRefusal() plan.Verdict {
 	case in.Host != nil:
 		return plan.Verdict{}
 	case in.Origin == nil:
-		return plan.Stuck.Because(plan.VolumeMissing, "The volume's handle stands for a host volume that the tenant does not have.").
-			Mend("Copy the source from one of the tenant's own volumes, or delete this one.")
+		return plan.Stuck.Because(plan.VolumeMissing, "The PV's handle stands for a host PV that the virtual cluster does not have.").
+			Mend("Copy the source from one of the virtual cluster's own PVs, or delete this one.")
 	}
 	return plan.Refusal(translate.CheckTwin(in.Tenant, in.Origin))
 }

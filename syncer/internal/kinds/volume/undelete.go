@@ -28,19 +28,19 @@ func (in Input) isReservedForUndelete() bool {
 func (in Input) Undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	switch misfit := Misfit(in.Host, claim, "", true); {
 	case misfit != "":
-		return plan.Say(plan.Stuck.Because(plan.NoVolumeFits, "Volume %q does not fit the claim: %s.", in.Name, misfit).Mend("Delete the claim, and run `volbridge undelete` again."))
+		return plan.Say(plan.Stuck.Because(plan.NoVolumeFits, "PV %q does not fit the PVC: %s.", in.Name, misfit).Mend("Delete the PVC, and run `volbridge undelete` again."))
 	case in.isReservedForUndelete() && in.Record.HeldBy.UID != claim.UID:
-		return plan.Say(plan.Stuck.Because(plan.VolumeUnavailable, "Claim %s is undeleting the same disk.", in.Record.HeldBy.Key()).Mend("Delete one of the two claims."))
+		return plan.Say(plan.Stuck.Because(plan.VolumeUnavailable, "PVC %s is undeleting the same disk.", in.Record.HeldBy.Key()).Mend("Delete one of the two PVCs."))
 	case !in.mayMark():
 		return plan.Say(plan.Stuck.Because(plan.RightMissing, "The disk is kept, but the host does not let the syncer patch persistentvolumes to give it back.").
-			Mend("Have the host's administrator set policy.keepDeleted.for again, which grants that right."))
+			Mend("Have the host's administrator set policy.keepDeleted.for again, which grants that permission."))
 	}
 	host, record := in.edit()
 	in.reserve(host, record, claim)
 	delete(host.Annotations, storagevolume.AnnBoundByController)
-	p := plan.Confirmed().Change(view.Host, in.Host, host, "reserve the kept disk for the claim that undeletes it")
+	p := plan.Confirmed().Change(view.Host, in.Host, host, "reserve the kept disk for the PVC that undeletes it")
 	if in.Made && in.Tenant == nil {
-		p = p.Create(view.Tenant, in.madeAgain(translate.Identity{Namespace: claim.Namespace, Name: claim.Name}.ClaimRef()), "bring back the claim's volume")
+		p = p.Create(view.Tenant, in.madeAgain(translate.Identity{Namespace: claim.Namespace, Name: claim.Name}.ClaimRef()), "bring back the PVC's PV")
 	}
 	return p
 }
@@ -58,6 +58,6 @@ func (in Input) TakeBack() plan.Plan {
 
 // keptVerdict is for a claim that names a kept disk, and is not its undelete.
 func (in Input) keptVerdict() plan.Verdict {
-	return plan.Stuck.Because(plan.VolumeUnavailable, "Volume %q holds the data of a deleted claim, and is kept only so that it can be undeleted.", in.Name).
-		Mend("Use another volume; or delete this claim, and run `volbridge undelete` in the deleted claim's namespace.")
+	return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q holds the data of a deleted PVC, and is kept only so that it can be undeleted.", in.Name).
+		Mend("Use another PV; or delete this PVC, and run `volbridge undelete` in the deleted PVC's namespace.")
 }

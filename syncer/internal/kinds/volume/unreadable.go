@@ -32,7 +32,7 @@ func (in Input) leaveAsSeen() plan.Plan {
 			volume.Spec.Capacity = size
 		}
 	}
-	if p := (plan.Plan{}).Change(view.Tenant, in.Tenant, volume, "follow the host's claim"); p.HasWrites() {
+	if p := (plan.Plan{}).Change(view.Tenant, in.Tenant, volume, "follow the host's PVC"); p.HasWrites() {
 		return p
 	}
 	return in.followPhase().Saying(plan.Unreadable(in.unreadable()))
