@@ -1,9 +1,9 @@
-# docs/lab.md describes these targets and their variables.
+# docs/contributing/lab.md describes these targets and their variables.
 
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
-# docs/install.md describes these.
+# docs/contributing/releasing.md describes these.
 VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo v0.0.0-dev)
 IMAGE ?= localhost/volbridge:dev
 ARCHES ?= amd64 arm64
@@ -69,13 +69,13 @@ dist/%/volbridge: always
 	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
 		go build -trimpath -tags validator_novalidatefn -ldflags '-s -w -X main.version=$(VERSION)' -o $@ ./cmd/volbridge
 
-# It needs root: docs/lab.md says what it does with it.
+# It needs root: docs/contributing/lab.md says what it does with it.
 test-node:
 	e2e/node/node.sh --check
 	$(MAKE) image IMAGE=localhost/volbridge:dev ARCHES=$$(go env GOHOSTARCH)
 	KUBE_BIN=$$(e2e/tools/install.sh node) && export KUBE_BIN && $(with_helm) e2e/node/node.sh e2e/node/test.sh
 
-# It needs root, as test-node does. docs/backup.md says what it tests.
+# It needs root, as test-node does. docs/contributing/testing.md says what it tests.
 test-velero:
 	e2e/node/node.sh --check
 	$(MAKE) image IMAGE=localhost/volbridge:dev ARCHES=$$(go env GOHOSTARCH)
