@@ -50,6 +50,30 @@ func TestCopyOfAClaimBoundElsewhereGoes(t *testing.T) {
 	}
 }
 
+// The datastore is from before two backups, and the second has retained the host's snapshot.
+func TestRestoredSnapshotIsNotReadyOnceTheHostsIsRetained(t *testing.T) {
+	run := []action{
+		{Name: "take a snapshot"}, {Name: "settle"}, {Name: "back up the tenant"}, {Name: "end a backup"}, {Name: "settle"},
+		{Name: "recover"}, {Name: "settle"}, {Name: "end a backup"}, {Name: "settle"}, {Name: "restore the tenant"},
+	}
+	if err := play(t, setup{Binder: true, Reach: "sync"}, run, kinds.Table()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A claim comes back while the host's volumes cannot be read, and its own is one that the tenant had made.
+func TestClaimNeverTakesThePrivateNameOfItsVolume(t *testing.T) {
+	rights := action{Name: "lose or regain the tenant's cluster rights"}
+	for _, comeBack := range []action{{"make a claim", 1, 8}, {"make a claim", 4, 9}, {Name: "recover"}} {
+		run := []action{{"make a claim", 1, 8}, {"make a volume", 1, 8}, rights, {Name: "wipe the tenant"}, comeBack, {Name: "settle"}, rights}
+		for _, binder := range []bool{false, true} {
+			if err := play(t, setup{Binder: binder, Reach: "sync"}, run, kinds.Table()); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
 // decidedBy is a claim with a broken decision.
 type decidedBy struct {
 	claim.Input

@@ -30,6 +30,9 @@ func (in Input) adopt() plan.Plan {
 		return plan.Say(plan.Stuck.Because(plan.KeptOnHost, "Host PVC %s still holds the retained disk of an earlier PVC of this name, and pods that name this PVC will use it.", host).
 			Mend("Delete this PVC and run `volbridge recover` to have that disk back, or `volbridge prune` to be rid of it; or use another name."))
 	}
+	if in.diskIsUnnamed() {
+		return plan.Say(unnamedDiskVerdict())
+	}
 	if difference := in.difference(); difference != "" {
 		reason := plan.OrphanDiffers
 		if in.crossed() {

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -144,8 +145,20 @@ func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Pl
 	return p.Change(view.Host, in.Host, host, "follow the virtual cluster's PVC")
 }
 
+// diskIsUnnamed reports whether the tenant lacks the host claim's volume, and we cannot tell its name there.
+func (in Input) diskIsUnnamed() bool {
+	return in.Disk != nil && in.Disk.Tenant == nil && volume.NameIsUnreadable(in.Env, in.Host.Spec.VolumeName)
+}
+
+func unnamedDiskVerdict() plan.Verdict {
+	return plan.Stuck.Because(plan.RightMissing, "The PVC's data is on a PV that this virtual cluster made, and the host cluster does not let the syncer read persistentvolumes to find it.").
+		Mend("Grant it get, list and watch on them. The syncer notices by itself.")
+}
+
 func (in Input) unboundVerdict() plan.Verdict {
 	switch {
+	case in.diskIsUnnamed():
+		return unnamedDiskVerdict()
 	case in.crossed():
 		return plan.Stuck.Because(plan.Crossed, "The PVC names PV %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Disk.Name).
 			Mend("Delete the PVC, which touches nothing on the host, then run `volbridge recover`.")

@@ -26,6 +26,8 @@ func (in Input) Recover(v view.View) kind.Step {
 		return kind.Step{}
 	case in.Claim != nil:
 		return kind.InTheWay(in.Host, in.Decide().Verdict)
+	case volume.NameIsUnreadable(in.Env, in.Host.Spec.VolumeName):
+		return kind.Blocked(in.Host, "the virtual cluster made its PV, and recovering that needs permission to read the host's persistentvolumes")
 	}
 
 	again := in.Record.TenantClaim(in.Host)

@@ -44,6 +44,8 @@ func (in Input) decideOnPair() plan.Plan {
 // absent handles a name that the tenant has no volume for.
 func (in Input) absent() plan.Plan {
 	switch {
+	case NameIsUnreadable(in.Env, in.HostName):
+		return plan.Plan{}
 	case !in.Made && !in.Aliased && in.BoundOnHost() && in.servesClaim() && in.Claim.DeletionTimestamp == nil && !in.IsUnpopulated():
 		return in.createCopy()
 	case in.OnOffer && in.Host.Status.Phase == corev1.VolumeAvailable:

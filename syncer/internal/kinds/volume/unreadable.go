@@ -1,8 +1,11 @@
 package volume
 
 import (
+	"strings"
+
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // unreadable returns the resource that the tenant's volume was made to agree with, and that we may no longer read,
@@ -21,6 +24,12 @@ func (in Input) unreadable() string {
 		return "storageclasses" // A stand-in had its Retain from the class.
 	}
 	return ""
+}
+
+// NameIsUnreadable reports whether a host volume may be one that the tenant made, whose name there only its record tells.
+// A claim must wait for the right to read that: it could never take back a volumeName that was the private one.
+func NameIsUnreadable(env *view.Env, hostName string) bool {
+	return !env.Access[view.Volume].Read && env.Settings.Sync.ToHost.PersistentVolumes.Enabled && strings.HasPrefix(hostName, translate.PrivatePrefix)
 }
 
 // leaveAsSeen keeps only the binding and the size up to date. Requests wait, with the agreement that shows them.
