@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 
@@ -48,6 +49,30 @@ func TestCopyOfAClaimBoundElsewhereGoes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+}
+
+// The claim comes to name another volume just after its copy was made. Kubernetes protects a volume that says Bound.
+func TestCopyOfACrossedClaimCanBeDeleted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newModel(setup{Reach: "sync"}, kinds.Table())
+		defer func() { m.stop() }()
+		m.settle(false)
+		bindWhileVolumesLag(m, 0, 0)
+		key := types.NamespacedName{Namespace: namespace, Name: claimName(0)}
+		name := m.claim(view.Host, m.env.Names.HostKey(key)).Spec.VolumeName
+		m.command(m.planFor(view.Named(view.Volume, name)).Writes)
+		edit(&m.api, view.Tenant, m.claim(view.Tenant, key), func(claim *corev1.PersistentVolumeClaim) { claim.Spec.VolumeName = "other" })
+		m.runTenant()
+
+		m.delete(view.Tenant, m.volume(view.Tenant, name))
+		m.settle(false)
+		if left := m.volume(view.Tenant, name); left != nil || m.violation != nil {
+			t.Fatalf("the copy is left: %t, and the broken promise is: %v", left != nil, m.violation)
+		}
+		if m.volume(view.Host, name) == nil {
+			t.Fatal("the host's volume went with its copy")
+		}
+	})
 }
 
 // The datastore is from before two backups, and the second has retained the host's snapshot.
