@@ -6,8 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 programs=$PWD/bin/conformance
-go build -C e2e/conformance -ldflags '-s -w' -o "$programs/" ./compare ./forwarder github.com/onsi/ginkgo/v2/ginkgo
-go test -C e2e/conformance -c -vet=off -ldflags '-s -w' -o "$programs/" ./suite
+e2e/conformance/build.sh "$programs"
 
 if [ -n "${HOST_KUBECONFIG:-}${TENANT_KUBECONFIG:-}" ]; then
 	exec e2e/conformance/compare.sh "$programs" "$programs" "$(realpath "${DRIVER:?name the file that describes your driver}")" \
