@@ -92,6 +92,9 @@ func (in Input) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan
 
 // showBound turns in.Claim into claim, bound to its volume, with the host's status.
 func (in Input) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
+	if p, waits := in.leaveToBinder(); waits {
+		return p.Change(view.Tenant, in.Claim, claim, "follow the host's PVC")
+	}
 	why := "bind the PVC to its PV"
 	if in.Claim.Status.Phase == corev1.ClaimBound {
 		why = "update volbridge's annotations on the PVC"

@@ -1,0 +1,77 @@
+package e2e
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
+)
+
+// A binder follows claims and volumes apart, and calls a bound claim Lost if it has yet to hear of its volume.
+func TestSlowBinderDoesNotCallANewClaimLost(t *testing.T) {
+	w := idleOnSharedHost(t, withBinder)
+	w.start()
+	w.bind("first")
+	w.stop()
+	claim := w.claim("data")
+	w.tenant.awaitState(claim, func() error {
+		return same("the binder has called on a provisioner", claim.Annotations[storagevolume.AnnStorageProvisioner] != "", true)
+	})
+	resume := w.stallBinderVolumes()
+	w.start()
+
+	volume := volumeNamed(w.host.awaitVolume(w.awaitHostClaim(claim)).Name)
+	w.tenant.awaitPhase(volume, corev1.VolumeBound)
+	w.holds(w.tenant.inPhase(claim, corev1.ClaimPending))
+	resume()
+
+	w.awaitBound(claim)
+	w.must(w.tenant.noEvent(claim, "lost")(t.Context()))
+}
+
+// stallBinderVolumes keeps the binder's one worker for volumes in a write, until resume is called.
+func (w *world) stallBinderVolumes() (resume func()) {
+	w.t.Helper()
+	// The binder takes this annotation off a volume whose plugin has not migrated.
+	bait := manifest.HostPathVolume(w.unique("bait"), "other", "/bait")
+	bait.Annotations = map[string]string{provisionedBy: "example.com/disk", storagevolume.AnnMigratedTo: "example.com/csi"}
+	stalled, resumed := make(chan struct{}), make(chan struct{})
+	name, stall := bait.Name, sync.OnceFunc(func() { close(stalled) })
+	hook, err := w.tenant.StartWebhook(w.t.Context(), w.unique("stall"), w.tenant.Admin.User, func(object *unstructured.Unstructured) error {
+		if object.GetName() == name && object.GetAnnotations()[storagevolume.AnnMigratedTo] == "" {
+			stall()
+			<-resumed
+		}
+		return nil
+	})
+	w.must(err)
+	resume = sync.OnceFunc(func() { close(resumed) })
+	w.t.Cleanup(func() {
+		resume()
+		w.must(hook.Stop(context.Background()))
+	})
+	w.tenant.create(bait)
+	w.await(func(ctx context.Context) error {
+		select {
+		case <-stalled:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+	return resume
+}
+
+func TestClaimExportedFromAClusterWithABinderBindsWithoutOne(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		b := w.bind("data", manifest.Annotated(storagevolume.AnnStorageProvisioner, provisioner.Name))
+		w.tenant.remove(b.Claim)
+		w.awaitNothingLeft(b)
+	})
+}
