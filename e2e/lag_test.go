@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,33 @@ func TestClaimBindsWhicheverWatchLags(t *testing.T) {
 		resume()
 		w.awaitBound(claim)
 	}
+}
+
+func TestClaimIsNotRefusedOverALateViewOfItsVolume(t *testing.T) {
+	t.Parallel()
+	w := idleWorld(t, volumeSync|withBinder, theSuite.host)
+	proxy := w.proxyTenant()
+	w.start()
+	helper := w.bind("prime", manifest.OfClass(lab.DefaultClass))
+	populated := w.claim("populated", manifest.OfClass(lab.DefaultClass), fromImage)
+	class, volume, static := w.staticManifests()
+	static.Spec.VolumeName = volume.Name
+
+	resume := proxy.HoldWatch("persistentvolumes")
+	w.tenant.create(class, volume, static)
+	w.tenant.edit(helper.Volume, func() {
+		helper.Volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: populated.Namespace, Name: populated.Name, UID: populated.UID}
+	})
+	for claim, name := range map[*corev1.PersistentVolumeClaim]string{static: volume.Name, populated: helper.Volume.Name} {
+		w.tenant.awaitEvent(claim, corev1.EventTypeWarning, fmt.Sprintf("PV %q", name))
+	}
+	w.must(w.notRefused(static, populated)(t.Context()))
+	resume()
+
+	w.tenant.remove(helper.Claim)
+	w.awaitBound(static)
+	w.host.awaitVolume(w.awaitHostClaim(populated))
+	w.awaitBound(populated)
 }
 
 func TestCapacityIsShownIfItsClassComesLater(t *testing.T) {

@@ -130,7 +130,7 @@ func (in Input) awaitingVolume() plan.Verdict {
 }
 
 func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
-	verdict := in.unboundVerdict()
+	verdict, confirm := in.unboundVerdict(), false
 	// A volume was found, or named by a binder in the tenant, after the host claim was made.
 	if wanted := cmp.Or(in.Named, in.Match.Volume); in.Disk == nil && wanted != nil {
 		at, p := in.placeOn(wanted, claim)
@@ -138,9 +138,9 @@ func (in Input) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Pl
 			host.Spec.VolumeName = at.Volume
 			return p.Change(view.Host, in.Host, host, "follow the virtual cluster's PVC").Saying(verdict)
 		}
-		verdict = p.Verdict
+		verdict, confirm = p.Verdict, p.Confirm
 	}
-	p := plan.Say(verdict).Change(view.Tenant, in.Claim, claim, "follow the host's PVC")
+	p := plan.Plan{Verdict: verdict, Confirm: confirm}.Change(view.Tenant, in.Claim, claim, "follow the host's PVC")
 	if in.onDisk() && in.Disk.Tenant != nil && in.Disk.MoveAsked() && in.Claim.Status.Phase == corev1.ClaimBound {
 		// A binder says so of a claim whose volume names another, and populators wait for it.
 		p = p.ChangeStatus(claim, asLost(claim), "the PVC's PV names another PVC")

@@ -75,7 +75,10 @@ func (in Input) setClass(claim *corev1.PersistentVolumeClaim, name string) {
 // among them the one that turns in.Claim into claim; or, as the plan's verdict, why the claim may not have it.
 func (in Input) placeOn(wanted *volume.Input, claim *corev1.PersistentVolumeClaim) (translate.Placement, plan.Plan) {
 	if verdict := in.obstacleTo(wanted); !verdict.OK() {
-		return translate.Placement{}, plan.Say(verdict)
+		p := plan.Say(verdict)
+		// Our view of the volume can be older than the claim that names it, and a Warning cannot be taken back.
+		p.Confirm = wanted == in.Named && verdict.State == plan.Stuck && !showsReason(in.Claim, verdict.Reason)
+		return translate.Placement{}, p
 	}
 	var p plan.Plan
 	if wanted.Tenant != nil {

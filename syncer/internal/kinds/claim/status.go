@@ -6,7 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // firstMinorWithAllocation is the first Kubernetes release that keeps a claim's allocated resources by default.
@@ -60,6 +62,13 @@ func isDisksCondition(condition corev1.PersistentVolumeClaimCondition) bool {
 // ownConditions returns the conditions that do not come from the host.
 func ownConditions(claim *corev1.PersistentVolumeClaim) []corev1.PersistentVolumeClaimCondition {
 	return slices.DeleteFunc(slices.Clone(claim.Status.Conditions), isDisksCondition)
+}
+
+// showsReason reports whether our condition on the claim gives this reason.
+func showsReason(claim *corev1.PersistentVolumeClaim, reason plan.Reason) bool {
+	return slices.ContainsFunc(claim.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
+		return condition.Type == translate.SyncedCondition && condition.Reason == string(reason)
+	})
 }
 
 // sameConditions ignores order, which other writers of the list do not keep.
