@@ -40,6 +40,18 @@ func TestEarlierClaimsWarningDoesNotCross(t *testing.T) {
 	})
 }
 
+// The host's binder says this if it hears of a claim before it hears that the volume was reserved for it.
+func TestLateBindersRefusalDoesNotCross(t *testing.T) {
+	inShared(t, []setup{plain}, func(w *world) {
+		b := w.bind("data")
+
+		w.host.warnWithReason(b.HostClaim, "FailedBinding", "volume already bound to a different claim.")
+		w.host.warn(b.HostClaim, "a later warning")
+		w.tenant.awaitEvent(b.Claim, corev1.EventTypeWarning, "a later warning")
+		w.holds(w.tenant.noEvent(b.Claim, "already bound"))
+	})
+}
+
 // It is not parallel: on a crowded machine, any claim may be a waiting one.
 func TestNormalEventsCrossOnlyWhileAClaimWaits(t *testing.T) {
 	w := privateWorld(t, plain)
@@ -56,6 +68,11 @@ func TestNormalEventsCrossOnlyWhileAClaimWaits(t *testing.T) {
 // warn plays a storage driver that reports on a claim.
 func (s side) warn(claim *corev1.PersistentVolumeClaim, message string) {
 	s.t.Helper()
+	s.warnWithReason(claim, "VolumeConditionAbnormal", message)
+}
+
+func (s side) warnWithReason(claim *corev1.PersistentVolumeClaim, reason, message string) {
+	s.t.Helper()
 	now := metav1.Now()
 	s.create(&corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{Namespace: claim.Namespace, GenerateName: "warning-"},
@@ -63,7 +80,7 @@ func (s side) warn(claim *corev1.PersistentVolumeClaim, message string) {
 			APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID,
 		},
 		Type:           corev1.EventTypeWarning,
-		Reason:         "VolumeConditionAbnormal",
+		Reason:         reason,
 		Message:        message,
 		Source:         corev1.EventSource{Component: "health-monitor"},
 		FirstTimestamp: now,

@@ -1,9 +1,12 @@
 package claim
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/config"
@@ -36,6 +39,14 @@ func HostEvents() *kind.Description {
 		// The host sends several Normal events for every claim.
 		IsChatter: func(obj client.Object) bool { return obj.(*corev1.Event).Type == corev1.EventTypeNormal },
 	}
+}
+
+// withoutLateRefusals drops what the host's binder said before it heard that the volume names the claim.
+func (in Input) withoutLateRefusals(events []*corev1.Event) []*corev1.Event {
+	if in.Disk == nil || in.Disk.Host == nil || !storagevolume.IsVolumeBoundToClaim(in.Disk.Host, in.Host) {
+		return events
+	}
+	return slices.DeleteFunc(slices.Clone(events), func(event *corev1.Event) bool { return event.Reason == "FailedBinding" })
 }
 
 // eventDigest also folds the two generations of event fields into the older.

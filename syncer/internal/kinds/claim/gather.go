@@ -87,6 +87,7 @@ func Gather(v view.View, key types.NamespacedName) Input {
 		}
 	}
 	in.gatherVolumes(v)
+	in.Events = in.withoutLateRefusals(in.Events)
 	if !in.Paired() && in.Claim.Spec.VolumeName != "" || in.Host == nil && plan.HasFinalizer(in.Claim) {
 		in.Misnamed = in.findMisnamed(v)
 	}
