@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -69,13 +70,19 @@ func (w *world) notRefused(objects ...client.Object) func(context.Context) error
 				return err
 			}
 			for _, event := range events {
-				if event.Type == corev1.EventTypeWarning && event.Annotations["volbridge.io/state"] != "Working" && event.Reason != "FailedBinding" {
+				if event.Type == corev1.EventTypeWarning && event.Annotations["volbridge.io/state"] != "Working" && !isBindersRetry(event) {
 					return fmt.Errorf("%s was warned: %s: %s", w.tenant.Describe(object), event.Reason, event.Message)
 				}
 			}
 		}
 		return nil
 	}
+}
+
+// isBindersRetry reports whether the tenant's binder warns of a step that it repeats, such as a write that met another.
+func isBindersRetry(event corev1.Event) bool {
+	return event.Reason == "FailedBinding" ||
+		event.Source.Component == "persistentvolume-controller" && strings.Contains(event.Message, "the object has been modified")
 }
 
 func TestPopulatedClaimSaysWhatItWaitsFor(t *testing.T) {
