@@ -66,3 +66,8 @@ func MarkRequest(claim *corev1.PersistentVolumeClaim) {
 func ForgetRequest(claim *corev1.PersistentVolumeClaim) {
 	delete(claim.Annotations, requestedAnnotation)
 }
+
+// IsOurCondition reports whether a claim's condition is the one in which the syncer says why the claim waits.
+func IsOurCondition(condition corev1.PersistentVolumeClaimCondition) bool {
+	return condition.Type == translate.SyncedCondition
+}

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -23,7 +24,7 @@ func (r *Reporter) setCondition(ctx context.Context, pair view.Pair, subject cli
 		Type: translate.SyncedCondition, Status: corev1.ConditionFalse,
 		Reason: string(verdict.Reason), Message: clip(verdict.Text()), LastTransitionTime: metav1.Now(),
 	}
-	if i := slices.IndexFunc(claim.Status.Conditions, isOurCondition); i >= 0 {
+	if i := slices.IndexFunc(claim.Status.Conditions, marks.IsOurCondition); i >= 0 {
 		have := claim.Status.Conditions[i]
 		if want.LastTransitionTime = have.LastTransitionTime; have == want {
 			return nil
@@ -33,14 +34,10 @@ func (r *Reporter) setCondition(ctx context.Context, pair view.Pair, subject cli
 	}
 
 	changed := claim.DeepCopy()
-	changed.Status.Conditions = slices.DeleteFunc(changed.Status.Conditions, isOurCondition)
+	changed.Status.Conditions = slices.DeleteFunc(changed.Status.Conditions, marks.IsOurCondition)
 	why := "the PVC is synced"
 	if !verdict.OK() {
 		changed.Status.Conditions, why = append(changed.Status.Conditions, want), "say why the PVC waits"
 	}
 	return r.apply(ctx, pair, plan.Plan{}.ChangeStatus(claim, changed, why).Writes)
-}
-
-func isOurCondition(condition corev1.PersistentVolumeClaimCondition) bool {
-	return condition.Type == translate.SyncedCondition
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 )
 
@@ -35,7 +36,7 @@ func Published(obj client.Object, events []*corev1.Event, now time.Time) plan.Ve
 	claim, isClaim := obj.(*corev1.PersistentVolumeClaim)
 	var verdict plan.Verdict
 	if isClaim {
-		i := slices.IndexFunc(claim.Status.Conditions, isOurCondition)
+		i := slices.IndexFunc(claim.Status.Conditions, marks.IsOurCondition)
 		if i < 0 {
 			return plan.Verdict{}
 		}

@@ -115,9 +115,7 @@ func (in Input) Release() plan.Plan {
 		return plan.Plan{}
 	}
 	after := in.Claim.DeepCopy()
-	after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
-		return condition.Type == translate.SyncedCondition
-	})
+	after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, marks.IsOurCondition)
 	return in.releaseHold().ChangeStatus(in.Claim, after, "remove volbridge's condition")
 }
 
