@@ -43,19 +43,15 @@ func (w *world) stallBinderVolumes() (resume func()) {
 	bait.Annotations = map[string]string{provisionedBy: "example.com/disk", storagevolume.AnnMigratedTo: "example.com/csi"}
 	stalled, resumed := make(chan struct{}), make(chan struct{})
 	name, stall := bait.Name, sync.OnceFunc(func() { close(stalled) })
-	hook, err := w.tenant.StartWebhook(w.t.Context(), w.unique("stall"), w.tenant.Admin.User, func(object *unstructured.Unstructured) error {
+	w.mutateWritesBy(w.tenant.Admin.User, w.tenant, func(object *unstructured.Unstructured) error {
 		if object.GetName() == name && object.GetAnnotations()[storagevolume.AnnMigratedTo] == "" {
 			stall()
 			<-resumed
 		}
 		return nil
 	})
-	w.must(err)
 	resume = sync.OnceFunc(func() { close(resumed) })
-	w.t.Cleanup(func() {
-		resume()
-		w.must(hook.Stop(context.Background()))
-	})
+	w.t.Cleanup(resume) // Before the webhook stops, which waits for the stalled call.
 	w.tenant.create(bait)
 	w.await(func(ctx context.Context) error {
 		select {

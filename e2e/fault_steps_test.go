@@ -32,7 +32,13 @@ func (w *world) proxyTenant() *lab.Proxy {
 // mutateWrites puts a webhook before the syncer's writes to one side, until the test ends.
 func (w *world) mutateWrites(s side, mutation lab.Mutation) *lab.Webhook {
 	w.t.Helper()
-	hook, err := s.StartWebhook(w.t.Context(), w.unique("policy"), w.userOn(s), mutation)
+	return w.mutateWritesBy(w.userOn(s), s, mutation)
+}
+
+// mutateWritesBy is mutateWrites for any user's writes.
+func (w *world) mutateWritesBy(user string, s side, mutation lab.Mutation) *lab.Webhook {
+	w.t.Helper()
+	hook, err := s.StartWebhook(w.t.Context(), w.unique("policy"), user, mutation)
 	w.must(err)
 	w.t.Cleanup(func() { w.must(hook.Stop(context.Background())) })
 	return hook
