@@ -33,7 +33,7 @@ func startResizer(ctx context.Context, client kubernetes.Interface, disks Disks,
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events(metav1.NamespaceAll)})
 	r := resizer{client: client, disks: disks, events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: Name})}
-	return onEachVersion(claims, func(claim *corev1.PersistentVolumeClaim) {
+	return onLatestVersion(claims, func(claim *corev1.PersistentVolumeClaim) {
 		if err := errors.Join(r.resize(ctx, claim), r.modify(ctx, claim.DeepCopy())); err != nil {
 			klog.FromContext(ctx).Error(err, "Resize failed; the next resync tries again", "claim", klog.KObj(claim))
 		}

@@ -10,7 +10,6 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	snapshotinformers "github.com/kubernetes-csi/external-snapshotter/client/v8/informers/externalversions"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 )
@@ -33,20 +32,12 @@ func StartSnapshotter(ctx context.Context, clients Clients, disks Disks) error {
 	const resync = time.Second
 	contents := snapshotinformers.NewSharedInformerFactory(clients.Snapshots, resync).Snapshot().V1().VolumeSnapshotContents().Informer()
 	s := snapshotter{clients: clients, disks: disks}
-	err := onEachVersion(contents, func(content *snapshotv1.VolumeSnapshotContent) {
+	err := onLatestVersion(contents, func(content *snapshotv1.VolumeSnapshotContent) {
 		if err := s.sync(ctx, content.DeepCopy()); err != nil {
 			klog.FromContext(ctx).Error(err, "Snapshot failed; the next resync tries again", "content", content.Name)
 		}
 	})
 	go contents.RunWithContext(ctx)
-	return err
-}
-
-func onEachVersion[T any](informer cache.SharedInformer, handle func(T)) error {
-	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(object any) { handle(object.(T)) },
-		UpdateFunc: func(_, object any) { handle(object.(T)) },
-	})
 	return err
 }
 
