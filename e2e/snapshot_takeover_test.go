@@ -7,6 +7,7 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
@@ -69,4 +70,22 @@ func vclustersSnapshotsAreTakenOver(w *world, next func()) {
 	}
 	w.discard(kept.snapshot)
 	w.must(errors.Join(w.onHost(kept)(w.t.Context()), w.tenant.kept(kept.content)(w.t.Context())))
+}
+
+// Velero ends a backup before the syncer has seen vCluster's snapshot, so only the deleted content says Retain.
+// The finalizer of a third party lets the syncer get to the content first.
+func vclustersDeletedContentStillSaysRetain(w *world, next func()) {
+	const hold = "example.com/hold"
+	source := w.bindWithData("data")
+	next()
+	s := w.takeAsVCluster("nightly", source, true)
+	w.tenant.edit(s.snapshot, func() { controllerutil.AddFinalizer(s.snapshot, hold) })
+	w.settingPolicy(s.content, snapshotv1.VolumeSnapshotContentRetain)()
+	w.tenant.remove(s.content, s.snapshot)
+	next()
+
+	w.take("later", source, lab.DefaultSnapshotClass)
+	w.tenant.edit(s.snapshot, func() { controllerutil.RemoveFinalizer(s.snapshot, hold) })
+	w.tenant.awaitGone(s.snapshot, s.content)
+	w.stays(w.onHost(s))
 }

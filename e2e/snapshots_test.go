@@ -169,9 +169,12 @@ func (w *world) keptAfterABackup(before, after func()) {
 
 // Each case calls next twice: for the syncer's death, and for its start.
 func snapshotsWhileTheSyncerIsDown(w *world) {
+	// A snapshot controller that misses a class leaves its error on the snapshot for good.
+	w.tenant.awaitExists(snapshotClassNamed(lab.DefaultSnapshotClass))
 	all := cases{
-		"taken by vCluster": vclustersSnapshotsAreTakenOver,
-		"end of a backup":   func(w *world, next func()) { w.keptAfterABackup(next, next) },
+		"taken by vCluster":              vclustersSnapshotsAreTakenOver,
+		"end of a backup under vCluster": vclustersDeletedContentStillSaysRetain,
+		"end of a backup":                func(w *world, next func()) { w.keptAfterABackup(next, next) },
 		"content removed by force": func(w *world, next func()) {
 			s := w.take("nightly", w.bindWithData("data"), lab.DefaultSnapshotClass)
 			next()

@@ -40,7 +40,7 @@ func (in contentInput) Decide() plan.Plan {
 	case IsSynced(in.Of.Env):
 	case in.Content.DeletionTimestamp == nil || !plan.HasFinalizer(in.Content):
 		return plan.Plan{}
-	case in.needed():
+	case in.hasSnapshot() && plan.HasFinalizer(in.Of.Snapshot):
 		return plan.Say(Off(in.Of.Env))
 	default:
 		return plan.Confirmed().RemoveFinalizer(in.Content, "its snapshot has gone")
@@ -50,7 +50,8 @@ func (in contentInput) Decide() plan.Plan {
 	switch {
 	case !in.isOurs():
 		return in.refuse()
-	case deleted && in.needed() && in.Of.Paired() && !in.Of.Record.Kept:
+	case deleted && in.hasSnapshot() && in.Of.Paired() && !in.Of.Record.Kept:
+		// Our finalizer on the snapshot is no guide here: one from vCluster that is being deleted never gets it.
 		return plan.Say(usedBy(in.Of.Snapshot))
 	case deleted && in.isRetained() && plan.HasFinalizer(in.Content) && in.Of.askedBy(in.Content) == deletion:
 		return in.Of.expire(in.Content)
@@ -59,7 +60,7 @@ func (in contentInput) Decide() plan.Plan {
 		return in.Of.noteRetained(plan.Plan{}, in.Content)
 	case in.Of.Record != nil && in.Of.Record.UID == uid, in.Of.Paired() && uid == "":
 		return plan.Say(in.Of.modeChangeObstacle(in.Content))
-	case in.Of.Snapshot != nil && in.Of.Snapshot.UID == uid && (in.Of.Snapshot.DeletionTimestamp == nil || in.Of.Misnamed != nil):
+	case in.hasSnapshot() && (in.Of.Snapshot.DeletionTimestamp == nil || in.Of.Misnamed != nil):
 		return plan.Plan{} // A lost snapshot keeps its content: a controller in the tenant would only make another.
 	case marks.AgreedOn(in.Content) == nil && !plan.HasFinalizer(in.Content):
 		return plan.Plan{} // A controller in the tenant made it, for a snapshot that has yet to reach the host.
@@ -85,9 +86,9 @@ func (in contentInput) isRetained() bool {
 		status != nil && status.SnapshotHandle != nil && *status.SnapshotHandle == translate.SnapshotHandle(in.Of.Host)
 }
 
-// needed reports whether the content's snapshot is still there, so that its deletion has yet to read the content's policy.
-func (in contentInput) needed() bool {
-	return in.Of.Snapshot != nil && in.Of.Snapshot.UID == in.Content.Spec.VolumeSnapshotRef.UID && plan.HasFinalizer(in.Of.Snapshot)
+// hasSnapshot reports whether the content's snapshot is still there, so that its deletion has yet to read the content's policy.
+func (in contentInput) hasSnapshot() bool {
+	return in.Of.Snapshot != nil && in.Of.Snapshot.UID == in.Content.Spec.VolumeSnapshotRef.UID
 }
 
 func (in contentInput) refuse() plan.Plan {
