@@ -1,12 +1,12 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # lib.sh, which is sourced first, sets state.
 # The object store that Velero keeps its backups in.
 
 # start_object_store BUCKET serves S3 at 127.0.0.1:8333, to the keys in the environment.
 start_object_store() {
-	mkdir "$state/objects"
-	# seaweedfs puts sockets in /tmp, which is read-only in the node. Velero needs port 8080.
-	(cd "$state/objects" && daemon unshare --mount sh -c 'mount -t tmpfs tmpfs /tmp &&
+	mkdir /var/lib/objects
+	# seaweedfs puts sockets in /tmp, which is read-only in the node. Its own /tmp may hide $NODE_DIR, so no path leads there.
+	# Velero needs port 8080.
+	(cd /var/lib/objects && TMPDIR=/tmp daemon unshare --mount sh -c 'mount -t tmpfs tmpfs /tmp &&
 		exec weed server -s3 -dir=. -ip=127.0.0.1 -master.telemetry=false -volume.port=8081 -volume.max=100')
 	await says "$1" make_bucket "$1"
 }
