@@ -29,7 +29,7 @@ func TestPruneChecksWhatItIsGiven(t *testing.T) {
 	w.mentions(elsewhere.refuses(1, "prune", "--all", "--yes"), "nother control plane")
 	for _, flags := range [][]string{{"--all", "--yes"}, {"--all", "--yes", "--tenant-gone"}} {
 		output, err := unreachable.syncer.Command(t.Context(), append([]string{"prune"}, flags...)...)
-		w.must(errors.Join(failsSaying(err, "exit status 1", "holds its lease"), same("suggests the flag", strings.Contains(output, "give --tenant-gone"), false)))
+		w.must(errors.Join(failsSaying(err, "exit status 1", "holds its lease", "runs out within a minute"), same("suggests the flag", strings.Contains(output, "give --tenant-gone"), false)))
 	}
 
 	w.stop()

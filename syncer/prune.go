@@ -27,7 +27,8 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 	onRecord := leadership.Standing == election.Owner || leadership.Standing == election.Unknown && isOnRecord(clusters)
 	switch {
 	case leadership.Leader != "" && !onRecord:
-		return nil, fmt.Errorf("%w; but the syncer %s holds its lease, so the virtual cluster is alive. Give its kubeconfig, or stop that syncer first",
+		return nil, fmt.Errorf("%w; but the syncer %s holds its lease, so the virtual cluster may be alive. Give its kubeconfig, or stop that syncer first. "+
+			"After an uninstall, the lease runs out within a minute",
 			cmp.Or(tenantErr, errors.New(notOnRecord)), leadership.Leader)
 	case tenantErr != nil && !tenantGone:
 		return nil, fmt.Errorf("%w; without the virtual cluster there is no telling what is an orphan. If it is gone for good, give --tenant-gone", tenantErr)
