@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -66,6 +69,38 @@ func TestReleaseIsAStepBack(t *testing.T) {
 		same("writes to the host", operator.writes().host, nil),
 		w.intact(dynamic)(ctx), w.intact(static)(ctx), w.intact(orphan)(ctx),
 	))
+}
+
+// As its PV sync starts, vCluster notes a host name for each PV, shielded or not, and does not look again.
+// Once the shield is off, it deletes a PV whose note leads to nothing.
+func TestVClusterFindsEachHostVolumeAtItsStart(t *testing.T) {
+	t.Parallel()
+	w := privateWorld(t, volumeSync)
+	dynamic, static := w.bindWithData("dynamic"), w.bindStatic("static", w.staticClass().Name)
+	released := w.bindWithData("released")
+	w.tenant.edit(released.Volume, func() { released.Volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimRetain })
+	w.discard(released.Claim)
+	w.awaitSettled()
+
+	w.mentions(w.dryRun("release", "--to", "vcluster"), "not prepared (2)", "--prepare")
+	w.mentions(w.dryRun("release", "--to", "vcluster", "--prepare"), dynamic.Volume.Name, released.Volume.Name)
+	operator := w.asOperator()
+	operator.volbridge("release", "--to", "vcluster", "--prepare", "--yes")
+	w.must(same("writes to the host", operator.writes().host, nil))
+
+	// The syncer runs on until vCluster restarts, and writes to the PV.
+	w.host.edit(dynamic.HostVolume, func() { metav1.SetMetaDataLabel(&dynamic.HostVolume.ObjectMeta, "tier", "gold") })
+	w.tenant.awaitState(dynamic.Volume, func() error { return same("label", dynamic.Volume.Labels["tier"], "gold") })
+	w.stop()
+
+	for _, b := range []lab.Binding{dynamic, static, released} {
+		w.must(w.tenant.inState(b.Volume, func() error {
+			noted := cmp.Or(b.Volume.Annotations[vclusterMark+"host-pv"], w.syncer.PrivateName(b.Volume.Name))
+			return errors.Join(same("the host name that vCluster notes", noted, b.HostVolume.Name), isShielded(b.Volume))
+		})(t.Context()))
+	}
+	output := w.volbridge("release", "--to", "vcluster", "--yes")
+	w.must(errors.Join(same("warns", strings.Contains(output, "not prepared"), false), w.isLetGo(dynamic.Volume, static.Volume, released.Volume)))
 }
 
 // isVClusters checks that a host object has the marks that vCluster gives a counterpart of the tenant's, and no shield.

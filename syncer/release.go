@@ -11,11 +11,25 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 )
 
+const namingStopsVCluster = "vCluster cannot take over PVCs that are synced under `naming: same`: it would look for them under other names"
+
+// PrepareRelease returns what makes the volumes ready for vCluster's own syncers. It comes before vCluster's values change.
+func PrepareRelease(ctx context.Context, o Options) (*Repair, error) {
+	if o.Settings.Naming != config.NamingVCluster {
+		return nil, errors.New(namingStopsVCluster)
+	}
+	clusters, err := o.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return repairEverything(ctx, clusters, repair.PrepareRelease)
+}
+
 // Release returns what lets go of the tenant once the syncer has stopped, so that nothing hangs in Terminating.
 // With toVCluster, it also hands each pair to vCluster's own syncers.
 func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 	if toVCluster && o.Settings.Naming != config.NamingVCluster {
-		return nil, errors.New("vCluster cannot take over PVCs that are synced under `naming: same`: it would look for them under other names")
+		return nil, errors.New(namingStopsVCluster)
 	}
 	clusters, err := o.load(ctx)
 	if err != nil {
@@ -28,10 +42,9 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 		if _, err := refuseSecondControlPlane(ctx, clusters); err != nil {
 			return nil, err
 		}
-		if notes, err = unseen(clusters); err != nil {
+		if notes, err = handBackNotes(ctx, clusters); err != nil {
 			return nil, err
 		}
-		notes = append(notes, "turn vCluster's own syncers on before this: while its PV sync is off, it deletes the virtual cluster's PVs that no PVC names")
 	}
 	if leader := clusters.Leases().ReadLeadership(ctx).Leader; leader != "" {
 		notes = append(notes, fmt.Sprintf("the syncer %q held its lease moments ago; if it still runs, it puts back what this removes", leader))
@@ -50,6 +63,20 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 		first = append(first, RepairItem{Kind: removal.Kind, Name: removal.Name, Effect: "delete it", apply: removal.Apply})
 	}
 	return &Repair{Items: append(first, pairs.Items...), Notes: notes}, nil
+}
+
+func handBackNotes(ctx context.Context, clusters *cluster.Clusters) ([]string, error) {
+	notes, err := unseen(clusters)
+	if err != nil {
+		return nil, err
+	}
+	notes = append(notes, "turn vCluster's own syncers on before this: while its PV sync is off, it deletes the virtual cluster's PVs that no PVC names")
+	unprepared, err := repairItems(ctx, clusters, repair.PrepareRelease, Selection{}, false)
+	if len(unprepared) > 0 {
+		notes = append(notes, fmt.Sprintf("some PVs were not prepared (%d): run this with --prepare before vCluster's PV sync is turned on. "+
+			"If that is on already, vCluster deletes them from the virtual cluster, and shows them again if it is restarted three minutes later", len(unprepared)))
+	}
+	return notes, err
 }
 
 // Adopt returns what makes a running vCluster's volumes ready for us. It comes before vCluster's values change.

@@ -22,10 +22,15 @@ func Shield(obj metav1.Object) {
 	}
 }
 
-// HandVolumeToVCluster takes Shield's label off a tenant's volume. A copy is marked as one of vCluster's,
-// which would otherwise export it to the host.
+// HandVolumeToVCluster takes Shield's label off a tenant's volume, and does what NameHostForVCluster does.
 func HandVolumeToVCluster(volume *corev1.PersistentVolume) {
 	unshield(volume)
+	NameHostForVCluster(volume)
+}
+
+// NameHostForVCluster marks a copy as one of vCluster's, which would otherwise export it to the host.
+// Copies do not have the mark from the start, because IsCopy would be misled if a user carried it over to another source.
+func NameHostForVCluster(volume *corev1.PersistentVolume) {
 	if IsCopy(volume) {
 		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, vclusterHostVolume, HostNameOf(volume))
 	}

@@ -42,6 +42,8 @@ func TestExitCodesAndStreams(t *testing.T) {
 		{"lint - --for vcluster@0.20 -o github", "pro: true\npro: true", exitOK, "::warning ", "1 file checked"},
 		{"lint - --for vcluster@0.20 -o sarif --strict", "pro: true\npro: true", exitFailure, `"ruleId": "duplicate-key"`, "1 file checked"},
 		{"migrate -", "", exitUsage, "", `"to" not set`},
+		{"release --to helm", "", exitUsage, "", "the only choice is vcluster"},
+		{"release --prepare", "", exitUsage, "", "--prepare needs --to vcluster"},
 		{"migrate - --to vcluster@0.50", "", exitUsage, "", "newer than the known"},
 		{"migrate - --to vcluster@0.20 --distro k9s", "", exitUsage, "", "unknown distro"},
 		{"migrate - --to vcluster@0.20 --write", "", exitUsage, "", "needs a file"},

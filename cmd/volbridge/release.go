@@ -15,25 +15,35 @@ func newReleaseCommand() *cobra.Command {
 		Long: `Remove volbridge's finalizers from the virtual cluster, so that nothing hangs in Terminating.
 No data is deleted.
 
-Stop the syncer first: it would put them back.`,
+Stop the syncer first: it would put them back.
+
+To go back to vCluster's own syncers, run this with --to vcluster --prepare, turn those syncers on,
+and run it with --to vcluster.`,
 		Args: cobra.NoArgs,
 	}
 	flags := addRepairFlags(cmd)
 	to := cmd.Flags().String("to", "", "with `vcluster`, also hand every object to vCluster's own syncers, and keep them from deleting orphans")
-	checkTo := func(*cobra.Command, []string) error {
-		if *to != "" && *to != "vcluster" {
-			return usageErrorf("--to %q: the only choice is vcluster", *to)
-		}
-		return nil
-	}
-	cmd.PreRunE = checkTo
+	prepare := cmd.Flags().Bool("prepare", false, "with --to vcluster, only annotate the PVs, as vCluster needs before its syncers start; volbridge may still run")
+	runPrepare := flags.run(syncer.PrepareRelease, repairWords{
+		nothing: "Every PV is ready.",
+		done:    "Ready. Now stop volbridge, and turn vCluster's storage syncers on.",
+	})
 	release := func(ctx context.Context, options syncer.Options) (*syncer.Repair, error) {
-		// A variable may have set it since.
-		if err := checkTo(cmd, nil); err != nil {
-			return nil, err
-		}
 		return syncer.Release(ctx, options, *to != "")
 	}
-	cmd.RunE = flags.run(release, repairWords{nothing: "There is nothing to release.", done: "Released."})
+	runRelease := flags.run(release, repairWords{nothing: "There is nothing to release.", done: "Released."})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch _, err := applyVariables(cmd.Flags()); {
+		case err != nil:
+			return err
+		case *to != "" && *to != "vcluster":
+			return usageErrorf("--to %q: the only choice is vcluster", *to)
+		case *prepare && *to == "":
+			return usageErrorf("--prepare needs --to vcluster")
+		case *prepare:
+			return runPrepare(cmd, args)
+		}
+		return runRelease(cmd, args)
+	}
 	return cmd
 }

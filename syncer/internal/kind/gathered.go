@@ -33,6 +33,8 @@ type Gathered interface {
 	Release() plan.Plan
 	// FromVCluster makes the tenant's object ready for vCluster's syncers to be turned off.
 	FromVCluster() plan.Plan
+	// BeforeVCluster leaves the marks that vCluster's syncers read only as they start. Our syncer may still run.
+	BeforeVCluster() plan.Plan
 	// ToVCluster leaves the marks under which vCluster takes the pair for its own, and returns the host's object.
 	ToVCluster() (plan.Plan, client.Object)
 }
@@ -54,6 +56,9 @@ func (Defaults) Release() plan.Plan { return plan.Plan{} }
 
 // FromVCluster implements Gathered.
 func (Defaults) FromVCluster() plan.Plan { return plan.Plan{} }
+
+// BeforeVCluster implements Gathered.
+func (Defaults) BeforeVCluster() plan.Plan { return plan.Plan{} }
 
 // ToVCluster implements Gathered.
 func (Defaults) ToVCluster() (plan.Plan, client.Object) { return plan.Plan{}, nil }

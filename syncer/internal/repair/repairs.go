@@ -38,6 +38,9 @@ func Release(_ view.View, in kind.Gathered) kind.Step {
 	return summed(in.Release().RemoveFinalizer(obj, why), nil)
 }
 
+// PrepareRelease makes a tenant's object ready for vCluster's syncers to be turned on.
+func PrepareRelease(_ view.View, in kind.Gathered) kind.Step { return summed(in.BeforeVCluster(), nil) }
+
 // ReleaseToVCluster is Release, and also leaves the marks under which vCluster takes a pair for its own.
 func ReleaseToVCluster(v view.View, in kind.Gathered) kind.Step {
 	p, host := in.ToVCluster()

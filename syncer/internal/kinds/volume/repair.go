@@ -120,6 +120,17 @@ func (in Input) FromVCluster() plan.Plan {
 	return plan.Plan{}.Change(view.Tenant, in.Tenant, shielded, "label it, so that vCluster leaves it alone")
 }
 
+// BeforeVCluster implements kind.Gathered. As its volume sync starts, vCluster stores a host name for each volume,
+// shielded or not, and keeps it for as long as the volume lives. It guesses a private name for one without the mark.
+func (in Input) BeforeVCluster() plan.Plan {
+	if in.Tenant == nil {
+		return plan.Plan{}
+	}
+	named := in.Tenant.DeepCopy()
+	translate.NameHostForVCluster(named)
+	return plan.Plan{}.Change(view.Tenant, in.Tenant, named, "annotate it, so that vCluster finds its host PV")
+}
+
 // ToVCluster implements kind.Gathered.
 func (in Input) ToVCluster() (p plan.Plan, onHost client.Object) {
 	if in.Ours() {
