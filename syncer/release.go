@@ -70,7 +70,8 @@ func handBackNotes(ctx context.Context, clusters *cluster.Clusters) ([]string, e
 	if err != nil {
 		return nil, err
 	}
-	notes = append(notes, "turn vCluster's own syncers on before this: while its PV sync is off, it deletes the virtual cluster's PVs that no PVC names")
+	notes = append(notes, "turn vCluster's own syncers on before this: while its PV sync is off, it deletes the virtual cluster's PVs that no PVC names, "+
+		"and deletes and recreates each PVC whose PV was created in the virtual cluster")
 	unprepared, err := repairItems(ctx, clusters, repair.PrepareRelease, Selection{}, false)
 	if len(unprepared) > 0 {
 		notes = append(notes, fmt.Sprintf("some PVs were not prepared (%d): run this with --prepare before vCluster's PV sync is turned on. "+
