@@ -14,7 +14,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
-	"github.com/volbridge/volbridge/syncer/internal/kinds/claim"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
@@ -99,19 +98,33 @@ func TestClaimNeverTakesThePrivateNameOfItsVolume(t *testing.T) {
 	}
 }
 
-// decidedBy is a claim with a broken decision.
+// decidedBy is a pair with a broken decision.
 type decidedBy struct {
-	claim.Input
-	decide func(claim.Input) plan.Plan
+	kind.Gathered
+	plan plan.Plan
 }
 
-func (in decidedBy) Decide() plan.Plan { return in.decide(in.Input) }
+func (in decidedBy) Decide() plan.Plan { return in.plan }
 
-func decidingClaims(decide func(claim.Input) plan.Plan) func(kind.Table) {
+// deletingHostClaims breaks the claims' decision, so that it deletes a host claim whenever isDue says so.
+func deletingHostClaims(isDue func(claim *corev1.PersistentVolumeClaim) bool) func(kind.Table) {
 	return func(table kind.Table) {
+		gather := table.Of(view.Claim).Gather
 		table.Of(view.Claim).Gather = func(v view.View, key types.NamespacedName) kind.Gathered {
-			return decidedBy{claim.Gather(v, key), decide}
+			host := v.Claim(view.Host, v.Names.HostKey(key))
+			if host == nil || host.DeletionTimestamp != nil || !isDue(v.Claim(view.Tenant, key)) {
+				return gather(v, key)
+			}
+			return decidedBy{gather(v, key), plan.Confirmed().Delete(view.Host, host, "break the rule")}
 		}
+	}
+}
+
+// gatheringWith has the claims see another view than the true one.
+func gatheringWith(distort func(view.View) view.View) func(kind.Table) {
+	return func(table kind.Table) {
+		gather := table.Of(view.Claim).Gather
+		table.Of(view.Claim).Gather = func(v view.View, key types.NamespacedName) kind.Gathered { return gather(distort(v), key) }
 	}
 }
 
@@ -122,29 +135,19 @@ func TestModelCatchesBrokenRules(t *testing.T) {
 		want    string
 	}{
 		"absence is taken for a deletion": {
-			want: "was deleted unasked",
-			breakIt: decidingClaims(func(in claim.Input) plan.Plan {
-				if p := in.Decide(); p.Verdict.State != plan.Orphaned {
-					return p
-				}
-				return plan.Confirmed().Delete(view.Host, in.Host, "collect the orphan")
-			}),
+			want:    "was deleted unasked",
+			breakIt: deletingHostClaims(func(claim *corev1.PersistentVolumeClaim) bool { return claim == nil }),
 		},
 		"a claim is deleted without regard to its volume": {
-			want: "had asked for Retain",
-			breakIt: decidingClaims(func(in claim.Input) plan.Plan {
-				if in.Claim != nil && in.Claim.DeletionTimestamp != nil {
-					in.Disk, in.Named = nil, nil
-				}
-				return in.Decide()
-			}),
+			want:    "had asked for Retain",
+			breakIt: deletingHostClaims(func(claim *corev1.PersistentVolumeClaim) bool { return claim != nil && claim.DeletionTimestamp != nil }),
 		},
 		"a deleted claim's disk is not kept": {
 			want: "could still be undeleted",
-			breakIt: decidingClaims(func(in claim.Input) plan.Plan {
-				in.Env = in.Clone()
-				in.KeepFor = 0
-				return in.Decide()
+			breakIt: gatheringWith(func(v view.View) view.View {
+				v.Env = v.Clone()
+				v.KeepFor = 0
+				return v
 			}),
 		},
 		"a host volume that is seen late wakes nothing": {

@@ -64,6 +64,29 @@ const (
 	SomeoneElses = "someone else's"
 )
 
+// ClaimRole is a claim's place in a chain.
+const ClaimRole plan.Role = "claim"
+
+// ClaimLink returns a claim's link in a chain.
+func ClaimLink(claim *corev1.PersistentVolumeClaim, key types.NamespacedName) Link {
+	link := Link{Role: ClaimRole, Name: key.String(), State: Absent}
+	if claim != nil {
+		link.State = PhaseOf(claim, claim.Status.Phase) + ", " + SizeOf(claim)
+		if request := claim.Spec.Resources.Requests.Storage(); claim.Status.Phase == corev1.ClaimBound && request.Cmp(*claim.Status.Capacity.Storage()) > 0 {
+			link.State += fmt.Sprintf(" of %s asked for", request)
+		}
+	}
+	return link
+}
+
+// SizeOf returns a claim's capacity or, until it has one, its request.
+func SizeOf(claim *corev1.PersistentVolumeClaim) string {
+	if size := claim.Status.Capacity.Storage(); !size.IsZero() {
+		return size.String()
+	}
+	return claim.Spec.Resources.Requests.Storage().String()
+}
+
 // Missing returns the state of an object that was not found.
 func Missing(env *view.Env, side view.Side, kind view.Kind) string {
 	if env.Watches(side, kind) {

@@ -3,7 +3,6 @@ package kinds
 
 import (
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/kinds/claim"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/snapshot"
@@ -19,10 +18,10 @@ func Table() kind.Table {
 		readonly.CSIDrivers(),
 		readonly.CSINodes(),
 		readonly.Capacities(),
-		volume.Description(),
-		claim.Description(),
+		volume.Volumes(),
+		volume.Claims(),
 		snapshot.Description(),
 		snapshot.Contents(),
-		claim.HostEvents(),
+		volume.HostEvents(),
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
-	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -60,7 +59,7 @@ func suspects(verdict plan.Verdict) []plan.Role {
 	case plan.ClassNotFound, plan.NoDefaultClass:
 		return []plan.Role{class.Role}
 	case plan.SourceNotReady:
-		return []plan.Role{volume.ClaimRole}
+		return []plan.Role{kind.ClaimRole}
 	case plan.PolicyRefused, plan.InUse, plan.Orphan, plan.Syncing, plan.TenantRefused, plan.SyncerNotRunning:
 		return nil
 	}
@@ -115,7 +114,7 @@ func (in Input) links(v view.View, host *snapshotv1.VolumeSnapshot, verdict plan
 	links := []kind.Link{{Role: Role, Name: in.Key.String(), State: in.state(view.Tenant, in.Snapshot)}}
 	if in.Snapshot != nil && translate.SnapshotSource(in.Snapshot).Name != "" {
 		source := translate.SnapshotSource(in.Snapshot)
-		links = append(links, volume.ClaimLink(v.Claim(view.Tenant, source), source))
+		links = append(links, kind.ClaimLink(v.Claim(view.Tenant, source), source))
 	}
 	if verdict.Reason == plan.ClassNotFound {
 		links = append(links, kind.Link{Role: class.Role, Name: in.className(host), State: kind.Absent})

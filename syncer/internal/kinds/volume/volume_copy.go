@@ -1,0 +1,115 @@
+package volume
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// source is the host volume, or what we can tell of it.
+func (in volumePair) source() *corev1.PersistentVolume {
+	if in.Host != nil {
+		return in.Host
+	}
+	return translate.StandIn(in.HostClaim)
+}
+
+// newCopy returns the tenant's copy of the host volume, with a class and a claimRef.
+func (in volumePair) newCopy(class string, ref *corev1.ObjectReference) *corev1.PersistentVolume {
+	volume := translate.NewCopy(in.source(), class)
+	copied := translate.ShowVolume(volume, in.source(), translate.Keys{})
+	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
+	volume.Spec.ClaimRef = ref
+	in.showAttributes(volume)
+	in.agreement(volume, copied).Store(volume)
+	translate.Shield(volume)
+	return volume
+}
+
+// createCopy makes the volume before the claim names it: the other way round, a binder would call the claim Lost,
+// and vCluster would make a fake one.
+func (in volumePair) createCopy() plan.Plan {
+	volume := in.newCopy(in.Class, translate.IdentityOf(in.Claim).ClaimRef())
+	var p plan.Plan
+	var notice plan.Verdict
+	if note := replacingOn(in.Claim); note != nil {
+		p.Confirm = true
+		note.restore(volume)
+	} else if marks.WasBound(in.Claim, nil) && in.Policy() != retain {
+		// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
+		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, retain
+		notice = plan.Stuck.Because(plan.EditReverted, "The PV was removed while its PVC was Bound. It is back with the policy Retain, in case that had been asked for.").
+			Mend("Set the policy to Delete if the disk should go with its PVC.")
+	}
+	bound := volume.DeepCopy()
+	bound.Status.Phase = corev1.VolumeBound
+	return p.Create(view.Tenant, volume, "show the host's PV").Noting(notice).ChangeStatus(volume, bound, "the PV is Bound")
+}
+
+// show keeps a copy true. Deleting a copy never deletes a host volume: after a crash we could not tell
+// our own deletion from the tenant's.
+func (in volumePair) show() plan.Plan {
+	// A retained volume that we had no right to mark is no longer ours to edit, but it is still there.
+	leftover := in.Released() && in.isAsAgreed()
+	switch {
+	case !in.Access[view.Claim].Read:
+		return plan.Plan{}
+	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeReleased:
+		return in.followPhase() // It was left over under another host namespace, and we keep too little of it to show.
+	case !in.Ours() && !in.showsOffer() && (!leftover || in.boundOutside()):
+		return in.retire()
+	}
+	var earlier translate.Keys
+	if in.Agreed != nil {
+		earlier = in.Agreed.Copied
+	}
+	volume := in.Tenant.DeepCopy()
+	p := in.agree(volume, translate.ShowVolume(volume, in.source(), earlier))
+	if p.HasWrites() || !in.isBoundFake() || !in.fakeObstacle().OK() {
+		return p
+	}
+	return in.replaceFake().Saying(p.Verdict)
+}
+
+// unappliedVerdict warns of a field that the tenant has set on a volume whose disk the host made, and that the host ignores.
+func (in volumePair) unappliedVerdict() plan.Verdict {
+	if !translate.HasOpaqueHandle(in.Tenant) || in.Host == nil && in.HostClaim == nil {
+		return plan.Verdict{}
+	}
+	const cause = "The PV's %s does not reach the host, which decides how and where this disk is mounted."
+	switch spec, host := in.Tenant.Spec, in.source().Spec; {
+	case len(spec.MountOptions) > 0 && !slices.Equal(spec.MountOptions, host.MountOptions):
+		return plan.Stuck.Because(plan.NotSupported, cause, "spec.mountOptions").Mend("Remove it, and set mountOptions in a StorageClass for new PVCs.")
+	case spec.NodeAffinity != nil && !equality.Semantic.DeepEqual(spec.NodeAffinity, host.NodeAffinity):
+		return plan.Stuck.Because(plan.NotSupported, cause, "spec.nodeAffinity").Mend("Place the pod with its own affinity, or have the host's administrator set the same on PV %q.", in.HostName)
+	}
+	return plan.Verdict{}
+}
+
+// retire removes a copy whose host volume has gone, or is no longer the tenant's.
+func (in volumePair) retire() plan.Plan {
+	switch {
+	case in.isBound():
+		// The claim comes first: it goes, or is marked Lost and lets go of the volume.
+		return plan.Say(plan.Working.Because(plan.VolumeMissing, "The host cluster no longer has this PV for PVC %s.", in.tenantRef().Key()).
+			Mend("See the events of the PVC. The PV goes when the PVC does."))
+	case in.Agreed == nil:
+		return plan.Say(plan.Working.Because(plan.VolumeMissing, "This PV stands for a host PV that the virtual cluster does not have.").
+			Mend("Delete it."))
+	}
+	// Kubernetes protects a volume for as long as it says Bound.
+	p := in.followPhase()
+	if in.Holder != nil && in.Tenant.Status.Phase == corev1.VolumeBound {
+		released := in.Tenant.DeepCopy()
+		released.Status.Phase = corev1.VolumeReleased
+		p = p.ChangeStatus(in.Tenant, released, "its PVC is bound to another PV")
+	}
+	p.Confirm = true
+	return p.Delete(view.Tenant, in.Tenant, "the host's PV has gone")
+}

@@ -1,0 +1,274 @@
+// Package volume shows the tenant its host volumes, and puts the tenant's own volumes on the host.
+//
+// A tenant's volume is either made by the tenant, and has a private name on the host, or is a copy of a host volume
+// of the same name. Either way the host is the truth, and the tenant can ask for two things: a reclaim policy, and a
+// new claimRef. A host volume's claimRef never changes while the host claim that it names exists.
+package volume
+
+import (
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// volumePair is everything that bears on one volume name in the tenant. Absent objects are nil.
+type volumePair struct {
+	kind.Defaults
+	*view.Env
+	Name   string
+	Tenant *corev1.PersistentVolume
+	Agreed *marks.Agreed
+	// Holder is the tenant's claim that Tenant's claimRef names.
+	Holder *corev1.PersistentVolumeClaim
+
+	// Made says that the tenant made the volume, so that HostName is its private name.
+	Made     bool
+	HostName string
+	// Host is also nil where we may not read host volumes. Record is its record, if it has one of ours.
+	Host   *corev1.PersistentVolume
+	Record *translate.Record
+
+	// HostClaim is the host claim that holds the host volume, and ClaimRecord its record if it is ours.
+	HostClaim   *corev1.PersistentVolumeClaim
+	ClaimRecord *translate.Record
+	// Claim is the tenant's claim that is paired with HostClaim.
+	Claim *corev1.PersistentVolumeClaim
+	// Lent says that HostClaim is only lent to the tenant. ClaimRecord is then made up, and nothing is written to the host.
+	Lent bool
+
+	// Class is the volume's class on the side that does not have the volume yet.
+	Class string
+	// HostAttributes is the host's name for the attributes class of a volume that is not on the host yet, if that is offered.
+	HostAttributes string
+	// ClassPolicy is the reclaim policy that an unreadable volume was provisioned with, if its class tells.
+	ClassPolicy corev1.PersistentVolumeReclaimPolicy
+	// Aliased says that the tenant has no volume of this name because it is shown the host volume under another.
+	Aliased bool
+	// Misnamed is set if the volume, or its claim, was paired under other names than ours.
+	Misnamed *view.Misnamed
+	// DiskTaken says that a host volume which is not the tenant's holds the disk that Tenant names.
+	DiskTaken bool
+	// Schedulable says that the host's scheduler can choose this free volume of the tenant's, and Awaited that a claim waits for that.
+	Schedulable, Awaited bool
+	// OnOffer says that the host volume is free, and that the tenant's scheduler may choose it.
+	OnOffer bool
+	// Origin is the host volume whose disk a twin names, while that twin is not on the host yet.
+	Origin *corev1.PersistentVolume
+	// Sharer is set if the host volume is about to be reclaimed, and another one uses its data.
+	Sharer Sharer
+	// Forced holds, for each side, the reclaim policy that was put in place of the one we last wrote there, if any.
+	Forced [2]view.Override
+	// Keeping is gathered for a disk that is kept for an undelete.
+	Keeping Keeping
+	Now     time.Time
+}
+
+// gatherVolume reads what Decide needs.
+func gatherVolume(v view.View, name string) volumePair {
+	in := volumePair{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name), Now: time.Now()}
+	if in.Tenant != nil {
+		in.Agreed = marks.AgreedOn(in.Tenant)
+		in.Holder = claimOf(v, view.Tenant, in.Tenant.Spec.ClaimRef)
+	}
+	in.gatherHost(v)
+	in.gatherHostClaim(v)
+	in.Forced = [2]view.Override{view.Tenant: forcedPolicy(v, view.Tenant, in.Tenant), view.Host: forcedPolicy(v, view.Host, in.Host)}
+	switch {
+	case in.Tenant == nil:
+		in.Aliased = (in.Ours() || in.isInferredOrphan()) && aliasOf(v, in.HostName) != ""
+	case !in.Ours():
+		in.Misnamed = in.findMisnamed(v)
+	}
+
+	switch {
+	case in.Tenant == nil && in.Claim != nil:
+		in.Class = storagevolume.GetPersistentVolumeClaimClass(in.Claim)
+		if !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
+			in.Class = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.HostClaim))
+		}
+	case in.Tenant != nil && in.Made && in.Host == nil && v.SyncsVolumes():
+		in.Class = class.GatherTarget(v, storagevolume.GetPersistentVolumeClass(in.Tenant)).HostNameForVolume()
+		in.HostAttributes = readonly.AttributesClassUnder(v, ptr.Deref(in.Tenant.Spec.VolumeAttributesClassName, ""))
+		if translate.IsTwin(in.Tenant) {
+			in.Origin = originOf(v, in.Tenant)
+		} else {
+			in.DiskTaken = diskTaken(v, in.Tenant)
+		}
+	}
+	in.gatherSharer(v)
+	in.gatherScheduling(v)
+	in.gatherKeeping(v)
+	if !v.Access[view.Volume].Read && in.ClaimRecord != nil {
+		in.ClassPolicy = classPolicy(v, in.HostClaim)
+	}
+	return in
+}
+
+// gatherOnHost reads the volume that a host claim names, whatever the tenant has under that name.
+func gatherOnHost(v view.View, hostClaim *corev1.PersistentVolumeClaim) volumePair {
+	in := gatherFromHost(v, hostClaim.Spec.VolumeName)
+	if !v.Access[view.Volume].Read {
+		in.ClassPolicy = classPolicy(v, hostClaim)
+	}
+	in.gatherSharer(v)
+	return in
+}
+
+func gatherFromHost(v view.View, hostName string) volumePair {
+	in := volumePair{Env: v.Env, Name: hostName, HostName: hostName, Host: v.Volume(view.Host, hostName)}
+	if in.Host != nil {
+		if in.Record = v.Names.RecordOf(in.Host); in.Record != nil {
+			in.Name, in.Made = in.Record.Name, in.Record.Volume != nil
+		}
+	}
+	in.gatherHostClaim(v)
+	return in
+}
+
+// nameFor returns the tenant's name for the volume that a host claim names.
+func nameFor(v view.View, claim, hostClaim *corev1.PersistentVolumeClaim) string {
+	hostName := hostClaim.Spec.VolumeName
+	if named := claim.Spec.VolumeName; named == hostName || named != "" && v.Names.PrivateName(named) == hostName {
+		return named
+	}
+	if named := v.Volume(view.Tenant, claim.Spec.VolumeName); named != nil && translate.HostNameOf(named) == hostName {
+		return named.Name
+	}
+	if alias := aliasOf(v, hostName); alias != "" {
+		return alias
+	}
+	if host := v.Volume(view.Host, hostName); host != nil {
+		if record := v.Names.RecordOf(host); record != nil {
+			return record.Name
+		}
+	}
+	return hostName
+}
+
+func (in *volumePair) gatherHost(v view.View) {
+	in.Made = in.Tenant != nil && !translate.IsCopy(in.Tenant)
+	if in.Made || in.Tenant == nil && mayBeMade(v, in.Name) {
+		in.readHost(v, v.Names.PrivateName(in.Name), in.Name)
+		if in.Made = in.Made || in.Record != nil; in.Made {
+			return
+		}
+	}
+	hostName := in.Name
+	if in.Tenant != nil {
+		hostName = translate.HostNameOf(in.Tenant)
+	}
+	in.readHost(v, hostName, hostName)
+	if in.Host != nil && translate.IsPrivate(in.Host) && (in.Record == nil || in.Record.Volume != nil) {
+		in.Host, in.Record = nil, nil // A tenant's volume is never shown under its private name.
+	}
+}
+
+// mayBeMade spares a syncer that follows volumes by name a second watch for each one that is provisioned.
+func mayBeMade(v view.View, name string) bool {
+	return !v.FollowsOwnVolumes() || !strings.HasPrefix(name, provisionedPrefix) || len(view.FindOwn[client.Object](v, view.Volume, madeTerm(name))) > 0
+}
+
+// provisionedPrefix and its claim's UID are the name that provisioners give a volume.
+const provisionedPrefix = "pvc-"
+
+// expectVolume has a syncer that follows volumes by name listen for a host claim's while that is being provisioned, and not after.
+func expectVolume(v view.View, hostClaim *corev1.PersistentVolumeClaim) {
+	if v.FollowsOwnVolumes() {
+		v.Volume(view.Host, provisionedPrefix+string(hostClaim.UID))
+	}
+}
+
+func (in *volumePair) readHost(v view.View, hostName, recordedName string) {
+	in.HostName, in.Host, in.Record = hostName, v.Volume(view.Host, hostName), nil
+	if in.Host != nil {
+		if record := v.Names.RecordOf(in.Host); record != nil && record.Name == recordedName {
+			in.Record = record
+		}
+	}
+}
+
+func (in *volumePair) gatherHostClaim(v view.View) {
+	if in.Host != nil {
+		in.HostClaim = claimOf(v, view.Host, in.Host.Spec.ClaimRef)
+	} else if !v.Access[view.Volume].Read {
+		in.HostClaim = boundClaim(v, in.HostName)
+	}
+	// A volume can be reserved for a claim that was bound elsewhere.
+	if in.HostClaim != nil && in.HostClaim.Spec.VolumeName != "" && in.HostClaim.Spec.VolumeName != in.HostName {
+		in.HostClaim = nil
+	}
+	if in.HostClaim == nil {
+		return
+	}
+	if in.ClaimRecord = v.Names.RecordOf(in.HostClaim); in.ClaimRecord != nil {
+		if claim := v.Claim(view.Tenant, in.ClaimRecord.Key()); claim != nil && claim.UID == in.ClaimRecord.UID {
+			in.Claim = claim
+		}
+	} else if key, lent := v.LentAs(translate.IdentityOf(in.HostClaim).Key()); lent && !in.Made {
+		in.Lent, in.ClaimRecord = true, &translate.Record{Identity: translate.Identity{Namespace: key.Namespace, Name: key.Name}}
+		if claim := v.Claim(view.Tenant, key); claim != nil && translate.LentFrom(claim) == in.HostClaim.UID {
+			in.Claim = claim
+		}
+	}
+}
+
+// findMisnamed looks for the pair of a volume that is not ours under our names. A copy has no record, so its claim tells.
+func (in volumePair) findMisnamed(v view.View) *view.Misnamed {
+	switch {
+	case in.Made:
+		return v.Misnamed(in.Tenant)
+	case in.Holder == nil:
+		return nil
+	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeBound:
+		return v.MisnamedAt(translate.Referent(in.Host.Spec.ClaimRef).Key(), in.Holder)
+	}
+	return v.Misnamed(in.Holder)
+}
+
+// claimOf returns the claim that a claimRef names: by UID, or by name alone if it has none.
+func claimOf(v view.View, side view.Side, ref *corev1.ObjectReference) *corev1.PersistentVolumeClaim {
+	if ref == nil || translate.IsReservation(ref) {
+		return nil
+	}
+	claim := v.Claim(side, translate.Referent(ref).Key())
+	if claim == nil || ref.UID != "" && ref.UID != claim.UID {
+		return nil
+	}
+	return claim
+}
+
+func boundClaim(v view.View, hostName string) *corev1.PersistentVolumeClaim {
+	for _, found := range view.Find[client.Object](v, view.Host, view.Claim, hostClaimTerm(hostName)) {
+		claim := v.Claim(view.Host, translate.IdentityOf(found).Key())
+		if claim != nil && claim.Spec.VolumeName == hostName && claim.Status.Phase == corev1.ClaimBound {
+			return claim
+		}
+	}
+	return nil
+}
+
+// classPolicy trusts a class only for a volume provisioned from it, and only if it has not been made anew since.
+func classPolicy(v view.View, hostClaim *corev1.PersistentVolumeClaim) corev1.PersistentVolumeReclaimPolicy {
+	if hostClaim.Spec.VolumeName != provisionedPrefix+string(hostClaim.UID) {
+		return ""
+	}
+	host := v.Class(view.Host, storagevolume.GetPersistentVolumeClaimClass(hostClaim))
+	if host == nil || host.ReclaimPolicy == nil || host.CreationTimestamp.After(hostClaim.CreationTimestamp.Time) {
+		return ""
+	}
+	return *host.ReclaimPolicy
+}
+
+// Subject implements kind.Gathered.
+func (in volumePair) Subject() client.Object { return kind.OrNil(in.Tenant) }

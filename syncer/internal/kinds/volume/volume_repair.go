@@ -1,0 +1,159 @@
+package volume
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Recover implements kind.Gathered.
+func (in volumePair) Recover(v view.View) kind.Step {
+	switch {
+	case in.isInferredOrphan():
+		again := in.newCopy(class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host)), translate.Reservation(v.Names.HostNamespace))
+		return in.asInferred(kind.Doing(in.markInferred().Create(view.Tenant, again, "recover the PV"), in.Host, "recreate the PV, Released"))
+	case !in.orphaned():
+		return kind.Step{}
+	case in.Tenant != nil:
+		return kind.InTheWay(in.Host, in.Decide().Verdict)
+	}
+	var ref *corev1.ObjectReference
+	effect := "recreate the PV, free"
+	switch {
+	case in.ClaimRecord != nil:
+		ref = translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
+		effect = "recreate the PV, for PVC " + in.ClaimRecord.Key().String()
+	case in.Released():
+		if ref = in.Record.HeldBy.ClaimRef(); ref.UID == "" {
+			ref = translate.Reservation(v.Names.HostNamespace)
+		}
+		effect = "recreate the PV, Released"
+	case in.Made:
+		ref = in.Record.Volume.ClaimRef
+	}
+
+	var again *corev1.PersistentVolume
+	if in.Made {
+		again = in.madeAgain(ref)
+	} else {
+		again = in.newCopy(class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host)), ref)
+	}
+	step := kind.Doing(plan.Plan{}.Create(view.Tenant, again, "recover the PV"), in.Host, effect)
+	step.Needs = []view.Pair{view.Named(view.Class, storagevolume.GetPersistentVolumeClass(again))}
+	return step
+}
+
+// madeAgain returns the volume that the tenant made, from its record.
+func (in volumePair) madeAgain(ref *corev1.ObjectReference) *corev1.PersistentVolume {
+	again := in.Record.TenantVolume(in.Host)
+	again.Spec.ClaimRef, again.Spec.PersistentVolumeReclaimPolicy = ref, in.Policy()
+	translate.Shield(again)
+	return again
+}
+
+// Prune implements kind.Gathered.
+func (in volumePair) Prune(view.View) kind.Step {
+	switch {
+	case in.isDoomed():
+		return in.pruneKept()
+	case in.isInferredOrphan():
+		return in.asInferred(in.pruneOrphan())
+	case !in.orphaned() || in.Tenant != nil && !kind.RefusesOrphan(in.Decide().Verdict):
+		return kind.Step{}
+	}
+	return in.pruneOrphan()
+}
+
+func (in volumePair) pruneOrphan() kind.Step {
+	if in.Claim != nil {
+		return kind.Blocked(in.Host, fmt.Sprintf("PVC %s still uses it; recover it instead", in.ClaimRecord.Key()))
+	}
+	step := kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the PV"), in.Host, "deletes the PV; the data stays on the storage behind it")
+	retained := in.hostPolicy() == retain
+	if in.HostClaim == nil {
+		if !retained {
+			step.Effect = "may DESTROY the data: the PV's policy is " + string(in.Host.Spec.PersistentVolumeReclaimPolicy)
+		}
+		return step
+	}
+	if !retained {
+		// Deleting the volume as well could keep its provisioner from deleting the disk.
+		step.Writes, step.Effect = nil, "DESTROYS the data: the host reclaims the PV once its PVC is pruned"
+	}
+	if in.HostClaim.DeletionTimestamp == nil {
+		step.Needs = []view.Pair{{Kind: view.Claim, Key: in.ClaimRecord.Key()}}
+	}
+	return step
+}
+
+// Release implements kind.Gathered. Kubernetes protects a volume for as long as it says Bound, and the tenant may have
+// no binder to tell it that its claim has gone, or goes with our finalizer.
+func (in volumePair) Release() plan.Plan {
+	if in.Tenant == nil || in.Tenant.DeletionTimestamp == nil || in.Tenant.Status.Phase != corev1.VolumeBound || in.Agreed == nil {
+		return plan.Plan{}
+	}
+	if in.Holder != nil && (in.Holder.DeletionTimestamp == nil || !slices.Equal(in.Holder.Finalizers, []string{translate.Finalizer})) {
+		return plan.Plan{}
+	}
+	released := in.Tenant.DeepCopy()
+	released.Status.Phase = corev1.VolumeReleased
+	return plan.Plan{}.ChangeStatus(in.Tenant, released, "mark it Released")
+}
+
+// FromVCluster implements kind.Gathered. Once its volume sync is off, vCluster deletes each volume without the label
+// that no claim names.
+func (in volumePair) FromVCluster() plan.Plan {
+	if in.Tenant == nil {
+		return plan.Plan{}
+	}
+	shielded := in.Tenant.DeepCopy()
+	translate.Shield(shielded)
+	return plan.Plan{}.Change(view.Tenant, in.Tenant, shielded, "label it, so that vCluster leaves it alone")
+}
+
+// BeforeVCluster implements kind.Gathered. As its volume sync starts, vCluster stores a host name for each volume,
+// shielded or not, and keeps it for as long as the volume lives. It guesses a private name for one without the mark.
+func (in volumePair) BeforeVCluster() plan.Plan {
+	if in.Tenant == nil {
+		return plan.Plan{}
+	}
+	named := in.Tenant.DeepCopy()
+	translate.NameHostForVCluster(named)
+	return plan.Plan{}.Change(view.Tenant, in.Tenant, named, "annotate it, so that vCluster finds its host PV")
+}
+
+// ToVCluster implements kind.Gathered.
+func (in volumePair) ToVCluster() (p plan.Plan, onHost client.Object) {
+	if in.Ours() {
+		onHost = kind.OrNil(in.Host)
+	}
+	paired := in.paired() && in.Tenant.DeletionTimestamp == nil
+	if in.Made && in.Record != nil && in.Ours() {
+		host := in.Host.DeepCopy()
+		if paired && translate.IsReservation(host.Spec.ClaimRef) {
+			// vCluster leaves the matching to the host, which needs the volume free or reserved for a real name.
+			host.Spec.ClaimRef = nil
+			if ref := in.Tenant.Spec.ClaimRef; ref != nil {
+				key := in.Names.HostKey(translate.Referent(ref).Key())
+				host.Spec.ClaimRef = translate.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
+			}
+		}
+		p = kind.HandToVCluster(in.Env, in.Host, host, *in.Record, paired)
+	}
+	// A volume of the tenant's that is not on the host keeps its shield, or vCluster would delete or export it.
+	if in.Tenant != nil && (paired || !in.Made) {
+		after := in.Tenant.DeepCopy()
+		translate.HandVolumeToVCluster(after)
+		p = p.Change(view.Tenant, in.Tenant, after, "let vCluster look after the PV")
+	}
+	return p, onHost
+}

@@ -1,0 +1,63 @@
+package volume
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
+
+	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// isAskedBackBy reports whether a claim is the undelete of the claim whose disk is kept. Only one in its namespace can be.
+func (in volumePair) isAskedBackBy(claim *corev1.PersistentVolumeClaim) bool {
+	return in.IsKept() && marks.Undeletes(claim) == in.Record.Deleted.UID && claim.Namespace == in.Record.Deleted.Namespace &&
+		claim.Spec.VolumeName == in.Name && claim.DeletionTimestamp == nil && !marks.HasBoundMark(claim)
+}
+
+// isReservedForUndelete reports whether we have pointed a kept volume at a host claim that is yet to be made.
+func (in volumePair) isReservedForUndelete() bool {
+	return in.IsKept() && !in.Released() && in.Record.HeldBy.UID != in.Record.Deleted.UID
+}
+
+// undelete returns the writes that point a kept volume at the host claim of a claim that asks for it, which is made next.
+// The note of the deleted claim stays until that is Bound, so an undelete that is given up loses nothing.
+func (in volumePair) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
+	switch misfit := misfitOf(in.Host, claim, "", true); {
+	case misfit != "":
+		return plan.Say(plan.Stuck.Because(plan.NoVolumeFits, "PV %q does not fit the PVC: %s.", in.Name, misfit).Mend("Delete the PVC, and run `volbridge undelete` again."))
+	case in.isReservedForUndelete() && in.Record.HeldBy.UID != claim.UID:
+		return plan.Say(plan.Stuck.Because(plan.VolumeUnavailable, "PVC %s is undeleting the same disk.", in.Record.HeldBy.Key()).Mend("Delete one of the two PVCs."))
+	case !in.mayMark():
+		return plan.Say(plan.Stuck.Because(plan.RightMissing, "The disk is kept, but the host does not let the syncer patch persistentvolumes to give it back.").
+			Mend("Have the host's administrator set policy.keepDeleted.for again, which grants that permission."))
+	}
+	host, record := in.edit()
+	in.reserve(host, record, claim)
+	delete(host.Annotations, storagevolume.AnnBoundByController)
+	p := plan.Confirmed().Change(view.Host, in.Host, host, "reserve the kept disk for the PVC that undeletes it")
+	if in.Made && in.Tenant == nil {
+		p = p.Create(view.Tenant, in.madeAgain(translate.Identity{Namespace: claim.Namespace, Name: claim.Name}.ClaimRef()), "bring back the PVC's PV")
+	}
+	return p
+}
+
+// takeBack returns the write that ends the reservation for an undelete that no claim asks for any more.
+// A new claim of that name would otherwise get the old data.
+func (in volumePair) takeBack() plan.Plan {
+	if !in.isReservedForUndelete() || !in.mayMark() || slices.Contains(in.Keeping.Asking, in.Record.HeldBy) {
+		return plan.Plan{}
+	}
+	host, record := in.released()
+	in.Names.Store(host, record)
+	return plan.Confirmed().Change(view.Host, in.Host, host, "the undelete was given up, so the disk is kept as before")
+}
+
+// keptVerdict is for a claim that names a kept disk, and is not its undelete.
+func (in volumePair) keptVerdict() plan.Verdict {
+	return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q holds the data of a deleted PVC, and is kept only so that it can be undeleted.", in.Name).
+		Mend("Use another PV; or delete this PVC, and run `volbridge undelete` in the deleted PVC's namespace.")
+}
