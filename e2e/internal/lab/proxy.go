@@ -132,7 +132,8 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) {
 }
 
 func (p *Proxy) dropReply(response *http.Response) error {
-	if !p.does(DropReplies) || response.Request.Method == http.MethodGet || response.StatusCode >= http.StatusMultipleChoices {
+	isWrite := response.Request.Method != http.MethodGet && !response.Request.URL.Query().Has("dryRun")
+	if !p.does(DropReplies) || !isWrite || response.StatusCode >= http.StatusMultipleChoices {
 		return nil
 	}
 	p.spoiled.Add(1)

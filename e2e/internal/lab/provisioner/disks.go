@@ -2,6 +2,7 @@ package provisioner
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -34,7 +35,31 @@ func (d Disks) create(volume, source string) error {
 	return copyOnce(d.Path(volume), source)
 }
 
-func (d Disks) remove(volume string) error { return os.RemoveAll(d.Path(volume)) }
+// createIn makes a volume's disk a directory that other volumes may have too, and returns that.
+func (d Disks) createIn(volume, directory string) (string, error) {
+	shared := filepath.Join(d.Dir, "export", directory)
+	if err := os.MkdirAll(shared, 0o700); err != nil {
+		return "", err
+	}
+	if err := os.Symlink(shared, d.Path(volume)); !errors.Is(err, fs.ErrExist) {
+		return shared, err
+	}
+	return shared, nil
+}
+
+// LockFile, on a disk, makes its deletion fail with LockedMessage.
+const (
+	LockFile      = ".locked"
+	LockedMessage = "the node that has the disk does not answer"
+)
+
+func (d Disks) remove(volume string) error {
+	if exists(filepath.Join(d.Path(volume), LockFile)) {
+		return errors.New(LockedMessage)
+	}
+	shared, _ := os.Readlink(d.Path(volume)) // Most disks are no link, and have nothing more to remove.
+	return errors.Join(os.RemoveAll(shared), os.RemoveAll(d.Path(volume)))
+}
 
 func copyOnce(to, from string) error {
 	if exists(to) {

@@ -4,7 +4,10 @@ package provisioner
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	snapshotclient "github.com/kubernetes-csi/external-snapshotter/client/v8/clientset/versioned"
 	corev1 "k8s.io/api/core/v1"
@@ -32,6 +35,10 @@ const (
 	NoPathMessage = "no storage path is configured on node " + NodeWithoutPath
 	FullMessage   = "no space is left on node " + FullNode
 )
+
+// PathPattern is the class parameter that names directories on a file server, as local-path and nfs-subdir do.
+// ${namespace} and ${name} are the claim's, and any other ${key} is one of its annotations.
+const PathPattern = "pathPattern"
 
 // retryPeriod is the longest wait before failed work is tried again.
 const retryPeriod = 5 * time.Second
@@ -81,6 +88,10 @@ func (d *driver) Provision(ctx context.Context, options controller.ProvisionOpti
 		// As with every CSI driver.
 		return nil, controller.ProvisioningFinished, errors.New("a claim with a selector cannot be provisioned")
 	}
+	if pattern := options.StorageClass.Parameters[PathPattern]; pattern != "" {
+		volume, err := d.provisionDirectory(pattern, options)
+		return volume, controller.ProvisioningFinished, err
+	}
 	source, err := d.sourceDir(ctx, options.PVC)
 	if err != nil {
 		return nil, controller.ProvisioningFinished, err
@@ -93,6 +104,14 @@ func (d *driver) Provision(ctx context.Context, options controller.ProvisionOpti
 		return nil, controller.ProvisioningFinished, err
 	}
 	return d.volumeFor(options), controller.ProvisioningFinished, nil
+}
+
+func (d *driver) provisionDirectory(pattern string, options controller.ProvisionOptions) (*corev1.PersistentVolume, error) {
+	values := labels.Merge(options.PVC.Annotations, labels.Set{"namespace": options.PVC.Namespace, "name": options.PVC.Name})
+	directory, err := d.disks.createIn(options.PVName, os.Expand(pattern, values.Get))
+	volume := d.volumeFor(options)
+	volume.Spec.PersistentVolumeSource = corev1.PersistentVolumeSource{NFS: &corev1.NFSVolumeSource{Server: "files.invalid", Path: directory}}
+	return volume, err
 }
 
 func (d *driver) Delete(_ context.Context, volume *corev1.PersistentVolume) error {
