@@ -135,12 +135,12 @@ type Policy struct {
 	KeepDeleted KeepDeleted `json:"keepDeleted" doc:"Keep the disk of a deleted PVC for a while, so that volbridge undelete can bring it back."`
 }
 
-// KeepDeleted says how long, and up to which size, the disks of deleted claims are kept.
+// KeepDeleted says how long the disks of deleted claims are kept, and how much of that holds new claims back.
 type KeepDeleted struct {
 	// For is a duration, such as 72h.
 	For string `json:"for" validate:"period" doc:"How long the disk of a deleted PVC is kept, such as 72h. 0s is off."`
 	// UpTo is a quantity, such as 500Gi, or empty.
-	UpTo string `json:"upTo" validate:"omitempty,size" doc:"The most that is kept for one virtual cluster, such as 500Gi. The oldest disk goes first. Empty is no bound."`
+	UpTo string `json:"upTo" validate:"omitempty,size" doc:"While more than this is kept for the virtual cluster, such as 500Gi, its new PVCs wait. No disk is deleted early. Empty is no bound."`
 }
 
 // Default returns the settings that an empty file gives.

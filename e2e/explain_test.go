@@ -243,10 +243,10 @@ func TestExplainLostClaimsAndOrphans(t *testing.T) {
 		w.host.awaitGone(lost.HostClaim)
 		w.awaitSameVerdict(lost.Claim, "Lost", lost.HostClaim.Name+" absent <- stuck here")
 
-		// Retain cannot reach the host without volume sync, so the host claim outlives the tenant's.
+		// The syncer waits for the other finalizer, and then all of them are removed by force.
 		orphan := w.bind("orphan")
-		w.tenant.setReclaimPolicy(orphan.Volume, corev1.PersistentVolumeReclaimRetain)
-		w.tenant.remove(orphan.Claim)
+		w.tenant.edit(orphan.Claim, func() { orphan.Claim.Finalizers = append(orphan.Claim.Finalizers, "example.com/hold") })
+		w.forget(orphan.Claim)
 		w.awaitExplained("pvc/orphan", "Orphaned (Orphan)", "/orphan absent <- stuck here",
 			"`volbridge recover pvc/orphan -n "+w.namespace+"` would bring the PVC back on PV "+orphan.Volume.Name)
 	})

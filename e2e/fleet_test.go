@@ -165,7 +165,8 @@ func TestSmallTenantHearsOnlyOfItsOwnVolumes(t *testing.T) {
 	proxy.EndWatches()
 	w.host.setReclaimPolicy(b.HostVolume, corev1.PersistentVolumeReclaimRetain)
 	w.await(w.tenant.reclaims(b.Volume, corev1.PersistentVolumeReclaimRetain))
-	w.must(same("lists and watches of every volume", wholeCollection("list")+wholeCollection("watch"), 0))
+	// The one list is for the deletion of catchUp's claim, to see what else uses its disk.
+	w.must(same("lists and watches of every volume", []int{wholeCollection("list"), wholeCollection("watch")}, []int{1, 0}))
 
 	// A claim that no class will serve must look at them all, for as long as it waits.
 	reserved := manifest.HostPathVolume(w.unique("reserved"), "", "/srv/"+w.namespace)
@@ -184,7 +185,7 @@ func TestSmallTenantHearsOnlyOfItsOwnVolumes(t *testing.T) {
 	for _, claim := range w.claims(60) {
 		many = append(many, w.awaitBound(claim))
 	}
-	w.must(same("it watches every volume", wholeCollection("list"), 2))
+	w.must(same("it watches every volume", wholeCollection("list"), 3))
 	w.tenant.remove(many[0].Claim)
 	w.awaitNothingLeft(many[0])
 }

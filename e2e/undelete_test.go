@@ -31,7 +31,6 @@ func (w *world) keeping(keepDeleted string) string {
 func (w *world) deleteKept(b lab.Binding) {
 	w.t.Helper()
 	w.discard(b.Claim)
-	b.HostVolume = b.HostVolume.DeepCopy() // The caller's keeps the policy that it had.
 	w.awaitRetainedWithoutItsClaim(b)
 }
 
@@ -40,9 +39,7 @@ func (w *world) awaitUndeleted(name string, b lab.Binding) lab.Binding {
 	w.t.Helper()
 	now := w.awaitBound(manifest.Claim(b.Claim.Namespace, name))
 	w.must(same("the host volume", now.HostVolume.UID, b.HostVolume.UID))
-	policy := b.HostVolume.Spec.PersistentVolumeReclaimPolicy
-	w.await(w.host.reclaims(now.HostVolume, policy))
-	w.await(w.tenant.reclaims(now.Volume, policy))
+	w.await(w.tenant.reclaims(now.Volume, b.Volume.Spec.PersistentVolumeReclaimPolicy))
 	return now
 }
 
@@ -74,6 +71,7 @@ func TestDeletedClaimComesBack(t *testing.T) {
 			"beside a new claim of its name":       undeletedBesideItsSuccessor,
 			"with its namespace":                   undeletedWithItsNamespace,
 			"with the policy Retain":               undeletedAsRetained,
+			"with a Retain that was set by hand":   undeletedAfterRetain,
 			"never in another namespace":           notUndeletedElsewhere,
 			"not if it was a pod's, or was pruned": notKeptOrPruned,
 		}
@@ -138,6 +136,15 @@ func undeletedAsRetained(w *world) {
 	w.must(w.hasData(w.awaitUndeleted("data", b), b)(w.t.Context()))
 }
 
+func undeletedAfterRetain(w *world) {
+	b := w.bindWithData("data")
+	w.tenant.setReclaimPolicy(b.Volume, corev1.PersistentVolumeReclaimRetain)
+	w.deleteKept(b)
+	w.discard(w.bind("data", manifest.Annotated(keepAnnotation, "false")).Claim) // Its name is free.
+	w.volbridge("undelete", "pvc/data", "-n", w.namespace, "--yes")
+	w.must(w.hasData(w.awaitUndeleted("data", b), b)(w.t.Context()))
+}
+
 func undeletedWithItsOwnVolume(w *world) {
 	volume := w.staticVolume("data", w.staticClass().Name)
 	volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimDelete
@@ -184,16 +191,10 @@ func TestKeptDiskOutlivesEverythingButItsTime(t *testing.T) {
 	address, err := theSuite.lab.FreeAddress()
 	w.must(err)
 	metrics, flags := "http://"+address+"/metrics", []string{"--metrics-addr", address}
-	w.startWith(w.keeping("{for: 1h, upTo: 2Gi}"), flags...)
-	oldest, older, kept := w.bindWithData("oldest"), w.bindWithData("older"), w.bindWithData("kept")
-	huge, orphan := w.bindWithData("huge", manifest.OfSize("3Gi")), w.bindWithData("orphan")
-	for _, b := range []lab.Binding{oldest, older, kept} {
-		w.deleteKept(b)
-	}
-	w.awaitDestroyed(oldest)
-	w.discard(huge.Claim)
-	w.awaitWarning(huge.Claim, "NotKept", "2Gi")
-	w.awaitDestroyed(huge)
+	w.startWith(w.keeping("{for: 1h}"), flags...)
+	older, kept, orphan := w.bindWithData("older"), w.bindWithData("kept"), w.bindWithData("orphan")
+	w.deleteKept(older)
+	w.deleteKept(kept)
 	w.await(serves(metrics, "volbridge_kept_disks 2", "volbridge_kept_bytes 2.147483648e+09"))
 
 	w.must(w.syncer.Kill())

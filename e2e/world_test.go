@@ -99,7 +99,7 @@ func (w *world) awaitOffered(names ...string) {
 // catchUp passes a claim through the syncer. What was done before has then been seen, however slow the machine.
 func (w *world) catchUp() {
 	w.t.Helper()
-	probe := w.bind(theSuite.uniqueName("probe"), manifest.OfClass(lab.DefaultClass))
+	probe := w.bind(theSuite.uniqueName("probe"), manifest.OfClass(lab.DefaultClass), manifest.Annotated(keepAnnotation, "false"))
 	w.tenant.remove(probe.Claim)
 	w.awaitNothingLeft(probe)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 )
@@ -15,13 +14,21 @@ func Handover(ctx context.Context, o Options) (*Repair, error) {
 	if err != nil {
 		return nil, err
 	}
+	isKnown, err := refuseNeighbour(ctx, clusters)
+	if err != nil {
+		return nil, err
+	}
 	leases := clusters.Leases()
 	leadership, err := leases.Examine(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if leadership.Standing == election.Owner {
-		return &Repair{}, nil
+	switch {
+	case leadership.Standing == election.Owner:
+		return &Repair{Items: confirmation(leases, leadership)}, nil
+	case !isKnown && (leadership.Leader != "" || leadership.Vacancy != ""):
+		return nil, fmt.Errorf("%w for %s in host namespace %s, and no syncer has run for it under those names. Nothing was changed. Check its kubeconfig; if that is right, start its syncer first",
+			errStranger, clusters.Names.Name, clusters.Names.HostNamespace)
 	}
 
 	r := &Repair{}
@@ -38,13 +45,4 @@ func Handover(ctx context.Context, o Options) (*Repair, error) {
 	r.Items = append(r.Items, RepairItem{Kind: "lease", Name: leases.HostKey().Name, Effect: effect, apply: leases.HandOver})
 	r.Notes = []string{"volbridge does not stop the other control plane's pods: stop those that use the disks first"}
 	return r, nil
-}
-
-// refuseSecondControlPlane keeps a command from changing the host for a control plane that does not own the data.
-func refuseSecondControlPlane(ctx context.Context, clusters *cluster.Clusters) (election.Leadership, error) {
-	leadership, err := clusters.Leases().Examine(ctx)
-	if err == nil && leadership.Standing == election.Excluded {
-		err = fmt.Errorf("%w, so nothing was changed. Check the virtual cluster's kubeconfig; `volbridge handover` moves the data to the control plane that it leads to", election.ErrExcluded)
-	}
-	return leadership, err
 }

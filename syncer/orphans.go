@@ -25,11 +25,12 @@ func unseen(clusters *cluster.Clusters) (notes []string, err error) {
 // Recover returns what makes the tenant's objects again from their orphans on the host, with the volumes and classes
 // that selected claims need. A running syncer then binds them to their disks.
 func Recover(ctx context.Context, o Options, selection Selection) (*Repair, error) {
-	clusters, err := o.load(ctx)
+	clusters, err := o.loadOwn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := refuseSecondControlPlane(ctx, clusters); err != nil {
+	leadership, err := refuseSecondControlPlane(ctx, clusters)
+	if err != nil {
 		return nil, err
 	}
 	notes, err := unseen(clusters)
@@ -41,6 +42,8 @@ func Recover(ctx context.Context, o Options, selection Selection) (*Repair, erro
 		return nil, err
 	}
 	r := newRepair(clusters, repair.Recover, items)
-	r.Notes = notes
+	if r.Notes = notes; len(items) > 0 {
+		r.Items = append(r.Items, confirmation(clusters.Leases(), leadership)...)
+	}
 	return r, nil
 }

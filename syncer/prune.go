@@ -7,8 +7,14 @@ import (
 	"fmt"
 	"slices"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/election"
+	"github.com/volbridge/volbridge/syncer/internal/fleet"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
@@ -32,6 +38,11 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 			cmp.Or(tenantErr, errors.New(notOnRecord)), leadership.Leader)
 	case tenantErr != nil && !tenantGone:
 		return nil, fmt.Errorf("%w; without the virtual cluster there is no telling what is an orphan. If it is gone for good, give --tenant-gone", tenantErr)
+	case tenantGone:
+		if err := refuseLivingTenant(ctx, clusters, tenantErr); err != nil {
+			return nil, err
+		}
+		clusters.ReadOwnership = nil // The owner is said to be gone.
 	}
 
 	notes, err := unseen(clusters)
@@ -62,6 +73,27 @@ func Prune(ctx context.Context, o Options, selection Selection, tenantGone bool)
 	return r, nil
 }
 
+// refuseLivingTenant checks the word that the tenant is gone. One that is paused or restarting does not answer either, but still has its Secret.
+func refuseLivingTenant(ctx context.Context, clusters *cluster.Clusters, tenantErr error) error {
+	if tenantErr == nil {
+		_, err := refuseNeighbour(ctx, clusters)
+		return err
+	}
+	lease := &coordinationv1.Lease{}
+	if err := clusters.Host.Get(ctx, clusters.Leases().HostKey(), lease); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+		return fmt.Errorf("reading the Lease on the host: %w", err)
+	}
+	key := client.ObjectKey{Namespace: clusters.Names.HostNamespace, Name: fleet.SecretOf(clusters.Names.Name, fleet.ReportOn(lease))}
+	switch err := clusters.Host.Get(ctx, key, &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}); {
+	case apierrors.IsNotFound(err):
+		return nil
+	case err != nil:
+		return fmt.Errorf("--tenant-gone needs to see that the virtual cluster's Secret %s is gone too: %w", key, err)
+	}
+	return fmt.Errorf("%w; but its Secret %s is still on the host, so it may only be paused or restarting, and nothing was changed. "+
+		"Start it, and prune without --tenant-gone. If it is gone for good, delete that Secret first", tenantErr, key)
+}
+
 // leftOutNotes tell of what only --retained would take.
 func leftOutNotes(all, listed []repair.Item) (notes []string) {
 	const how = " `volbridge status` lists them; to delete them, name them or give --retained."
@@ -70,35 +102,12 @@ func leftOutNotes(all, listed []repair.Item) (notes []string) {
 	}
 	kept := disks(all) - disks(listed)
 	if kept > 0 {
-		notes = append(notes, fmt.Sprintf("Disks that are kept for an undelete are left out (%d).", kept)+how)
+		notes = append(notes, fmt.Sprintf("Disks that are kept for an undelete, or for others that need their data, are left out (%d).", kept)+how)
 	}
 	if snapshots := len(all) - len(listed) - kept; snapshots > 0 {
 		notes = append(notes, fmt.Sprintf("Retained snapshots are left out (%d), since a backup may need them.", snapshots)+how)
 	}
 	return notes
-}
-
-const notOnRecord = "the virtual cluster that was given is not the control plane on record"
-
-// isOnRecord reports whether any of the host's records was made for this control plane, or for an object that it has.
-func isOnRecord(clusters *cluster.Clusters) bool {
-	if clusters.Tenant == nil {
-		return false
-	}
-	tenant := clusters.Cached(context.Background()).View()
-	for _, d := range clusters.Kinds.Ranked() {
-		for _, host := range clusters.All(view.Collection{Side: view.Host, Kind: d.Kind()}) {
-			record := clusters.Names.RecordOf(host)
-			if record == nil {
-				continue
-			}
-			paired := tenant.Object(view.Tenant, view.Pair{Kind: d.Kind(), Key: record.Key()})
-			if paired != nil && paired.GetUID() == record.UID || record.ControlPlane != "" && record.ControlPlane == clusters.Names.ControlPlane {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // loadForPrune goes on without a tenant that cannot be reached, and says why in tenantErr.

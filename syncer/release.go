@@ -18,7 +18,7 @@ func PrepareRelease(ctx context.Context, o Options) (*Repair, error) {
 	if o.Settings.Naming != config.NamingVCluster {
 		return nil, errors.New(namingStopsVCluster)
 	}
-	clusters, err := o.load(ctx)
+	clusters, err := o.loadOwn(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 	if toVCluster && o.Settings.Naming != config.NamingVCluster {
 		return nil, errors.New(namingStopsVCluster)
 	}
-	clusters, err := o.load(ctx)
+	clusters, err := o.loadOwn(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func handBackNotes(ctx context.Context, clusters *cluster.Clusters) ([]string, e
 
 // Adopt returns what makes a running vCluster's volumes ready for us. It comes before vCluster's values change.
 func Adopt(ctx context.Context, o Options) (*Repair, error) {
-	clusters, err := o.load(ctx)
+	clusters, err := o.loadOwn(ctx)
 	if err != nil {
 		return nil, err
 	}

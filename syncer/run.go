@@ -132,7 +132,7 @@ func (r *runner) attempt(ctx context.Context) error {
 		r.teller.reword(notSyncing(errAwaitingLease))
 	}
 	if r.LeaderElect || clusters.HoldLease {
-		r.candidate.Report = r.reporter(clusters)
+		r.candidate.Report, r.candidate.Server = r.reporter(clusters), clusters.Tenant.Address()
 		err = r.candidate.Lead(ctx, clusters.Leases(), r.ready, func(ctx context.Context, term *election.Term) error {
 			return r.sync(ctx, r.fencedBy(term), term)
 		})
@@ -202,6 +202,7 @@ func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error
 	}
 	background.Go(func() { awaitRights(ctx, clusters, interval, cancel) })
 	if term != nil {
+		clusters.ReadOwnership = term.Ownership
 		background.Go(func() { awaitTenantLoss(ctx, clusters, cancel) })
 		background.Go(func() { promptAfterLists(ctx, clusters, term) })
 	}

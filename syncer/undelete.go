@@ -71,7 +71,7 @@ func Undelete(ctx context.Context, o UndeleteOptions) (r *Repair, err error) {
 // chooseKept takes the last of several deletions under one name.
 func chooseKept(leftovers []kind.Leftover, want view.Pair) (found kind.Leftover, notes []string, err error) {
 	leftovers = slices.DeleteFunc(leftovers, func(l kind.Leftover) bool {
-		return want != view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(l.Claim)} && want != view.Named(view.Volume, l.Claim.Spec.VolumeName)
+		return l.IsLeaked() || want != view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(l.Claim)} && want != view.Named(view.Volume, l.Claim.Spec.VolumeName)
 	})
 	slices.SortFunc(leftovers, func(a, b kind.Leftover) int { return b.Deleted.Compare(a.Deleted) })
 	switch {
@@ -115,7 +115,7 @@ func undeletion(ctx context.Context, tenant *cluster.API, kept kind.Leftover, na
 	case marks.Undeletes(&present) == kept.Claim.UID && present.DeletionTimestamp == nil:
 		item.Effect, item.apply = "nothing: the PVC has been made, and waits for the syncer", func(context.Context) error { return nil }
 	default:
-		item.Blocked, item.Effect = true, "a PVC of this name exists; delete it first, or give another name with --as"
+		item.Blocked, item.Effect = true, "a PVC of this name exists; give another name with --as"
 	}
 	return item, nil
 }

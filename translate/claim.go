@@ -27,6 +27,8 @@ type Placement struct {
 	RestoreOf types.NamespacedName
 	// Annotations are what the class's secret templates read from the host claim.
 	Annotations map[string]string
+	// Retain says that the disk is to be retained, whatever the host class says.
+	Retain bool
 
 	populated bool
 }
@@ -83,7 +85,7 @@ func (t Translator) HostClaim(claim *corev1.PersistentVolumeClaim, at Placement)
 	if at.populated {
 		host.Spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: new(populatedGroup), Kind: "PopulatedInTenant", Name: claim.Name}
 	}
-	record := Record{Claim: &claim.Spec, Ephemeral: IsEphemeral(claim), SelectedNode: claim.Annotations[storagevolume.AnnSelectedNode]}
+	record := Record{Claim: &claim.Spec, Ephemeral: IsEphemeral(claim), Retain: at.Retain, SelectedNode: claim.Annotations[storagevolume.AnnSelectedNode]}
 	record.Follow(host, claim)
 	Metadata{Annotations: at.Annotations}.overlay(host, Keys{})
 	SetSelectedNode(host, record.SelectedNode)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 )
 
@@ -21,6 +22,18 @@ type Disk struct {
 }
 
 const onNodes = "node"
+
+// String is equal for two names of one directory.
+func (d Disk) String() string { return d.Place + " " + path.Clean("/"+d.Path) }
+
+// Parents returns the directories that hold this one, innermost first.
+func (d Disk) Parents() (parents []Disk) {
+	for dir := path.Clean("/" + d.Path); dir != "/"; {
+		dir = path.Dir(dir)
+		parents = append(parents, Disk{Place: d.Place, Path: dir})
+	}
+	return parents
+}
 
 // DisksOf returns every name under which a volume reaches storage. A driver reads some fields and ignores others,
 // and we cannot know which, so a field only ever adds a name.
@@ -88,7 +101,7 @@ func fileShares(csi *corev1.CSIPersistentVolumeSource) []Disk {
 	}
 	subdirs := values["subdir"]
 	isTemplate := func(subdir string) bool { return strings.Contains(subdir, "${") }
-	if len(subdirs) == 0 || slices.ContainsFunc(subdirs, isTemplate) || csi.Driver != "nfs.csi.k8s.io" && csi.Driver != "smb.csi.k8s.io" {
+	if len(subdirs) == 0 || slices.ContainsFunc(subdirs, isTemplate) || !mountsSubdirectories(csi.Driver) {
 		subdirs = []string{""}
 	}
 
@@ -139,11 +152,34 @@ func withoutMountOptions(s *corev1.PersistentVolumeSource) string {
 // SharesData reports whether two volumes reach the same files under any of their names: one disk, or one
 // directory inside the other. The same path on different nodes is not the same disk.
 func SharesData(a, b *corev1.PersistentVolume) bool {
-	others := DisksOf(b)
-	return slices.ContainsFunc(DisksOf(a), func(x Disk) bool {
-		return (x.Place != onNodes || !onDifferentNodes(a.Spec.NodeAffinity, b.Spec.NodeAffinity)) &&
-			slices.ContainsFunc(others, func(y Disk) bool { return x.Place == y.Place && (within(x.Path, y.Path) || within(y.Path, x.Path)) })
+	return contains(a, DisksOf(a), b) || contains(b, DisksOf(b), a)
+}
+
+// Erases reports whether deleting the storage of one volume deletes all that another holds.
+func Erases(deleted, other *corev1.PersistentVolume) bool {
+	disks := DisksOf(deleted)
+	// A driver deletes by the handle what it has provisioned. The attributes of one that we do not know may name a share that all of its volumes are on.
+	if csi := deleted.Spec.CSI; csi != nil && !mountsSubdirectories(csi.Driver) && deleted.Annotations[storagevolume.AnnDynamicallyProvisioned] != "" {
+		disks = []Disk{csiDisk(csi.Driver, csi.VolumeHandle)}
+	}
+	return contains(deleted, disks, other)
+}
+
+func contains(outer *corev1.PersistentVolume, disks []Disk, inner *corev1.PersistentVolume) bool {
+	others := DisksOf(inner)
+	return slices.ContainsFunc(disks, func(x Disk) bool {
+		return (x.Place != onNodes || !onDifferentNodes(outer.Spec.NodeAffinity, inner.Spec.NodeAffinity)) &&
+			slices.ContainsFunc(others, func(y Disk) bool {
+				return x.Place == y.Place && (within(y.Path, x.Path) || x.isZoned() && y.Path == "")
+			})
 	})
+}
+
+// isZoned reports whether Path is a zone. A name that gives none may then mean this very disk.
+func (d Disk) isZoned() bool { return strings.HasPrefix(d.Place, "csi "+gceDiskDriver+" ") }
+
+func mountsSubdirectories(driver string) bool {
+	return driver == "nfs.csi.k8s.io" || driver == "smb.csi.k8s.io"
 }
 
 // onDifferentNodes reports whether it is certain that no node satisfies both.

@@ -4,6 +4,10 @@ package translate
 const (
 	// Finalizer holds a tenant's object until its deletion has reached the host, and a host claim until the tenant's has gone.
 	Finalizer = "volbridge.io/sync"
+	// RetainFinalizer holds a host claim whose volume should say Retain, and cannot be made to.
+	RetainFinalizer = "volbridge.io/retain"
+	// KeepAnnotation, set to "false" on a tenant's claim, leaves it out of policy.keepDeleted.
+	KeepAnnotation = "volbridge.io/keep-deleted"
 	// SyncedCondition is False on a claim that waits, and absent otherwise.
 	SyncedCondition = "volbridge.io/Synced"
 	// TenantLabel selects one tenant's objects on the host, by Tenant.Label. It does not prove whose they are.

@@ -35,7 +35,7 @@ func isBookkeeping(key string) bool {
 func isWithheld(key, value string) bool {
 	switch key {
 	case corev1.BetaStorageClassAnnotation, defaultClassAnnotation, betaDefaultClassAnnotation,
-		releaseLabel, "app.kubernetes.io/instance", "config.k8s.io/owning-inventory":
+		KeepAnnotation, releaseLabel, "app.kubernetes.io/instance", "config.k8s.io/owning-inventory":
 		return true
 	case "app.kubernetes.io/managed-by":
 		return value == "Helm"
@@ -60,7 +60,7 @@ func split(from metav1.Object) (crossing, withheld Metadata) {
 func splitMap(all map[string]string) (crossing, withheld map[string]string) {
 	for key, value := range all {
 		switch {
-		case isBookkeeping(key):
+		case isBookkeeping(key) && key != KeepAnnotation:
 		case isWithheld(key, value):
 			withheld = with(withheld, key, value)
 		default:

@@ -50,6 +50,7 @@ type Record struct {
 	// Ephemeral is set on a claim that belongs to a pod.
 	Ephemeral bool `json:"ephemeral,omitempty"`
 	// Retain is set on a claim whose tenant asked for Retain where we could not set it on the volume, and on such a snapshot.
+	// On a volume it says that Retain is the tenant's choice and not the host's, so that the tenant may take it back.
 	Retain bool `json:"retain,omitempty"`
 	// Kept is set on a claim or snapshot that outlived the tenant's on purpose. Only recover gives it back.
 	Kept bool `json:"kept,omitempty"`
@@ -61,11 +62,14 @@ type Record struct {
 
 	// HeldBy is the tenant's claim that a volume was last given to.
 	HeldBy Identity `json:"heldBy,omitzero"`
-	// Moving is set on a volume that says Retain only until it has passed to another claim.
+	// Moving is set on a volume whose own policy is Delete, and that says Retain only because we hold it.
 	Moving bool `json:"moving,omitempty"`
 	// Deleted is set on a volume whose claim the tenant has deleted, for as long as that can be undone. With Moving,
 	// the disk is then destroyed.
 	Deleted *DeletedClaim `json:"deleted,omitempty"`
+	// Discarded is when the owner gave up a disk that has no time for an undelete. With Moving, it is destroyed once
+	// nothing else needs its data.
+	Discarded time.Time `json:"discarded,omitzero"`
 
 	// FromVCluster is set when the record was read from vCluster's marks, and is not stored yet.
 	FromVCluster bool `json:"-"`

@@ -19,6 +19,9 @@ func opaqueHandle(of string) string {
 	return opaqueHandlePrefix + digest(of)[:32]
 }
 
+// HandleOf returns the handle that the tenant is shown for a host volume.
+func HandleOf(hostName string) string { return opaqueHandle(hostName) }
+
 // HasOpaqueHandle reports whether a tenant's volume has a handle that we made up: it is a copy, or a twin of one.
 func HasOpaqueHandle(volume *corev1.PersistentVolume) bool {
 	return volume.Spec.CSI != nil && strings.HasPrefix(volume.Spec.CSI.VolumeHandle, opaqueHandlePrefix)

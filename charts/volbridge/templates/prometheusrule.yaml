@@ -67,4 +67,12 @@ spec:
           annotations:
             summary: The host keeps a {{ "{{ $labels.kind }}" }} that {{ $tenant }} no longer has.
             description: Give it back with `volbridge recover`, or delete it with `volbridge prune`.
+        - alert: VolbridgeLeakedDisks
+          expr: sum by ({{ $by }}) (volbridge_leaked_disks{ {{- $ours -}} }) > 0
+          for: 1h
+          labels:
+            severity: warning
+          annotations:
+            summary: The host has failed to delete a disk of {{ $tenant }}.
+            description: "`volbridge tenants -o wide` names the PV, and quotes its provisioner."
 {{- end }}

@@ -66,7 +66,10 @@ func (e *effects) keepDeleted() {
 	const period, bound = "policy.keepDeleted.for", "policy.keepDeleted.upTo"
 	switch length, _ := time.ParseDuration(e.scalar(period)); { // It has been validated.
 	case length > 0:
-		e.needsSwitch(period, claims)
+		if e.needsSwitch(period, claims); e.scalar(bound) == "" && !e.isOff(claims) {
+			e.warnOf(finding.Unbounded, period, period+" is set without "+bound+", so a virtual cluster that deletes many PVCs can fill the host's storage",
+				"set "+bound+" to the most that may be kept, such as 500Gi")
+		}
 	case e.scalar(bound) != "":
 		e.warn(bound, bound+" has no effect while "+period+" is 0s", "set "+period+" to a time such as 72h, or remove it")
 	}
@@ -114,7 +117,11 @@ func (e *effects) lending() {
 }
 
 func (e *effects) warn(path, message, remedy string) {
-	e.findings = append(e.findings, finding.AsWarning(finding.At(e.root, yamltree.ParsePath(path), finding.NoEffect, message, remedy)))
+	e.warnOf(finding.NoEffect, path, message, remedy)
+}
+
+func (e *effects) warnOf(rule finding.Rule, path, message, remedy string) {
+	e.findings = append(e.findings, finding.AsWarning(finding.At(e.root, yamltree.ParsePath(path), rule, message, remedy)))
 }
 
 func turnOn(section string) string { return "set " + section + ".enabled to true, or remove it" }

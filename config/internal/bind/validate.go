@@ -64,9 +64,9 @@ func rules() map[string]rule {
 		"size": {
 			func(s string) bool {
 				size, err := resource.ParseQuantity(s)
-				return err == nil && size.CmpInt64(1) >= 0
+				return err == nil && size.CmpInt64(1) >= 0 && strings.ContainsAny(s[len(s)-1:], "ikMGTPE")
 			},
-			"is not a size above zero", `write it as for a PVC, such as 500Gi, or "" for no bound`,
+			"is not a size above zero with a unit", `write it as for a PVC, such as 500Gi, or "" for no bound`,
 		},
 		"labelkey": {
 			passes(validation.IsQualifiedName), "is not a valid label key",

@@ -15,6 +15,7 @@ const (
 	MissingValue     Rule = "missing-value"
 	Conflict         Rule = "conflict"
 	NoEffect         Rule = "no-effect"
+	Unbounded        Rule = "unbounded"
 	UnreadValues     Rule = "unread-values"
 	UnknownRelease   Rule = "unknown-release"
 	ClassesBothWays  Rule = "classes-both-ways"
@@ -32,7 +33,7 @@ const (
 // Rules lists every rule.
 func Rules() []Rule {
 	return []Rule{
-		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, MissingValue, Conflict, NoEffect, UnreadValues,
+		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, MissingValue, Conflict, NoEffect, Unbounded, UnreadValues,
 		UnknownRelease, ClassesBothWays, SchedulerNodes, SnapshotPair, SnapshotDeploy, EmbeddedReplicas, ClaimsUnserved, SidecarConflict, SidecarRights,
 		SidecarScheduler, SidecarSecret,
 	}

@@ -79,8 +79,8 @@ func inBehaviour() []Difference {
 		What: "A change to a provisioned PV's capacity or access modes is undone. One to its mount options or node affinity gets a Warning, and has no effect.",
 		Why:  "The host owns those fields.",
 	}, {
-		What: "A PV that says Delete is retained while another of the virtual cluster's PVs uses its data.",
-		Why:  "A plain cluster would erase the disk under the other PV.",
+		What: "A disk whose PV says Delete [stays](deletion.md#a-disk-stays) while another PV uses its data, or another PVC names its PV. A PVC stays Terminating until its clones are made.",
+		Why:  "A plain cluster would erase data that is still needed.",
 	}, {
 		What: "When a Bound PV is pointed at another PVC, that PVC is Bound only once the first is deleted.",
 		Why:  "Until then, pods on the host can mount the disk through the first PVC.",
@@ -94,7 +94,7 @@ func inBehaviour() []Difference {
 		What: "With `sync.toHost.persistentVolumes` off, a Terminating PVC takes new pods from the host's scheduler.",
 		Why:  "To delete the host PVC at once would make a late Retain impossible.",
 	}, {
-		What: "With that setting off, you cannot create PVs, pass one to another PVC, or use a volume populator. Retain keeps the host PVC as an orphan.",
+		What: "With that setting off, you cannot create PVs, pass one to another PVC, or use a volume populator. Unless the syncer may patch PVs, Retain keeps the host PVC as an orphan.",
 		Why:  "Each needs a write to a host PV.",
 	}, {
 		What: "A PVC cannot be filled from a PVC or snapshot in another namespace.",

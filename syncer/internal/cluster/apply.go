@@ -44,7 +44,7 @@ type Applied struct {
 // Apply makes writes in order, each on condition that its object is still the one that was read, at the same version.
 // It calls done after each, and stops at the first failure, which is a *WriteError.
 func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(Applied)) error {
-	latest := map[view.Ref]client.Object{}
+	latest, undone := map[view.Ref]client.Object{}, false
 	for _, write := range writes {
 		ref := write.Ref()
 		m := c.mirrorOf(ref)
@@ -52,7 +52,7 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 		if written := latest[ref]; written != nil {
 			base = written
 		}
-		result, err := c.send(ctx, m.api, write, base)
+		result, err := c.gate(ctx, write, base, undone)
 		if err != nil {
 			return &WriteError{Write: write, Err: err}
 		}
@@ -66,6 +66,7 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 				applied.Change = &change
 			}
 		}
+		undone = undone || applied.Undone
 		done(applied)
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -24,12 +25,15 @@ type Clusters struct {
 	// Tenant is nil when only the host is at hand. The tenant then looks empty.
 	Tenant, Host *API
 	Pods         PodCache
+	// ReadOwnership reads the Lease. It is nil where there is none to go by.
+	ReadOwnership func(context.Context) (disk.Ownership, error)
 
 	mirrors map[view.Collection]*mirror
 	// own is set if the mirror of one host collection has only what bears our label.
 	own         *ownObjects
 	hostDefault defaultProbe
 	ledger      ledger
+	previewed   preview
 	// caughtUp is signalled when a side may have become current.
 	caughtUp sync.Cond
 	// hung says, by side, that a server has stopped answering.
@@ -42,6 +46,9 @@ func New(env *view.Env, tenant, host *API) *Clusters {
 	c.Pods.lists, c.ledger.overrides = map[string]podList{}, map[view.Ref]overridden{}
 	c.caughtUp.L = new(sync.Mutex)
 	c.Kinds.Watch(env)
+	if env.IsCommand && host != nil {
+		c.ReadOwnership = c.Leases().Ownership
+	}
 	for _, api := range []*API{tenant, host} {
 		for _, d := range c.Kinds {
 			if api != nil && env.Watches(api.Side, d.Kind()) {

@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 )
 
@@ -17,12 +18,20 @@ func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool
 	if write.Verb == plan.Delete {
 		return true, nil
 	}
-	m := c.mirrors[write.Ref().Collection]
-	result, err := c.send(ctx, client.NewDryRunClient(m.api), write, write.Before)
+	result, err := c.rehearse(ctx, write, write.Before)
 	if err != nil || write.Before == nil {
 		return true, err
 	}
-	trimmed := m.trim(result)
+	trimmed := c.mirrors[write.Ref().Collection].trim(result)
 	c.ledger.note(write, write.Before, trimmed)
 	return !plan.Same(trimmed, write.Before) || result.GetDeletionTimestamp() != nil, nil
+}
+
+// rehearse returns a server's answer to a write that it does not make.
+func (c *Clusters) rehearse(ctx context.Context, write plan.Write, base client.Object) (client.Object, error) {
+	admitted, err := c.send(ctx, client.NewDryRunClient(c.mirrors[write.Ref().Collection].api), write, base)
+	if err == nil && isExposed(write, base) && !(disk.Permit{}).Allows(base, admitted) {
+		return nil, plan.ErrForcesDelete
+	}
+	return admitted, err
 }

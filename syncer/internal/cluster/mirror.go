@@ -49,6 +49,7 @@ type mirror struct {
 	tried func(error)
 	// onDemand is set on a mirror that is not listed until that is needed.
 	onDemand *onDemand
+	searches searches
 }
 
 // isOptional reports whether the other kinds are synced while this one cannot be listed.

@@ -3,12 +3,14 @@ package cluster
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -125,9 +127,6 @@ func (o *ownObjects) forName(ctx context.Context, key types.NamespacedName) (*mi
 
 // forQuery returns a mirror that can answer a query from now on.
 func (o *ownObjects) forQuery(ctx context.Context, query view.Query) (*mirror, error) {
-	if query.OwnSuffice {
-		return o.labelled, nil
-	}
 	o.mu.Lock()
 	if o.asked.Insert(query.Term); o.whole == nil {
 		o.whole = o.start(nil)
@@ -135,6 +134,26 @@ func (o *ownObjects) forQuery(ctx context.Context, query view.Query) (*mirror, e
 	p := o.whole
 	o.mu.Unlock()
 	return o.listed(ctx, p)
+}
+
+// find answers a query from whatever is followed now.
+func (o *ownObjects) find(term string) []client.Object {
+	o.mu.Lock()
+	if whole := o.whole; whole != nil && whole.isListed() {
+		o.mu.Unlock()
+		return whole.find(term)
+	}
+	named := maps.Clone(o.named)
+	o.mu.Unlock()
+	found := slices.DeleteFunc(o.labelled.find(term), func(obj client.Object) bool {
+		p := named[client.ObjectKeyFromObject(obj)]
+		return p != nil && p.isListed()
+	})
+	for _, p := range named {
+		found = append(found, p.find(term)...)
+	}
+	slices.SortFunc(found, byName)
+	return found
 }
 
 // tenantSize counts the objects whose decisions read by name. Each reads at most two names that the others do not.

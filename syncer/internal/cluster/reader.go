@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +19,8 @@ type Reader struct {
 	live     bool
 	// seen keeps an uncached gathering from reading one object twice, and from seeing two versions of it.
 	seen map[view.Ref]client.Object
+	// hostPods does the same for the host's pods, by namespace.
+	hostPods map[string][]corev1.Pod
 	// err is the first read that failed, and failed its side.
 	err    error
 	failed view.Side
@@ -109,6 +112,8 @@ func (r *Reader) Find(query view.Query) []client.Object {
 		found, err := r.findOnDemand(m, query.Term)
 		r.fail(query.Side, err)
 		return found
+	case r.clusters.own.covers(query.Collection) && query.OwnSuffice:
+		return r.clusters.own.find(query.Term)
 	case r.clusters.own.covers(query.Collection):
 		m, err = r.clusters.own.forQuery(r.ctx, query)
 	}

@@ -74,9 +74,9 @@ func (s *store) find(term string) []client.Object {
 	s.mu.RLock()
 	found := slices.Clone(s.index[term])
 	s.mu.RUnlock()
-	// What a query finds, the next claim's query finds too, however many that is.
+	// What a query finds, the next claim's query finds too, however many that is. A lone object has only found itself.
 	for _, e := range found {
-		if s.of.Sides != kind.HostIndexOnly && e.pinned.Load() == nil {
+		if len(found) > 1 && s.of.Sides != kind.HostIndexOnly && e.pinned.Load() == nil {
 			e.pinned.Store(new(s.unpack(e)))
 		}
 	}
@@ -91,14 +91,16 @@ func (s *store) all() []client.Object {
 }
 
 func (s *store) unpackByName(entries []*entry) []client.Object {
-	slices.SortFunc(entries, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(a.key.Namespace, b.key.Namespace), cmp.Compare(a.key.Name, b.key.Name))
-	})
 	objects := make([]client.Object, len(entries))
 	for i, e := range entries {
 		objects[i] = s.unpack(e)
 	}
+	slices.SortFunc(objects, byName)
 	return objects
+}
+
+func byName(a, b client.Object) int {
+	return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
 }
 
 func (s *store) size() int {

@@ -40,6 +40,8 @@ type Candidate struct {
 	// Instance, if set, is a name that no other running process has, and that this one has again after a restart.
 	// A holder of that name is dead, so there is no waiting for it.
 	Instance string
+	// Server is the address of the control plane.
+	Server string
 	// Report, if set, returns the text to publish on the Lease. A change of it brings the next renewal forward.
 	Report func() string
 
@@ -97,7 +99,13 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 				return nil, leases.Exclude(ctx)
 			case seen.vacant(s, time.Now()), holder == c.identity, c.succeeds(s.owner, standing):
 				term := &Term{candidate: c, leases: leases, lease: s.lease, owner: s.owner}
+				// A datastore was lost, or this is a copy and the owner is only restarting. Only the same post tells them apart.
+				if standing == Behind && s.owner.Post != c.post() {
+					term.owner.TakenOver = time.Now().UTC()
+				}
 				if err = term.renew(ctx); err == nil {
+					// A creationTimestamp is in whole seconds, so what we made in this one would count as the earlier owner's.
+					time.Sleep(min(time.Until(term.owner.TakenOver.Truncate(time.Second).Add(time.Second)), time.Second))
 					term.Prompt() // It takes a second beat to show others that this term is alive.
 					return term, nil
 				}
@@ -120,6 +128,8 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 		}
 	}
 }
+
+func (c *Candidate) post() string { return cmp.Or(c.Instance, c.identity) + " for " + c.Server }
 
 // succeeds reports whether the holder is an earlier run of this very syncer.
 func (c *Candidate) succeeds(owner ownerMark, standing Standing) bool {

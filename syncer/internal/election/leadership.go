@@ -18,6 +18,8 @@ type Leadership struct {
 	Vacancy string
 	// Standing is that of the tenant's control plane. Only Examine sets it.
 	Standing Standing
+	// TakenOver is when the owner took the data over unasked, if no one has confirmed that since.
+	TakenOver time.Time
 }
 
 // ReadLeadership looks at the host's Lease, for a command that does not stand for it.
@@ -39,6 +41,7 @@ func (l Leases) Examine(ctx context.Context) (Leadership, error) {
 			return Leadership{}, err
 		}
 		leadership := LeadershipOf(s.lease, time.Now())
+		leadership.TakenOver = s.owner.TakenOver
 		if leadership.Standing = seen.see(s, time.Now()); leadership.Standing != Behind || leadership.Leader == "" || time.Now().After(end) {
 			return leadership, nil
 		}

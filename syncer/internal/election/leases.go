@@ -44,6 +44,10 @@ type ownerMark struct {
 	Ousted string `json:"ousted,omitempty"`
 	// Instance is the holder's Candidate.Instance.
 	Instance string `json:"instance,omitempty"`
+	// Post is where the holder runs, and the address of its control plane.
+	Post string `json:"post,omitempty"`
+	// TakenOver is when a control plane last took the Lease that lacked the beat, until someone says that it was meant to.
+	TakenOver time.Time `json:"takenOver,omitzero"`
 }
 
 // tenantMark is the annotation on the tenant's Lease.

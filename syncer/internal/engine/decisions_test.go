@@ -74,11 +74,21 @@ func (s *story) deleteVolume() {
 	s.onVolume(func(volume *corev1.PersistentVolume) { s.delete(view.Tenant, volume) })
 }
 
+func (s *story) makeTwin() {
+	s.onVolume(func(volume *corev1.PersistentVolume) { makeTwin(s.model, volume, 0) })
+}
+
+func (s *story) cloneAndDelete()  { cloneClaim(s.model, s.claim(view.Tenant, s.key), 7) }
+func (s *story) pruneVolume()     { s.prune(s.gather(view.Named(view.Volume, s.volume)).Prune(s.truth())) }
+func (s *story) share()           { makeSharingClaim(s.model, 7, 0) }
+func (s *story) deleteNext()      { s.delete(view.Tenant, newClaim(claimName(7), nil)) }
+func (s *story) handOver()        { s.ownership.Lost = true }
+func (s *story) takeOver()        { s.ownership.TakenOver = time.Now() }
 func (s *story) togglePod()       { togglePod(s.model, newClaim(s.key.Name, nil), 0) }
 func (s *story) waitOut()         { time.Sleep(2 * keptFor) }
 func (s *story) wipe()            { s.loseDatastore(backup{}) }
 func (s *story) recover()         { recoverOrphans(s.model, 0, 0) }
-func (s *story) prune()           { pruneOrphan(s.model, 0, 0) }
+func (s *story) pruneClaim()      { pruneOrphan(s.model, 0, 0) }
 func (s *story) pruneKept()       { pruneKeptDisk(s.model, 0, 0) }
 func (s *story) loseRights()      { toggleRights(s.model, 0, 0) }
 func (s *story) hostDeletesIt()   { hostDeletesClaim(s.model, 0, 0) }
@@ -126,16 +136,22 @@ func decisions() []decision {
 		{"Retain", "standard", func(s *story) { s.then(s.flipPolicy) }},
 		{"Retain and delete, wait", "standard", func(s *story) { s.then(s.flipPolicy, s.deleteClaim).then(s.waitOut) }},
 		{"Retain, Delete and delete, wait", "standard", func(s *story) { s.then(s.flipPolicy).then(s.flipPolicy, s.deleteClaim).then(s.waitOut) }},
-		{"Retain and delete, prune", "standard", func(s *story) { s.then(s.flipPolicy, s.deleteClaim).then(s.prune) }},
+		{"Retain and delete, prune", "standard", func(s *story) { s.then(s.flipPolicy, s.deleteClaim).then(s.pruneClaim) }},
 		{"Retain, the host deletes the PVC", "standard", func(s *story) { s.then(s.flipPolicy).then(s.hostDeletesIt) }},
 		{"the host deletes the PVC, wait", "standard", func(s *story) { s.then(s.hostDeletesIt).then(s.waitOut) }},
 		{"point at another PVC", "standard", func(s *story) { s.then(s.pointAtNext) }},
 		{"point at another PVC and delete", "standard", func(s *story) { s.then(s.pointAtNext, s.makeNext, s.deleteClaim) }},
 		{"name it in another PVC and delete, wait", "standard", func(s *story) { s.then(s.makeNext, s.deleteClaim).then(s.waitOut) }},
+		{"clone and delete", "standard", func(s *story) { s.then(s.cloneAndDelete) }},
+		{"make a twin and delete, wait", "standard", func(s *story) { s.then(s.makeTwin, s.deleteClaim).then(s.waitOut) }},
+		{"delete under a pod, wait, end the pod", "standard", func(s *story) { s.then(s.togglePod, s.deleteClaim).then(s.waitOut).then(s.togglePod) }},
+		{"delete after a handover, wait", "standard", func(s *story) { s.then(s.handOver, s.deleteClaim).then(s.waitOut) }},
+		{"delete after a takeover, wait", "standard", func(s *story) { s.then(s.takeOver, s.deleteClaim).then(s.waitOut) }},
 		{"remove by force", "standard", func(s *story) { s.then(s.removeByForce) }},
 		{"lose the datastore, wait", "standard", func(s *story) { s.then(s.wipe).then(s.waitOut) }},
 		{"lose the datastore, recover", "standard", func(s *story) { s.then(s.wipe).then(s.recover) }},
-		{"lose the datastore, prune", "standard", func(s *story) { s.then(s.wipe).then(s.prune) }},
+		{"lose the datastore, prune", "standard", func(s *story) { s.then(s.wipe).then(s.pruneClaim) }},
+		{"lose the datastore and the host PVC, prune the PV", "standard", func(s *story) { s.then(s.wipe).then(s.hostDeletesIt, s.runHost, s.runHost, s.pruneVolume) }},
 		{"lose the rights, delete", "standard", func(s *story) { s.then(s.loseRights).then(s.deleteClaim) }},
 		{"delete, wait", "retained", func(s *story) { s.then(s.deleteClaim).then(s.waitOut) }},
 		{"Delete and delete, wait", "retained", func(s *story) { s.then(s.flipPolicy, s.deleteClaim).then(s.waitOut) }},
@@ -144,6 +160,9 @@ func decisions() []decision {
 		{"delete, point at another PVC and Delete", "retained", func(s *story) { s.then(s.deleteClaim).then(s.pointAtNext, s.flipPolicy, s.makeNext) }},
 		{"delete, delete the PV", "retained", func(s *story) { s.then(s.deleteClaim).then(s.deleteVolume) }},
 		{"lose the rights, delete", "retained", func(s *story) { s.then(s.loseRights).then(s.deleteClaim) }},
+		{"share, delete, wait", sharedClass, func(s *story) { s.then(s.share).then(s.deleteClaim).then(s.waitOut) }},
+		{"share, delete both, wait", sharedClass, func(s *story) { s.then(s.share).then(s.deleteClaim, s.deleteNext).then(s.waitOut) }},
+		{"delete, share, wait", sharedClass, func(s *story) { s.then(s.deleteClaim).then(s.share).then(s.waitOut) }},
 		{"delete, wait", "", func(s *story) { s.then(s.deleteClaim).then(s.waitOut) }},
 		{"delete both", "", func(s *story) { s.then(s.deleteVolume, s.deleteClaim) }},
 		{"delete both, undelete", "", func(s *story) { s.then(s.deleteVolume, s.deleteClaim).then(s.undeleteAsItWas) }},

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -45,6 +46,11 @@ func moves() []move {
 		{"the host's controllers run", 4, func(m *model, _, _ int) { m.runHost() }},
 		{"the tenant's controllers run", 4, func(m *model, _, _ int) { m.runTenant() }},
 		{"make a claim", 8, makeClaim},
+		{"make a claim on a shared directory", 4, makeSharingClaim},
+		{"clone a claim", 2, onClaim(cloneClaim)},
+		{"make a twin of a volume", 2, onVolume(makeTwin)},
+		{"make a twin and delete the claim", 1, onVolume(thenDeleteItsClaim(makeTwin))},
+		{"the tenant's data changes owner for a while", 1, changeOwner},
 		{"make a volume", 3, makeVolume},
 		{"delete a claim", 4, onClaim(func(m *model, claim *corev1.PersistentVolumeClaim, _ int) { m.delete(view.Tenant, claim) })},
 		{"grow a claim", 1, onClaim(growClaim)},
@@ -106,7 +112,7 @@ func setups() *rapid.Generator[setup] {
 	return rapid.Custom(func(t *rapid.T) setup {
 		return setup{
 			Binder: rapid.Bool().Draw(t, "binder"), Reach: rapid.SampledFrom([]string{"sync", "patch", "read", "none"}).Draw(t, "reach"),
-			KeepDeleted: rapid.SampledFrom([]config.KeepDeleted{{}, {For: keptFor.String()}, {For: keptFor.String(), UpTo: "2Gi"}}).Draw(t, "keep deleted"),
+			KeepDeleted: rapid.SampledFrom([]config.KeepDeleted{{}, {For: keptFor.String()}, {For: keptFor.String(), UpTo: "1Gi"}}).Draw(t, "keep deleted"),
 			EchoFirst:   rapid.Bool().Draw(t, "echo first"), DropsLabel: rapid.Bool().Draw(t, "drops a label"),
 		}
 	})
@@ -244,7 +250,6 @@ func changePolicy(m *model, volume *corev1.PersistentVolume, _ int) {
 	hostClaim := m.claim(view.Host, translate.Referent(host.Spec.ClaimRef).Key())
 	if policy == destroy {
 		m.retained.Delete(host.UID)
-		delete(m.keptUntil, host.UID)
 	} else if hostClaim != nil && hostClaim.UID == host.Spec.ClaimRef.UID && !m.dismissed.Has(hostClaim.UID) {
 		record := m.env.Names.RecordOf(hostClaim)
 		if claim := m.claim(view.Tenant, record.Key()); claim != nil && claim.UID == record.UID && (claim.DeletionTimestamp == nil || inUse(m.pods, claim)) {
@@ -267,11 +272,16 @@ func hostDeletesClaim(m *model, x, _ int) {
 		m.dismissed.Insert(claim.UID)
 		for _, name := range []string{claim.Spec.VolumeName, "pvc-" + string(claim.UID)} {
 			if volume := m.volume(view.Host, name); volume != nil {
-				m.retained.Delete(volume.UID)
-				delete(m.keptUntil, volume.UID)
+				m.forgetUnseenWish(volume)
 			}
 		}
+		givenUp := m.givenUp()
 		m.delete(view.Host, claim)
+		// What the host's administrator gives up is no doing of ours.
+		for uid := range m.givenUp().Difference(givenUp) {
+			m.retained.Delete(uid)
+			delete(m.keptUntil, uid)
+		}
 	}
 }
 
@@ -284,14 +294,17 @@ func recoverOrphans(m *model, _, _ int) {
 // command makes the writes of another process than the syncer.
 func (m *model) command(writes []plan.Write) {
 	for _, write := range writes {
-		before := m.objects[write.Ref()]
+		before, givenUp := m.objects[write.Ref()], m.givenUp()
+		if write.Side == view.Host && before != nil && !write.Permit.Allows(before, write.After) {
+			m.violate(fmt.Errorf("%s %s (%s) has no permit", write.Verb, write.Ref(), write.Why))
+		}
 		err := m.write(write, before)
 		m.log("  %s %s: %s (%v)", write.Verb, write.Ref(), write.Why, err)
 		if errors.Is(err, errConflict) {
 			return
 		}
 		m.violate(err)
-		m.wrote(write, before)
+		m.wrote(write, before, givenUp)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -244,6 +245,19 @@ func (r reader) Overrides(ref view.Ref) []view.Override {
 }
 func (r reader) Failure() (view.Side, error) { return view.Host, nil }
 func (r reader) Pods(string) []corev1.Pod    { return nil }
+
+func (r reader) IsLive() bool                   { return true }
+func (r reader) Ownership() disk.Ownership      { return r.ownership }
+func (r reader) DeleteFailure(types.UID) string { return "" }
+
+func (r reader) HostPods(types.NamespacedName) ([]string, bool) { return nil, true }
+
+func (r reader) Search(collection view.Collection, _ string, terms ...string) (found []client.Object) {
+	for _, term := range terms {
+		found = append(found, r.Find(view.Query{Collection: collection, Term: term})...)
+	}
+	return slices.DeleteFunc(r.list(collection), func(obj client.Object) bool { return !slices.Contains(found, obj) })
+}
 
 func (r reader) Find(query view.Query) []client.Object {
 	return slices.DeleteFunc(r.list(query.Collection), func(obj client.Object) bool {

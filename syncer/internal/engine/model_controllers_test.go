@@ -103,6 +103,9 @@ func (a *api) provision() (destroyed []*corev1.PersistentVolume) {
 		// The phase alone decides, though it may lag behind the claimRef.
 		if volume.Status.Phase == corev1.VolumeReleased && volume.Spec.PersistentVolumeReclaimPolicy == destroy && volume.DeletionTimestamp == nil {
 			a.delete(view.Host, volume)
+			edit(a, view.Host, volume, func(volume *corev1.PersistentVolume) {
+				controllerutil.RemoveFinalizer(volume, storagevolume.PVDeletionProtectionFinalizer)
+			})
 			destroyed = append(destroyed, volume)
 		}
 	}
@@ -114,7 +117,15 @@ func (a *api) provision() (destroyed []*corev1.PersistentVolume) {
 			volume := newVolume("pvc-"+string(claim.UID), class.Name, *class.ReclaimPolicy)
 			volume.Annotations = map[string]string{storagevolume.AnnDynamicallyProvisioned: driver}
 			volume.Spec.Capacity, volume.Spec.ClaimRef = claim.Spec.Resources.Requests, translate.IdentityOf(claim).ClaimRef()
-			_ = a.create(view.Host, volume) // It is there already if the binder is behind.
+			if class.Name == sharedClass {
+				volume.Spec.PersistentVolumeSource = corev1.PersistentVolumeSource{NFS: &corev1.NFSVolumeSource{Server: "files", Path: directoryFor(claim)}}
+			}
+			// The driver finishes with a directory before it makes that again.
+			if !slices.ContainsFunc(a.volumes(view.Host), func(old *corev1.PersistentVolume) bool {
+				return storageOf(old) == storageOf(volume) && a.isGivenUp(old)
+			}) {
+				_ = a.create(view.Host, volume) // It is there already if the binder is behind.
+			}
 		}
 	}
 	return destroyed

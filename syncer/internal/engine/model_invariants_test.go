@@ -53,6 +53,20 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 	claim, now := m.claim(view.Tenant, record.Key()), m.claim(view.Host, client.ObjectKeyFromObject(host))
 	asked := claim != nil && claim.UID == record.UID && claim.DeletionTimestamp != nil
 	held := now != nil && slices.Contains(now.Finalizers, translate.Finalizer)
+	if host.Spec.VolumeName == "" {
+		m.wasNeverBound.Insert(host.UID)
+	} else {
+		m.wasNeverBound.Delete(host.UID)
+	}
+	if m.pruning {
+		m.dismissed.Insert(host.UID)
+		return nil
+	}
+	if w.Verb == plan.Delete && asked && host.DeletionTimestamp == nil && host.Status.Phase == corev1.ClaimBound {
+		if err := m.checkNoCopyWaits(claim); err != nil {
+			return err
+		}
+	}
 	if w.Verb == plan.Delete && (!asked || inUse(m.pods, claim) && !held) {
 		return fmt.Errorf("host claim %s was deleted unasked", host.Name)
 	}
@@ -75,13 +89,14 @@ func (m *model) checkHostVolumeWrite(w plan.Write, host *corev1.PersistentVolume
 	switch record := m.env.Names.RecordOf(host); {
 	case host.Name == "free" || held && m.env.Names.RecordOf(holder) == nil:
 		return fmt.Errorf("host volume %s is not ours, and was written to", host.Name)
-	case w.Verb == plan.Delete:
+	case w.Verb == plan.Delete && !m.pruning:
 		if record == nil || record.Volume == nil || held {
 			return fmt.Errorf("host volume %s was deleted, though it is in use or not the tenant's own", host.Name)
 		}
 		if volume := m.volume(view.Tenant, record.Name); volume == nil || volume.UID != record.UID || volume.DeletionTimestamp == nil {
 			return fmt.Errorf("host volume %s was deleted unasked", host.Name)
 		}
+	case w.Verb == plan.Delete:
 	case m.isGivenAway(host, w.After.(*corev1.PersistentVolume)):
 		return fmt.Errorf("the kept disk of %s was given to a claim that is not its undelete", host.Name)
 	case held && translate.Referent(w.After.(*corev1.PersistentVolume).Spec.ClaimRef) != ref:

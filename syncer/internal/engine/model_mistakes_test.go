@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -70,7 +71,9 @@ func hostMakesClaimAgain(m *model, x, y int) {
 	again := newClaim(claim.Name, claim.Spec.StorageClassName)
 	again.Namespace, again.Labels, again.Spec.Resources = claim.Namespace, claim.Labels, claim.Spec.Resources
 	again.Annotations = map[string]string{"volbridge.io/record": claim.Annotations["volbridge.io/record"]}
-	m.violate(m.create(view.Host, again))
+	if m.claim(view.Host, client.ObjectKeyFromObject(claim)) == nil { // Our finalizer may keep the first.
+		m.violate(m.create(view.Host, again))
+	}
 }
 
 // toggleRights takes the syncer's ClusterRoleBinding away, or gives it back. Losing it must change nothing.
@@ -149,22 +152,27 @@ func endBackup(m *model, x, _ int) {
 	m.backedUp[host.UID] = snapshot.UID
 }
 
-// pruneOrphan prunes one claim. Whatever that destroys, the preview must have said so.
+// pruneOrphan prunes one claim.
 func pruneOrphan(m *model, x, _ int) {
 	host, found := pick(m.ourHostClaims(), x)
 	if !found {
 		return
 	}
 	step := m.gather(view.Pair{Kind: view.Claim, Key: m.env.Names.RecordOf(host).Key()}).Prune(m.truth())
-	volume := m.volume(view.Host, host.Spec.VolumeName)
-	if len(step.Writes) == 0 {
-		return
+	if volume := m.volume(view.Host, host.Spec.VolumeName); volume != nil && len(step.Writes) > 0 {
+		m.forgetUnseenWish(volume)
+		delete(m.keptUntil, volume.UID)
 	}
-	if volume != nil && volume.Spec.PersistentVolumeReclaimPolicy == destroy && !strings.Contains(step.Effect, "DESTROY") {
-		m.violate(fmt.Errorf("prune destroys the disk of %s, and says: %s", host.Name, step.Effect))
+	m.prune(step)
+}
+
+// prune carries out a step. Whatever that destroys, the preview must have said so.
+func (m *model) prune(step kind.Step) {
+	givenUp := m.givenUp()
+	m.pruning = true
+	m.command(step.Writes)
+	m.pruning = false
+	if m.givenUp().Difference(givenUp).Len() > 0 && !strings.Contains(step.Effect, "DESTROYS the data") && !strings.Contains(step.Effect, "no disk") {
+		m.violate(fmt.Errorf("prune destroys a disk of %s, and says: %s", step.Host.GetName(), step.Effect))
 	}
-	for _, write := range step.Writes[:len(step.Writes)-1] {
-		m.violate(m.write(write, write.Before))
-	}
-	hostDeletesClaim(m, x, 0)
 }

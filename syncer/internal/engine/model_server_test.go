@@ -75,7 +75,8 @@ func (s server) List(_ context.Context, list client.ObjectList, options ...clien
 }
 
 func selects(options *client.ListOptions, obj client.Object) bool {
-	return (options.LabelSelector == nil || options.LabelSelector.Matches(labels.Set(obj.GetLabels()))) &&
+	return (options.Namespace == "" || options.Namespace == obj.GetNamespace()) &&
+		(options.LabelSelector == nil || options.LabelSelector.Matches(labels.Set(obj.GetLabels()))) &&
 		(options.FieldSelector == nil || options.FieldSelector.Matches(fields.Set{"metadata.name": obj.GetName()}))
 }
 
@@ -156,12 +157,24 @@ func (s server) Delete(_ context.Context, obj client.Object, _ ...client.DeleteO
 	return s.write(plan.Delete, obj, obj.DeepCopyObject().(client.Object))
 }
 
-func (s server) Update(_ context.Context, obj client.Object, _ ...client.UpdateOption) error {
+func (s server) Update(_ context.Context, obj client.Object, options ...client.UpdateOption) error {
+	if len(new(client.UpdateOptions).ApplyOptions(options).DryRun) > 0 {
+		s.m.mutate(s.side, obj)
+		return nil
+	}
 	return s.write(plan.Change, obj, obj)
 }
 
-func (s server) Patch(_ context.Context, obj client.Object, patch client.Patch, _ ...client.PatchOption) error {
-	return s.patch(plan.Change, obj, patch)
+func (s server) Patch(_ context.Context, obj client.Object, patch client.Patch, options ...client.PatchOption) error {
+	if len(new(client.PatchOptions).ApplyOptions(options).DryRun) == 0 {
+		return s.patch(plan.Change, obj, patch)
+	}
+	admitted, err := s.patched(obj, patch)
+	if err == nil {
+		s.m.mutate(s.side, admitted)
+		assign(obj, admitted)
+	}
+	return err
 }
 
 func (s server) Status() client.SubResourceWriter { return statusWriter{server: s} }
@@ -180,17 +193,25 @@ func (w statusWriter) Patch(_ context.Context, obj client.Object, patch client.P
 }
 
 func (s server) patch(verb plan.Verb, into client.Object, patch client.Patch) error {
+	patched, err := s.patched(into, patch)
+	if err != nil {
+		return err
+	}
+	return s.write(verb, patched, into)
+}
+
+func (s server) patched(into client.Object, patch client.Patch) (client.Object, error) {
 	present := s.m.objects[view.RefTo(s.side, into)]
 	if present == nil {
 		s.m.retrying = true
-		return apierrors.NewNotFound(schema.GroupResource{}, into.GetName())
+		return nil, apierrors.NewNotFound(schema.GroupResource{}, into.GetName())
 	}
 	data, dataErr := patch.Data(into)
 	before, beforeErr := json.Marshal(present)
 	after, patchErr := jsonpatch.MergePatch(before, data)
 	patched := reflect.New(reflect.TypeOf(into).Elem()).Interface().(client.Object)
 	s.m.violate(errors.Join(dataErr, beforeErr, patchErr, json.Unmarshal(after, patched)))
-	return s.write(verb, patched, into)
+	return patched, nil
 }
 
 // write holds one of the syncer's writes against the promises, and puts the answer into answer.
@@ -200,7 +221,7 @@ func (s server) write(verb plan.Verb, sent, answer client.Object) error {
 		return errKilled
 	}
 	m.writesLeft--
-	before := m.objects[write.Ref()]
+	before, givenUp := m.objects[write.Ref()], m.givenUp()
 	if verb != plan.Create {
 		write.Before = before
 	}
@@ -218,7 +239,7 @@ func (s server) write(verb plan.Verb, sent, answer client.Object) error {
 		}
 		return apierrors.NewConflict(schema.GroupResource{}, sent.GetName(), err)
 	}
-	m.wrote(write, before)
+	m.wrote(write, before, givenUp)
 
 	// The write that removes the last finalizer is answered with the old version.
 	assign(answer, cmp.Or(m.objects[write.Ref()], write.After))

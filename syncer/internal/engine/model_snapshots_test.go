@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 
@@ -64,7 +65,7 @@ func (m *model) takeSnapshots() {
 		name := translate.ContentName(snapshot.UID)
 		if snapshot.Status != nil {
 			edit(&m.api, view.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) {
-				snapshot.Status.ReadyToUse, snapshot.Status.CreationTime = new(true), &snapshot.CreationTimestamp
+				snapshot.Status.ReadyToUse, snapshot.Status.CreationTime = new(true), cmp.Or(snapshot.Status.CreationTime, &snapshot.CreationTimestamp)
 			})
 		} else if source := m.claim(view.Host, translate.SnapshotSource(snapshot)); source != nil {
 			m.violate(m.create(view.Host, &snapshotv1.VolumeSnapshotContent{
@@ -90,6 +91,9 @@ func restoreSnapshot(m *model, x, y int) {
 	claim := newClaim(claimName(x), new("standard"))
 	claim.Spec.DataSource = &corev1.TypedLocalObjectReference{APIGroup: new(snapshotv1.GroupName), Kind: "VolumeSnapshot", Name: snapshotName(y)}
 	m.log("  claim %s from %s: %v", claim.Name, snapshotName(y), m.create(view.Tenant, claim))
+	if snapshot := m.snapshotAt(view.Tenant, types.NamespacedName{Namespace: namespace, Name: snapshotName(y)}); snapshot != nil && x > 5 {
+		m.delete(view.Tenant, snapshot)
+	}
 }
 
 func deleteTenantSnapshot(m *model, x, _ int) {
@@ -129,6 +133,8 @@ func (m *model) checkSnapshotWrite(w plan.Write) error {
 		return fmt.Errorf("snapshot %s was taken a second time", record.Name)
 	case w.Verb != plan.Delete:
 		return nil
+	case !m.mayDestroy(host):
+		return fmt.Errorf("host snapshot %s was deleted, though another control plane may own it", host.Name)
 	case m.isExpired(host):
 		m.expired.Insert(host.UID)
 		m.dismissed.Insert(host.UID)
@@ -144,7 +150,7 @@ func (m *model) checkSnapshotWrite(w plan.Write) error {
 	}
 	m.expired.Insert(host.UID)
 	m.dismissed.Insert(host.UID)
-	return nil
+	return m.checkNoCopyWaits(snapshot)
 }
 
 func (m *model) checkSettledSnapshots() error {

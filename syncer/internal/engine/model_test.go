@@ -20,6 +20,7 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/engine"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
@@ -84,6 +85,13 @@ type model struct {
 	seenPolicy map[types.UID]snapshotv1.DeletionPolicy
 	// keptUntil holds, for each host volume of a deleted claim, the time before which it must not be destroyed.
 	keptUntil map[types.UID]time.Time
+	// twins holds the storage that each of the tenant's volumes on another's handle stands for.
+	twins map[types.UID]string
+	// wasNeverBound holds the host claims that were let go before they had a disk.
+	wasNeverBound sets.Set[types.UID]
+	// ownership is what the Lease says, and pruning that the writes are those of a prune.
+	ownership disk.Ownership
+	pruning   bool
 	// granted are the rights that the syncer has unless they have been taken away.
 	granted map[view.Kind]view.Access
 
@@ -122,6 +130,7 @@ func newModel(s setup, table kind.Table) *model {
 		api: api{objects: objects{}}, setup: s, kinds: table, env: env, granted: env.Access, stop: func() {},
 		retained: sets.New[types.UID](), dismissed: sets.New[types.UID](), hadData: sets.New[types.UID](),
 		lastPolicyWrite: map[types.UID]int{}, keptUntil: map[types.UID]time.Time{}, backedUp: map[types.UID]types.UID{},
+		twins: map[types.UID]string{}, wasNeverBound: sets.New[types.UID](),
 		handles: map[string]types.UID{}, expired: sets.New[types.UID](), seenPolicy: map[types.UID]snapshotv1.DeletionPolicy{},
 	}
 	if s.DropsLabel {
@@ -135,7 +144,7 @@ func newModel(s setup, table kind.Table) *model {
 	standard.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
 	neighbours := newClaim("neighbour", new("standard"))
 	neighbours.Namespace = "home"
-	for _, obj := range []client.Object{standard, newClass("retained", retain), neighbours, newVolume("free", "", retain)} {
+	for _, obj := range []client.Object{standard, newClass("retained", retain), newClass(sharedClass, destroy), neighbours, newVolume("free", "", retain)} {
 		m.violate(m.create(view.Host, obj))
 	}
 	m.runHost()
@@ -153,6 +162,7 @@ func (m *model) restart() {
 		return &cluster.API{WithWatch: server{m: m, side: side}, Side: side, Kinds: m.kinds}
 	}
 	clusters := cluster.New(m.env, connect(view.Tenant), connect(view.Host))
+	clusters.ReadOwnership = func(context.Context) (disk.Ownership, error) { return m.ownership, nil }
 	counts, err := metrics.New(nil, m.kinds)
 	m.violate(err)
 	counts.Start(clusters)
@@ -201,8 +211,9 @@ func (m *model) gather(pair view.Pair) kind.Gathered {
 }
 
 // wrote checks a write that the syncer or a command has made, and keeps the books.
-func (m *model) wrote(write plan.Write, before client.Object) {
+func (m *model) wrote(write plan.Write, before client.Object, givenUp sets.Set[types.UID]) {
 	m.violate(m.checkWrite(write, before))
+	m.violate(m.checkGivenUp(givenUp))
 	m.notePolicyWrite(write)
 	if write.Side == view.Host {
 		return
@@ -215,6 +226,10 @@ func (m *model) wrote(write plan.Write, before client.Object) {
 	case *corev1.PersistentVolumeClaim:
 		if was, existed := before.(*corev1.PersistentVolumeClaim); existed && was.Status.Phase != obj.Status.Phase {
 			m.hadData.Insert(obj.UID)
+		}
+		if host := m.claim(view.Host, m.env.Names.HostKey(write.Ref().Key)); host != nil && m.volume(view.Host, host.Spec.VolumeName) != nil &&
+			obj.Status.Phase == corev1.ClaimBound && obj.DeletionTimestamp == nil && host.DeletionTimestamp == nil {
+			delete(m.keptUntil, m.volume(view.Host, host.Spec.VolumeName).UID) // It has been undeleted.
 		}
 	case *snapshotv1.VolumeSnapshot:
 		if isReady(obj) {

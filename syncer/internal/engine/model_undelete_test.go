@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -42,22 +45,21 @@ func pruneKeptDisk(m *model, x, _ int) {
 	if len(step.Writes) > 0 {
 		delete(m.keptUntil, step.Host.GetUID())
 		m.retained.Delete(step.Host.GetUID())
-		m.command(step.Writes)
+		m.prune(step)
 	}
 }
 
 // promiseToKeep notes the least time for which a disk outlives a host claim that the syncer lets go.
-// The period begins a moment earlier, and a crash may come in between, so that is when the volume says that it began.
 func (m *model) promiseToKeep(host *corev1.PersistentVolumeClaim, asked bool) {
 	volume := m.volume(view.Host, host.Spec.VolumeName)
-	if volume == nil || !asked || host.Status.Phase != corev1.ClaimBound || m.env.KeepFor == 0 || m.env.KeepUpTo > 0 {
+	if volume == nil || !asked || host.Status.Phase != corev1.ClaimBound || m.env.KeepFor == 0 {
 		return
 	}
-	since := translate.DeletedAt(volume)
-	if since.IsZero() {
-		since = time.Now()
+	claim := m.claim(view.Tenant, m.env.Names.RecordOf(host).Key())
+	if shown := m.volume(view.Tenant, claim.Spec.VolumeName); claim.Spec.VolumeName != "" && (shown == nil || translate.Referent(shown.Spec.ClaimRef).UID != claim.UID) {
+		return // The claim had parted from its volume, so its deletion asks nothing of the disk.
 	}
-	m.keptUntil[volume.UID] = since.Add(keptFor)
+	m.keptUntil[volume.UID] = time.Now().Add(m.env.KeepFor)
 }
 
 // isGivenAway reports whether a write points a disk that is kept only for an undelete at any other claim.
@@ -70,23 +72,32 @@ func (m *model) isGivenAway(before, after *corev1.PersistentVolume) bool {
 	return claim == nil || claim.Namespace != was.Deleted.Namespace || marks.Undeletes(claim) != was.Deleted.UID
 }
 
-// checkKeptDisks holds once nothing changes: the bound is kept, and a disk that has a claim again has its own policy.
+// checkKeptDisks holds once nothing changes: a claim waits for room only while there is none, and a disk that has a claim again has its own policy.
 func (m *model) checkKeptDisks() error {
 	if !m.env.Access[view.Volume].Patch {
 		return nil
 	}
 	var total int64
 	for _, kept := range m.keptClaims() {
-		if kept.Policy == destroy {
+		if kept.Policy == destroy && time.Now().Before(kept.Until) {
 			total += kept.Bytes
 		}
 	}
-	if m.env.KeepUpTo > 0 && total > m.env.KeepUpTo {
-		return fmt.Errorf("%d bytes are kept, which is over the bound", total)
-	}
 	for _, claim := range m.claims(view.Tenant) {
-		if host := m.volume(view.Host, claim.Spec.VolumeName); host != nil && m.isSettledOn(claim, host) && m.hadData.Has(claim.UID) && !translate.DeletedAt(host).IsZero() {
+		if m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(claim)}).Verdict.Reason == plan.KeptOverLimit && total <= m.env.KeepUpTo {
+			return fmt.Errorf("claim %s waits for room, though only %d bytes are kept", claim.Name, total)
+		}
+		host := m.volume(view.Host, claim.Spec.VolumeName)
+		if host == nil || !m.isSettledOn(claim, host) || !m.hadData.Has(claim.UID) {
+			continue
+		}
+		switch record := m.env.Names.RecordOf(host); {
+		case record != nil && record.Deleted != nil:
 			return fmt.Errorf("claim %s is Bound to a disk that is still to expire", claim.Name)
+		case m.env.KeepFor > 0 && host.Spec.PersistentVolumeReclaimPolicy != retain:
+			return fmt.Errorf("claim %s is Bound to a disk that is not held", claim.Name)
+		case m.env.KeepFor == 0 && record != nil && record.Moving:
+			return fmt.Errorf("claim %s is Bound to a disk that is held for nothing", claim.Name)
 		}
 	}
 	return nil

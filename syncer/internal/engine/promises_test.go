@@ -7,11 +7,14 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -115,17 +118,43 @@ func deletingHostClaims(isDue func(claim *corev1.PersistentVolumeClaim) bool) fu
 			if host == nil || host.DeletionTimestamp != nil || !isDue(v.Claim(view.Tenant, key)) {
 				return gather(v, key)
 			}
-			return decidedBy{gather(v, key), plan.Confirmed().Delete(view.Host, host, "break the rule")}
+			forged := disk.Decide(disk.Facts{Objects: []types.UID{host.UID}, Fresh: true}).Permit
+			return decidedBy{gather(v, key), plan.Plan{}.Delete(view.Host, host, "break the rule").Permitted(forged)}
 		}
 	}
 }
 
-// gatheringWith has the claims see another view than the true one.
+// gatheringWith has every kind see another view than the true one.
 func gatheringWith(distort func(view.View) view.View) func(kind.Table) {
 	return func(table kind.Table) {
-		gather := table.Of(view.Claim).Gather
-		table.Of(view.Claim).Gather = func(v view.View, key types.NamespacedName) kind.Gathered { return gather(distort(v), key) }
+		for _, d := range table {
+			if gather := d.Gather; gather != nil {
+				d.Gather = func(v view.View, key types.NamespacedName) kind.Gathered { return gather(distort(v), key) }
+			}
+		}
 	}
+}
+
+// blindTo finds no evidence in one collection, and none in the Lease.
+type blindTo struct {
+	view.Reader
+	collection view.Collection
+}
+
+func (blindTo) Ownership() disk.Ownership { return disk.Ownership{} }
+
+func (b blindTo) Search(collection view.Collection, namespace string, terms ...string) []client.Object {
+	if collection == b.collection {
+		return nil
+	}
+	return b.Reader.Search(collection, namespace, terms...)
+}
+
+func overlooking(side view.Side, of view.Kind) func(kind.Table) {
+	return gatheringWith(func(v view.View) view.View {
+		v.Reader = blindTo{v.Reader, view.Collection{Side: side, Kind: of}}
+		return v
+	})
 }
 
 // TestModelCatchesBrokenRules shows that the model can fail.
@@ -150,6 +179,11 @@ func TestModelCatchesBrokenRules(t *testing.T) {
 				return v
 			}),
 		},
+		"the host's other volumes are overlooked":     {want: "uses it", breakIt: overlooking(view.Host, view.Volume)},
+		"a twin is overlooked":                        {want: "names it too", breakIt: overlooking(view.Tenant, view.Volume)},
+		"a pending copy is overlooked":                {want: "was filled from it", breakIt: overlooking(view.Tenant, view.Claim)},
+		"a claim that names the volume is overlooked": {want: "asks for", breakIt: overlooking(view.Tenant, view.Claim)},
+		"the Lease is overlooked":                     {want: "another control plane may own it", breakIt: overlooking(view.Host, view.Class)},
 		"a host volume that is seen late wakes nothing": {
 			want:    "a wake-up was missed",
 			breakIt: func(table kind.Table) { table.Of(view.Volume).HostPairs = kind.RecordedPair },

@@ -130,6 +130,13 @@ func (r recorder) Find(query view.Query) []client.Object {
 	return objects
 }
 
+func (r recorder) Search(collection view.Collection, namespace string, terms ...string) []client.Object {
+	for _, term := range terms {
+		r.readers.add(r.pair, read{Collection: collection, term: term})
+	}
+	return r.Reader.Search(collection, namespace, terms...)
+}
+
 // Pods spares the list for a deletion that is over in a moment, as most are.
 func (r recorder) Pods(namespace string) []corev1.Pod {
 	if !r.overdue {

@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 )
 
@@ -29,6 +31,8 @@ type Host struct {
 	Volumes    []corev1.PersistentVolume
 	// Secrets holds the names of the Secrets, in each namespace of which they could be read.
 	Secrets func(types.NamespacedName) (exists, isKnown bool)
+	// DeleteFailures are what provisioners last said of the volumes that they failed to delete, where that can be read.
+	DeleteFailures map[types.UID]string
 	// SeesVolumes is false if the volumes could not be read.
 	SeesVolumes bool
 	Notes       []string
@@ -85,7 +89,16 @@ func (r *reader) isDenied(resource, namespace string) bool {
 
 func (r *reader) readVolumes(ctx context.Context) error {
 	var volumes corev1.PersistentVolumeList
-	return r.list(ctx, "persistentvolumes", metav1.NamespaceAll, &volumes, nil, func() { r.host.Volumes, r.host.SeesVolumes = volumes.Items, true })
+	err := r.list(ctx, "persistentvolumes", metav1.NamespaceAll, &volumes, nil, func() { r.host.Volumes, r.host.SeesVolumes = volumes.Items, true })
+	if err != nil || !slices.ContainsFunc(volumes.Items, func(volume corev1.PersistentVolume) bool {
+		return volume.Status.Phase == corev1.VolumeReleased && volume.Spec.PersistentVolumeReclaimPolicy != disk.Retain
+	}) {
+		return err
+	}
+	if r.host.DeleteFailures, err = cluster.DeleteFailures(ctx, r.api, client.MatchingFields{"reason": disk.FailedDeleteReason}); apierrors.IsForbidden(err) {
+		return nil // A leak then shows by its age.
+	}
+	return err
 }
 
 func (r *reader) readTenants(ctx context.Context, home string) error {

@@ -11,10 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/election"
-	"github.com/volbridge/volbridge/syncer/internal/view"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // SyncerState says whether anything looks after a tenant's storage.
@@ -40,7 +37,7 @@ type Tenant struct {
 	Leader    string      `json:"leader,omitempty"`
 	LastSeen  time.Time   `json:"lastSeen,omitzero"`
 	Counts
-	// Disks are the volumes that no claim holds.
+	// Disks are the volumes that no claim holds, and those of Held claims.
 	Disks []Disk `json:"disks,omitempty"`
 	// HasCounts says that Stuck and Orphans are known.
 	HasCounts bool `json:"hasCounts"`
@@ -61,6 +58,11 @@ type Counts struct {
 	KeptBytes     int64 `json:"keptBytes"`
 	// Inferred counts the retained disks that only a name gives to the tenant.
 	Inferred int `json:"inferred"`
+	// Held counts the claims that our finalizer holds for a Retain which could not be set on their volumes.
+	Held int `json:"held"`
+	// Leaked counts the disks that the host was to delete, and has not.
+	Leaked      int   `json:"leaked"`
+	LeakedBytes int64 `json:"leakedBytes"`
 }
 
 // Add adds other to c.
@@ -68,10 +70,11 @@ func (c *Counts) Add(other Counts) {
 	*c = Counts{
 		c.Claims + other.Claims, c.Bytes + other.Bytes, c.Stuck + other.Stuck, c.Orphans + other.Orphans,
 		c.Retained + other.Retained, c.RetainedBytes + other.RetainedBytes, c.Kept + other.Kept, c.KeptBytes + other.KeptBytes, c.Inferred + other.Inferred,
+		c.Held + other.Held, c.Leaked + other.Leaked, c.LeakedBytes + other.LeakedBytes,
 	}
 }
 
-// Disk is a volume that has outlived its claim.
+// Disk is a volume that has outlived its claim, or is to.
 type Disk struct {
 	Volume string `json:"volume"`
 	// Claim is the tenant's name for that claim, where it is known.
@@ -80,6 +83,10 @@ type Disk struct {
 	// KeptUntil is set on a disk that is kept for an undelete. It does not expire while no syncer runs with that setting.
 	KeptUntil time.Time `json:"keptUntil,omitzero"`
 	Inferred  bool      `json:"inferred,omitempty"`
+	// State says where the disk stands, and why.
+	State string `json:"state"`
+	// Leaked is set on a disk that the host was to delete.
+	Leaked bool `json:"leaked,omitempty"`
 }
 
 // TenantOfLease returns the name of the tenant that a Lease is for, or "".
@@ -93,14 +100,24 @@ func TenantOfLease(lease *coordinationv1.Lease) string {
 // DefaultSecret is the Secret in which vCluster keeps a tenant's kubeconfig.
 func DefaultSecret(tenant string) string { return "vc-" + tenant }
 
+// SecretOf names the Secret with a tenant's kubeconfig, going by its syncer's report if there is one.
+func SecretOf(tenant string, report *Report) string {
+	if report == nil || report.Secret == "" {
+		return DefaultSecret(tenant)
+	}
+	name, _, _ := strings.Cut(report.Secret, "/")
+	return name
+}
+
 type survey struct {
 	Host
 	tenants map[types.NamespacedName]*Tenant
+	now     time.Time
 }
 
 // Survey returns the tenants of a host, in order of name.
 func Survey(host Host, now time.Time) []Tenant {
-	s := survey{Host: host, tenants: map[types.NamespacedName]*Tenant{}}
+	s := survey{Host: host, tenants: map[types.NamespacedName]*Tenant{}, now: now}
 	for i := range host.Leases {
 		if name := TenantOfLease(&host.Leases[i]); name != "" {
 			s.tenant(host.Leases[i].Namespace, name).lease = &host.Leases[i]
@@ -111,9 +128,7 @@ func Survey(host Host, now time.Time) []Tenant {
 	}
 	var unmarked []*corev1.PersistentVolume
 	for i := range host.Volumes {
-		volume := &host.Volumes[i]
-		isLeft := volume.Status.Phase == corev1.VolumeFailed || volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain
-		if volume.Status.Phase != corev1.VolumeBound && isLeft && !s.addMarked(volume) {
+		if volume := &host.Volumes[i]; volume.Status.Phase != corev1.VolumeBound && !s.addMarked(volume) {
 			unmarked = append(unmarked, volume)
 		}
 	}
@@ -126,7 +141,7 @@ func Survey(host Host, now time.Time) []Tenant {
 	}
 	tenants := []Tenant{}
 	for _, t := range s.tenants {
-		s.judge(t, now)
+		s.judge(t)
 		slices.SortFunc(t.Disks, func(a, b Disk) int { return cmp.Or(cmp.Compare(a.Claim, b.Claim), cmp.Compare(a.Volume, b.Volume)) })
 		tenants = append(tenants, *t)
 	}
@@ -148,70 +163,15 @@ func (s survey) covers(namespace string) bool {
 	return len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)
 }
 
-func (s survey) addClaim(claim *corev1.PersistentVolumeClaim) {
-	if claim.Labels[translate.TenantLabel] == "" {
-		return
-	}
-	if owner, record := translate.OwnerOf(claim, config.NamingVCluster, config.NamingSame); record != nil && !record.FromVCluster {
-		s.tenant(owner.HostNamespace, owner.Name).Add(Counts{Claims: 1, Bytes: claim.Status.Capacity.Storage().Value()})
-	}
-}
-
-// addMarked reports whether a volume has a record. A kept disk whose own policy is Retain counts as retained.
-func (s survey) addMarked(volume *corev1.PersistentVolume) bool {
-	owner, record := translate.OwnerOf(volume, config.NamingVCluster)
-	if record == nil || record.FromVCluster {
-		return volume.Labels[translate.TenantLabel] != ""
-	}
-	// A copy with no claimRef was returned to the host's pool.
-	if !s.covers(owner.HostNamespace) || volume.Spec.ClaimRef == nil && record.Volume == nil {
-		return true
-	}
-	t, disk := s.tenant(owner.HostNamespace, owner.Name), Disk{Volume: volume.Name, Bytes: volume.Spec.Capacity.Storage().Value()}
-	if record.HeldBy.Name != "" {
-		disk.Claim = record.HeldBy.Key().String()
-	}
-	if record.Deleted != nil && record.Moving {
-		disk.KeptUntil = record.Deleted.Until
-		t.Add(Counts{Kept: 1, KeptBytes: disk.Bytes})
-	} else {
-		t.Add(Counts{Retained: 1, RetainedBytes: disk.Bytes})
-	}
-	t.Disks = append(t.Disks, disk)
-	return true
-}
-
-// addInferred gives a volume to the known tenant with the longest name that fits, or else to the one that the name spells.
-func (s survey) addInferred(volume *corev1.PersistentVolume, known map[string][]string) {
-	ref := translate.Referent(volume.Spec.ClaimRef)
-	inferred := view.Infer(ref.Name)
-	name := inferred.Tenant()
-	if ref.UID == "" || !s.covers(ref.Namespace) || name == "" && (!inferred.IsShortened() || !strings.Contains(ref.Name, "-x-") && len(known[ref.Namespace]) == 0) {
-		return
-	}
-	fitting := slices.DeleteFunc(slices.Clone(known[ref.Namespace]), func(name string) bool { return !inferred.Fits(name) })
-	if len(fitting) == 1 || len(fitting) > 1 && !inferred.IsShortened() {
-		name = slices.MaxFunc(fitting, func(a, b string) int { return len(a) - len(b) })
-	}
-	t, disk := s.tenant(ref.Namespace, name), Disk{Volume: volume.Name, Bytes: volume.Spec.Capacity.Storage().Value(), Inferred: true}
-	if key, isSure := inferred.Claim(); isSure {
-		disk.Claim = key.String()
-	}
-	t.Add(Counts{Retained: 1, RetainedBytes: disk.Bytes, Inferred: 1})
-	t.Disks = append(t.Disks, disk)
-}
-
 // judge goes by the Secret with the tenant's kubeconfig, which goes with its control plane, while the Lease stays.
-func (s survey) judge(t *Tenant, now time.Time) {
-	secret, isNamed := DefaultSecret(t.Name), false
-	if report := ReportOn(t.lease); report != nil {
+func (s survey) judge(t *Tenant) {
+	report := ReportOn(t.lease)
+	secret, isNamed := SecretOf(t.Name, report), report != nil && report.Secret != ""
+	if report != nil {
 		t.Version, t.Stuck, t.Orphans, t.HasCounts = report.Version, report.Stuck, report.Orphans, true
-		if isNamed = report.Secret != ""; isNamed {
-			secret, _, _ = strings.Cut(report.Secret, "/")
-		}
 	}
 	if t.lease != nil && t.lease.Spec.RenewTime != nil {
-		t.Leader, t.LastSeen = election.LeadershipOf(t.lease, now).Leader, t.lease.Spec.RenewTime.UTC()
+		t.Leader, t.LastSeen = election.LeadershipOf(t.lease, s.now).Leader, t.lease.Spec.RenewTime.UTC()
 	}
 	exists, isKnown := false, false
 	if s.Secrets != nil {

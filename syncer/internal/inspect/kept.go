@@ -37,7 +37,7 @@ func (i *Inspector) Leftovers(ctx context.Context) ([]kind.Leftover, error) {
 	}
 	leftovers := i.leftovers()
 	for _, s := range standings {
-		if leftover := s.Leftover(); leftover != nil && !leftover.IsKept() {
+		if leftover := s.Leftover(); leftover != nil && !leftover.IsKept() && !leftover.IsLeaked() {
 			leftovers = append(leftovers, *leftover)
 		}
 	}
@@ -63,8 +63,11 @@ func (i *Inspector) addLeftovers(status *Status) {
 	for _, l := range i.leftovers() {
 		if !l.IsKept() {
 			orphan := entry{identity: identify(i.kinds, view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(l.Claim)}), Size: sizeOf(l.Bytes), Verdict: reported(l.Verdict())}
-			status.Orphans = append(status.Orphans, orphan)
-			status.Totals.States[orphan.Verdict.State]++
+			if status.Totals.States[orphan.Verdict.State]++; l.IsLeaked() {
+				status.Items = append(status.Items, orphan)
+			} else {
+				status.Orphans = append(status.Orphans, orphan)
+			}
 			continue
 		}
 		status.Totals.Kept++

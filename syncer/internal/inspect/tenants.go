@@ -38,10 +38,16 @@ func NewTenants(host fleet.Host, now time.Time) Tenants {
 		t.Totals.Add(tenant.Counts)
 	}
 	if !host.SeesVolumes {
-		t.Notes = append(t.Notes, "These credentials may not list persistentvolumes, so retained and kept disks are not shown.")
+		t.Notes = append(t.Notes, "These credentials may not list persistentvolumes, so retained, kept and leaked disks are not shown.")
 	}
 	if n := t.Totals.Inferred; n > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("For %s (*), ownership is inferred from the name of the last PVC. -o wide lists each.", counted(n, "retained disk")))
+	}
+	if n := t.Totals.Held; n > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("A finalizer holds %s on the host, for a Retain that a syncer could not set. -o wide lists each PV: set Retain on it, or run `volbridge prune` if its PVC is an orphan.", counted(n, "PVC")))
+	}
+	if n := t.Totals.Leaked; n > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("The host has failed to delete %s. -o wide says why.", counted(n, "disk")))
 	}
 	return t
 }
@@ -54,7 +60,7 @@ func (t Tenants) writeText(p *printer) {
 		p.notes(t.Notes)
 		return
 	}
-	rows := []row{{cells: []string{"NAMESPACE", "NAME", "SYNCER", "VERSION", "PVCS", "SIZE", "STUCK", "ORPHANS", "RETAINED", "KEPT"}}}
+	rows := []row{{cells: []string{"NAMESPACE", "NAME", "SYNCER", "VERSION", "PVCS", "SIZE", "STUCK", "ORPHANS", "RETAINED", "KEPT", "HELD", "LEAKED"}}}
 	disks := []row{{cells: []string{"NAMESPACE", "NAME", "HOST PV", "LAST PVC", "SIZE", "STATE"}}}
 	if p.Format == Wide {
 		rows[0].cells = append(rows[0].cells, "LAST SEEN", "LEADER")
@@ -62,13 +68,13 @@ func (t Tenants) writeText(p *printer) {
 	for _, tenant := range t.Items {
 		rows = append(rows, row{cells: t.cellsOf(tenant, p.Format == Wide)})
 		for _, disk := range tenant.Disks {
-			disks = append(disks, row{cells: []string{tenant.Namespace, cmp.Or(tenant.Name, "?"), disk.Volume, orDash(disk.Claim), sizeOf(disk.Bytes), stateOf(disk)}})
+			disks = append(disks, row{cells: []string{tenant.Namespace, cmp.Or(tenant.Name, "?"), disk.Volume, orDash(disk.Claim), sizeOf(disk.Bytes), disk.State}})
 		}
 	}
 	p.table(rows, nil)
 	p.line("")
 	if p.Format == Wide && len(disks) > 1 {
-		p.line("Disks that no PVC holds:")
+		p.line("Disks that outlive their PVCs:")
 		p.table(disks, nil)
 		p.line("")
 	}
@@ -77,12 +83,12 @@ func (t Tenants) writeText(p *printer) {
 }
 
 func (t Tenants) cellsOf(tenant fleet.Tenant, wide bool) []string {
-	stuck, orphans, retained, kept, seen := "-", "-", "-", "-", "-"
+	stuck, orphans, retained, kept, leaked, seen := "-", "-", "-", "-", "-", "-"
 	if tenant.HasCounts {
 		stuck, orphans = strconv.Itoa(tenant.Stuck), strconv.Itoa(tenant.Orphans)
 	}
 	if t.seesVolumes {
-		retained, kept = withSize(tenant.Retained, tenant.RetainedBytes), withSize(tenant.Kept, tenant.KeptBytes)
+		retained, kept, leaked = withSize(tenant.Retained, tenant.RetainedBytes), withSize(tenant.Kept, tenant.KeptBytes), withSize(tenant.Leaked, tenant.LeakedBytes)
 	}
 	if tenant.Inferred > 0 {
 		retained += "*"
@@ -92,7 +98,7 @@ func (t Tenants) cellsOf(tenant fleet.Tenant, wide bool) []string {
 	}
 	cells := []string{
 		tenant.Namespace, cmp.Or(tenant.Name, "?"), string(tenant.Syncer), orDash(tenant.Version),
-		strconv.Itoa(tenant.Claims), sizeOf(tenant.Bytes), stuck, orphans, retained, kept,
+		strconv.Itoa(tenant.Claims), sizeOf(tenant.Bytes), stuck, orphans, retained, kept, strconv.Itoa(tenant.Held), leaked,
 	}
 	if wide {
 		cells = append(cells, seen, orDash(tenant.Leader))
@@ -105,16 +111,6 @@ func withSize(count int, bytes int64) string {
 		return "0"
 	}
 	return fmt.Sprintf("%d (%s)", count, sizeOf(bytes))
-}
-
-func stateOf(disk fleet.Disk) string {
-	switch {
-	case disk.Inferred:
-		return "retained; ownership is inferred"
-	case disk.KeptUntil.IsZero():
-		return "retained"
-	}
-	return "kept for an undelete, at least until " + disk.KeptUntil.Format(time.RFC3339)
 }
 
 func (t Tenants) summary() string {

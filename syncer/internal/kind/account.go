@@ -121,30 +121,6 @@ func HostSuspects(role plan.Role, verdict plan.Verdict) []plan.Role {
 	return nil
 }
 
-// Fate is what a deletion does to the data.
-type Fate uint8
-
-// The fates.
-const (
-	Unknown Fate = iota
-	NoData
-	Destroyed
-	Retained
-	Orphaned
-	KeptForNow
-)
-
-// FateUnder returns the fate that a reclaim or deletion policy gives. An empty policy is not known.
-func FateUnder[Policy ~string](policy Policy) Fate {
-	switch policy {
-	case "":
-		return Unknown
-	case "Retain":
-		return Retained
-	}
-	return Destroyed
-}
-
 // PhaseOf returns an object's phase as kubectl shows it.
 func PhaseOf[Phase ~string](obj client.Object, phase Phase) string {
 	if obj.GetDeletionTimestamp() != nil {

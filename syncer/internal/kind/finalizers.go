@@ -29,6 +29,8 @@ func finalizerOwner(name string) string {
 	switch name {
 	case translate.Finalizer:
 		return "is volbridge's, and goes last, once the deletion has reached the host"
+	case translate.RetainFinalizer:
+		return "is volbridge's, and goes once the PVC's PV says Retain"
 	case "kubernetes.io/pvc-protection":
 		return "is the controller manager's, and goes once no scheduled pod names the PVC"
 	case "kubernetes.io/pv-protection":

@@ -29,7 +29,10 @@ type Gathered interface {
 	Recover(view.View) Step
 	// Prune deletes an orphan. One that a tenant's object could still adopt is no orphan: the syncer is only behind.
 	Prune(view.View) Step
-	// Release returns the writes that must come before our finalizer is removed for good.
+	// BeforeLeaving returns the next write that the host must get before the syncer is gone for good. givesBack says that
+	// another syncer comes, which knows nothing of our holds.
+	BeforeLeaving(v view.View, givesBack bool) plan.Plan
+	// Release returns the writes to the tenant that must come before our finalizer is removed for good.
 	Release() plan.Plan
 	// FromVCluster makes the tenant's object ready for vCluster's syncers to be turned off.
 	FromVCluster() plan.Plan
@@ -50,6 +53,9 @@ func (Defaults) InTenantNames(text string) string { return text }
 
 // Leftover implements Gathered.
 func (Defaults) Leftover() *Leftover { return nil }
+
+// BeforeLeaving implements Gathered.
+func (Defaults) BeforeLeaving(view.View, bool) plan.Plan { return plan.Plan{} }
 
 // Release implements Gathered.
 func (Defaults) Release() plan.Plan { return plan.Plan{} }

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,7 +19,12 @@ type Leftover struct {
 	// Policy is what then becomes of the disk, which has this many bytes.
 	Policy corev1.PersistentVolumeReclaimPolicy `json:"policy,omitempty"`
 	Bytes  int64                                `json:"bytes,omitempty"`
+	// Failure is set on a disk that the host was to delete, and has not. Claim then names the host's volume.
+	Failure string `json:"failure,omitempty"`
 }
+
+// IsLeaked reports whether the data should be gone.
+func (l Leftover) IsLeaked() bool { return l.Failure != "" }
 
 // IsKept reports whether the claim can be undeleted.
 func (l Leftover) IsKept() bool { return !l.Deleted.IsZero() }
@@ -26,8 +32,12 @@ func (l Leftover) IsKept() bool { return !l.Deleted.IsZero() }
 // Verdict says what waits, and how it is had back.
 func (l Leftover) Verdict() plan.Verdict {
 	arguments := "pvc/" + l.Claim.Name + " -n " + l.Claim.Namespace
+	if l.IsLeaked() {
+		return plan.Stuck.Because(plan.ReclaimFailed, "The host cluster has not deleted the disk of host PV %q: %s.", l.Claim.Spec.VolumeName, strings.TrimSuffix(l.Failure, ".")).
+			Mend("Have the host's administrator see that PV's events and its provisioner. If the node or the storage is gone for good, remove the data by hand, then delete the PV there.")
+	}
 	if !l.IsKept() {
-		return plan.Orphaned.Because(plan.Orphan, "The host cluster cluster still has the data of PVC %q, which is missing here.", l.Claim.Name).
+		return plan.Orphaned.Because(plan.Orphan, "The host cluster still has the data of PVC %q, which is missing here.", l.Claim.Name).
 			Mend("Ask the host's administrator to run `volbridge recover -n %s`.", l.Claim.Namespace)
 	}
 	end := "until it is pruned, because policy.keepDeleted.for is now off"

@@ -18,14 +18,14 @@ import (
 type census struct {
 	kinds                                          kind.Table
 	syncing, connected, objects, orphans, retained *prometheus.Desc
-	keptDisks, keptBytes                           *prometheus.Desc
+	keptDisks, keptBytes, leakedDisks, leakedBytes *prometheus.Desc
 
 	mu sync.Mutex
 	// clusters is nil while we do not sync.
 	clusters *cluster.Clusters
 	pairs    map[view.Pair]standing
-	// kept holds the size of each disk that only policy.keepDeleted keeps.
-	kept map[view.Pair]int64
+	// kept holds the size of each disk that only policy.keepDeleted keeps, and leaked that of each which the host has failed to delete.
+	kept, leaked map[view.Pair]int64
 }
 
 type standing struct {
@@ -36,14 +36,16 @@ type standing struct {
 
 func newCensus(table kind.Table) census {
 	return census{
-		kinds:     table,
-		syncing:   prometheus.NewDesc("volbridge_syncing", "1 in the process that syncs; 0 in a follower, and before both clusters are read.", nil, nil),
-		connected: prometheus.NewDesc("volbridge_cluster_connected", "1 while our copy of a cluster is current.", []string{"side"}, nil),
-		objects:   prometheus.NewDesc("volbridge_objects", "The tenant's objects, by verdict.", []string{"kind", "state", "reason"}, nil),
-		orphans:   prometheus.NewDesc("volbridge_orphans", "Host objects that are kept though the tenant has no object for them.", []string{"kind"}, nil),
-		keptDisks: prometheus.NewDesc("volbridge_kept_disks", "Disks of deleted claims that are kept for an undelete, and then destroyed.", nil, nil),
-		keptBytes: prometheus.NewDesc("volbridge_kept_bytes", "The size of those disks.", nil, nil),
-		retained:  prometheus.NewDesc("volbridge_retained", "Host objects that the tenant deleted and asked to retain, as a backup does.", []string{"kind"}, nil),
+		kinds:       table,
+		syncing:     prometheus.NewDesc("volbridge_syncing", "1 in the process that syncs; 0 in a follower, and before both clusters are read.", nil, nil),
+		connected:   prometheus.NewDesc("volbridge_cluster_connected", "1 while our copy of a cluster is current.", []string{"side"}, nil),
+		objects:     prometheus.NewDesc("volbridge_objects", "The tenant's objects, by verdict.", []string{"kind", "state", "reason"}, nil),
+		orphans:     prometheus.NewDesc("volbridge_orphans", "Host objects that are kept though the tenant has no object for them.", []string{"kind"}, nil),
+		keptDisks:   prometheus.NewDesc("volbridge_kept_disks", "Disks of deleted claims that are kept for an undelete, and then destroyed.", nil, nil),
+		keptBytes:   prometheus.NewDesc("volbridge_kept_bytes", "The size of those disks.", nil, nil),
+		leakedDisks: prometheus.NewDesc("volbridge_leaked_disks", "Disks that the host was to delete, and has not.", nil, nil),
+		leakedBytes: prometheus.NewDesc("volbridge_leaked_bytes", "The size of those disks.", nil, nil),
+		retained:    prometheus.NewDesc("volbridge_retained", "Host objects that the tenant deleted and asked to retain, as a backup does.", []string{"kind"}, nil),
 	}
 }
 
@@ -51,7 +53,7 @@ func newCensus(table kind.Table) census {
 func (c *census) Start(clusters *cluster.Clusters) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.clusters, c.pairs, c.kept = clusters, map[view.Pair]standing{}, map[view.Pair]int64{}
+	c.clusters, c.pairs, c.kept, c.leaked = clusters, map[view.Pair]standing{}, map[view.Pair]int64{}, map[view.Pair]int64{}
 }
 
 // Stop withdraws the count, so that a former leader's does not add to the next one's.
@@ -65,6 +67,9 @@ func (c *census) Decided(pair view.Pair, out kinds.Outcome) {
 	if delete(c.kept, pair); leftover != nil && leftover.Policy == corev1.PersistentVolumeReclaimDelete {
 		c.kept[pair] = leftover.Bytes
 	}
+	if delete(c.leaked, pair); leftover != nil && leftover.IsLeaked() {
+		c.leaked[pair] = leftover.Bytes
+	}
 	if out.Subject == nil && (out.Verdict.State != plan.Orphaned && out.Verdict.State != plan.Retained || out.Verdict.Reason == plan.KeptForUndelete) {
 		delete(c.pairs, pair)
 	} else {
@@ -74,7 +79,7 @@ func (c *census) Decided(pair view.Pair, out kinds.Outcome) {
 
 // Describe implements prometheus.Collector.
 func (c *census) Describe(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{c.syncing, c.connected, c.objects, c.orphans, c.retained, c.keptDisks, c.keptBytes} {
+	for _, desc := range []*prometheus.Desc{c.syncing, c.connected, c.objects, c.orphans, c.retained, c.keptDisks, c.keptBytes, c.leakedDisks, c.leakedBytes} {
 		descs <- desc
 	}
 }
@@ -92,9 +97,7 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	for _, side := range []view.Side{view.Tenant, view.Host} {
 		gauge(c.connected, oneIf(clusters.Current(side)), side.String())
 	}
-	disks, bytes := c.keptTotals()
-	gauge(c.keptDisks, disks)
-	metrics <- prometheus.MustNewConstMetric(c.keptBytes, prometheus.GaugeValue, float64(bytes))
+	c.collectDisks(metrics)
 	for s, count := range counts {
 		switch word := c.kinds.Of(s.kind).Word; s.state {
 		case plan.Orphaned:
@@ -123,13 +126,22 @@ func (c *census) count() (*cluster.Clusters, map[standing]int) {
 	return c.clusters, counts
 }
 
-func (c *census) keptTotals() (disks int, bytes int64) {
+func (c *census) collectDisks(metrics chan<- prometheus.Metric) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, size := range c.kept {
+	totals := map[*prometheus.Desc]int64{
+		c.keptDisks: int64(len(c.kept)), c.keptBytes: sum(c.kept), c.leakedDisks: int64(len(c.leaked)), c.leakedBytes: sum(c.leaked),
+	}
+	c.mu.Unlock()
+	for desc, total := range totals {
+		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(total))
+	}
+}
+
+func sum(sizes map[view.Pair]int64) (bytes int64) {
+	for _, size := range sizes {
 		bytes += size
 	}
-	return len(c.kept), bytes
+	return bytes
 }
 
 // InState counts the pairs that are in a state.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -10,11 +11,17 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
+// ErrForcesDelete is the answer to a write that is not made, because a dry run has shown what admission would make of it.
+var ErrForcesDelete = errors.New("the host's admission would change the policy from Retain to Delete, which could erase the data")
+
 // Failure is the verdict on a request that failed. what completes "The host refused to".
 func Failure(side view.Side, what string, err error) Verdict {
 	refused := apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
 		apierrors.IsNotFound(err) || apierrors.IsRequestEntityTooLargeError(err)
 	switch {
+	case errors.Is(err, ErrForcesDelete):
+		return Stuck.Because(WriteUndone, "The syncer does not %s on the host: %v.", what, err).
+			Mend("Have the host's administrator exempt the syncer from that webhook or policy. It is tried again until the cause is gone.")
 	case apierrors.IsUnauthorized(err):
 		return Working.Because(Unreachable, "The %s does not accept the syncer's credentials, and so failed to %s.", side.Noun(), what).
 			Mend("Renew the token in its kubeconfig. It is tried again until it works.")

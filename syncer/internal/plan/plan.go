@@ -3,12 +3,15 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -50,6 +53,8 @@ type Write struct {
 	Why string
 	// Notice is told to the tenant once, after the write.
 	Notice Verdict
+	// Permit is needed for a write that could cost data.
+	Permit disk.Permit
 }
 
 // Object returns the object that is written.
@@ -137,6 +142,29 @@ func (p Plan) Noting(notice Verdict) Plan {
 		p.Writes[len(p.Writes)-1].Notice = notice
 	}
 	return p
+}
+
+// Permitted gives each of the plan's writes a permit. Only facts that were read just now yield one, so the plan must be confirmed.
+func (p Plan) Permitted(permit disk.Permit) Plan {
+	for i := range p.Writes {
+		p.Writes[i].Permit, p.Confirm = permit, true
+	}
+	return p
+}
+
+// Then returns the plan with another's writes after its own. Its own verdict and time come first.
+func (p Plan) Then(next Plan) Plan {
+	p.Writes, p.Verdict = append(p.Writes, next.Writes...), cmp.Or(p.Verdict, next.Verdict)
+	p.Confirm, p.Exclusive, p.Recheck = p.Confirm || next.Confirm, p.Exclusive || next.Exclusive, p.Recheck || next.Recheck
+	if p.Due.IsZero() || !next.Due.IsZero() && next.Due.Before(p.Due) {
+		p.Due = next.Due
+	}
+	return p
+}
+
+// WritesTo reports whether the plan has a write to one side.
+func (p Plan) WritesTo(side view.Side) bool {
+	return slices.ContainsFunc(p.Writes, func(w Write) bool { return w.Side == side })
 }
 
 // Saying sets the plan's verdict.

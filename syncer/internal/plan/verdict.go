@@ -87,7 +87,10 @@ const (
 	MovePending           Reason = "MovePending"
 	ReclaimFailed         Reason = "ReclaimFailed"
 	KeptForUndelete       Reason = "KeptForUndelete"
-	NotKept               Reason = "NotKept"
+	KeptOverLimit         Reason = "KeptOverLimit"
+	Reclaiming            Reason = "Reclaiming"
+	TakenOver             Reason = "TakenOver"
+	ClassDiffers          Reason = "ClassDiffers"
 )
 
 // Reasons that only explain and status give.

@@ -26,16 +26,30 @@ func PruneNow(v view.View, in kind.Gathered) kind.Step {
 }
 
 // Release takes our finalizer off a tenant's object. The host keeps its data.
-func Release(_ view.View, in kind.Gathered) kind.Step {
+func Release(v view.View, in kind.Gathered) kind.Step {
+	return after(in.BeforeLeaving(v, false), summed(letGo(in), nil))
+}
+
+func letGo(in kind.Gathered) plan.Plan {
 	obj := in.Subject()
 	if obj == nil {
-		return kind.Step{}
+		return plan.Plan{}
 	}
 	why := "remove volbridge's finalizer"
 	if obj.GetDeletionTimestamp() != nil {
 		why += "; it is being deleted, and what it has on the host stays as an orphan"
 	}
-	return summed(in.Release().RemoveFinalizer(obj, why), nil)
+	return in.Release().RemoveFinalizer(obj, why)
+}
+
+// after puts a step off until a plan has no more writes. It would otherwise undo them, since both start from the same objects.
+func after(first plan.Plan, step kind.Step) kind.Step {
+	if !first.HasWrites() {
+		return step
+	}
+	before := summed(first, step.Host)
+	before.Effect, before.Awaits = strings.TrimSuffix(before.Effect+", "+step.Effect, ", "), "the host does not take this write: "+before.Effect
+	return before
 }
 
 // PrepareRelease makes a tenant's object ready for vCluster's syncers to be turned on.
@@ -44,8 +58,7 @@ func PrepareRelease(_ view.View, in kind.Gathered) kind.Step { return summed(in.
 // ReleaseToVCluster is Release, and also leaves the marks under which vCluster takes a pair for its own.
 func ReleaseToVCluster(v view.View, in kind.Gathered) kind.Step {
 	p, host := in.ToVCluster()
-	p.Writes = append(p.Writes, Release(v, in).Writes...)
-	return summed(p, host)
+	return after(in.BeforeLeaving(v, true), summed(p.Then(letGo(in)), host))
 }
 
 // Adopt makes a tenant's object ready for vCluster's syncers to be turned off.

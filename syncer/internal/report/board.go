@@ -65,7 +65,8 @@ func NewBoard(reporter *Reporter) *Board {
 // Decided notes what a pair has left over, if anything.
 func (b *Board) Decided(pair view.Pair, out kinds.Outcome) {
 	var next notice
-	if leftover := out.Leftover(); leftover != nil {
+	// A volume that the tenant still has tells of its own leak.
+	if leftover := out.Leftover(); leftover != nil && (!leftover.IsLeaked() || out.Subject == nil) {
 		encoded, _ := json.Marshal(leftover) // It is plain data.
 		next = notice{Leftover: *leftover, encoded: string(encoded), since: time.Now()}
 	}

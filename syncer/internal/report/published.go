@@ -74,7 +74,7 @@ func stateIn(event *corev1.Event, obj client.Object) plan.State {
 // usualState serves where the event cannot be had, as in a namespace that is being deleted.
 func usualState(reason plan.Reason) plan.State {
 	switch reason {
-	case plan.WaitForFirstConsumer, plan.WaitForPopulator:
+	case plan.WaitForFirstConsumer, plan.WaitForPopulator, plan.Reclaiming:
 		return plan.Idle
 	case plan.Syncing, plan.Provisioning, plan.Resizing, plan.Modifying, plan.InUse, plan.HostTerminating, plan.NotSelected, plan.MovePending, plan.Unreachable:
 		return plan.Working

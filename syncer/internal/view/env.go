@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/translate"
 )
 
@@ -109,6 +110,17 @@ func (e *Env) SyncsClaims() bool {
 // EditsVolumes reports whether the tenant's edits may reach host volumes.
 func (e *Env) EditsVolumes() bool {
 	return e.Settings.Sync.ToHost.PersistentVolumes.Enabled && e.Access[Volume].Patch && e.Access[Claim].Read
+}
+
+// VolumeReach returns the most that may be written to a host volume of ours.
+func (e *Env) VolumeReach() disk.Reach {
+	switch {
+	case e.EditsVolumes():
+		return disk.Edits
+	case e.Access[Volume].Patch && e.Access[Claim].Read:
+		return disk.Holds
+	}
+	return disk.ReadOnly
 }
 
 // SyncsVolumes reports whether the tenant may make volumes.

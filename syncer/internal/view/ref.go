@@ -62,7 +62,7 @@ func (r Ref) String() string {
 type Query struct {
 	Collection
 	Term string
-	// OwnSuffice says that the answer may leave out host objects that lack our label. Any other query has a syncer
+	// OwnSuffice says that the answer may leave out host objects that we do not follow. Any other query has a syncer
 	// that follows only its own objects read the whole collection.
 	OwnSuffice bool
 }

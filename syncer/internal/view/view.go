@@ -3,8 +3,11 @@ package view
 import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 )
 
 // Reader reads both clusters. What it returns is shared, and must not be changed.
@@ -14,6 +17,17 @@ type Reader interface {
 	Get(Ref) client.Object
 	// Find returns objects in order of name. It may lag even where Get does not.
 	Find(Query) []client.Object
+	// Search returns the objects under any of the terms, in order of name. A live Reader lists the collection for it,
+	// or only the namespace that those terms keep to, so it is for the evidence on which data is destroyed. Any other answers as for FindOwn.
+	Search(collection Collection, namespace string, terms ...string) []client.Object
+	// IsLive reports whether Get, Search and Ownership ask the API servers.
+	IsLive() bool
+	// Ownership returns what the Lease says. A syncer learns that only from a live Reader.
+	Ownership() disk.Ownership
+	// HostPods names the host's pods that use a host claim, if we may list them. It is for commands: the syncer has no such right.
+	HostPods(claim types.NamespacedName) (names []string, known bool)
+	// DeleteFailure returns what a provisioner last said on failing to delete a host volume, or "" if nothing can be seen.
+	DeleteFailure(volume types.UID) string
 	// Overrides returns the fields of an object in which our recent writes were undone.
 	Overrides(Ref) []Override
 	// Pods returns the tenant's pods in a namespace that use any claim. They serve only to be named: they may lag, or be missing.
@@ -42,9 +56,24 @@ func Find[T client.Object](v View, side Side, kind Kind, term string) []T {
 	return ask[T](v, Query{Collection: Collection{side, kind}, Term: term})
 }
 
-// FindOwn is Find on the host, where the objects with our label suffice.
+// FindOwn is Find on the host, where the tenant's own objects suffice.
 func FindOwn[T client.Object](v View, kind Kind, term string) []T {
 	return ask[T](v, Query{Collection: Collection{Host, kind}, Term: term, OwnSuffice: true})
+}
+
+// Search is SearchIn, in all namespaces.
+func Search[T client.Object](v View, side Side, kind Kind, terms ...string) []T {
+	return SearchIn[T](v, side, kind, metav1.NamespaceAll, terms...)
+}
+
+// SearchIn is Reader.Search for a kind that may not be watched.
+func SearchIn[T client.Object](v View, side Side, kind Kind, namespace string, terms ...string) (found []T) {
+	if v.Watches(side, kind) {
+		for _, obj := range v.Search(Collection{side, kind}, namespace, terms...) {
+			found = append(found, obj.(T))
+		}
+	}
+	return found
 }
 
 func ask[T client.Object](v View, query Query) (found []T) {

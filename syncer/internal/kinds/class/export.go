@@ -15,7 +15,7 @@ func (in Input) export() plan.Plan {
 	}
 	if !in.SyncsClasses() {
 		if in.Offer != nil && !in.Settings.Sync.ToHost.StorageClasses.Enabled {
-			return plan.Plan{} // Its claims use the host's class of the same name.
+			return plan.Say(in.namesakeVerdict()) // Its claims use the host's class of the same name.
 		}
 		return plan.Say(in.off())
 	}

@@ -17,6 +17,8 @@ type Target struct {
 	Class *storagev1.StorageClass
 	// Private says that the tenant made the class.
 	Private bool
+	// Retains says that the tenant's class of this name says Retain, and the host's may not.
+	Retains bool
 	// Annotations are what the class's secret templates need on the host claim.
 	Annotations map[string]string
 }
@@ -51,7 +53,7 @@ func (in Input) Target(claim *corev1.PersistentVolumeClaim) (Target, plan.Verdic
 	case in.tenantMade && (in.Offer == nil || in.Settings.Sync.ToHost.StorageClasses.Enabled):
 		return Target{}, in.off().About(Role, in.Name)
 	case in.Offer != nil:
-		return Target{HostName: in.Offer.HostName, Class: in.Offer.Class}, plan.Verdict{}
+		return Target{HostName: in.Offer.HostName, Class: in.Offer.Class, Retains: in.tenantMade && saysRetain(in.Tenant) && !saysRetain(in.Offer.Class)}, in.namesakeVerdict()
 	case in.unreadable():
 		return Target{}, plan.Unreadable("storageclasses").About(Role, in.Name)
 	}

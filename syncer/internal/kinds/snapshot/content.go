@@ -25,6 +25,9 @@ func gatherContent(v view.View, content *snapshotv1.VolumeSnapshotContent) conte
 	in := contentInput{Content: content}
 	if content != nil {
 		in.Of = gatherPair(v, translate.Referent(&content.Spec.VolumeSnapshotRef).Key())
+		if content.DeletionTimestamp != nil && in.isRetained() {
+			in.Of.gatherEvidence(v)
+		}
 	}
 	return in
 }

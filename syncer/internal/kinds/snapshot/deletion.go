@@ -2,9 +2,12 @@ package snapshot
 
 import (
 	"slices"
+	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
@@ -27,16 +30,27 @@ func (in Input) deletion() plan.Plan {
 	if first := in.inheritContent(); first.HasWrites() {
 		return first
 	}
-	if first := in.forwardPolicy(); first.HasWrites() {
+	if first := in.forwardPolicy(); first.HasWrites() || !first.Verdict.OK() {
 		return first
 	}
+	switch decision := in.decide(in.policyAtDeletion()); {
+	case decision.Fate != disk.Retained:
+		return in.destroy("the virtual cluster deleted its snapshot")
+	case decision.Wait != disk.NoWait:
+		return keeper.Waiting(decision, "snapshot", time.Now())
+	}
+	record := *in.Record
+	record.Kept, record.Retain = true, true
+	return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the snapshot, to retain the data")
+}
+
+// policyAtDeletion is Delete for a host snapshot that has no data yet, or cannot be kept any more.
+func (in Input) policyAtDeletion() snapshotv1.DeletionPolicy {
 	sawRetain := in.Content != nil && in.Content.Spec.DeletionPolicy == retain
 	if (sawRetain || in.policy() == retain) && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil {
-		record := *in.Record
-		record.Kept, record.Retain = true, true
-		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the snapshot, to retain the data")
+		return retain
 	}
-	return in.destroy("the virtual cluster deleted its snapshot")
+	return deletion
 }
 
 // release lets a deleted snapshot go. One whose content some other driver serves is left to its controller.
@@ -48,15 +62,18 @@ func (in Input) release(p plan.Plan, why string) plan.Plan {
 	return letGo(p, in.Snapshot, why)
 }
 
-// destroy is the only place where the syncer deletes a host snapshot. It takes the data with it, if mayDestroy.
+// destroy deletes a host snapshot whose data has been given up. That goes with it, if mayDestroy.
 func (in Input) destroy(why string) plan.Plan {
-	p, host := plan.Confirmed(), in.Names.HostKey(in.Key)
-	if in.Host.DeletionTimestamp == nil && !in.hostHasSeenDelete() {
-		return in.setHostPolicy(p, deletion).
+	p, host, decision := plan.Plan{}, in.Names.HostKey(in.Key), in.decide(deletion)
+	switch {
+	case decision.Wait != disk.NoWait:
+		return keeper.Waiting(decision, "snapshot", time.Now())
+	case in.Host.DeletionTimestamp == nil && !in.hostHasSeenDelete():
+		return in.setHostPolicy(p, deletion).Permitted(decision.Permit).
 			Saying(plan.Working.Because(plan.HostTerminating, "Host snapshot %s is deleted once the host's snapshot controller has seen that its policy is Delete.", host).
 				Mend("If this lasts, ask the host's administrator whether that controller runs."))
 	}
-	return p.Delete(view.Host, in.Host, why).
+	return p.Delete(view.Host, in.Host, why).Permitted(decision.Permit).
 		Saying(plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted, and waits for its finalizers %v.", host, in.Host.Finalizers).
 			Mend("A PVC may still be restoring from it. If this lasts, ask the host's administrator."))
 }

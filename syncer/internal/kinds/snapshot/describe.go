@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -85,12 +86,13 @@ func (in Input) shownPolicy() snapshotv1.DeletionPolicy {
 }
 
 func (in Input) fateInWords() string {
-	switch fate := kind.FateUnder(in.shownPolicy()); {
-	case !in.hasPair():
+	if !in.hasPair() {
 		return "nothing on the host goes with it: it has no snapshot there."
-	case fate == kind.Retained:
+	}
+	switch disk.Decide(disk.Facts{HasData: true, Asked: true, Policy: asReclaimPolicy(in.shownPolicy())}).Fate {
+	case disk.Retained:
 		return "its host snapshot and the data are retained."
-	case fate == kind.Destroyed:
+	case disk.Destroyed:
 		return "the host deletes its data. To keep that, set its content's deletionPolicy to Retain first."
 	}
 	return "its content's deletionPolicy decides, and that cannot be seen from here. Expect the data to be deleted."

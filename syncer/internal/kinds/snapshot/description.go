@@ -45,8 +45,9 @@ func Description() *kind.Description {
 		Gather: func(v view.View, key types.NamespacedName) kind.Gathered {
 			in := gatherPair(v, key)
 			if in.isImport() {
-				return gatherImport(v, in)
+				return gatherImport(v, in).withRestores(v)
 			}
+			in.gatherForDecide(v)
 			return in
 		},
 		Waits: func(obj client.Object) bool { return !IsReady(obj.(*snapshotv1.VolumeSnapshot)) },

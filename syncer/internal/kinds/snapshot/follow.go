@@ -16,7 +16,7 @@ import (
 // follow keeps a pair in step. The content comes first: backup tools read it as soon as the snapshot names it.
 func (in Input) follow() plan.Plan {
 	for _, first := range []func() plan.Plan{in.inheritContent, in.forwardPolicy, in.followModeChange} {
-		if p := first(); p.HasWrites() {
+		if p := first(); p.HasWrites() || !p.Verdict.OK() {
 			return p
 		}
 	}

@@ -47,6 +47,8 @@ type Input struct {
 	// Claim is the snapshot's source, and HostClaim its pair. They and Choice are gathered until the snapshot is on the host.
 	Claim, HostClaim *corev1.PersistentVolumeClaim
 	Choice           classChoice
+
+	Evidence evidence
 }
 
 // gatherPair reads what Decide needs. The snapshot is read first: what the tenant did before deleting it is then seen too.
@@ -165,19 +167,19 @@ func DataOf(v view.View, key types.NamespacedName) (*snapshotv1.VolumeSnapshot, 
 	return in.Snapshot, holder.Key
 }
 
-// InProgress returns the snapshots that were asked for before a claim's deletion, and are still being taken.
+// InProgress names the snapshots that were asked for before a claim's deletion, and are still being taken.
 // One that cannot go to the host holds nothing up.
 func InProgress(v view.View, claim *corev1.PersistentVolumeClaim) []string {
 	if !IsSynced(v.Env) {
 		return nil
 	}
 	var names []string
-	for _, found := range view.Find[client.Object](v, view.Tenant, Kind, translate.IdentityOf(claim).Key().String()) {
+	for _, found := range view.SearchIn[client.Object](v, view.Tenant, Kind, claim.Namespace, translate.IdentityOf(claim).Key().String()) {
 		in := gatherPair(v, translate.IdentityOf(found).Key())
 		switch s := in.Snapshot; {
 		case s == nil || s.DeletionTimestamp != nil:
-		case in.Paired() && !IsReady(in.Host), in.Host == nil && !WasTaken(s) && !s.CreationTimestamp.After(claim.DeletionTimestamp.Time) && in.obstacle().OK():
-			names = append(names, s.Name)
+		case in.Paired() && !IsReady(in.Host), in.Host == nil && !WasTaken(s) && view.IsInTimeFor(s, claim) && in.obstacle().OK():
+			names = append(names, "snapshot "+translate.IdentityOf(s).Key().String())
 		}
 	}
 	return names

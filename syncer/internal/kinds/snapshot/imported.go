@@ -3,11 +3,14 @@ package snapshot
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -23,6 +26,8 @@ type imported struct {
 	Named *snapshotv1.VolumeSnapshotContent
 	// Namesake has the snapshot, and whatever the host keeps under its name.
 	Namesake Input
+	// Restores are the claims that have yet to be filled from the snapshot, while that is being deleted.
+	Restores []string
 }
 
 // isImport leaves out a snapshot of a content that vCluster put on the host.
@@ -35,6 +40,13 @@ func gatherImport(v view.View, pair Input) imported {
 	in.Env, in.Snapshot = v.Env, pair.Snapshot
 	if in.Named != nil && isFor(in.Named, in.Snapshot) && translate.ImportedHandle(in.Named) != "" {
 		in.Content, in.Origin = in.Named, resolve(v, translate.ImportedHandle(in.Named))
+	}
+	return in
+}
+
+func (in imported) withRestores(v view.View) imported {
+	if in.Origin != nil && in.Snapshot.DeletionTimestamp != nil && plan.HasFinalizer(in.Snapshot) && IsSynced(v.Env) {
+		in.Restores = v.PendingFrom(in.Snapshot)
 	}
 	return in
 }
@@ -87,6 +99,9 @@ func (in imported) bind() plan.Plan {
 
 // deletion takes a content that says Delete along with the snapshot. That content's own plan then deletes the data.
 func (in imported) deletion() plan.Plan {
+	if decision := disk.Decide(disk.Facts{HasData: true, Copies: in.Restores}); decision.Wait != disk.NoWait {
+		return keeper.Waiting(decision, "snapshot", time.Now())
+	}
 	cascades := IsSynced(in.Env) && plan.HasFinalizer(in.Snapshot) &&
 		in.Content != nil && in.Content.Spec.VolumeSnapshotRef.UID != "" && in.Content.Spec.DeletionPolicy == deletion
 	if !cascades {

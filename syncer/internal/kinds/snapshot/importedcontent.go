@@ -31,6 +31,9 @@ func gatherImportedContent(v view.View, content *snapshotv1.VolumeSnapshotConten
 	if snapshot != nil && sourceContentName(snapshot) == content.Name && isFor(content, snapshot) {
 		in.Snapshot = snapshot
 	}
+	if in.Origin != nil && content.DeletionTimestamp != nil && content.Spec.DeletionPolicy == deletion {
+		in.Origin.gatherEvidence(v)
+	}
 	return in
 }
 

@@ -1,10 +1,14 @@
 package snapshot
 
 import (
+	"time"
+
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -120,6 +124,10 @@ func (in Input) forwardPolicy() plan.Plan {
 	if asked == "" || asked == deletion && !in.mayDestroy() {
 		return plan.Plan{}
 	}
+	decision := in.decide(retain) // The policy alone deletes nothing.
+	if asked == deletion && decision.Wait != disk.NoWait {
+		return keeper.Waiting(decision, "snapshot", time.Now())
+	}
 	record := *in.Record
 	// The request stays in the record until it is served: the write to the content may fail.
 	if record.PendingPolicy != asked || record.Retain != (asked == retain) {
@@ -131,7 +139,7 @@ func (in Input) forwardPolicy() plan.Plan {
 		p = p.Noting(plan.Stuck.Because(plan.KeptOnHost, "The snapshot's VolumeSnapshotContent was removed without the syncer seeing its deletionPolicy, so that is taken to be Retain.").
 			Mend("If the data should go with the snapshot, set Delete on the new content, or use `volbridge prune`."))
 	}
-	return in.setHostPolicy(p, asked)
+	return in.setHostPolicy(p, asked).Permitted(decision.Permit)
 }
 
 // setHostPolicy sets a policy on the host's content, where we may.

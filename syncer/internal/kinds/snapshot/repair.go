@@ -3,6 +3,8 @@ package snapshot
 import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -26,14 +28,18 @@ func (in Input) Recover(view.View) kind.Step {
 }
 
 // Prune implements kind.Gathered.
-func (in Input) Prune(view.View) kind.Step {
+func (in Input) Prune(v view.View) kind.Step {
 	if in.Record == nil || in.Paired() || in.Snapshot != nil && in.Snapshot.DeletionTimestamp == nil && !kind.RefusesOrphan(in.Decide().Verdict) {
 		return kind.Step{}
 	}
-	step := kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the snapshot"), in.Host, "DESTROYS the snapshot's data: its content says Delete")
-	step.Retained = in.isRetained()
+	in.gatherEvidence(v)
+	decision := in.decide(deletion)
+	step := kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the snapshot").Permitted(decision.Permit), in.Host, "DESTROYS the snapshot's data: its content says Delete")
+	step.Retained = in.isRetained() || in.isRetainNoted()
 	switch {
 	case len(step.Writes) == 0:
+	case decision.Wait != disk.NoWait:
+		step.Writes, step.Blocked, step.Effect = nil, true, keeper.Obstacle(decision)
 	case in.HostContent == nil:
 		step.Effect = "DESTROYS the snapshot's data, unless it has a content that says Retain"
 	case in.Record.Kept && in.mayDestroy():
@@ -47,13 +53,28 @@ func (in Input) Prune(view.View) kind.Step {
 	return step
 }
 
+// isRetainNoted reports whether only our record knows that the tenant wants the data retained.
+func (in Input) isRetainNoted() bool { return in.Record.Retain && in.hostPolicy() != retain }
+
+// BeforeLeaving implements kind.Gathered. A Retain must not be left where only the syncer would see it.
+func (in Input) BeforeLeaving(v view.View, _ bool) plan.Plan {
+	switch {
+	case in.Record == nil || v.Ownership().Lost:
+	case in.Paired() && in.asked() == retain:
+		return in.forwardPolicy()
+	case in.isRetainNoted() && !in.PolicyForced && in.Host.DeletionTimestamp == nil:
+		return in.setHostPolicy(plan.Plan{}, retain)
+	}
+	return plan.Plan{}
+}
+
 // ToVCluster implements kind.Gathered. The tenant's content keeps its shield, or vCluster would export it.
 func (in Input) ToVCluster() (plan.Plan, client.Object) {
 	if in.Record == nil {
 		return plan.Plan{}, nil
 	}
 	p := kind.HandToVCluster(in.Env, in.Host, in.Host.DeepCopy(), *in.Record, in.Paired() && in.Snapshot.DeletionTimestamp == nil)
-	if in.Paired() && in.Record.Retain && in.hostPolicy() != retain && p.HasWrites() {
+	if in.Paired() && in.isRetainNoted() && !in.mayPatchContent() && p.HasWrites() {
 		p.Writes[0].Why += "; NOTE: vCluster will not honour the Retain that volbridge could not set, so set it on host content " + in.hostContentName()
 	}
 	return p, in.Host

@@ -44,10 +44,10 @@ func (in claimPair) adopt() plan.Plan {
 
 	p := plan.Confirmed()
 	claim := in.withFinalizer()
-	if in.Disk != nil {
+	if in.Volume != nil {
 		// Naming the volume first keeps a binder in the tenant from pairing the claim with another.
-		claim.Spec.VolumeName = in.Disk.Name
-		if obstacle := in.Disk.rejoinObstacle(in.Claim); !obstacle.OK() {
+		claim.Spec.VolumeName = in.Volume.Name
+		if obstacle := in.Volume.rejoinObstacle(in.Claim); !obstacle.OK() {
 			return p.Change(view.Tenant, in.Claim, claim, "name the PV that holds its data").Saying(obstacle)
 		}
 	}
@@ -81,8 +81,8 @@ func (in claimPair) difference() string {
 	case in.wasBound():
 		return "" // It is on this very disk, and comes from a backup.
 	case in.crossed():
-		return fmt.Sprintf("its PV is %q, not %q", in.Disk.Name, spec.VolumeName)
-	case in.Disk == nil && spec.VolumeName != was.VolumeName:
+		return fmt.Sprintf("its PV is %q, not %q", in.Volume.Name, spec.VolumeName)
+	case in.Volume == nil && spec.VolumeName != was.VolumeName:
 		return fmt.Sprintf("it did not ask for PV %q", spec.VolumeName)
 	case !in.sameClass():
 		return fmt.Sprintf("its StorageClass is %q", in.orphanClass())

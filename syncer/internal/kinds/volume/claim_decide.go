@@ -71,7 +71,7 @@ func (in claimPair) nameTaken() plan.Verdict {
 // orphan keeps a host claim whose tenant claim has gone: absence is no evidence that anyone wanted it deleted.
 func (in claimPair) orphan() plan.Plan {
 	switch {
-	case in.isHeldOnHost() && in.Host.DeletionTimestamp != nil:
+	case in.Record != nil && hasOurFinalizer(in.Host) && in.Host.DeletionTimestamp != nil:
 		return plan.Say(in.heldOrphanVerdict())
 	case in.Record == nil || in.Host.DeletionTimestamp != nil:
 		return plan.Plan{}
@@ -89,12 +89,12 @@ func (in claimPair) secure() plan.Plan {
 
 // onDisk reports whether the claim names the very volume that the host claim does.
 func (in claimPair) onDisk() bool {
-	return in.Disk != nil && in.Named == in.Disk && in.Disk.HostName == in.Host.Spec.VolumeName
+	return in.Volume != nil && in.Named == in.Volume && in.Volume.HostName == in.Host.Spec.VolumeName
 }
 
 // crossed reports whether the claim and the host claim name different volumes. Neither name can be changed.
 func (in claimPair) crossed() bool {
-	return in.Disk != nil && in.Named != nil && !in.onDisk()
+	return in.Volume != nil && in.Named != nil && !in.onDisk()
 }
 
 // isReplaced reports whether a claim that has had a disk is paired with a host claim that is not Bound to that disk.
@@ -103,8 +103,8 @@ func (in claimPair) isReplaced() bool {
 	if !in.paired() || !in.wasBound() {
 		return false
 	}
-	hidden := in.Disk == in.Named && in.Disk != nil && in.Disk.Made // By a volume of the tenant's with the same name.
-	return in.Host.Status.Phase == corev1.ClaimPending || in.Disk != nil && !in.onDisk() && !hidden
+	hidden := in.Volume == in.Named && in.Volume != nil && in.Volume.Made // By a volume of the tenant's with the same name.
+	return in.Host.Status.Phase == corev1.ClaimPending || in.Volume != nil && !in.onDisk() && !hidden
 }
 
 func (in claimPair) replacedVerdict() plan.Verdict {
@@ -135,7 +135,7 @@ func (in claimPair) lostVerdict() plan.Verdict {
 			Mend("It is safe to delete this PVC, which leaves the orphan alone, and then run `volbridge recover`.")
 	}
 	verdict := plan.Stuck.Because(plan.Lost, "Its host PVC, %s, is gone, and it is not given an empty disk in its place.", host)
-	if in.Named != nil && in.Named.IsKept() {
+	if in.Named != nil && in.Named.IsUndeletable() {
 		return verdict.Mend("The host cluster has it as a deleted PVC, and keeps its disk while this one exists. Run `volbridge undelete %s --as NEW-NAME`, and only then delete this PVC.", kind.Arguments(short, in.Named.Record.Deleted.Key()))
 	}
 	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {

@@ -4,6 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -11,66 +16,112 @@ import (
 
 const claimProtection = "kubernetes.io/pvc-protection"
 
-// deletion is the only place that deletes a host claim, and all of it rests on an uncached read.
-// Our finalizer stays until the host claim has gone, so that a new claim of the same name finds the name free.
+// deletion takes the deletion of the tenant's claim to the host. Our finalizer stays until the host claim has gone,
+// so that a new claim of the same name finds the name free.
 func (in claimPair) deletion() plan.Plan {
-	p := plan.Confirmed()
+	if p, isAnswered := in.deletionWithoutHost(); isAnswered {
+		return p
+	}
+	if p := in.Stake.forwardPolicy(); p.HasWrites() {
+		return p
+	}
+	decision := disk.Decide(in.facts())
 	switch {
-	case !in.paired() && !plan.HasFinalizer(in.Claim):
-		if len(in.Claim.Finalizers) == 0 || !in.isLoan() && (!in.SyncsClaims() || !in.Selects(in.Claim)) {
-			return plan.Plan{}
-		}
-		return in.waiting()
-	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
-		return p.RemoveFinalizer(in.Claim, "PVC sync is off, so the host's PVC stays").Noting(in.kept("PVC sync is off (sync.toHost.persistentVolumeClaims.enabled)."))
-	case !in.SyncsClaims():
-		return plan.Say(in.off())
-	case in.Misnamed != nil:
-		return p.RemoveFinalizer(in.Claim, "its host PVC has other names, so it stays").Noting(plan.Misnamed(in.Env, "PVC", in.Misnamed))
-	case !in.paired():
-		if in.Named != nil {
-			p.Writes = in.Named.takeBack().Writes
-		}
-		return p.RemoveFinalizer(in.Claim, "nothing on the host is its own")
-	case !plan.HasFinalizer(in.Claim) && (in.crossed() || in.isReplaced() || in.Record.Kept):
-		return in.waiting()
-	case in.crossed(), in.isReplaced():
-		return p.RemoveFinalizer(in.Claim, "the host's PVC holds another disk, so it stays").Noting(in.kept("It holds another PV than this PVC named."))
-	case in.Record.Kept:
-		return p.RemoveFinalizer(in.Claim, "the host's PVC stays, to retain the disk").
-			Noting(in.kept(in.whyKept()))
-	}
-
-	held := in.waiting()
-	if !held.Verdict.OK() && !in.mayCloseToPods() {
-		return held
-	}
-	switch first, keep := in.beforeRelease(held.Verdict.OK() && in.isUndeletable()); {
-	case first.HasWrites(), !first.Verdict.OK():
-		p.Writes = first.Writes
-		return p.Saying(first.Verdict)
-	case !held.Verdict.OK():
-		return in.closeToPods().Saying(held.Verdict)
-	case keep && (in.Host.DeletionTimestamp == nil || in.isHeldOnHost()):
+	case decision.Wait == disk.ForUsers:
+		return in.closeToPods().Then(in.waiting())
+	case decision.Wait != disk.NoWait:
+		return keeper.Waiting(decision, "PVC", in.Now)
+	case in.Stake.unreadable() != "" && in.Settings.Sync.ToHost.PersistentVolumes.Enabled:
+		// The settings call for the right, and without it there is no telling what another volume of the tenant's shares.
+		return plan.Say(plan.Unreadable(in.Stake.unreadable()).About(volumeRole, in.Stake.Name))
+	case decision.Fate == disk.Orphaned && (in.Host.DeletionTimestamp == nil || hasOurFinalizer(in.Host)):
 		record := *in.Record
 		record.Kept = true
-		return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the PVC as an orphan, to retain the disk")
+		return plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the PVC as an orphan, to retain the disk").Noting(sharedNotice(decision))
 	}
-	return in.deleteOnHost(p, "the virtual cluster deleted its PVC").Noting(in.tooLargeNotice()).
+	return in.Stake.keeper().LetGo(in.Host, in.Stake.Disk, decision, in.undeleteNote(decision), "the virtual cluster deleted its PVC").Noting(sharedNotice(decision)).
 		Saying(plan.Working.Because(plan.HostTerminating, "Host PVC %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
 			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
 }
 
-// beforeRelease returns what must reach the host before its claim goes, and whether that claim must stay to keep the disk.
-func (in claimPair) beforeRelease(undeletable bool) (first plan.Plan, keep bool) {
+// deletionWithoutHost answers a deletion that leaves the host as it is.
+func (in claimPair) deletionWithoutHost() (p plan.Plan, isAnswered bool) {
+	p = plan.Confirmed()
 	switch {
-	case in.Disk == nil:
-	case in.Disk.HostName != in.Host.Spec.VolumeName:
-		return first, true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
-	case in.Disk.HostClaim != nil && in.Disk.HostClaim.UID == in.Host.UID:
-		return in.Disk.BeforeRelease(undeletable)
+	case !in.paired() && !plan.HasFinalizer(in.Claim):
+		if len(in.Claim.Finalizers) == 0 || !in.isLoan() && (!in.SyncsClaims() || !in.Selects(in.Claim)) {
+			return plan.Plan{}, true
+		}
+		return in.waiting(), true
+	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
+		return p.RemoveFinalizer(in.Claim, "PVC sync is off, so the host's PVC stays").Noting(in.kept("PVC sync is off (sync.toHost.persistentVolumeClaims.enabled).")), true
+	case !in.SyncsClaims():
+		return plan.Say(in.off()), true
+	case in.Misnamed != nil:
+		return p.RemoveFinalizer(in.Claim, "its host PVC has other names, so it stays").Noting(plan.Misnamed(in.Env, "PVC", in.Misnamed)), true
+	case !in.paired():
+		if in.Named != nil {
+			p.Writes = in.Named.takeBack().Writes
+		}
+		return p.RemoveFinalizer(in.Claim, "nothing on the host is its own"), true
+	case !plan.HasFinalizer(in.Claim) && (in.crossed() || in.isReplaced() || in.Record.Kept):
+		return in.waiting(), true
+	case in.crossed(), in.isReplaced():
+		return p.RemoveFinalizer(in.Claim, "the host's PVC holds another disk, so it stays").Noting(in.kept("It holds another PV than this PVC named.")), true
+	case in.Record.Kept:
+		return p.RemoveFinalizer(in.Claim, "the host's PVC stays, to retain the disk").Noting(in.kept(in.whyKept())), true
 	}
-	return first, in.Record.Retain
+	return p, false
+}
+
+// gatherDeletion reads what holds a claim that is being deleted, and what bears on its data.
+func (in *claimPair) gatherDeletion(v view.View) {
+	if in.isProtected() {
+		in.Pods = podsUsing(v.Pods(in.Key.Namespace), in.Claim)
+	}
+	if !in.paired() {
+		return
+	}
+	in.gatherCopies(v, in.Claim)
+	if in.Stake = gatherStake(v, in.Host, in.Volume); in.heldBack().OK() || v.IsCommand {
+		in.Stake.gatherEvidence(v)
+	} else {
+		in.Stake.gatherOwnership(v)
+	}
+}
+
+// gatherCopies leaves out a host claim that is Terminating: the host begins no copy of that, and protects one that it has begun.
+func (in *claimPair) gatherCopies(v view.View, source *corev1.PersistentVolumeClaim) {
+	if in.Copies = snapshot.InProgress(v, source); in.Host.DeletionTimestamp == nil {
+		in.Copies = append(in.Copies, v.PendingFrom(source)...)
+	}
+}
+
+// facts is what package disk decides on, for a paired claim that is being deleted.
+func (in claimPair) facts() disk.Facts {
+	f, stake := in.Stake.facts(), in.Stake
+	f.Add(in.Host)
+	// In a real cluster, a volume that is gone, or no longer names its claim, is not reclaimed when that claim goes.
+	f.Asked = !stake.boundOnHost() || in.Claim.Spec.VolumeName != stake.Name || stake.isBoundTo(in.Claim)
+	f.Promised, f.InUse, f.Copies = in.isUndeletable(), !in.heldBack().OK(), in.Copies
+	switch {
+	case in.Volume != nil && in.Volume.HostName != in.Host.Spec.VolumeName:
+		f.Asked, f.NeedsClaim = false, true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
+	case stake.unreadable() != "":
+		if f.NeedsClaim = true; stake.Tenant.Spec.PersistentVolumeReclaimPolicy == disk.Retain {
+			f.Policy = disk.Retain
+		}
+	}
+	return f
+}
+
+// sharedNotice tells of a disk that stays against its own policy.
+func sharedNotice(decision disk.Decision) plan.Verdict {
+	if len(decision.Others) == 0 {
+		return plan.Verdict{}
+	}
+	return plan.Stuck.Because(plan.DiskInUse, "The disk is not deleted, although its reclaim policy was Delete, because %s.", keeper.Needers(decision)).
+		Mend("`volbridge status` shows what is left of it.")
 }
 
 // isProtected takes the tenant's word for whether pods hold the claim. Pipelines lift it to keep their finished pods.
@@ -88,10 +139,6 @@ func (in claimPair) heldBack() plan.Verdict {
 	if len(in.Pods) > 0 {
 		return plan.Working.Because(plan.InUse, "The PVC is not deleted while pods use it: %s.", strings.Join(in.Pods[:min(len(in.Pods), 5)], ", ")).
 			Mend("Delete those pods, finished ones too.")
-	}
-	if len(in.Snapshots) > 0 && in.paired() {
-		return plan.Working.Because(plan.InUse, "The PVC is not deleted while snapshots of it are being taken: %s.", strings.Join(in.Snapshots, ", ")).
-			Mend("See their events. Delete one that the host cannot take, or wait for it.")
 	}
 	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), func(name string) bool { return name == translate.Finalizer })
 	if len(others) > 0 {

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -16,14 +17,14 @@ import (
 
 // Describe implements kind.Gathered.
 func (in claimPair) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
-	disk, ofClass := in.describedDisk(v), class.GatherTarget(v, in.className(v))
+	volume, ofClass := in.describedVolume(v), class.GatherTarget(v, in.className(v))
 	if around != nil && verdict.OK() {
-		verdict = disk.podConflict(in.Key, around)
+		verdict = volume.podConflict(in.Key, around)
 	} else if around != nil {
 		verdict = givenPods(verdict, around.PodsUsing(in.Key))
 	}
 	account := kind.Account{
-		Verdict: verdict, Class: ofClass.Name, Policy: string(disk.knownPolicy()),
+		Verdict: verdict, Class: ofClass.Name, Policy: string(volume.knownPolicy()),
 		OnceCreated: "once it binds the PVC, the virtual cluster gets the PV and its PVC is Bound",
 	}
 
@@ -34,21 +35,21 @@ func (in claimPair) Describe(v view.View, verdict plan.Verdict, around kind.Surr
 	case in.Host != nil && in.Record == nil && !in.isLent():
 		host, hostLink.State = nil, kind.SomeoneElses
 	}
-	nodeLinks, node := disk.nodeLinks(in.Claim, host)
+	nodeLinks, node := volume.nodeLinks(in.Claim, host)
 	if nodeLinks == nil && verdict.Reason == plan.WaitForFirstConsumer {
 		nodeLinks = []kind.Link{{Role: nodeRole, State: kind.NotYet}}
 	}
-	chain := slices.Concat([]kind.Link{kind.ClaimLink(in.Claim, in.Key)}, ofClass.Links(v), []kind.Link{hostLink}, disk.links(), nodeLinks)
+	chain := slices.Concat([]kind.Link{kind.ClaimLink(in.Claim, in.Key)}, ofClass.Links(v), []kind.Link{hostLink}, volume.links(), nodeLinks)
 	account.Chain, account.Host, account.Node = kind.Blame(chain, verdict, claimSuspects(verdict)...), kind.OrNil(host), node
 
 	if claim := cmp.Or(in.Claim, in.Host); claim != nil {
-		account.Phase, account.Size, account.Volume = kind.PhaseOf(claim, claim.Status.Phase), kind.SizeOf(claim), disk.Name
+		account.Phase, account.Size, account.Volume = kind.PhaseOf(claim, claim.Status.Phase), kind.SizeOf(claim), volume.Name
 	}
 	if in.Claim != nil && in.Claim.Status.Phase == corev1.ClaimBound {
 		account.BoundBytes = in.Claim.Status.Capacity.Storage().Value()
 	}
 	if in.Claim != nil && in.Claim.DeletionTimestamp != nil && !in.isLent() {
-		account.Fate = "When the PVC goes, " + fateInWords(in.fate(disk))
+		account.Fate = "When the PVC goes, " + fateInWords(in.decision(volume))
 	}
 	if around != nil {
 		account.Details = slices.Concat(ofClass.Details(v, verdict, around), in.details(account, ofClass, around))
@@ -75,9 +76,9 @@ func (in claimPair) isLent() bool {
 	return in.isLoan() && (in.Claim == nil || translate.LentFrom(in.Claim) != "")
 }
 
-func (in claimPair) describedDisk(v view.View) volumePair {
-	if disk := cmp.Or(in.Disk, in.Named, in.Match.Volume); disk != nil {
-		return *disk
+func (in claimPair) describedVolume(v view.View) volumePair {
+	if volume := cmp.Or(in.Volume, in.Named, in.Match.Volume); volume != nil {
+		return *volume
 	}
 	if in.Claim == nil && in.Record != nil && in.Host.Spec.VolumeName != "" {
 		return gatherVolume(v, nameFor(v, in.Record.TenantClaim(in.Host), in.Host))
@@ -95,26 +96,18 @@ func (in claimPair) className(v view.View) string {
 	return ""
 }
 
-// fate asks the deletion itself what it will do once nothing else holds the claim.
-func (in claimPair) fate(disk volumePair) kind.Fate {
+// decision is that on the data of a claim which is being deleted.
+func (in claimPair) decision(volume volumePair) disk.Decision {
+	_, leavesHost := in.deletionWithoutHost()
 	switch {
-	case !in.Watches(view.Host, view.Claim) && (disk.Name != "" || plan.HasFinalizer(in.Claim)):
-		return kind.FateUnder(disk.knownPolicy()) // The host may have a disk before the tenant is shown it.
-	case in.Record == nil || in.Disk == nil:
-		return kind.NoData
+	case !in.Watches(view.Host, view.Claim) && (volume.Name != "" || plan.HasFinalizer(in.Claim)):
+		return volume.fateUnder(volume.knownPolicy()) // The host may have a disk before the tenant is shown it.
+	case leavesHost:
+		return disk.Decide(disk.Facts{HasData: in.Record != nil && in.Volume != nil, NeedsClaim: true})
 	}
-	in.Claim, in.Pods, in.Snapshots = in.Claim.DeepCopy(), nil, nil
-	in.Claim.Finalizers = []string{translate.Finalizer}
-	writes := in.deletion().Writes
-	switch onHost := slices.IndexFunc(writes, func(w plan.Write) bool { return w.Side == view.Host }); {
-	case onHost < 0 && len(writes) > 0, disk.HostName != in.Host.Spec.VolumeName:
-		return kind.Orphaned
-	case onHost >= 0 && writes[onHost].After != nil && !translate.DeletedAt(writes[onHost].After).IsZero(), disk.Host != nil && !translate.DeletedAt(disk.Host).IsZero():
-		return kind.KeptForNow
-	case onHost < 0 || endsHostClaim(writes[onHost]):
-		return disk.FateWith(in.Host)
-	case disk.isBoundTo(in.Claim):
-		return kind.FateUnder(disk.Tenant.Spec.PersistentVolumeReclaimPolicy) // A request of the tenant's goes to the host first.
+	f := in.facts()
+	if in.Stake.forwardPolicy().HasWrites() {
+		f.Policy = in.Stake.askedPolicy() // A request of the tenant's goes to the host first.
 	}
-	return kind.Retained
+	return disk.Decide(f)
 }

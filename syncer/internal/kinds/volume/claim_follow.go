@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -51,14 +52,17 @@ func (in claimPair) follow() plan.Plan {
 	if in.Host.DeletionTimestamp != nil {
 		p.Verdict = plan.Working.Because(plan.HostTerminating, "Host PVC %s is being deleted on the host. When it goes, this PVC will be Lost.", key).
 			Mend("Copy the data while a pod still holds it, and ask the host's administrator.")
+		if controllerutil.ContainsFinalizer(in.Host, translate.RetainFinalizer) {
+			p.Verdict = p.Verdict.Mend("volbridge's finalizer keeps it, and the data, until the host's administrator sets Retain on PV %q.", in.Host.Spec.VolumeName)
+		}
 	}
 	return p
 }
 
 // bound reports whether the host has bound the claim, and the tenant has the volume for it.
 func (in claimPair) bound() bool {
-	disk := in.Disk
-	return disk != nil && !in.crossed() && disk.boundOnHost() && disk.HostClaim.UID == in.Host.UID && disk.isBoundTo(in.Claim)
+	volume := in.Volume
+	return volume != nil && !in.crossed() && volume.boundOnHost() && volume.HostClaim.UID == in.Host.UID && volume.isBoundTo(in.Claim)
 }
 
 // agreedNode carries the selected node over from whichever side changed it. The scheduler that sets it may be on
@@ -79,11 +83,11 @@ func (in claimPair) followBound(claim, host *corev1.PersistentVolumeClaim) plan.
 		translate.SetSelectedNode(claim, node)
 	}
 	resized := in.resized(claim, host)
-	in.Disk.endReplacement(claim)
+	in.Volume.endReplacement(claim)
 	marks.EndUndelete(claim)
-	p, fake := in.showBound(claim), in.Disk.whileFake()
+	p, fake := in.showBound(claim), in.Volume.whileFake()
 	p.Recheck = fake.Recheck
-	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict(), fake.Verdict)).
+	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict(), fake.Verdict, in.sharedVerdict(), in.optOutVerdict())).
 		Change(view.Host, in.Host, host, "follow the virtual cluster's PVC").
 		Change(view.Host, host, resized, "resize the PVC").
 		Change(view.Host, resized, in.modified(resized), "change the VolumeAttributesClass")
@@ -98,18 +102,18 @@ func (in claimPair) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	if in.Claim.Status.Phase == corev1.ClaimBound {
 		why = "update volbridge's annotations on the PVC"
 	}
-	nameVolume(claim, in.Disk.Name)
+	nameVolume(claim, in.Volume.Name)
 	markBindCompleted(claim)
 	switch {
-	case marks.WasBound(claim, in.Disk.Tenant):
-	case in.Disk.remembers(claim):
+	case marks.WasBound(claim, in.Volume.Tenant):
+	case in.Volume.remembers(claim):
 		return plan.Say(in.awaitingVolume())
 	default:
 		marks.MarkBound(claim)
 	}
 	// This write goes side by side with the one that makes the volume say Bound. Only the status waits for that.
 	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, why)
-	if in.Disk.Tenant.Status.Phase != corev1.VolumeBound {
+	if in.Volume.Tenant.Status.Phase != corev1.VolumeBound {
 		return p.Saying(in.awaitingVolume())
 	}
 	status := claim.DeepCopy()
@@ -124,14 +128,14 @@ func markBindCompleted(claim *corev1.PersistentVolumeClaim) {
 }
 
 func (in claimPair) awaitingVolume() plan.Verdict {
-	return plan.Working.Because(plan.Syncing, "The PVC is Bound on the host, and waits for PV %q to say so here.", in.Disk.Name).
+	return plan.Working.Because(plan.Syncing, "The PVC is Bound on the host, and waits for PV %q to say so here.", in.Volume.Name).
 		Mend("See the events of the PV, and the syncer's log.")
 }
 
 func (in claimPair) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
 	verdict, confirm := in.unboundVerdict(), false
 	// A volume was found, or named by a binder in the tenant, after the host claim was made.
-	if wanted := cmp.Or(in.Named, in.Match.Volume); in.Disk == nil && wanted != nil {
+	if wanted := cmp.Or(in.Named, in.Match.Volume); in.Volume == nil && wanted != nil {
 		at, p := in.placeOn(wanted, claim)
 		if p.Verdict.OK() {
 			host.Spec.VolumeName = at.Volume
@@ -140,7 +144,7 @@ func (in claimPair) followUnbound(claim, host *corev1.PersistentVolumeClaim) pla
 		verdict, confirm = p.Verdict, p.Confirm
 	}
 	p := plan.Plan{Verdict: verdict, Confirm: confirm}.Change(view.Tenant, in.Claim, claim, "follow the host's PVC")
-	if in.onDisk() && in.Disk.Tenant != nil && in.Disk.moveAsked() && in.Claim.Status.Phase == corev1.ClaimBound {
+	if in.onDisk() && in.Volume.Tenant != nil && in.Volume.moveAsked() && in.Claim.Status.Phase == corev1.ClaimBound {
 		// A binder says so of a claim whose volume names another, and populators wait for it.
 		p = p.ChangeStatus(claim, asLost(claim), "the PVC's PV names another PVC")
 	}
@@ -149,7 +153,7 @@ func (in claimPair) followUnbound(claim, host *corev1.PersistentVolumeClaim) pla
 
 // diskIsUnnamed reports whether the tenant lacks the host claim's volume, and we cannot tell its name there.
 func (in claimPair) diskIsUnnamed() bool {
-	return in.Disk != nil && in.Disk.Tenant == nil && nameIsUnreadable(in.Env, in.Host.Spec.VolumeName)
+	return in.Volume != nil && in.Volume.Tenant == nil && nameIsUnreadable(in.Env, in.Host.Spec.VolumeName)
 }
 
 func unnamedDiskVerdict() plan.Verdict {
@@ -162,22 +166,22 @@ func (in claimPair) unboundVerdict() plan.Verdict {
 	case in.diskIsUnnamed():
 		return unnamedDiskVerdict()
 	case in.crossed():
-		return plan.Stuck.Because(plan.Crossed, "The PVC names PV %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Disk.Name).
+		return plan.Stuck.Because(plan.Crossed, "The PVC names PV %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Volume.Name).
 			Mend("Delete the PVC, which touches nothing on the host, then run `volbridge recover`.")
-	case in.Disk != nil && in.Disk.HostName != in.Host.Spec.VolumeName:
-		return plan.Stuck.Because(plan.NameTaken, "The host cluster has bound the PVC to PV %q, but the virtual cluster has a PV of its own by that name.", in.Disk.Name).
+	case in.Volume != nil && in.Volume.HostName != in.Host.Spec.VolumeName:
+		return plan.Stuck.Because(plan.NameTaken, "The host cluster has bound the PVC to PV %q, but the virtual cluster has a PV of its own by that name.", in.Volume.Name).
 			Mend("Delete the virtual cluster's PV.")
-	case in.Disk != nil && in.Disk.isUnpopulated():
+	case in.Volume != nil && in.Volume.isUnpopulated():
 		return in.emptyDiskVerdict()
-	case in.Disk != nil && in.Host.Status.Phase == corev1.ClaimBound:
-		return cmp.Or(in.Disk.rejoinObstacle(in.Claim), in.awaitingVolume())
+	case in.Volume != nil && in.Host.Status.Phase == corev1.ClaimBound:
+		return cmp.Or(in.Volume.rejoinObstacle(in.Claim), in.awaitingVolume())
 	}
 	if warning := in.lastWarning(anyReason); warning != "" {
 		return cmp.Or(in.tooSmall(), plan.Stuck.Because(plan.HostProvisionerFailed, "The host cluster cannot give the PVC a disk: %s", warning).
 			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator."))
 	}
-	if in.Disk != nil {
-		return plan.Working.Because(plan.Syncing, "The host cluster has not bound the PVC to PV %q yet.", in.Disk.Name).
+	if in.Volume != nil {
+		return plan.Working.Because(plan.Syncing, "The host cluster has not bound the PVC to PV %q yet.", in.Volume.Name).
 			Mend("If this lasts, ask the host's administrator whether its controller manager runs.")
 	}
 

@@ -2,6 +2,7 @@ package volume
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -11,7 +12,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
-	"github.com/volbridge/volbridge/syncer/internal/kinds/snapshot"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -36,27 +36,31 @@ type claimPair struct {
 	// Events are the host's events about Host.
 	Events []*corev1.Event
 
-	// Disk is the volume that Host names, and Named the one that Claim names.
-	Disk, Named *volumePair
-	// HeldDisk is Host's volume as the host has it, while Host has our finalizer.
-	HeldDisk *volumePair
+	// Volume is the volume that Host names, and Named the one that Claim names.
+	Volume, Named *volumePair
+	// Stake is the volume that the end of Host bears on, while that end is near.
+	Stake *volumePair
+	// DirectoryMate names another volume that has the same files as Volume.
+	DirectoryMate string
 
 	// The rest is gathered only for a claim that has no volume on the host yet.
 	Class        class.Input
 	DefaultError error
 	Match        matching
 	Source       dataSource
+	Excess       *excess
 
 	// HostAttributes is the host's name for the attributes class that the claim newly asks for, if that is offered.
 	HostAttributes string
 
-	// Pods and Snapshots are those that still need a claim that is being deleted. Pods are only for the message.
-	Pods, Snapshots []string
+	// Pods and Copies still need a claim that is being deleted. Pods are only for the message.
+	Pods, Copies []string
+	Now          time.Time
 }
 
 // gatherClaim reads what Decide needs. The claim is read first: what the tenant did before deleting it is then seen too.
 func gatherClaim(v view.View, key types.NamespacedName) claimPair {
-	in := claimPair{Env: v.Env, Key: key, Claim: v.Claim(view.Tenant, key), Host: v.Claim(view.Host, v.Names.HostKey(key))}
+	in := claimPair{Env: v.Env, Key: key, Claim: v.Claim(view.Tenant, key), Host: v.Claim(view.Host, v.Names.HostKey(key)), Now: time.Now()}
 	if in.Host != nil {
 		if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
 			in.Record = record
@@ -64,8 +68,9 @@ func gatherClaim(v view.View, key types.NamespacedName) claimPair {
 			in.Rival = record.Key()
 		}
 	}
-	if in.isHeldOnHost() {
-		in.HeldDisk = new(gatherOnHost(v, in.Host))
+	if in.isHeldInVain() {
+		in.Stake = gatherStake(v, in.Host, nil)
+		in.Stake.gatherOwnership(v)
 	}
 	if in.Claim == nil {
 		return in
@@ -91,11 +96,11 @@ func gatherClaim(v view.View, key types.NamespacedName) claimPair {
 	}
 	switch {
 	case in.Claim.DeletionTimestamp != nil:
-		if in.Snapshots = snapshot.InProgress(v, in.Claim); in.isProtected() {
-			in.Pods = podsUsing(v.Pods(key.Namespace), in.Claim)
-		}
+		in.gatherDeletion(v)
 	case in.isLoan():
-	case v.SyncsClaims() && (in.paired() || v.Selects(in.Claim)) && (in.Disk == nil || !in.paired()):
+	case in.paired() && in.Volume != nil:
+		in.DirectoryMate = in.Volume.directoryMate(v)
+	case v.SyncsClaims() && (in.paired() || v.Selects(in.Claim)):
 		in.gatherPlacement(v)
 	}
 	return in
@@ -112,11 +117,11 @@ func (in *claimPair) gatherVolumes(v view.View) {
 		expectVolume(v, in.Host)
 	}
 	if (in.Record != nil || in.onLoan()) && in.Host.Spec.VolumeName != "" {
-		in.Disk = new(gatherVolume(v, nameFor(v, in.Claim, in.Host)))
+		in.Volume = new(gatherVolume(v, nameFor(v, in.Claim, in.Host)))
 	}
 	switch name := in.Claim.Spec.VolumeName; {
-	case in.Disk != nil && in.Disk.Name == name:
-		in.Named = in.Disk
+	case in.Volume != nil && in.Volume.Name == name:
+		in.Named = in.Volume
 	case name != "":
 		in.Named = new(gatherVolume(v, name))
 	}
@@ -169,7 +174,10 @@ func (in *claimPair) gatherPlacement(v view.View) {
 	}
 
 	if source := translate.DataSource(&in.Claim.Spec); source != nil && (in.Host == nil || in.paired()) {
-		in.Source = gatherSource(v, in.Key.Namespace, source)
+		in.Source = gatherSource(v, in.Claim, source)
+	}
+	if mayMatch && in.Match.Volume == nil && in.Match.Scheduled == nil {
+		in.Excess = gatherExcess(v, in.Now)
 	}
 }
 

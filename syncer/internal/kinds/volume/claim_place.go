@@ -41,8 +41,11 @@ func (in claimPair) place() plan.Plan {
 		p.Recheck = !in.Access[view.Class].Read && !storagevolume.PersistentVolumeClaimHasClass(in.Claim)
 		return p
 	}
+	if in.Excess != nil && *at.Class != "" {
+		return in.awaitRoom()
+	}
 	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, "add the finalizer")
-	if found := in.Match.Scheduled; found != nil && !found.IsFree() {
+	if found := in.Match.Scheduled; found != nil && !found.isFree() {
 		// A scheduler that saw the claim first would have a new disk provisioned.
 		return p.Saying(found.notReady())
 	}
@@ -121,9 +124,9 @@ func (in claimPair) obstacleTo(wanted *volumePair) plan.Verdict {
 		}
 	case !in.Access[view.Volume].Read:
 		// The host decides: the claim is sent in a form that binds only what is reserved for it.
-	case wanted.Ours():
+	case wanted.Ours:
 		obstacle, misfit = wanted.obstacle(in.Claim), misfitOf(wanted.Host, in.Claim, "", true)
-	case wanted.IsFree() && target.HostName != "" && target.HostName == storagevolume.GetPersistentVolumeClass(wanted.Host):
+	case wanted.isFree() && target.HostName != "" && target.HostName == storagevolume.GetPersistentVolumeClass(wanted.Host):
 		misfit = misfitOf(wanted.Host, in.Claim, target.HostName, false)
 	default:
 		return in.noSuchVolume(plan.Stuck)
@@ -185,7 +188,7 @@ func (in claimPair) placeByClass() (translate.Placement, plan.Verdict) {
 	case isPopulated(source):
 		return in.placeForPopulator(target)
 	}
-	at := translate.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations}
+	at := translate.Placement{Class: &target.HostName, Selector: in.Claim.Spec.Selector, Annotations: target.Annotations, Retain: target.Retains}
 	if source != nil {
 		if isSnapshot(source) {
 			at.RestoreOf = in.Source.Snapshot

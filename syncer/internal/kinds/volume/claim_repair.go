@@ -61,11 +61,11 @@ func (in claimPair) rebind(v view.View) kind.Step {
 	if in.Host.Status.Phase != corev1.ClaimBound {
 		return kind.Blocked(in.Host, "the host PVC has been recreated, and is not Bound yet")
 	}
-	old, disk := in.Named, gatherOnHost(v, in.Host)
+	old, next := in.Named, gatherFromHost(v, in.Host.Spec.VolumeName)
 	inUse := old != nil && (old.HostClaim != nil || old.Holder != nil && old.Holder.UID != in.Claim.UID)
-	if old == nil || old.Made || disk.Made || inUse || !disk.boundOnHost() {
+	if old == nil || old.Made || next.Made || inUse || !next.boundOnHost() {
 		return kind.Blocked(in.Host, fmt.Sprintf("the host PVC is Bound to PV %s, which cannot be shown in the place of %q. "+
-			"Delete the PVC, which touches nothing on the host, and run recover again", disk.HostName, in.Claim.Spec.VolumeName))
+			"Delete the PVC, which touches nothing on the host, and run recover again", next.HostName, in.Claim.Spec.VolumeName))
 	}
 
 	p := old.takeFrom(in.Claim)
@@ -75,37 +75,23 @@ func (in claimPair) rebind(v view.View) kind.Step {
 		free.Status.Phase = corev1.VolumeAvailable
 		p = p.ChangeStatus(old.Tenant, free, "the PV is Available").Delete(view.Tenant, old.Tenant, "make room for the new PV")
 	}
-	shown := disk.newCopy(storagevolume.GetPersistentVolumeClaimClass(in.Claim), translate.IdentityOf(in.Claim).ClaimRef())
+	shown := next.newCopy(storagevolume.GetPersistentVolumeClaimClass(in.Claim), translate.IdentityOf(in.Claim).ClaimRef())
 	translate.Rename(shown, old.Name)
-	effect := fmt.Sprintf("bind the PVC to host PV %s, which the host gave it in the place of %s", disk.HostName, old.HostName)
+	effect := fmt.Sprintf("bind the PVC to host PV %s, which the host gave it in the place of %s", next.HostName, old.HostName)
 	if old.Host != nil {
 		effect += "; the host keeps that one too, and the virtual cluster no longer sees it"
 	}
 	return kind.Doing(p.Create(view.Tenant, shown, "show the PVC's new PV"), in.Host, effect)
 }
 
-// Prune implements kind.Gathered.
-func (in claimPair) Prune(v view.View) kind.Step {
-	if in.Record == nil || in.paired() || in.Claim != nil && in.Claim.DeletionTimestamp == nil && !kind.RefusesOrphan(in.Decide().Verdict) ||
-		in.Host.DeletionTimestamp != nil && !in.isHeldOnHost() {
-		return kind.Step{}
+// BeforeLeaving implements kind.Gathered.
+func (in claimPair) BeforeLeaving(v view.View, _ bool) plan.Plan {
+	if !in.isHeldOnHost() || v.Ownership().Lost {
+		return plan.Plan{}
 	}
-	var p plan.Plan
-	var effect string
-	switch disk := gatherOnHost(v, in.Host); disk.FateWith(in.Host) {
-	case kind.NoData:
-		effect = "deletes the PVC; it has no disk"
-	case kind.Retained:
-		p, effect = disk.MarkRetained(), "keeps the data: PV "+disk.HostName+" is retained"
-	case kind.Destroyed:
-		if name := disk.Sharer.Name; name != "" {
-			return kind.Blocked(in.Host, fmt.Sprintf("that would destroy data which PV %s uses too; prune that PV first, or set Retain on host PV %s", name, disk.HostName))
-		}
-		effect = "DESTROYS the data: the PV's policy is " + string(disk.Host.Spec.PersistentVolumeReclaimPolicy)
-	default:
-		effect = "DESTROYS the data, unless the PV says Retain, which cannot be told from here"
-	}
-	return kind.Doing(in.deleteOnHost(p, "prune the PVC"), in.Host, effect)
+	in.Stake = gatherStake(v, in.Host, nil)
+	in.Stake.gatherOwnership(v)
+	return in.abandonHold()
 }
 
 // Release implements kind.Gathered. Without its finalizer, a claim that is being deleted is gone at once.
@@ -115,7 +101,7 @@ func (in claimPair) Release() plan.Plan {
 	}
 	after := in.Claim.DeepCopy()
 	after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, marks.IsOurCondition)
-	return in.releaseHold().ChangeStatus(in.Claim, after, "remove volbridge's condition")
+	return plan.Plan{}.ChangeStatus(in.Claim, after, "remove volbridge's condition")
 }
 
 // ToVCluster implements kind.Gathered.
@@ -125,7 +111,7 @@ func (in claimPair) ToVCluster() (plan.Plan, client.Object) {
 	}
 	p := kind.HandToVCluster(in.Env, in.Host, in.Host.DeepCopy(), *in.Record, in.paired() && in.Claim.DeletionTimestamp == nil)
 	if in.Record.Retain && in.paired() && p.HasWrites() {
-		p.Writes[0].Why += "; NOTE: vCluster will not honour the Retain that volbridge could not set, so set it on host PV " + in.Host.Spec.VolumeName
+		p.Writes[0].Why += "; NOTE: unless host PV " + in.Host.Spec.VolumeName + " says Retain by then, the finalizer " + translate.RetainFinalizer + " stays on its PVC"
 	}
 	return p, in.Host
 }

@@ -14,7 +14,7 @@ import (
 
 // dataSource is how things stand with the claim or snapshot that a claim is to be filled from.
 type dataSource struct {
-	// Exists says that the tenant has it, and is not deleting it. Ready says that its own pair on the host has the data.
+	// Exists says that the tenant has it, and was not deleting it when the claim was made. Ready says that its own pair on the host has the data.
 	Exists, Ready bool
 	// Snapshot is the tenant's name for the host snapshot that has the data.
 	Snapshot types.NamespacedName
@@ -30,21 +30,21 @@ func isSnapshot(source *corev1.TypedObjectReference) bool {
 	return ptr.Deref(source.APIGroup, "") == snapshotv1.GroupName && source.Kind == "VolumeSnapshot"
 }
 
-func gatherSource(v view.View, namespace string, source *corev1.TypedObjectReference) dataSource {
-	switch key := (types.NamespacedName{Namespace: namespace, Name: source.Name}); {
+func gatherSource(v view.View, filled *corev1.PersistentVolumeClaim, source *corev1.TypedObjectReference) dataSource {
+	switch key := (types.NamespacedName{Namespace: filled.Namespace, Name: source.Name}); {
 	case isClaim(source):
 		claim, host := v.ClaimPair(key)
 		if host == nil {
 			return dataSource{Exists: claim != nil && claim.DeletionTimestamp == nil}
 		}
-		return dataSource{Exists: claim.DeletionTimestamp == nil, Ready: host.Status.Phase == corev1.ClaimBound, Size: host.Spec.Resources.Requests.Storage()}
+		return dataSource{Exists: view.IsInTimeFor(filled, claim) && host.DeletionTimestamp == nil, Ready: host.Status.Phase == corev1.ClaimBound, Size: host.Spec.Resources.Requests.Storage()}
 	case isSnapshot(source):
 		found, data := snapshot.DataOf(v, key)
 		if found == nil {
 			return dataSource{}
 		}
 		size := ptr.Deref(found.Status, snapshotv1.VolumeSnapshotStatus{}).RestoreSize
-		return dataSource{Exists: found.DeletionTimestamp == nil, Ready: data.Name != "", Snapshot: data, Size: size}
+		return dataSource{Exists: view.IsInTimeFor(filled, found), Ready: data.Name != "", Snapshot: data, Size: size}
 	}
 	return dataSource{}
 }

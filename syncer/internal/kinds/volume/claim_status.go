@@ -20,7 +20,7 @@ func (in claimPair) status() corev1.PersistentVolumeClaimStatus {
 	host, status := &in.Host.Status, *in.Claim.Status.DeepCopy()
 	status.Phase = corev1.ClaimBound
 	status.Capacity = host.Capacity
-	status.AccessModes = in.Disk.Tenant.Spec.AccessModes // As a binder in the tenant sets them.
+	status.AccessModes = in.Volume.Tenant.Spec.AccessModes // As a binder in the tenant sets them.
 	if in.TenantMinor >= firstMinorWithAllocation {
 		status.AllocatedResources, status.AllocatedResourceStatuses = host.AllocatedResources, host.AllocatedResourceStatuses
 	}

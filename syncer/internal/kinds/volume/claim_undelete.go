@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -13,8 +14,25 @@ import (
 
 // isUndeletable reports whether policy.keepDeleted applies to a claim that is being deleted.
 func (in claimPair) isUndeletable() bool {
-	hasHadData := in.Host.Status.Phase == corev1.ClaimBound || in.Disk != nil && in.Disk.Record != nil && in.Disk.Record.Deleted != nil
-	return in.KeepFor > 0 && hasHadData && !in.Record.Ephemeral && !translate.IsEphemeral(in.Claim)
+	hasHadData := in.Host.Status.Phase == corev1.ClaimBound || in.Volume != nil && in.Volume.Record != nil && in.Volume.Record.Deleted != nil
+	return in.KeepFor > 0 && hasHadData && !in.Record.Ephemeral && !translate.IsEphemeral(in.Claim) && !translate.OptsOutOfKeeping(in.Claim)
+}
+
+// undeleteNote returns what lets the claim be undeleted, or nil. A retained disk gets one too, since that is the simplest way back.
+func (in claimPair) undeleteNote(decision disk.Decision) *translate.DeletedClaim {
+	if !in.isUndeletable() || decision.Fate != disk.Kept && decision.Fate != disk.Retained {
+		return nil
+	}
+	return translate.NewDeletedClaim(in.Claim, in.Host, in.Now, in.KeepFor)
+}
+
+// optOutVerdict warns of an annotation that does not do what it seems to.
+func (in claimPair) optOutVerdict() plan.Verdict {
+	if value, found := in.Claim.Annotations[translate.KeepAnnotation]; found && value != "true" && value != "false" {
+		return plan.Stuck.Because(plan.NotSupported, "The annotation %s is %q, which is neither \"true\" nor \"false\", so it is ignored.", translate.KeepAnnotation, value).
+			Mend("Set it to \"false\" if the disk is not to be kept when the PVC is deleted.")
+	}
+	return plan.Verdict{}
 }
 
 // undelete gives the claim the disk that was kept for it. claim is in.Claim with our finalizer.
@@ -30,20 +48,12 @@ func (in claimPair) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	return p
 }
 
-// tooLargeNotice warns of a disk that policy.keepDeleted would have kept, but for its size.
-func (in claimPair) tooLargeNotice() plan.Verdict {
-	if !in.isUndeletable() || in.Disk == nil || !in.Disk.boundOnHost() || in.Disk.FateWith(in.Host) == kind.Retained || !in.Disk.IsTooLargeToKeep() {
-		return plan.Verdict{}
-	}
-	return plan.Stuck.Because(plan.NotKept, "The disk is not kept for an undelete, because it is larger than policy.keepDeleted.upTo (%s).", in.Settings.Policy.KeepDeleted.UpTo)
-}
-
 // whyKept says why the host claim outlives the tenant's.
 func (in claimPair) whyKept() string {
 	if in.isUndeletable() && !in.Record.Retain {
 		return "policy.keepDeleted.for is set, but the syncer cannot set Retain on the host's PV, for which it needs permission to patch persistentvolumes."
 	}
-	return "The disk was to be kept, and Retain could not be set on the host's PV (sync.toHost.persistentVolumes)."
+	return "The disk was to be kept, and Retain could not be set on the host's PV, for which the syncer needs permission to patch persistentvolumes."
 }
 
 // Leftover implements kind.Gathered.

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -16,7 +17,7 @@ import (
 // A verdict that is Working will pass.
 func (in volumePair) obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict {
 	switch {
-	case in.isDoomed():
+	case in.Hold == disk.ForUndelete:
 		return in.keptVerdict()
 	case in.Tenant == nil && in.Made:
 		return in.missing()
@@ -34,16 +35,16 @@ func (in volumePair) obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict 
 		return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q is being deleted.", in.Name).Mend("Recreate the PVC, with another PV.")
 	case in.Made && !in.paired():
 		return in.notReady()
-	case in.Released() && (!in.reuseAsked() || !in.editable() || in.reclaiming()):
+	case in.Released() && (!in.isBeingReused() || in.State == disk.Reclaiming):
 		return in.releasedVerdict()
 	case in.OnOffer:
 		return plan.Verdict{}
-	case !in.Ours():
+	case !in.Ours:
 		return plan.Stuck.Because(plan.VolumeMissing, "PV %q stands for a host PV that the virtual cluster does not have.", in.Name).
 			Mend("Use another PV.")
 	case in.HostClaim != nil || in.Host != nil && in.namesHostClaimOf(claim):
 		return plan.Verdict{}
-	case !in.editable():
+	case in.Reach < disk.Edits:
 		return volumeSyncOff(in.Env).About(volumeRole, in.Name)
 	case !in.isUnclaimed():
 		return in.notReady()
@@ -119,7 +120,7 @@ func (in volumePair) reserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	if !in.isUnclaimed() {
 		return plan.Plan{}
 	}
-	host, record := in.edit()
+	host, record := in.Edit()
 	in.reserve(host, record, claim)
 	return plan.Plan{}.Change(view.Host, in.Host, host, "reserve the PV for its PVC")
 }
@@ -141,14 +142,14 @@ func (in volumePair) takeFrom(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	return plan.Plan{}.Change(view.Tenant, in.Tenant, volume, "the PV's PVC is Lost")
 }
 
-// IsFree reports whether the host volume has no claimRef, so that any claim of its class may have it.
-func (in volumePair) IsFree() bool {
+// isFree reports whether the host volume has no claimRef, so that any claim of its class may have it.
+func (in volumePair) isFree() bool {
 	return in.Host != nil && in.Host.Spec.ClaimRef == nil
 }
 
 // isUnclaimed reports whether the host volume is the tenant's to give to any of its claims.
 func (in volumePair) isUnclaimed() bool {
-	return in.Made && in.IsFree() || in.Host != nil && translate.IsReservation(in.Host.Spec.ClaimRef)
+	return in.Made && in.isFree() || in.Host != nil && translate.IsReservation(in.Host.Spec.ClaimRef)
 }
 
 // isReservedFor reports whether the host volume's claimRef names a claim's host claim.

@@ -1,10 +1,13 @@
 package volume
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -42,57 +45,28 @@ func (in volumePair) reuseAsked() bool {
 	return in.Agreed == nil || in.Agreed.Claim != in.tenantRef()
 }
 
-// reclaiming reports whether the host may be deleting the disk at this moment.
-func (in volumePair) reclaiming() bool {
-	return in.Released() && in.hostPolicy() != retain && in.Host.Status.Phase != corev1.VolumeFailed
-}
+// isBeingReused reports whether that request can be served.
+func (in volumePair) isBeingReused() bool { return in.reuseAsked() && in.Reach == disk.Edits }
 
 // forwardClaimRef makes the host volume free for the tenant, and for no one else, where the tenant has it free.
 func (in volumePair) forwardClaimRef() plan.Plan {
-	if in.HostClaim != nil && in.mayMark() {
-		return in.finishMove()
-	}
-	if !in.editable() {
+	if in.Reach < disk.Edits || in.State == disk.Bound || in.State == disk.Reclaiming {
 		return plan.Plan{}
 	}
-	host, record := in.edit()
+	host, record := in.Edit()
 	switch ref := host.Spec.ClaimRef; {
 	case in.isOpenWanted():
 		host.Spec.ClaimRef = nil
 		return plan.Plan{}.Change(view.Host, in.Host, host, "let the host's scheduler choose the PV")
-	case translate.IsReservation(ref):
+	case translate.IsReservation(ref), in.Released() && !in.reuseAsked():
 		return plan.Plan{}
-	case in.Released() && (!in.reuseAsked() || in.reclaiming()):
-		if !record.Moving {
-			return plan.Plan{}
-		}
-		record.Moving = false // The move was called off. Retain stays: no one asked for the disk to go.
-		in.Names.Store(host, record)
-		return plan.Confirmed().Change(view.Host, in.Host, host, "keep the disk")
-	case !in.Released() && ref != nil && (in.awaitsHostClaim() || in.IsKept()):
+	case !in.Released() && ref != nil && (in.awaitsHostClaim() || in.IsUndeletable()):
 		return plan.Plan{}
 	}
-	host.Spec.ClaimRef, record.Deleted = translate.Reservation(in.Names.HostNamespace), nil
+	host.Spec.ClaimRef, record.Deleted, record.Discarded = translate.Reservation(in.Names.HostNamespace), nil, time.Time{}
 	delete(host.Annotations, storagevolume.AnnBoundByController)
 	in.Names.Store(host, record)
 	return plan.Confirmed().Change(view.Host, in.Host, host, "reserve the PV for the virtual cluster")
-}
-
-// finishMove gives a moved or undeleted volume its Delete back once the next claim holds it. A provisioner deletes whatever says
-// Released and Delete, whoever its claimRef names, and the phase lags behind the claimRef.
-func (in volumePair) finishMove() plan.Plan {
-	arrived := in.boundOnHost() && in.isBoundTo(in.Claim) && in.Host.Status.Phase == corev1.VolumeBound &&
-		in.Claim.DeletionTimestamp == nil && in.HostClaim.DeletionTimestamp == nil
-	if in.Record == nil || !in.Record.Moving && in.Record.Deleted == nil || !arrived {
-		return plan.Plan{}
-	}
-	host, record := in.edit()
-	if record.Moving {
-		host.Spec.PersistentVolumeReclaimPolicy = deletion
-	}
-	record.Moving, record.Deleted = false, nil
-	in.Names.Store(host, record)
-	return plan.Confirmed().Change(view.Host, in.Host, host, "the PV has passed to its next PVC")
 }
 
 // awaitsHostClaim reports whether the host volume is reserved for the host claim that is about to be made for it.
@@ -123,7 +97,7 @@ func (in volumePair) wantedClaimRef() *corev1.ObjectReference {
 		return ref // The host has yet to bind, or the claim's own verdict tells of the difference.
 	case in.HostClaim != nil && in.Made && in.ClaimRecord != nil:
 		return translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
-	case in.Released() && in.reuseAsked() && in.editable():
+	case in.isBeingReused():
 		return ref
 	case in.Released() && in.reuseAsked() && in.Agreed != nil && in.Agreed.Claim.UID != "":
 		return in.Agreed.Claim.ClaimRef()
@@ -156,13 +130,9 @@ func (in volumePair) claimRefVerdict() plan.Verdict {
 			Mend("Delete that PVC, and the PV passes on with its data; or put the claimRef back.")
 	case in.crossed():
 		return in.heldOnHost()
-	case in.reuseAsked() && in.reclaiming():
+	case in.leak() != "":
+	case in.reuseAsked() && in.State == disk.Reclaiming, in.Released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return in.releasedVerdict()
-	case in.Released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
-		return in.releasedVerdict()
-	case in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
-		return plan.Stuck.Because(plan.ReclaimFailed, "The host cluster failed to reclaim the PV: %s", in.Host.Status.Message).
-			Mend("Remove the data by hand, then delete the PV.")
 	}
 	return plan.Verdict{}
 }
@@ -186,11 +156,11 @@ func (in volumePair) heldOnHost() plan.Verdict {
 func (in volumePair) releasedVerdict() plan.Verdict {
 	verdict := plan.Stuck.Because(plan.VolumeUnavailable, "PV %q is Released on the host: it holds the data of an earlier PVC.", in.Name)
 	switch {
-	case in.reclaiming():
+	case in.State == disk.Reclaiming:
 		return verdict.Mend("The host cluster is deleting it, as its reclaim policy is not Retain. Use another PV.")
 	case in.Tenant == nil:
 		return verdict.Mend("Bring the PV back with `volbridge recover pv/%s`, then clear its claimRef.", in.Name)
-	case !in.editable():
+	case in.Reach < disk.Edits:
 		return verdict.Mend("To use it again, the host's administrator must reserve it for the PVC; with sync.toHost.persistentVolumes on, the virtual cluster can do so for PVs released since.")
 	}
 	return verdict.Mend("To use it again, clear its claimRef.")

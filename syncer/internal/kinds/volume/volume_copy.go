@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -41,9 +42,9 @@ func (in volumePair) createCopy() plan.Plan {
 	if note := replacingOn(in.Claim); note != nil {
 		p.Confirm = true
 		note.restore(volume)
-	} else if marks.WasBound(in.Claim, nil) && in.Policy() != retain {
+	} else if marks.WasBound(in.Claim, nil) && in.Policy() != disk.Retain {
 		// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
-		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, retain
+		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, disk.Retain
 		notice = plan.Stuck.Because(plan.EditReverted, "The PV was removed while its PVC was Bound. It is back with the policy Retain, in case that had been asked for.").
 			Mend("Set the policy to Delete if the disk should go with its PVC.")
 	}
@@ -62,7 +63,7 @@ func (in volumePair) show() plan.Plan {
 		return plan.Plan{}
 	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeReleased:
 		return in.followPhase() // It was left over under another host namespace, and we keep too little of it to show.
-	case !in.Ours() && !in.showsOffer() && (!leftover || in.boundOutside()):
+	case !in.Ours && !in.showsOffer() && (!leftover || in.boundOutside()):
 		return in.retire()
 	}
 	var earlier translate.Keys

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -15,16 +16,25 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// Decide returns the next step for a volume.
+// Decide returns the next step for a volume: first what the tenant asks of the host, then what the keeper has to do.
 func (in volumePair) Decide() plan.Plan {
-	if in.IsKept() && !in.Aliased && in.Misnamed == nil {
-		return in.whileKept()
+	keeping := in.keep()
+	if in.IsDoomed() && keeping.HasWrites() {
+		return keeping // Its facts have the tenant's requests, and must not age behind other writes.
 	}
-	return in.decideOnPair()
+	p := in.decideOnPair()
+	for _, next := range []plan.Plan{in.takeBack(), keeping, in.whileReclaiming()} {
+		if !p.WritesTo(view.Host) {
+			p = p.Then(next)
+		}
+	}
+	return p
 }
 
 func (in volumePair) decideOnPair() plan.Plan {
 	switch {
+	case in.Hold == disk.ForUndelete && !in.Aliased && in.Misnamed == nil:
+		return in.whileKept()
 	case in.Tenant == nil:
 		return in.absent()
 	case in.Made && in.Tenant.DeletionTimestamp != nil && !in.isBound():
@@ -47,19 +57,24 @@ func (in volumePair) absent() plan.Plan {
 	case nameIsUnreadable(in.Env, in.HostName):
 		return plan.Plan{}
 	case !in.Made && !in.Aliased && in.boundOnHost() && in.servesClaim() && in.Claim.DeletionTimestamp == nil && !in.isUnpopulated():
+		if p := in.forwardPolicy(); p.HasWrites() {
+			return p
+		}
 		return in.createCopy()
 	case in.OnOffer && in.Host.Status.Phase == corev1.VolumeAvailable:
 		return in.offer()
 	case in.isInferredOrphan():
 		return plan.Say(in.inferredVerdict())
+	case in.Hold == disk.ForOthers && !in.Aliased:
+		return plan.Say(in.heldVerdict())
 	case !in.orphaned():
 		return plan.Plan{}
 	}
 	verdict := plan.KeptAsOrphan("The virtual cluster has no PV of this name, and host PV %q is kept.", in.HostName)
-	if p := in.forwardClaimRef(); p.HasWrites() || !in.Record.FromVCluster || !in.editable() {
+	if p := in.forwardClaimRef(); p.HasWrites() || !in.Record.FromVCluster || in.Reach < disk.Edits {
 		return p.Saying(verdict)
 	}
-	host, record := in.edit()
+	host, record := in.Edit()
 	in.Names.Store(host, record)
 	return plan.Say(verdict).Change(view.Host, in.Host, host, "take the orphan over from vCluster")
 }
@@ -72,10 +87,6 @@ func (in volumePair) agree(volume *corev1.PersistentVolume, copied translate.Key
 	}
 	if p := in.forwardClaimRef(); p.HasWrites() {
 		return p
-	}
-	if in.deleteMustWait() {
-		return plan.Say(plan.Working.Because(plan.Syncing, "Delete is not set on the host's PV while that still says Released.").
-			Mend("If this lasts, ask the host's administrator whether its controller manager runs."))
 	}
 	var agreedPolicy corev1.PersistentVolumeReclaimPolicy
 	volume.Spec.PersistentVolumeReclaimPolicy, agreedPolicy = in.policies()
@@ -92,7 +103,7 @@ func (in volumePair) agree(volume *corev1.PersistentVolume, copied translate.Key
 	// A request stands until it can be served.
 	if in.moveAsked() {
 		agreed.Claim = translate.IdentityOf(in.Claim)
-	} else if in.Agreed != nil && in.reuseAsked() && in.editable() {
+	} else if in.Agreed != nil && in.isBeingReused() {
 		agreed.Claim = in.Agreed.Claim
 	}
 	agreed.Store(volume)
@@ -102,7 +113,7 @@ func (in volumePair) agree(volume *corev1.PersistentVolume, copied translate.Key
 	if p = p.Change(view.Tenant, in.Tenant, volume, "follow the host's PV").Noting(in.undone(volume)); p.HasWrites() {
 		return p
 	}
-	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.forcedVerdict(), in.policyVerdict(), in.terminatingVerdict(), in.unappliedVerdict()))
+	return in.followPhase().Saying(cmp.Or(in.claimRefVerdict(), in.heldVerdict(), in.forcedVerdict(), in.policyVerdict(), in.terminatingVerdict(), in.unappliedVerdict()))
 }
 
 // showAttributes copies the attributes class that the host has applied, to a tenant that would not drop it.
@@ -145,9 +156,7 @@ func (in volumePair) undone(want *corev1.PersistentVolume) plan.Verdict {
 		return plan.Stuck.Because(plan.EditReverted, "The reclaim policy Recycle is never allowed, so the edit was undone.")
 	case in.Forced[view.Host].Sent == strconv.Quote(string(was)) && was != want.Spec.PersistentVolumeReclaimPolicy:
 		return plan.Undone(view.Host, word, in.Forced[view.Host])
-	case in.deleteHitsSharer():
-		return in.sharedNotice()
-	case in.askedPolicy() != "" && was != want.Spec.PersistentVolumeReclaimPolicy, in.reuseAsked() && !in.editable():
+	case in.askedPolicy() != "" && was != want.Spec.PersistentVolumeReclaimPolicy, in.reuseAsked() && in.Reach < disk.Edits:
 		verdict := plan.Stuck.Because(plan.EditReverted, "The edit cannot reach the host's PV, so it was undone.")
 		if !in.EditsVolumes() && !in.Lent {
 			verdict.Remedy = volumeSyncOff(in.Env).Text()

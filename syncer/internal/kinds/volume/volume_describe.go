@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -25,7 +27,7 @@ const (
 func (in volumePair) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
 	claim, chain := cmp.Or(in.Holder, in.Claim), in.links()
 	account := kind.Account{Verdict: verdict, Host: kind.OrNil(in.visibleHost()), Class: in.className(v), Policy: string(in.knownPolicy())}
-	account.Inferred = in.isInferredOrphan()
+	account.Inferred = in.isInferred()
 	if claim != nil {
 		chain = append(chain, kind.ClaimLink(claim, translate.IdentityOf(claim).Key()))
 	}
@@ -44,6 +46,7 @@ func (in volumePair) Describe(v view.View, verdict plan.Verdict, around kind.Sur
 	}
 	if around != nil {
 		account.Details = append(kind.FinalizerDetails(in.Subject(), account.Host), in.deletionDetails(claim != nil)...)
+		account.Details = append(account.Details, in.stateDetails()...)
 	}
 	return account
 }
@@ -73,7 +76,7 @@ func (in volumePair) className(v view.View) string {
 
 // visibleHost leaves out a neighbour's volume, which is as good as absent, here as in the verdicts.
 func (in volumePair) visibleHost() *corev1.PersistentVolume {
-	if in.Host != nil && (in.Ours() || in.IsFree() || in.CanHoldClaims(in.Host.Spec.ClaimRef.Namespace)) {
+	if in.Host != nil && (in.Ours || in.isFree() || in.CanHoldClaims(in.Host.Spec.ClaimRef.Namespace)) {
 		return in.Host
 	}
 	return nil
@@ -84,7 +87,7 @@ func (in volumePair) knownPolicy() corev1.PersistentVolumeReclaimPolicy {
 	switch {
 	case !in.Watches(view.Host, view.Claim) && in.Tenant != nil:
 		return in.Tenant.Spec.PersistentVolumeReclaimPolicy
-	case in.visibleHost() != nil || in.ClassPolicy != "" || in.Policy() == retain:
+	case in.visibleHost() != nil || in.ClassPolicy != "" || in.Policy() == disk.Retain:
 		return in.Policy()
 	}
 	return ""
@@ -111,8 +114,8 @@ func (in volumePair) state(side view.Side, volume *corev1.PersistentVolume) stri
 
 // nodeLinks says where the data lies or, going by the claims before there is any, where it is to be made.
 func (in volumePair) nodeLinks(claims ...*corev1.PersistentVolumeClaim) (links []kind.Link, node string) {
-	disk := cmp.Or(in.visibleHost(), in.Tenant)
-	if affinity := affinityOf(disk); affinity != nil {
+	volume := cmp.Or(in.visibleHost(), in.Tenant)
+	if affinity := affinityOf(volume); affinity != nil {
 		node = describeAffinity(affinity)
 		return []kind.Link{{Role: nodeRole, Name: node, State: "holds the data"}}, node
 	}
@@ -121,7 +124,7 @@ func (in volumePair) nodeLinks(claims ...*corev1.PersistentVolumeClaim) (links [
 			node = cmp.Or(claim.Annotations[storagevolume.AnnSelectedNode], node)
 		}
 	}
-	if node == "" || disk != nil && kind.StandInMark(disk) == "" {
+	if node == "" || volume != nil && kind.StandInMark(volume) == "" {
 		return nil, "" // Any node can reach a real volume that has no affinity.
 	}
 	return []kind.Link{{Role: nodeRole, Name: node, State: "selected for the first pod"}}, node
@@ -140,10 +143,10 @@ func (in volumePair) deletionDetails(hasClaim bool) []string {
 	switch policy := in.knownPolicy(); {
 	case in.Tenant == nil || in.Tenant.DeletionTimestamp == nil:
 	case hasClaim:
-		return []string{"When its PVC goes, " + fateInWords(kind.FateUnder(policy))}
+		return []string{"When its PVC goes, " + fateInWords(in.fateUnder(policy))}
 	case !in.Made:
 		return []string{"This PV only shows the host's, so deleting it deletes no data."}
-	case policy == retain:
+	case policy == disk.Retain:
 		return []string{"When the PV goes, the data stays where it is."}
 	case policy != "":
 		return []string{"The reclaim policy is Delete, so the host deletes the data of a PV that has had a PVC."}
@@ -151,14 +154,34 @@ func (in volumePair) deletionDetails(hasClaim bool) []string {
 	return nil
 }
 
+// stateDetails names the state of a disk that no claim has.
+func (in volumePair) stateDetails() []string {
+	if in.State != disk.Held {
+		return nil
+	}
+	return []string{fmt.Sprintf("On the host the disk is %s, %s.", in.State, in.Hold)}
+}
+
+// fateUnder is the decision on a volume's claim as far as a policy tells it.
+func (in volumePair) fateUnder(policy corev1.PersistentVolumeReclaimPolicy) disk.Decision {
+	return disk.Decide(disk.Facts{HasData: true, Asked: true, Policy: policy, Promised: in.KeepFor > 0})
+}
+
 // fateInWords completes "When the claim goes,".
-func fateInWords(fate kind.Fate) string {
+func fateInWords(decision disk.Decision) string {
+	switch {
+	case decision.Fate == disk.Deferred:
+		return "the disk stays for as long as " + keeper.Needers(decision) + ", and is then deleted."
+	case len(decision.Others) > 0:
+		return "the disk and its data are kept, because " + keeper.Needers(decision) + "."
+	}
 	return [...]string{
-		kind.Unknown:    "the host's reclaim policy decides, and that cannot be seen from here. Expect the data to be deleted.",
-		kind.NoData:     "nothing on the host goes with it: it has no disk there.",
-		kind.Destroyed:  "the host deletes the disk and its data. To keep them, set its PV's reclaim policy to Retain first.",
-		kind.Retained:   "the disk and its data are kept.",
-		kind.Orphaned:   "its host PVC and the data stay, as an orphan.",
-		kind.KeptForNow: "the disk is kept as policy.keepDeleted says, and `volbridge undelete` brings the PVC back.",
-	}[fate]
+		disk.Untouched:  "the disk and its data are kept.",
+		disk.NoData:     "nothing on the host goes with it: it has no disk there.",
+		disk.Retained:   "the disk and its data are kept.",
+		disk.Orphaned:   "its host PVC and the data stay, as an orphan.",
+		disk.Kept:       "the disk is kept as policy.keepDeleted says, and `volbridge undelete` brings the PVC back.",
+		disk.LeftToHost: "the host's reclaim policy decides, and that cannot be seen from here. Expect the data to be deleted.",
+		disk.Destroyed:  "the host deletes the disk and its data. To keep them, set its PV's reclaim policy to Retain first.",
+	}[decision.Fate]
 }

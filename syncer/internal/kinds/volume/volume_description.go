@@ -17,7 +17,7 @@ func Volumes() *kind.Description {
 	return &kind.Description{
 		Object: &corev1.PersistentVolume{}, List: &corev1.PersistentVolumeList{},
 		Resource: "persistentvolumes", Word: "volume", Short: "pv", Rank: 3,
-		// With the setting off, a patch still marks a retained volume as the tenant's.
+		// With the setting off, a patch still sets Retain, and marks a retained volume as the tenant's.
 		Writes:     func(s config.Settings) (bool, bool) { return true, s.Sync.ToHost.PersistentVolumes.Enabled },
 		Shortfalls: volumeShortfalls, Trim: trim, Terms: volumeTerms, HostPairs: volumeHostPairs,
 		FollowsOwn: (*view.Env).FollowsOwnVolumes, IsMany: true, Kept: keptClaims,
@@ -26,7 +26,11 @@ func Volumes() *kind.Description {
 			from.(*corev1.PersistentVolume).Status.DeepCopyInto(&volume.Status)
 			return volume
 		},
-		Gather: func(v view.View, key types.NamespacedName) kind.Gathered { return gatherVolume(v, key.Name) },
+		Gather: func(v view.View, key types.NamespacedName) kind.Gathered {
+			in := gatherVolume(v, key.Name)
+			in.gatherKeeping(v)
+			return in
+		},
 		NamespaceOf: func(obj client.Object) string {
 			return translate.Referent(obj.(*corev1.PersistentVolume).Spec.ClaimRef).Namespace
 		},
@@ -69,7 +73,8 @@ func trim(env *view.Env, obj client.Object) client.Object {
 	if misnamed := env.MisnamedIn(volume); misnamed != nil && misnamed.Names.Name == env.Names.Name {
 		digest.Annotations = volume.Annotations
 	}
-	if env.SyncsVolumes() {
+	if env.SyncsVolumes() || env.IsCommand {
+		digest.Spec.PersistentVolumeReclaimPolicy = volume.Spec.PersistentVolumeReclaimPolicy
 		digest.Spec.PersistentVolumeSource, digest.Spec.NodeAffinity = volume.Spec.PersistentVolumeSource, volume.Spec.NodeAffinity
 	}
 	return digest

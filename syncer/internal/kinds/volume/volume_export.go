@@ -8,6 +8,8 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -19,7 +21,7 @@ func (in volumePair) export() plan.Plan {
 	switch {
 	case in.Holder != nil && !in.Selects(in.Holder) && in.Record == nil:
 		return plan.Plan{} // It serves a claim that is left out, as those of a driver inside the tenant are.
-	case in.Ours() && (in.paired() || in.Host == nil):
+	case in.Ours && (in.paired() || in.Host == nil):
 		return in.follow()
 	case in.hostVolumeGone():
 		return in.followPhase().Saying(in.refusal())
@@ -59,7 +61,7 @@ func (in volumePair) export() plan.Plan {
 func (in volumePair) follow() plan.Plan {
 	volume := in.Tenant.DeepCopy()
 	if in.Host != nil {
-		if in.editable() {
+		if in.Reach == disk.Edits {
 			if p := (plan.Plan{}).Change(view.Host, in.Host, in.followed(), "follow the virtual cluster's PV"); p.HasWrites() {
 				return p
 			}
@@ -77,7 +79,7 @@ func (in volumePair) follow() plan.Plan {
 }
 
 func (in volumePair) followed() *corev1.PersistentVolume {
-	host, record := in.edit()
+	host, record := in.Edit()
 	translate.FollowVolume(host, &record, in.Tenant)
 	in.Names.Store(host, record)
 	return host
@@ -109,7 +111,7 @@ func (in volumePair) refusal() plan.Verdict {
 	case in.Host != nil && in.Record == nil:
 		return plan.Stuck.Because(plan.NameTaken, "The host cluster already has a PV %q, which is not this one's.", in.HostName).
 			Mend("Give the PV another name.")
-	case in.Host != nil && !in.Ours():
+	case in.Host != nil && !in.Ours:
 		return plan.Stuck.Because(plan.VolumeUnavailable, "The host cluster has given this PV to a PVC that is not the virtual cluster's.").
 			Mend("Ask the host's administrator.")
 	case in.Host != nil && !in.paired() && !sameSource(in.Record.Volume, &in.Tenant.Spec):
@@ -167,17 +169,23 @@ func (in volumePair) deletion() plan.Plan {
 		return p
 	case in.Settings.Sync.ToHost.PersistentVolumes.Enabled && (!in.SyncsVolumes() || !in.Access[view.Claim].Read):
 		return p.Saying(in.refusal())
-	case !in.paired() || !in.Ours():
+	case !in.paired() || !in.Ours:
 		return p.RemoveFinalizer(in.Tenant, "nothing on the host is its own")
 	case !in.SyncsVolumes():
 		return p.RemoveFinalizer(in.Tenant, "PV sync is off, so the host's PV stays").Noting(kept)
 	case in.HostClaim != nil:
 		return p.RemoveFinalizer(in.Tenant, "the host's PV holds another PVC's data, so it stays").Noting(kept)
-	case in.reclaiming():
+	case in.State == disk.Reclaiming:
 		// Deleting the object now could keep the provisioner from deleting the disk, and it deletes both anyway.
 		return p.RemoveFinalizer(in.Tenant, "the host is reclaiming its PV")
 	}
-	return p.Delete(view.Host, in.Host, "the virtual cluster deleted its PV").
+	f := in.facts()
+	f.Asked, f.Promised = true, false
+	decision := disk.Decide(f)
+	if decision.Wait != disk.NoWait {
+		return keeper.Waiting(decision, "PV", in.Now)
+	}
+	return in.keeper().DeleteVolume(in.Disk, decision, "the virtual cluster deleted its PV").
 		Saying(plan.Working.Because(plan.HostTerminating, "The host's PV is being deleted, and waits for its finalizers %v.", in.Host.Finalizers).
 			Mend("Ask the host's administrator to look at PV %q.", in.HostName))
 }

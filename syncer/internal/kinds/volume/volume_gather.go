@@ -1,11 +1,7 @@
-// Package volume shows the tenant its host volumes, and puts the tenant's own volumes on the host.
-//
-// A tenant's volume is either made by the tenant, and has a private name on the host, or is a copy of a host volume
-// of the same name. Either way the host is the truth, and the tenant can ask for two things: a reclaim policy, and a
-// new claimRef. A host volume's claimRef never changes while the host claim that it names exists.
 package volume
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -14,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
@@ -32,27 +29,18 @@ type volumePair struct {
 	// Holder is the tenant's claim that Tenant's claimRef names.
 	Holder *corev1.PersistentVolumeClaim
 
-	// Made says that the tenant made the volume, so that HostName is its private name.
-	Made     bool
+	// Disk is the host's side. If the tenant made the volume, HostName is its private name.
+	disk.Disk
 	HostName string
-	// Host is also nil where we may not read host volumes. Record is its record, if it has one of ours.
-	Host   *corev1.PersistentVolume
-	Record *translate.Record
-
-	// HostClaim is the host claim that holds the host volume, and ClaimRecord its record if it is ours.
-	HostClaim   *corev1.PersistentVolumeClaim
-	ClaimRecord *translate.Record
 	// Claim is the tenant's claim that is paired with HostClaim.
 	Claim *corev1.PersistentVolumeClaim
-	// Lent says that HostClaim is only lent to the tenant. ClaimRecord is then made up, and nothing is written to the host.
-	Lent bool
 
 	// Class is the volume's class on the side that does not have the volume yet.
 	Class string
 	// HostAttributes is the host's name for the attributes class of a volume that is not on the host yet, if that is offered.
 	HostAttributes string
-	// ClassPolicy is the reclaim policy that an unreadable volume was provisioned with, if its class tells.
-	ClassPolicy corev1.PersistentVolumeReclaimPolicy
+	// ClassRetains says that the claim's class in the tenant asks for a Retain that the disk has yet to get.
+	ClassRetains bool
 	// Aliased says that the tenant has no volume of this name because it is shown the host volume under another.
 	Aliased bool
 	// Misnamed is set if the volume, or its claim, was paired under other names than ours.
@@ -65,17 +53,22 @@ type volumePair struct {
 	OnOffer bool
 	// Origin is the host volume whose disk a twin names, while that twin is not on the host yet.
 	Origin *corev1.PersistentVolume
-	// Sharer is set if the host volume is about to be reclaimed, and another one uses its data.
-	Sharer Sharer
 	// Forced holds, for each side, the reclaim policy that was put in place of the one we last wrote there, if any.
 	Forced [2]view.Override
-	// Keeping is gathered for a disk that is kept for an undelete.
-	Keeping Keeping
+
+	// Evidence is gathered only when there is something to decide.
+	Evidence evidence
+	// Undeleting says that the claim for which a kept disk is reserved still asks for it.
+	Undeleting bool
+	// TwinWaits says that the copy of a kept disk is needed, for a twin to find its origin by.
+	TwinWaits bool
+	// Failure is what the provisioner has said on failing to delete the disk.
+	Failure string
 	Now     time.Time
 }
 
-// gatherVolume reads what Decide needs.
-func gatherVolume(v view.View, name string) volumePair {
+// gatherSides reads the volume on both sides, and its claims.
+func gatherSides(v view.View, name string) volumePair {
 	in := volumePair{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name), Now: time.Now()}
 	if in.Tenant != nil {
 		in.Agreed = marks.AgreedOn(in.Tenant)
@@ -83,11 +76,40 @@ func gatherVolume(v view.View, name string) volumePair {
 	}
 	in.gatherHost(v)
 	in.gatherHostClaim(v)
-	in.Forced = [2]view.Override{view.Tenant: forcedPolicy(v, view.Tenant, in.Tenant), view.Host: forcedPolicy(v, view.Host, in.Host)}
+	in.Forced[view.Tenant] = forcedPolicy(v, view.Tenant, in.Tenant)
+	in.classify(v)
+	in.gatherClassRetain(v)
+	return in
+}
+
+// gatherByHostName is gatherSides for a host volume, unless one that the tenant made hides it.
+func gatherByHostName(v view.View, host *corev1.PersistentVolume) volumePair {
+	onHost := gatherFromHost(v, host.Name)
+	if !onHost.Ours {
+		return onHost
+	}
+	if in := gatherSides(v, cmp.Or(aliasOf(v, host.Name), onHost.Name)); in.HostName == host.Name {
+		return in
+	}
+	return onHost
+}
+
+func (in *volumePair) classify(v view.View) {
+	in.Forced[view.Host] = forcedPolicy(v, view.Host, in.Host)
+	in.Readable, in.Granted, in.UndoesRetain = v.Access[view.Volume].Read, v.VolumeReach(), in.undoesRetain(view.Host)
+	if !in.Readable && in.ClaimRecord != nil {
+		in.ClassPolicy = classPolicy(v, in.HostClaim)
+	}
+	in.Disk = disk.Classify(v.Names.Tenant, in.Sight)
+}
+
+// gatherVolume reads what a claim needs to know of a volume.
+func gatherVolume(v view.View, name string) volumePair {
+	in := gatherSides(v, name)
 	switch {
 	case in.Tenant == nil:
-		in.Aliased = (in.Ours() || in.isInferredOrphan()) && aliasOf(v, in.HostName) != ""
-	case !in.Ours():
+		in.Aliased = (in.Ours || in.isInferred()) && aliasOf(v, in.HostName) != ""
+	case !in.Ours:
 		in.Misnamed = in.findMisnamed(v)
 	}
 
@@ -106,33 +128,48 @@ func gatherVolume(v view.View, name string) volumePair {
 			in.DiskTaken = diskTaken(v, in.Tenant)
 		}
 	}
-	in.gatherSharer(v)
 	in.gatherScheduling(v)
-	in.gatherKeeping(v)
-	if !v.Access[view.Volume].Read && in.ClaimRecord != nil {
-		in.ClassPolicy = classPolicy(v, in.HostClaim)
+	if in.isReservedForUndelete() {
+		claim := v.Claim(view.Tenant, in.Record.HeldBy.Key())
+		in.Undeleting = claim != nil && claim.UID == in.Record.HeldBy.UID && in.isAskedBackBy(claim)
 	}
 	return in
 }
 
-// gatherOnHost reads the volume that a host claim names, whatever the tenant has under that name.
-func gatherOnHost(v view.View, hostClaim *corev1.PersistentVolumeClaim) volumePair {
-	in := gatherFromHost(v, hostClaim.Spec.VolumeName)
-	if !v.Access[view.Volume].Read {
-		in.ClassPolicy = classPolicy(v, hostClaim)
+// gatherStake reads the volume that the end of a host claim bears on, unless that is the one that is given.
+// It is Gone if the claim has none.
+func gatherStake(v view.View, hostClaim *corev1.PersistentVolumeClaim, given *volumePair) *volumePair {
+	in := volumePair{Env: v.Env, Now: time.Now()}
+	switch name := hostClaim.Spec.VolumeName; {
+	case name == "":
+		return &in
+	case given != nil && given.HostName == name:
+		in = *given
+	default:
+		in = gatherFromHost(v, name)
 	}
-	in.gatherSharer(v)
-	return in
+	switch {
+	case in.HostClaim != nil && in.HostClaim.UID == hostClaim.UID:
+	case in.State == disk.Unseen, in.isFree():
+		// For all we know, the host is binding the two at this moment.
+		in.HostClaim, in.ClaimRecord, in.Claim = hostClaim, v.Names.RecordOf(hostClaim), nil
+		in.classify(v)
+	default:
+		return &volumePair{Env: v.Env, Now: in.Now}
+	}
+	return &in
 }
 
+// gatherFromHost reads a host volume, whatever the tenant has under its name.
 func gatherFromHost(v view.View, hostName string) volumePair {
-	in := volumePair{Env: v.Env, Name: hostName, HostName: hostName, Host: v.Volume(view.Host, hostName)}
-	if in.Host != nil {
+	in := volumePair{Env: v.Env, Name: hostName, HostName: hostName, Now: time.Now()}
+	if in.Host = v.Volume(view.Host, hostName); in.Host != nil {
 		if in.Record = v.Names.RecordOf(in.Host); in.Record != nil {
 			in.Name, in.Made = in.Record.Name, in.Record.Volume != nil
 		}
 	}
 	in.gatherHostClaim(v)
+	in.classify(v)
 	return in
 }
 

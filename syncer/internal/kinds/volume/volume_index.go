@@ -1,15 +1,12 @@
 package volume
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -22,15 +19,43 @@ func aliasTerm(hostName string) string               { return "alias " + hostNam
 // hostClaimTerm is the term under which a host claim must be found by the volume that it names, where that cannot be read.
 func hostClaimTerm(volume string) string { return "volume " + volume }
 
-func diskTerms(volume *corev1.PersistentVolume) []string     { return placeTerms("disk ", volume) }
-func madeDiskTerms(volume *corev1.PersistentVolume) []string { return placeTerms("made disk ", volume) }
+// namingTerm finds the tenant's claims that name a volume.
+func namingTerm(volume string) string { return "naming " + volume }
 
-func placeTerms(prefix string, volume *corev1.PersistentVolume) []string {
-	places := sets.New[string]()
-	for _, disk := range translate.DisksOf(volume) {
-		places.Insert(prefix + disk.Place)
+func atTerm(d translate.Disk) string    { return "at " + d.String() }
+func belowTerm(d translate.Disk) string { return "below " + d.String() }
+
+// diskTerms puts a volume at each of its directories, and below each that holds those.
+func diskTerms(volume *corev1.PersistentVolume) []string {
+	terms := sets.New[string]()
+	for _, d := range translate.DisksOf(volume) {
+		terms.Insert(atTerm(d))
+		for _, parent := range d.Parents() {
+			terms.Insert(belowTerm(parent))
+		}
 	}
-	return sets.List(places)
+	return terms.UnsortedList()
+}
+
+// overlapTerms find the volumes that may share data with one.
+func overlapTerms(volume *corev1.PersistentVolume) (terms []string) {
+	for _, d := range translate.DisksOf(volume) {
+		terms = append(terms, atTerm(d), belowTerm(d))
+		for _, parent := range d.Parents() {
+			terms = append(terms, atTerm(parent))
+		}
+	}
+	return terms
+}
+
+// directoryTerms find the volumes on the same directory as one. A whole disk has none.
+func directoryTerms(volume *corev1.PersistentVolume) (terms []string) {
+	for _, d := range translate.DisksOf(volume) {
+		if d.Path != "" {
+			terms = append(terms, atTerm(d))
+		}
+	}
+	return terms
 }
 
 func handleTerm(volume *corev1.PersistentVolume) string {
@@ -39,13 +64,11 @@ func handleTerm(volume *corev1.PersistentVolume) string {
 
 // tenantClaimTerms returns the terms under which this package must find a tenant's claim.
 func tenantClaimTerms(env *view.Env, claim *corev1.PersistentVolumeClaim) (terms []string) {
+	terms = view.SourceTerms(claim)
 	if replacingOn(claim) != nil {
 		terms = append(terms, fakeTerm)
 	}
-	if deleted := marks.Undeletes(claim); deleted != "" {
-		terms = append(terms, undeleteTerm(deleted))
-	}
-	if env.KeepFor > 0 && claim.Spec.VolumeName != "" {
+	if claim.Spec.VolumeName != "" {
 		terms = append(terms, namingTerm(claim.Spec.VolumeName))
 	}
 	if env.SyncsVolumes() && isWaiting(claim) {
@@ -71,6 +94,9 @@ func volumeTerms(env *view.Env, side view.Side, obj client.Object) (terms []stri
 	if side == view.Tenant && env.SyncsVolumes() && volume.Spec.CSI != nil && translate.IsCopy(volume) {
 		terms = append(terms, handleTerm(volume))
 	}
+	if side == view.Tenant && env.Settings.Sync.ToHost.PersistentVolumes.Enabled && !translate.IsCopy(volume) {
+		terms = append(terms, diskTerms(volume)...)
+	}
 	if side == view.Host && volume.Spec.PersistentVolumeSource != (corev1.PersistentVolumeSource{}) {
 		terms = append(terms, diskTerms(volume)...)
 		if record := env.Names.RecordOf(volume); record != nil {
@@ -80,11 +106,14 @@ func volumeTerms(env *view.Env, side view.Side, obj client.Object) (terms []stri
 	return terms
 }
 
-func recordTerms(host *corev1.PersistentVolume, record *translate.Record) []string {
-	if record.Volume == nil {
-		return keptTerms(host, record)
+func recordTerms(host *corev1.PersistentVolume, record *translate.Record) (terms []string) {
+	if record.Deleted != nil && host.Status.Phase != corev1.VolumeBound {
+		terms = append(terms, keptTerm)
 	}
-	return slices.Concat(keptTerms(host, record), madeDiskTerms(host), []string{madeTerm(record.Name)})
+	if record.Volume != nil {
+		terms = append(terms, madeTerm(record.Name))
+	}
+	return terms
 }
 
 func findOwn(v view.View, terms ...string) (found []*corev1.PersistentVolume) {

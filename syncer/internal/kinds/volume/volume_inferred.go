@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -13,18 +14,22 @@ import (
 // Without the right to patch a volume we cannot mark it, and once its claim has gone only the name in its claimRef says
 // whose it was. The syncer never acts on that. Commands show it, and say that it is inferred.
 
-// seemsLeftBehind reports whether an unmarked host volume was retained for a claim that the tenant could have had.
+// seemsLeftBehind reports whether an unmarked host volume has outlived a claim that the tenant could have had.
 func seemsLeftBehind(env *view.Env, host *corev1.PersistentVolume) bool {
 	ref, phase := translate.Referent(host.Spec.ClaimRef), host.Status.Phase
 	_, lent := env.LentAs(ref.Key())
 	return env.IsCommand && env.Names.Naming != config.NamingSame && ref.Namespace == env.Names.HostNamespace && !lent &&
-		(phase == corev1.VolumeFailed || phase == corev1.VolumeReleased && host.Spec.PersistentVolumeReclaimPolicy == retain) &&
-		host.Labels[translate.TenantLabel] == "" && host.DeletionTimestamp == nil && view.Infer(ref.Name).Fits(env.Names.Name)
+		(phase == corev1.VolumeFailed || phase == corev1.VolumeReleased) && host.Labels[translate.TenantLabel] == "" && view.Infer(ref.Name).Fits(env.Names.Name)
 }
 
-// isInferredOrphan reports whether such a volume is one that the tenant is not shown.
-func (in volumePair) isInferredOrphan() bool {
+// isInferred reports whether such a volume is one that the tenant is not shown.
+func (in volumePair) isInferred() bool {
 	return in.Tenant == nil && !in.Aliased && in.Record == nil && in.Released() && seemsLeftBehind(in.Env, in.Host)
+}
+
+// isInferredOrphan leaves out one that the host is erasing.
+func (in volumePair) isInferredOrphan() bool {
+	return in.isInferred() && in.State != disk.Reclaiming && in.Host.DeletionTimestamp == nil
 }
 
 func (in volumePair) inferredVerdict() plan.Verdict {
@@ -49,7 +54,7 @@ func (in volumePair) markInferred() plan.Plan {
 	if !in.Access[view.Volume].Patch {
 		return plan.Plan{}
 	}
-	host, record := in.edit()
+	host, record := in.Edit()
 	key, isSure := view.Infer(host.Spec.ClaimRef.Name).Claim()
 	record.HeldBy, record.Inherited = translate.Identity{Namespace: key.Namespace, Name: key.Name}, !isSure
 	in.Names.Store(host, record)

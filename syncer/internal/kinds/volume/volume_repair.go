@@ -1,13 +1,13 @@
 package volume
 
 import (
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -60,39 +60,22 @@ func (in volumePair) madeAgain(ref *corev1.ObjectReference) *corev1.PersistentVo
 	return again
 }
 
-// Prune implements kind.Gathered.
-func (in volumePair) Prune(view.View) kind.Step {
-	switch {
-	case in.isDoomed():
-		return in.pruneKept()
-	case in.isInferredOrphan():
-		return in.asInferred(in.pruneOrphan())
-	case !in.orphaned() || in.Tenant != nil && !kind.RefusesOrphan(in.Decide().Verdict):
-		return kind.Step{}
+// BeforeLeaving implements kind.Gathered. A Retain must not be left where only the syncer would see it.
+func (in volumePair) BeforeLeaving(v view.View, givesBack bool) plan.Plan {
+	if !in.isKeepers() {
+		return plan.Plan{}
 	}
-	return in.pruneOrphan()
-}
-
-func (in volumePair) pruneOrphan() kind.Step {
-	if in.Claim != nil {
-		return kind.Blocked(in.Host, fmt.Sprintf("PVC %s still uses it; recover it instead", in.ClaimRecord.Key()))
+	in.gatherOwnership(v)
+	switch decision := disk.Decide(in.facts()); {
+	case decision.Wait == disk.ForLease:
+	case in.askedPolicy() == disk.Retain:
+		return in.forwardPolicy()
+	case in.RetainIsNoted():
+		return in.keep()
+	case givesBack && (in.hasArrived() || in.isSpare()):
+		return in.keeper().GiveBack(in.Disk, decision)
 	}
-	step := kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the PV"), in.Host, "deletes the PV; the data stays on the storage behind it")
-	retained := in.hostPolicy() == retain
-	if in.HostClaim == nil {
-		if !retained {
-			step.Effect = "may DESTROY the data: the PV's policy is " + string(in.Host.Spec.PersistentVolumeReclaimPolicy)
-		}
-		return step
-	}
-	if !retained {
-		// Deleting the volume as well could keep its provisioner from deleting the disk.
-		step.Writes, step.Effect = nil, "DESTROYS the data: the host reclaims the PV once its PVC is pruned"
-	}
-	if in.HostClaim.DeletionTimestamp == nil {
-		step.Needs = []view.Pair{{Kind: view.Claim, Key: in.ClaimRecord.Key()}}
-	}
-	return step
+	return plan.Plan{}
 }
 
 // Release implements kind.Gathered. Kubernetes protects a volume for as long as it says Bound, and the tenant may have
@@ -133,11 +116,11 @@ func (in volumePair) BeforeVCluster() plan.Plan {
 
 // ToVCluster implements kind.Gathered.
 func (in volumePair) ToVCluster() (p plan.Plan, onHost client.Object) {
-	if in.Ours() {
+	if in.Ours {
 		onHost = kind.OrNil(in.Host)
 	}
 	paired := in.paired() && in.Tenant.DeletionTimestamp == nil
-	if in.Made && in.Record != nil && in.Ours() {
+	if in.Made && in.Record != nil && in.Ours {
 		host := in.Host.DeepCopy()
 		if paired && translate.IsReservation(host.Spec.ClaimRef) {
 			// vCluster leaves the matching to the host, which needs the volume free or reserved for a real name.

@@ -5,33 +5,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
-
-// Ours reports whether the host volume is the tenant's, going by the host alone: it is bound by UID to a claim of
-// ours, or it has our record and the host has not given it to anyone else since.
-func (in volumePair) Ours() bool {
-	if in.Host == nil {
-		return in.ClaimRecord != nil
-	}
-	ref := in.Host.Spec.ClaimRef
-	if in.HostClaim != nil {
-		return in.ClaimRecord != nil && (in.Record != nil || !in.Made && ref.UID != "")
-	}
-	switch {
-	case in.Record == nil:
-		return false
-	case ref == nil:
-		return in.Made // A copy with no claimRef was returned to the host's pool.
-	case translate.IsReservation(ref):
-		return true
-	case in.Record.HeldBy.Name == "":
-		return in.Record.Inherited && in.CanHoldClaims(ref.Namespace)
-	}
-	return in.Names.HostKey(in.Record.HeldBy.Key()) == translate.Referent(ref).Key()
-}
 
 // paired reports whether a tenant-made volume is the very one in the host's record.
 func (in volumePair) paired() bool {
@@ -41,18 +19,13 @@ func (in volumePair) paired() bool {
 // orphaned reports whether the host keeps a volume of ours that has no pair in the tenant.
 // A copy that an orphaned claim holds is not counted: it goes with that claim.
 func (in volumePair) orphaned() bool {
-	if in.Record == nil || !in.Ours() || in.Host.DeletionTimestamp != nil || in.reclaiming() || in.isDoomed() {
+	if in.Record == nil || !in.Ours || in.Host.DeletionTimestamp != nil || in.State == disk.Reclaiming || in.IsDoomed() {
 		return false
 	}
 	if in.Made {
 		return !in.paired()
 	}
 	return in.Tenant == nil && !in.Aliased && in.HostClaim == nil
-}
-
-// editable reports whether the tenant's requests can be written to the host volume.
-func (in volumePair) editable() bool {
-	return in.EditsVolumes() && in.Host != nil && in.Ours() && !in.Lent
 }
 
 // boundOnHost reports whether the host has bound the volume to a claim that the tenant still has.
@@ -71,11 +44,6 @@ func (in volumePair) servesClaim() bool {
 func (in volumePair) isUnpopulated() bool {
 	return in.HostClaim != nil && translate.IsForPopulator(in.HostClaim) && in.Host != nil && in.Record == nil &&
 		metav1.HasAnnotation(in.Host.ObjectMeta, storagevolume.AnnDynamicallyProvisioned)
-}
-
-// Released reports whether the host claim that the volume was bound to has gone.
-func (in volumePair) Released() bool {
-	return in.Host != nil && in.HostClaim == nil && translate.Referent(in.Host.Spec.ClaimRef).UID != ""
 }
 
 // isAsAgreed reports whether the host volume is the very one that the tenant's volume last agreed with.
@@ -106,16 +74,4 @@ func (in volumePair) isBoundTo(claim *corev1.PersistentVolumeClaim) bool {
 // volumeSyncOff says why the tenant's volumes, and its edits of them, do not reach the host.
 func volumeSyncOff(env *view.Env) plan.Verdict {
 	return plan.Off(env.Settings.Sync.ToHost.PersistentVolumes.Enabled, "sync.toHost.persistentVolumes", "persistentvolumes")
-}
-
-// edit returns copies of the host volume and its record to change. A copy that has no record yet is given one.
-func (in volumePair) edit() (*corev1.PersistentVolume, translate.Record) {
-	record := translate.Record{Identity: translate.Identity{Name: in.HostName}}
-	if in.Record != nil {
-		record = *in.Record
-	}
-	if in.ClaimRecord != nil {
-		record.HeldBy = in.ClaimRecord.Identity
-	}
-	return in.Host.DeepCopy(), record
 }

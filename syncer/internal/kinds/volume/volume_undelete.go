@@ -1,11 +1,11 @@
 package volume
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -14,13 +14,13 @@ import (
 
 // isAskedBackBy reports whether a claim is the undelete of the claim whose disk is kept. Only one in its namespace can be.
 func (in volumePair) isAskedBackBy(claim *corev1.PersistentVolumeClaim) bool {
-	return in.IsKept() && marks.Undeletes(claim) == in.Record.Deleted.UID && claim.Namespace == in.Record.Deleted.Namespace &&
+	return in.IsUndeletable() && marks.Undeletes(claim) == in.Record.Deleted.UID && claim.Namespace == in.Record.Deleted.Namespace &&
 		claim.Spec.VolumeName == in.Name && claim.DeletionTimestamp == nil && !marks.HasBoundMark(claim)
 }
 
 // isReservedForUndelete reports whether we have pointed a kept volume at a host claim that is yet to be made.
 func (in volumePair) isReservedForUndelete() bool {
-	return in.IsKept() && !in.Released() && in.Record.HeldBy.UID != in.Record.Deleted.UID
+	return in.IsUndeletable() && !in.Released() && in.Record.HeldBy.UID != in.Record.Deleted.UID
 }
 
 // undelete returns the writes that point a kept volume at the host claim of a claim that asks for it, which is made next.
@@ -31,11 +31,11 @@ func (in volumePair) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
 		return plan.Say(plan.Stuck.Because(plan.NoVolumeFits, "PV %q does not fit the PVC: %s.", in.Name, misfit).Mend("Delete the PVC, and run `volbridge undelete` again."))
 	case in.isReservedForUndelete() && in.Record.HeldBy.UID != claim.UID:
 		return plan.Say(plan.Stuck.Because(plan.VolumeUnavailable, "PVC %s is undeleting the same disk.", in.Record.HeldBy.Key()).Mend("Delete one of the two PVCs."))
-	case !in.mayMark():
+	case in.Reach < disk.Holds:
 		return plan.Say(plan.Stuck.Because(plan.RightMissing, "The disk is kept, but the host does not let the syncer patch persistentvolumes to give it back.").
 			Mend("Have the host's administrator set policy.keepDeleted.for again, which grants that permission."))
 	}
-	host, record := in.edit()
+	host, record := in.Edit()
 	in.reserve(host, record, claim)
 	delete(host.Annotations, storagevolume.AnnBoundByController)
 	p := plan.Confirmed().Change(view.Host, in.Host, host, "reserve the kept disk for the PVC that undeletes it")
@@ -48,10 +48,11 @@ func (in volumePair) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
 // takeBack returns the write that ends the reservation for an undelete that no claim asks for any more.
 // A new claim of that name would otherwise get the old data.
 func (in volumePair) takeBack() plan.Plan {
-	if !in.isReservedForUndelete() || !in.mayMark() || slices.Contains(in.Keeping.Asking, in.Record.HeldBy) {
+	if !in.isReservedForUndelete() || in.Reach < disk.Holds || !in.SyncsClaims() || in.Aliased || in.Undeleting {
 		return plan.Plan{}
 	}
-	host, record := in.released()
+	host, record := in.Edit()
+	keeper.ReturnToDeletedClaim(host, &record)
 	in.Names.Store(host, record)
 	return plan.Confirmed().Change(view.Host, in.Host, host, "the undelete was given up, so the disk is kept as before")
 }

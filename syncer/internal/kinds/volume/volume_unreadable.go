@@ -3,6 +3,7 @@ package volume
 import (
 	"strings"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -20,7 +21,7 @@ func (in volumePair) unreadable() string {
 		return ""
 	case in.Agreed.Host != "":
 		return "persistentvolumes"
-	case !in.Access[view.Class].Read && in.Ours() && in.Agreed.Policy == retain && in.Policy() != retain && in.Agreed.Revision == in.revision():
+	case !in.Access[view.Class].Read && in.Ours && in.Agreed.Policy == disk.Retain && in.Policy() != disk.Retain && in.Agreed.Revision == in.revision():
 		return "storageclasses" // A stand-in had its Retain from the class.
 	}
 	return ""
@@ -45,14 +46,4 @@ func (in volumePair) leaveAsSeen() plan.Plan {
 		return p
 	}
 	return in.followPhase().Saying(plan.Unreadable(in.unreadable()))
-}
-
-// beforeBlindRelease is BeforeRelease for a volume that is unreadable. A disk that is to be kept waits for the right
-// if the settings call for it, and otherwise stays with its host claim.
-func (in volumePair) beforeBlindRelease(parted, undeletable bool) (p plan.Plan, keep bool) {
-	keep = parted || undeletable || in.retainNoted() || in.Tenant.Spec.PersistentVolumeReclaimPolicy == retain
-	if keep && in.Settings.Sync.ToHost.PersistentVolumes.Enabled {
-		return plan.Say(plan.Unreadable(in.unreadable()).About(volumeRole, in.Name)), false
-	}
-	return p, keep
 }

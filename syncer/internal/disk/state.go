@@ -1,0 +1,259 @@
+// Package disk names the states of a host volume, and makes the one decision on whether its data, or a snapshot's, may go.
+//
+// It reads nothing and writes nothing. Package keeper turns a decision into writes, and package cluster refuses every
+// write that could cost data unless it comes with the decision's Permit.
+package disk
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/translate"
+)
+
+// The reclaim policies. Recycle counts as Delete.
+const (
+	Retain = corev1.PersistentVolumeReclaimRetain
+	Delete = corev1.PersistentVolumeReclaimDelete
+)
+
+// State is where a host volume stands, going by the host alone.
+type State uint8
+
+// The states.
+const (
+	// Gone has no volume on the host.
+	Gone State = iota
+	// Unseen has one that we may not read. All that is known of it comes from its claim.
+	Unseen
+	// Foreign is not known to be the tenant's.
+	Foreign
+	// Free has no claimRef, so any claim of its class may have it.
+	Free
+	// Reserved is the tenant's, and waits for a host claim.
+	Reserved
+	// Bound belongs to a host claim of the tenant's.
+	Bound
+	// Held has outlived its claim. Its Hold says why.
+	Held
+	// Reclaiming is being erased by the host, or should be.
+	Reclaiming
+)
+
+func (s State) String() string {
+	return [...]string{"gone", "unseen", "foreign", "free", "reserved", "bound", "held", "being reclaimed"}[s]
+}
+
+// Hold is why a disk has outlived its claim.
+type Hold uint8
+
+// The holds.
+const (
+	NotHeld Hold = iota
+	// ByPolicy has Retain for its own policy.
+	ByPolicy
+	// ForUndelete says Delete, and was promised a time in which its claim can be brought back.
+	ForUndelete
+	// ForOthers was given up by its owner, and goes once nothing else uses or asks for its data.
+	ForOthers
+	// Unasked says Delete, but its owner did not give it up: it is passing to another claim, or someone else deleted its own.
+	Unasked
+	// ByFailure is one that the host's controller manager has failed to reclaim.
+	ByFailure
+)
+
+func (h Hold) String() string {
+	return [...]string{
+		"", "because its reclaim policy is Retain", "for an undelete", "for as long as others need its data",
+		"because no one asked for it to go", "because the host failed to reclaim it",
+	}[h]
+}
+
+// Reach is what may be written to a host volume. Each includes those before it.
+type Reach uint8
+
+// The reaches.
+const (
+	ReadOnly Reach = iota
+	// Holds is our record, and Retain.
+	Holds
+	// Edits is whatever the tenant asks of a volume.
+	Edits
+)
+
+// Sight is what the host shows of one volume. Absent objects are nil.
+type Sight struct {
+	// Host is also nil where we may not read volumes. Record is its record, if it has one of ours.
+	Host   *corev1.PersistentVolume
+	Record *translate.Record
+	// Made says that the tenant made the volume.
+	Made bool
+	// HostClaim is the host claim that holds the volume, and ClaimRecord its record if it is ours.
+	HostClaim   *corev1.PersistentVolumeClaim
+	ClaimRecord *translate.Record
+	// Lent says that HostClaim is only lent to the tenant. ClaimRecord is then made up.
+	Lent bool
+
+	// Readable and Granted are our rights on volumes, as far as the settings let us use them.
+	Readable bool
+	Granted  Reach
+	// UndoesRetain says that the host has taken back the last Retain that we wrote.
+	UndoesRetain bool
+	// ClassPolicy is the reclaim policy that an unreadable volume was provisioned with, if its class tells.
+	ClassPolicy corev1.PersistentVolumeReclaimPolicy
+}
+
+// Disk is a Sight that has been classified.
+type Disk struct {
+	Sight
+	State State
+	Hold  Hold
+	// Ours says that the volume is bound by UID to a claim of the tenant's, or has our record and has not been given to anyone else since.
+	Ours  bool
+	Reach Reach
+}
+
+// Classify tells where a volume stands for a tenant.
+func Classify(tenant translate.Tenant, s Sight) Disk {
+	d := Disk{Sight: s, Ours: s.belongsTo(tenant)}
+	if d.Ours && s.Host != nil && !s.Lent {
+		d.Reach = s.Granted
+	}
+	d.State, d.Hold = d.classify()
+	return d
+}
+
+func (d Disk) classify() (State, Hold) {
+	switch {
+	case d.Host == nil && d.Readable:
+		return Gone, NotHeld
+	case d.Host == nil:
+		return Unseen, NotHeld
+	case d.HostClaim != nil && d.Ours:
+		return Bound, NotHeld
+	case d.IsUndeletable() && d.Record.Moving:
+		return Held, ForUndelete
+	case d.IsUndeletable():
+		return Held, ByPolicy
+	case d.Host.Spec.ClaimRef == nil:
+		return Free, NotHeld
+	case d.Released():
+		return d.classifyReleased()
+	case d.Ours:
+		return Reserved, NotHeld
+	}
+	return Foreign, NotHeld
+}
+
+func (d Disk) classifyReleased() (State, Hold) {
+	switch isRetained := d.HostPolicy() == Retain; {
+	case !isRetained && d.Host.Status.Phase != corev1.VolumeFailed:
+		return Reclaiming, NotHeld
+	case !d.Ours:
+		return Foreign, NotHeld
+	case !isRetained:
+		return Held, ByFailure
+	case !d.Record.Moving:
+		return Held, ByPolicy
+	case d.Record.Discarded.IsZero():
+		return Held, Unasked
+	}
+	return Held, ForOthers
+}
+
+func (s Sight) belongsTo(tenant translate.Tenant) bool {
+	if s.Host == nil {
+		return s.ClaimRecord != nil
+	}
+	switch ref := s.Host.Spec.ClaimRef; {
+	case s.HostClaim != nil:
+		return s.ClaimRecord != nil && (s.Record != nil || !s.Made && translate.Referent(ref).UID != "")
+	case s.Record == nil:
+		return false
+	case ref == nil:
+		return s.Made // A copy with no claimRef was returned to the host's pool.
+	case translate.IsReservation(ref):
+		return true
+	case s.Record.HeldBy.Name == "":
+		return s.Record.Inherited && tenant.HostKey(translate.Referent(ref).Key()).Namespace == ref.Namespace
+	default:
+		return tenant.HostKey(s.Record.HeldBy.Key()) == translate.Referent(ref).Key()
+	}
+}
+
+// Released reports whether the host claim that the volume was bound to has gone.
+func (s Sight) Released() bool {
+	return s.Host != nil && s.HostClaim == nil && translate.Referent(s.Host.Spec.ClaimRef).UID != ""
+}
+
+// IsUndeletable reports whether the volume waits, with no claim on the host, for its deleted claim to be brought back.
+func (d Disk) IsUndeletable() bool {
+	return d.Ours && d.HostClaim == nil && d.Record.Deleted != nil && d.HostPolicy() == Retain && d.Host.DeletionTimestamp == nil
+}
+
+// IsDoomed reports whether the owner has given the disk up, so that only we keep it.
+func (d Disk) IsDoomed() bool { return d.Hold == ForUndelete || d.Hold == ForOthers }
+
+// CanHold reports whether we can have the volume say Retain.
+func (d Disk) CanHold() bool { return d.Reach >= Holds && !d.UndoesRetain }
+
+// HostPolicy is what the host will do with the disk once its claim is gone: Delete, unless we know better.
+func (s Sight) HostPolicy() corev1.PersistentVolumeReclaimPolicy {
+	switch {
+	case s.Host != nil:
+		return s.Host.Spec.PersistentVolumeReclaimPolicy
+	case s.ClassPolicy != "":
+		return s.ClassPolicy
+	}
+	return Delete
+}
+
+// IsHeldBack reports whether the volume says Retain only because we hold it, and its own policy is Delete.
+func (s Sight) IsHeldBack() bool { return s.Record != nil && s.Record.Moving }
+
+// Policy is the disk's own policy: what deleting the tenant's claim does to it, and so what the tenant is shown.
+func (s Sight) Policy() corev1.PersistentVolumeReclaimPolicy {
+	switch {
+	case s.RetainIsNoted(), s.Lent:
+		return Retain
+	case s.IsHeldBack(), s.HostPolicy() != Retain:
+		return Delete
+	}
+	return Retain
+}
+
+// RetainIsNoted reports whether the tenant's Retain is kept on the host claim, for want of a way to set it on the volume.
+func (s Sight) RetainIsNoted() bool {
+	return s.ClaimRecord != nil && (s.ClaimRecord.Retain || slices.Contains(s.HostClaim.Finalizers, translate.RetainFinalizer))
+}
+
+// Deadline is when the time for an undelete ends, and is never earlier than was promised. It is zero while keepFor is: nothing expires then.
+func (d Disk) Deadline(keepFor time.Duration) time.Time {
+	if keepFor == 0 {
+		return time.Time{}
+	}
+	note := d.Record.Deleted
+	return slices.MaxFunc([]time.Time{note.Until, note.At.Add(keepFor)}, time.Time.Compare)
+}
+
+// IsPromised reports whether the time for an undelete has yet to end.
+func (d Disk) IsPromised(keepFor time.Duration, now time.Time) bool {
+	return d.IsUndeletable() && (keepFor == 0 || d.Record.Deleted.Unstarted || now.Before(d.Deadline(keepFor)))
+}
+
+// Bytes is the volume's capacity.
+func (s Sight) Bytes() int64 { return s.Host.Spec.Capacity.Storage().Value() }
+
+// Edit returns copies of the volume and its record to change. A volume that has no record yet is given one.
+func (s Sight) Edit() (*corev1.PersistentVolume, translate.Record) {
+	record := translate.Record{Identity: translate.Identity{Name: s.Host.Name}}
+	if s.Record != nil {
+		record = *s.Record
+	}
+	if s.ClaimRecord != nil {
+		record.HeldBy = s.ClaimRecord.Identity
+	}
+	return s.Host.DeepCopy(), record
+}

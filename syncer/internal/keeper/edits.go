@@ -1,0 +1,59 @@
+package keeper
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// edit changes copies of a host volume and its record.
+type edit func(*corev1.PersistentVolume, *translate.Record)
+
+// hold has a volume say Retain, and keeps its own policy in the record.
+func hold(host *corev1.PersistentVolume, record *translate.Record) {
+	if host.Spec.PersistentVolumeReclaimPolicy != disk.Retain {
+		host.Spec.PersistentVolumeReclaimPolicy, record.Moving, record.Retain = disk.Retain, true, false
+	}
+}
+
+func unhold(host *corev1.PersistentVolume, record *translate.Record) {
+	if record.Moving {
+		host.Spec.PersistentVolumeReclaimPolicy, record.Moving = disk.Delete, false
+	}
+}
+
+// retain makes Retain the volume's own policy, and notes if the host had not chosen that.
+func retain(host *corev1.PersistentVolume, record *translate.Record) {
+	hold(host, record)
+	record.Retain = record.Retain || record.Moving
+	record.Moving, record.Discarded = false, time.Time{}
+}
+
+func forgetDeletion(_ *corev1.PersistentVolume, record *translate.Record) {
+	record.Deleted, record.Discarded = nil, time.Time{}
+}
+
+func (k Keeper) discard(_ *corev1.PersistentVolume, record *translate.Record) {
+	if record.Discarded.IsZero() {
+		record.Discarded = k.Now.UTC().Truncate(time.Second)
+	}
+}
+
+// erase leaves the disk to the host. The record then says since when.
+func (k Keeper) erase(host *corev1.PersistentVolume, record *translate.Record) {
+	if record.Moving || record.Deleted != nil {
+		forgetDeletion(host, record)
+	}
+	unhold(host, record)
+	k.discard(host, record)
+}
+
+// ReturnToDeletedClaim undoes the reservation for an undelete, so that the volume is Released again.
+func ReturnToDeletedClaim(host *corev1.PersistentVolume, record *translate.Record) {
+	if note := record.Deleted; note != nil && translate.Referent(host.Spec.ClaimRef).UID == "" {
+		host.Spec.ClaimRef, record.HeldBy = note.HostClaim.ClaimRef(), note.Identity
+	}
+}

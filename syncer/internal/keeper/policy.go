@@ -1,0 +1,81 @@
+package keeper
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// Retain makes Retain a disk's own policy: on the volume where we may, and else on its claim, which a finalizer then holds.
+func (k Keeper) Retain(d disk.Disk) plan.Plan {
+	const why = "set the Retain that the virtual cluster asked for"
+	switch {
+	case d.CanHold():
+		return k.change(plan.Plan{}, d, why, retain, countRequest)
+	case d.ClaimRecord != nil && !d.Lent:
+		return k.note(plan.Plan{}, d, true, why)
+	}
+	return plan.Plan{}
+}
+
+// Unretain makes Delete a disk's own policy. That is only recorded: Reconcile decides when the volume may say it.
+// givesUp says that the owner has no further claim in mind for a disk that has none.
+func (k Keeper) Unretain(d disk.Disk, givesUp bool) plan.Plan {
+	const why = "the virtual cluster asked for Delete"
+	switch {
+	case d.RetainIsNoted():
+		// A Terminating claim would go with its finalizer, so the Retain stands.
+		if d.Lent || d.HostClaim.DeletionTimestamp != nil && !plan.HasFinalizer(d.HostClaim) {
+			return plan.Plan{}
+		}
+		return k.note(plan.Confirmed(), d, false, why)
+	case d.Reach == disk.Edits, d.Reach == disk.Holds && d.Record != nil && d.Record.Retain:
+		return k.change(plan.Confirmed(), d, why, countRequest, func(host *corev1.PersistentVolume, record *translate.Record) {
+			record.Moving, record.Retain = true, false
+			if givesUp && record.Deleted == nil {
+				k.discard(host, record)
+			}
+		})
+	}
+	return plan.Plan{}
+}
+
+func countRequest(_ *corev1.PersistentVolume, record *translate.Record) { record.Revision++ }
+
+// serveNote moves a Retain from the claim to its volume once that can be done. Until then, the claim has the finalizer.
+func (k Keeper) serveNote(d disk.Disk, decision disk.Decision) plan.Plan {
+	switch isRetained := d.Host != nil && d.HostPolicy() == disk.Retain; {
+	case isRetained && !d.IsHeldBack() && d.HostClaim.DeletionTimestamp == nil:
+		return k.note(plan.Confirmed(), d, false, "the PV says Retain")
+	case isRetained && !d.IsHeldBack() && decision.Wait == disk.NoWait:
+		return k.note(plan.Plan{}, d, false, "the PV says Retain").Permitted(decision.Permit)
+	case isRetained && !d.IsHeldBack():
+		return plan.Plan{Due: k.Now.Add(recheckAfter)}
+	case d.CanHold():
+		return k.Retain(d)
+	}
+	return k.note(plan.Plan{}, d, true, "keep the PVC until its PV says Retain")
+}
+
+func (k Keeper) note(p plan.Plan, d disk.Disk, retains bool, why string) plan.Plan {
+	if !k.EditsClaims {
+		return plan.Plan{}
+	}
+	claim, record := d.HostClaim.DeepCopy(), *d.ClaimRecord
+	if record.Retain != retains {
+		record.Retain = retains
+		record.Revision++
+		k.Names.Store(claim, record)
+	}
+	switch {
+	case !retains:
+		controllerutil.RemoveFinalizer(claim, translate.RetainFinalizer)
+	case claim.DeletionTimestamp == nil:
+		controllerutil.AddFinalizer(claim, translate.RetainFinalizer)
+	}
+	return p.Change(view.Host, d.HostClaim, claim, why)
+}

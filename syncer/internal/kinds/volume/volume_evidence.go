@@ -1,0 +1,124 @@
+package volume
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
+)
+
+// evidence is what bears on a disk's fate beside its own volume and claim. Read live, it costs whole lists, so it is
+// gathered only for a disk that is about to lose some protection.
+type evidence struct {
+	Ownership       disk.Ownership
+	Askers          []string
+	Sharers         []disk.Sharer
+	Searched, Fresh bool
+}
+
+// strangersVolume is all that a tenant is told of a volume that is not its own.
+const strangersVolume = "another PV on the host"
+
+// gatherOwnership is evidence enough where no one has asked for the data to go.
+func (in *volumePair) gatherOwnership(v view.View) {
+	in.Evidence = evidence{Ownership: v.Ownership(), Fresh: v.IsLive()}
+}
+
+// gatherEvidence reads who else needs the data. The tenant comes first: what is asked there only later shows on the host.
+func (in *volumePair) gatherEvidence(v view.View) {
+	in.gatherOwnership(v)
+	if in.State == disk.Gone || in.Policy() == disk.Retain || in.Evidence.Ownership.Lost {
+		return
+	}
+	in.Evidence.Askers, in.Evidence.Sharers, in.Evidence.Searched = in.askers(v), in.unsyncedSharers(v), true
+	if in.Host != nil {
+		in.gatherHostSharers(v)
+	}
+}
+
+// facts is what package disk decides on.
+func (in volumePair) facts() disk.Facts {
+	f, e := in.Facts(in.keeper().KeepFor, in.Now), in.Evidence
+	f.Ownership, f.Askers, f.Sharers, f.Searched, f.Fresh = e.Ownership, e.Askers, e.Sharers, e.Searched, e.Fresh
+	if in.askedPolicy() == disk.Retain {
+		f.Policy = disk.Retain
+	}
+	return f
+}
+
+// askers names whatever asks for this very volume, other than the claim that has it.
+func (in volumePair) askers(v view.View) (names []string) {
+	for _, claim := range view.Search[client.Object](v, view.Tenant, view.Claim, namingTerm(in.Name)) {
+		if claim.GetDeletionTimestamp() == nil {
+			names = append(names, "PVC "+client.ObjectKeyFromObject(claim).String())
+		}
+	}
+	switch {
+	case in.Hold == disk.ForOthers && in.isBeingReused():
+		names = append(names, "the new claimRef of PV "+in.Name)
+	case in.IsUndeletable() && !in.Released() && !in.isReservedForUndelete():
+		names = append(names, "a reservation that the host's administrator has made")
+	}
+	return names
+}
+
+// unsyncedSharers returns the volumes that the tenant has made on the disk, and that have yet to reach the host.
+func (in volumePair) unsyncedSharers(v view.View) (sharers []disk.Sharer) {
+	if !in.Settings.Sync.ToHost.PersistentVolumes.Enabled {
+		return nil
+	}
+	onHost, shown := in.source(), cmp.Or(in.Tenant, translate.NewCopy(in.source(), ""))
+	for _, other := range view.Search[*corev1.PersistentVolume](v, view.Tenant, view.Volume, slices.Concat(overlapTerms(onHost), overlapTerms(shown))...) {
+		isReached := translate.Erases(onHost, other) || translate.Erases(shown, other)
+		if isReached && other.Name != in.Name && other.DeletionTimestamp == nil && !gatherSides(v, other.Name).paired() {
+			sharers = append(sharers, disk.Sharer{Name: "PV " + other.Name, Retains: other.Spec.PersistentVolumeReclaimPolicy == disk.Retain})
+		}
+	}
+	return sharers
+}
+
+// gatherHostSharers adds the host's volumes that would lose data with this one. A stranger's volume above it, such as one
+// for a whole file server, is not among them: that would keep every disk for good.
+func (in *volumePair) gatherHostSharers(v view.View) {
+	e := &in.Evidence
+	for _, host := range view.Search[*corev1.PersistentVolume](v, view.Host, view.Volume, overlapTerms(in.Host)...) {
+		isInside, retains := translate.Erases(in.Host, host), host.Spec.PersistentVolumeReclaimPolicy == disk.Retain
+		if host.Name == in.HostName || !isInside && !translate.Erases(host, in.Host) {
+			continue
+		}
+		switch other := gatherByHostName(v, host); {
+		case !other.Ours:
+			if isInside && (retains || host.Status.Phase != corev1.VolumeReleased) {
+				e.Sharers = append(e.Sharers, disk.Sharer{Name: strangersVolume, Retains: retains})
+			}
+		case other.State == disk.Reclaiming, other.HostClaim == nil && other.Host.DeletionTimestamp != nil:
+		case other.isDue():
+			e.Askers = append(e.Askers, other.askers(v)...)
+		default:
+			isLeaving := other.paired() && other.Tenant.DeletionTimestamp != nil
+			e.Sharers = append(e.Sharers, disk.Sharer{Name: other.title(), Retains: other.facts().Policy == disk.Retain && !isLeaving})
+		}
+	}
+}
+
+// isDue reports whether the disk waits only for others. Two of those must not wait for each other.
+func (in volumePair) isDue() bool {
+	f := in.facts()
+	return in.IsDoomed() && !f.Promised && f.Policy != disk.Retain
+}
+
+// title names a volume of the tenant's by the claim that it serves, if any.
+func (in volumePair) title() string {
+	switch {
+	case in.ClaimRecord != nil:
+		return "PV " + in.Name + " of PVC " + in.ClaimRecord.Key().String()
+	case in.IsUndeletable():
+		return "PV " + in.Name + " of deleted PVC " + in.Record.Deleted.Key().String()
+	}
+	return "PV " + in.Name
+}
