@@ -37,6 +37,19 @@ func TestHostThatForcesDeleteCostsNoData(t *testing.T) {
 	})
 }
 
+func TestOwnWriteDoesNotLetAWebhookEraseAReleasedDisk(t *testing.T) {
+	inPrivate(t, []setup{volumeSync}, func(w *world) {
+		b := w.bindWithData("data", manifest.OfClass(lab.RetainClass))
+		w.deleteKept(b)
+		hook := w.mutateWrites(w.host, forceDelete)
+		w.tenant.awaitPhase(b.Volume, corev1.VolumeReleased)
+		w.tenant.edit(b.Volume, func() { b.Volume.Spec.ClaimRef = nil })
+		w.await(func(context.Context) error { return same("the webhook was called", hook.Calls() > 0, true) })
+		w.stays(w.hasData(b, b), w.host.reclaims(b.HostVolume, corev1.PersistentVolumeReclaimRetain))
+		w.awaitWarning(b.Volume, writeUndone, "admission would change the policy")
+	})
+}
+
 func TestHostThatOverridesALabelIsNotFought(t *testing.T) {
 	inPrivate(t, []setup{plain}, func(w *world) {
 		b := w.bind("data")
