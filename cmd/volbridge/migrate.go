@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/volbridge/volbridge/config/migrate"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 type migrateFlags struct {
@@ -26,7 +27,8 @@ func newMigrateCommand() *cobra.Command {
 
 Comments, order and wrappers are kept. A value that has no equivalent is left as a comment. A report
 on standard error says what the upgrade does to the datastore, its PVC and the control plane.
---write refuses a result that would start on another datastore or lose its PVC.
+Name all the files that share a layer, such as a base and its overlays, in one run. --write refuses
+a result that would start on another datastore, lose its PVC, or leave one of those files behind.
 FILE may be - for standard input.`,
 		Example: `  volbridge migrate values.yaml --to vcluster@0.30 --diff
   volbridge migrate helmrelease.yaml --to vcluster@0.36.1 --write --strict -o json
@@ -41,8 +43,6 @@ FILE may be - for standard input.`,
 			return usageError{err}
 		case !slices.Contains(formats, f.output):
 			return usageErrorf("unknown output format %q: want text or json", f.output)
-		case len(names) > 1 && !f.merge:
-			return usageErrorf("got %d files: convert one at a time, or add --merge if Helm is given them together", len(names))
 		}
 		return f.run(cmd, names)
 	}
@@ -53,8 +53,8 @@ FILE may be - for standard input.`,
 	flags.StringVar(&f.options.Chart, "chart", "", chartUsage+" for --to")
 	flags.StringVar(&f.options.Root, "root", "", rootUsage)
 	flags.BoolVar(&f.merge, "merge", false, "convert the files together, merged as Helm merges -f; each key stays in its file")
-	flags.BoolVar(&f.force, "force", false, "accept a result that would start on another datastore, lose its PVC or lose a variable")
-	flags.BoolVar(&f.strict, "strict", false, "exit 1, and write nothing, if any value is dropped or the target still refuses the result")
+	flags.BoolVar(&f.force, "force", false, "accept a result that would start on another datastore, lose its PVC or a variable, or leave a file behind")
+	flags.BoolVar(&f.strict, "strict", false, "exit 1, and write nothing, if any value is dropped or not read, or the target still refuses the result")
 	flags.StringVarP(&f.output, "output", "o", "text", "output `format`: text, or json for the report and the result as one object")
 	completeFormats(cmd, formats)
 	cobra.CheckErr(cmd.MarkFlagRequired("to"))
@@ -67,7 +67,9 @@ func (f *migrateFlags) run(cmd *cobra.Command, names []string) error {
 		return err
 	}
 	result, err := f.convert(edits)
-	if err != nil {
+	if errors.Is(err, migrate.ErrUnrelated) {
+		return usageError{err}
+	} else if err != nil {
 		return err
 	}
 	if result.IsExtract && f.write {
@@ -97,15 +99,14 @@ func (f *migrateFlags) run(cmd *cobra.Command, names []string) error {
 }
 
 func (f *migrateFlags) convert(edits []fileEdit) (migrate.MergedResult, error) {
-	if !f.merge {
-		result, err := migrate.Convert(edits[0].name, edits[0].before, f.options)
-		return migrate.MergedResult{Files: []migrate.File{{Name: edits[0].name, Data: result.Data}}, Notes: result.Notes, IsExtract: result.IsExtract, Report: result.Report}, err
-	}
 	files := make([]migrate.File, len(edits))
 	for i, edit := range edits {
 		files[i] = migrate.File{Name: edit.name, Data: edit.before}
 	}
-	return migrate.ConvertMerged(files, f.options)
+	if f.merge {
+		return migrate.ConvertMerged(files, f.options)
+	}
+	return migrate.ConvertAll(files, f.options)
 }
 
 // refusal returns why the flags do not accept a result, or nil.
@@ -117,6 +118,8 @@ func (f *migrateFlags) refusal(report migrate.Report) error {
 	switch {
 	case len(report.Hazards) > 0 && !f.force && (f.write || f.strict):
 		return fmt.Errorf("%s%s; add --force if that is what you want", lead, report.Hazards[0])
+	case f.strict && len(report.Unread) > 0:
+		return fmt.Errorf("%s--strict accepts no values that were not read, since they may name the datastore: %s: %s", lead, report.Unread[0].File, words.Printable(report.Unread[0].Reason))
 	case f.strict && len(report.Dropped)+len(report.Unresolved) > 0:
 		return fmt.Errorf("%s--strict accepts no value that is dropped (%d) or still refused (%d)", lead, len(report.Dropped), len(report.Unresolved))
 	}

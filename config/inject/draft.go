@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/volbridge/volbridge/config/internal/installation"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 	"github.com/volbridge/volbridge/config/words"
@@ -13,9 +14,10 @@ import (
 type draft struct {
 	Options
 	name   string
+	values installation.Installation
 	chart  vcluster.Chart
 	layers []*yamltree.Node
-	// homes are the layers that are in the file, and that can take any key.
+	// homes are the layers that are in the file, that can take any key, and that every Helm reads.
 	homes []int
 	// releaseName is how the values can name the Helm release. It is empty if they cannot.
 	releaseName string

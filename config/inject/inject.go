@@ -2,17 +2,19 @@
 package inject
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/installation"
 	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
-	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
 // Options says what to inject.
@@ -52,44 +54,71 @@ type Result struct {
 	ChartCommand string
 }
 
-// Inject changes the text of the named file. A Chart.yaml beside it, and the values that it refers to, are read.
+// Inject changes the text of the named file. The layers beneath and above it are read, as lint reads them.
 // An error lists every obstacle, one a line, with its position.
 func Inject(name string, data []byte, options Options) (Result, error) {
 	if err := options.Validate(); err != nil {
 		return Result{}, err
 	}
-	workspace, err := wrapper.Open(options.Root, wrapper.Text{Name: name, Data: data})
+	workspace, err := installation.Open(options.Root, wrapper.Text{Name: name, Data: data})
 	if err != nil {
 		return Result{}, err
 	}
-	name = workspace.Files[0].Source.Name
-	values, err := pick(name, workspace.Find(workspace.Files[0]))
+	users := usersOf(workspace)
+	d, err := newDraft(workspace, users, options)
 	if err != nil {
 		return Result{}, err
-	}
-	chart, err := chartFor(name, values, options.For)
-	if err != nil {
-		return Result{}, err
-	}
-	d := &draft{Options: options, name: name, chart: chart, layers: slices.Clone(values.Layers), homes: workspace.Homes(values)}
-	d.releaseName = releaseNameIn(values)
-	if len(d.homes) == 0 || values.IsUnrendered {
-		return Result{}, fmt.Errorf("the values in %s are not YAML until they are rendered: inject into plain values, and copy what it adds", name)
-	}
-	for _, text := range values.Notes {
-		d.note("%s", text)
 	}
 	if err := d.inject(); err != nil {
 		return Result{}, err
 	}
-	results, err := workspace.Apply(wrapper.Change{Of: values, Layers: d.layers})
+	if err := d.checkDocuments(); err != nil {
+		return Result{}, err
+	}
+	results, err := workspace.Apply(wrapper.Change{Name: d.name, Of: d.values.Values, Layers: d.layers})
 	if other := (*wrapper.OtherFileError)(nil); errors.As(err, &other) {
-		return Result{}, fmt.Errorf("%s: %w: inject into that file, with --for", name, err)
+		return Result{}, fmt.Errorf("%s: %w: inject into that file", d.name, err)
 	} else if err != nil {
 		return Result{}, err
 	}
 	d.result.Data = results[0]
+	if workspace, err = installation.Open(options.Root, wrapper.Text{Name: name, Data: d.result.Data}); err != nil {
+		return Result{}, err
+	}
+	if err := d.checkUsers(users, usersOf(workspace)); err != nil {
+		return Result{}, err
+	}
 	return d.result, nil
+}
+
+func newDraft(workspace *installation.Workspace, users []installation.Installation, options Options) (*draft, error) {
+	name := workspace.Files[0].Source.Name
+	in, err := pick(name, users)
+	if err != nil {
+		return nil, err
+	}
+	chart, err := chartFor(in, options.For)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{Options: options, name: name, values: in, chart: chart, layers: slices.Clone(in.Layers), releaseName: releaseNameIn(in.Values)}
+	d.homes = slices.DeleteFunc(workspace.Homes(in.Values), in.IsLaterDocument)
+	switch {
+	case in.IsUnrendered:
+	case len(d.homes) > 0:
+		for _, text := range in.Notes {
+			d.note("%s", text)
+		}
+		if in.GuessedBase != nil && in.Name == name {
+			d.note("is taken to lie on top of %s, by its name; %s can give another merge order", filepath.Base(in.GuessedBase.Files[0]), installation.ProjectFile)
+		}
+		return d, nil
+	case len(workspace.Homes(in.Values)) > 0:
+		return nil, laterDocumentError(name)
+	case in.TakesKeys(0):
+		return nil, fmt.Errorf("%s has no place for the sidecar: inject into %s, whose values it builds on", name, in.FileOf(0))
+	}
+	return nil, fmt.Errorf("the values in %s are not YAML until they are rendered: inject into plain values, and copy what it adds", name)
 }
 
 // releaseNameIn returns how values can name their Helm release, or "" if they cannot.
@@ -107,37 +136,18 @@ func releaseNameIn(values wrapper.Values) string {
 	return wrapper.HelmReleaseName
 }
 
-func pick(name string, found []wrapper.Values) (wrapper.Values, error) {
-	found = slices.DeleteFunc(found, func(v wrapper.Values) bool { return v.Kind == wrapper.Settings })
+func chartFor(in installation.Installation, release catalog.Target) (vcluster.Chart, error) {
+	version := cmp.Or(target.Of(release).Version, in.Release())
 	switch {
-	case len(found) == 0:
-		return wrapper.Values{}, fmt.Errorf("%s has no vCluster values; volbridge's own settings go to --config", name)
-	case len(found) > 1:
-		return wrapper.Values{}, fmt.Errorf("%s holds the values of %d vClusters: split it first", name, len(found))
-	}
-	findings := found[0].Findings
-	for _, layer := range found[0].Layers {
-		if !layer.Is(yamltree.Map) {
-			findings = append(findings, finding.NotAMap(layer))
-		}
-	}
-	return found[0], finding.AsError(findings...)
-}
-
-func chartFor(name string, values wrapper.Values, release catalog.Target) (vcluster.Chart, error) {
-	version := target.Of(release).Version
-	switch {
-	case version.IsZero() && values.Version.IsZero():
-		return vcluster.Chart{}, fmt.Errorf("%s names no release of vCluster: give one with --for, such as vcluster@%s", name, vcluster.Newest)
-	case values.Version.IsZero():
-	case values.Version.IsOlder():
-		return vcluster.Chart{}, fmt.Errorf("%s installs vcluster %s, which is older than the known releases, %s", name, values.Version, vcluster.Known())
 	case version.IsZero():
-		version = values.Version
-	case version.Release() != values.Version.Release():
-		return vcluster.Chart{}, fmt.Errorf("%s installs vcluster %s, not %s: leave out --for, or convert it first with volbridge migrate", name, values.Version, version)
+		return vcluster.Chart{}, fmt.Errorf("%s names no release of vCluster: give one with --for, such as vcluster@%s", in.Name, vcluster.Newest)
+	case in.Version.IsZero() || in.VersionVariable != "":
+	case in.Version.IsOlder():
+		return vcluster.Chart{}, fmt.Errorf("%s installs vcluster %s, which is older than the known releases, %s", in.Name, in.Version, vcluster.Known())
+	case version.Release() != in.Version.Release():
+		return vcluster.Chart{}, fmt.Errorf("%s installs vcluster %s, not %s: leave out --for, or convert it first with volbridge migrate", in.Name, in.Version, version)
 	}
-	return values.Chart(version), nil
+	return in.Chart(version), nil
 }
 
 func (d *draft) inject() error {

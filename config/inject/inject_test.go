@@ -127,9 +127,9 @@ func TestWhatIsWritten(t *testing.T) {
 		"a HelmRelease":   {values: flux, has: []string{"values: sync:", "name: volbridge"}},
 		"an Application":  {values: argo, has: []string{"# inner", "name: volbridge", "storageClasses: enabled: true"}},
 		"a newer release": {release: "0.40", has: []string{"name: volbridge"}},
-		"a later document that has the last word": {
-			release: "0.36", values: "sync: {toHost: {persistentVolumeClaims: {enabled: false}}}\n---\nsync: {toHost: {persistentVolumeClaims: {enabled: true}}}\n",
-			has: []string{"name: volbridge"},
+		"the first document, which every Helm reads": {
+			release: "0.36", values: "sync: {toHost: {persistentVolumeClaims: {enabled: true}}}\n---\nexportKubeConfig: {context: dev}\n",
+			has: []string{"persistentVolumeClaims: enabled: false", "name: volbridge", "- watch --- exportKubeConfig: {context: dev}"},
 		},
 		"an anchor that others use": {
 			release: "0.36", values: "sync:\n  toHost:\n    persistentVolumes: &on {enabled: true}\n    ingresses: *on\n",
@@ -200,6 +200,8 @@ func TestRefusalsNameTheKey(t *testing.T) {
 		{"0.36", "", "naming: same", "settings.yaml:2:1: naming: same"},
 		{"0.36", "", "sync: {toHost: {persistentVolume: {}}}", "persistentVolumes"},
 		{"0.36", "apiVersion: volbridge/v1", "", "--config"},
+		{"0.36", "sync: {toHost: {persistentVolumeClaims: {enabled: false}}}\n---\nsync: {toHost: {persistentVolumeClaims: {enabled: true}}}", "", "join its documents"},
+		{"0.36", "---\n---\ntelemetry: {enabled: false}", "", "join its documents"},
 		{"0.36", "[a]", "", "must be a map"},
 		{"0.36", "a: [", "", "broken YAML"},
 		{"", "sync: {}", "", "--for"},

@@ -12,12 +12,12 @@ import (
 
 func TestText(t *testing.T) {
 	var out strings.Builder
-	report := check(t, "vcluster@0.30", "global: {a: 日本}\n---\n{serviceCIDR: 日本,\tpro: 1}")
+	report := check(t, "vcluster@0.30", "{global: {a: 日本},\n\n serviceCIDR: 日本,\tpro: 1}")
 	if err := report.WriteText(&out, false); err != nil {
 		t.Fatal(err)
 	}
 	want := `<stdin>:3:19: error: pro must be true or false, not the number 1 [wrong-type]
-   3 | {serviceCIDR: 日本,\tpro: 1}
+   3 |  serviceCIDR: 日本,\tpro: 1}
      |                      ^
      = use true or false
 

@@ -22,7 +22,7 @@ func (d *draft) followDistroContainer(way journey) {
 	d.note(yamltree.Pos{}, "%s now runs in the syncer's container, which gets %s and %s together: check that this is enough for both", way.from.Distro, distro, syncer)
 	d.dropDuplicates()
 	for i := range d.layers {
-		for _, leaf := range leaves(d.layers[i].Get(distro)) {
+		for _, leaf := range d.layers[i].Get(distro).Leaves() {
 			from, to := slices.Concat(yamltree.ParsePath(distro), leaf.Path), slices.Concat(yamltree.ParsePath(syncer), leaf.Path)
 			other, _ := d.layers[i].Find(to)
 			a, isQuantity := vcluster.ParseQuantity(leaf.Entry.Value.Scalar())

@@ -90,17 +90,19 @@ func (d *draft) giveClaimToEtcd(way journey) {
 	}
 }
 
-// keepDatastore writes out what the target needs to keep the datastore and its claim.
-func (d *draft) keepDatastore(way journey) {
-	on := yamltree.NewBool(true)
-	if way.goesDown && way.to.HasEmbeddedEtcd() && vcluster.MayBeTrue(d.merged().Get("embeddedEtcd.enabled")) {
-		d.setDefault("pro", on, "before 0.20 the chart runs embedded etcd only with it")
+// datastoreDefaults returns what the target needs to keep the datastore and its claim.
+func datastoreDefaults(s stage, way journey) []chartDefault {
+	if way.goesDown && way.to.HasEmbeddedEtcd() && vcluster.MayBeTrue(s.after.Get("embeddedEtcd.enabled")) {
+		return []chartDefault{switchOn("pro", "before 0.20 the chart runs embedded etcd only with it")}
 	}
-	after := way.to.Describe(d.merged())
-	if way.to.Release < vcluster.NewLayout || after.Datastore != way.before.Datastore || after.Datastore == vcluster.DeployedEtcd {
-		return
+	if way.to.Release < vcluster.NewLayout {
+		return nil
 	}
-	if way.before.Claim != nil && after.Claim == nil {
-		d.setDefault(ownClaim+"enabled", on, "the control plane has a claim, and by default it gets none beside an external datastore")
+	before, after := way.from.Describe(yamltree.Merge(s.before...)), way.to.Describe(s.after)
+	if after.Datastore != before.Datastore || after.Datastore == vcluster.DeployedEtcd || before.Claim == nil || after.Claim != nil {
+		return nil
 	}
+	claim := switchOn(ownClaim+"enabled", "the control plane has a claim, and by default it gets none beside an external datastore")
+	claim.otherwise = yamltree.NewString("auto")
+	return []chartDefault{claim}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/installation"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
@@ -18,11 +19,9 @@ import (
 type draft struct {
 	*migration
 	name   string
-	values wrapper.Values
+	values installation.Installation
 	layers []*yamltree.Node
-	// baseLayers counts the first layers, which are converted only to be read.
-	baseLayers int
-	// home is the layer that takes the keys that belong to none.
+	// home is the first layer that takes the keys that belong to none.
 	home    int
 	remarks []remark
 	// written is nil until it is needed.
@@ -35,9 +34,9 @@ type remark struct {
 }
 
 func (d *draft) convert() wrapper.Change {
-	change := wrapper.Change{Of: d.values}
+	change := wrapper.Change{Name: d.name, Of: d.values.Values}
 	if d.to.IsSettings {
-		d.toSettings(d.values)
+		d.toSettings(d.values.Values)
 	} else {
 		change.Version, change.ChartName = d.toRelease()
 	}
@@ -52,7 +51,17 @@ func (d *draft) placeOf(pos yamltree.Pos) (file string, line int, isOwn bool) {
 	if pos = pos.OnDisk(); pos.Source == nil {
 		return d.name, pos.Line, true
 	}
-	return pos.Source.Name, pos.Line, d.baseLayers == 0 || pos.Source.Name != d.values.FileOf(0)
+	return pos.Source.Name, pos.Line, d.isOwn(pos.Source.Name)
+}
+
+// isOwn reports whether a file is named, or is one that a named wrapper refers to. The others are converted only to be read.
+func (d *draft) isOwn(file string) bool {
+	return d.IsNamed(file) || d.IsNamed(d.name) && slices.Contains(d.values.Own.Files, file)
+}
+
+// leaveBehind records that a file which shares a layer with the named ones will not fit them.
+func (d *draft) leaveBehind(file string) {
+	d.hazard(yamltree.Pos{}, "%s is a part of it, and has to change too: name all the files that share a layer in one run", file)
 }
 
 func (d *draft) note(pos yamltree.Pos, format string, args ...any) {
@@ -145,7 +154,7 @@ func (d *draft) commentOut(removals []removal) bool {
 func (d *draft) dropDuplicates() {
 	for i, layer := range d.layers {
 		// In a file that stays as it is, a duplicate does no harm unless another key has to change too.
-		if !d.to.IsSettings && !d.CanWrite(d.values, i) {
+		if !d.to.IsSettings && !d.CanWrite(d.values.Values, i) {
 			continue
 		}
 		var lost []yamltree.Located
@@ -163,12 +172,18 @@ func (d *draft) finish() []*yamltree.Node {
 		remarks[r.layer] = append(remarks[r.layer], r.Remark)
 	}
 	for i, original := range d.values.Layers {
+		if file := d.values.FileOf(i); !d.isOwn(file) {
+			if !yamltree.Equal(d.layers[i], original) {
+				d.leaveBehind(file)
+			}
+			d.layers[i] = original
+			continue
+		}
 		if d.layers[i] != original {
 			d.layers[i] = yamltree.Arrange(original, d.layers[i])
 		}
 		d.layers[i] = d.layers[i].WithRemarks(remarks[i]...)
 	}
-	copy(d.layers, d.values.Layers[:d.baseLayers])
 	return d.layers
 }
 

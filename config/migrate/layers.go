@@ -11,7 +11,7 @@ import (
 // that did not meet in the old layout do in the new, or the other way round.
 func (d *draft) agreeWith(whole *yamltree.Node) {
 	var overridden []removal
-	for _, leaf := range leaves(d.merged()) {
+	for _, leaf := range d.merged().Leaves() {
 		if want, _ := whole.Find(leaf.Path); want.Value.Is(yamltree.Null) && !leaf.Entry.Value.IsEmpty() {
 			overridden = append(overridden, removal{leaf.Path, "a later layer replaced it"})
 		}
@@ -19,7 +19,7 @@ func (d *draft) agreeWith(whole *yamltree.Node) {
 	d.commentOut(overridden)
 
 	merged := d.merged()
-	for _, leaf := range leaves(whole) {
+	for _, leaf := range whole.Leaves() {
 		if got, _ := merged.Find(leaf.Path); leaf.Entry.Value.IsEmpty() || yamltree.Equal(got.Value, leaf.Entry.Value) {
 			continue
 		}
@@ -31,23 +31,6 @@ func (d *draft) agreeWith(whole *yamltree.Node) {
 			}
 		}
 	}
-}
-
-// leaves returns what Helm replaces whole: all but the maps that have keys.
-func leaves(root *yamltree.Node) []yamltree.Located {
-	var found []yamltree.Located
-	var visit func(path yamltree.Path, n *yamltree.Node)
-	visit = func(path yamltree.Path, n *yamltree.Node) {
-		for _, e := range n.Fields() {
-			if len(e.Value.Fields()) > 0 {
-				visit(path.Key(e.Key), e.Value)
-			} else {
-				found = append(found, yamltree.Located{Path: path.Key(e.Key), Entry: e})
-			}
-		}
-	}
-	visit(nil, root)
-	return found
 }
 
 // isFree reports whether a layer can take a new value at path.

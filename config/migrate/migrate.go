@@ -12,6 +12,7 @@ import (
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/helmchart"
+	"github.com/volbridge/volbridge/config/internal/installation"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
@@ -87,14 +88,19 @@ func Convert(name string, data []byte, options Options) (Result, error) {
 
 // ConvertMerged converts the files of one installation together, merged as Helm merges -f. Each key stays in its file.
 func ConvertMerged(files []File, options Options) (MergedResult, error) {
-	if len(files) == 0 {
-		return MergedResult{}, errors.New("there is no file to convert")
-	}
 	return convert(files, options, true)
 }
 
+// ErrUnrelated says that nothing tells how several files go together.
+var ErrUnrelated = errors.New("convert one at a time, add --merge if Helm is given them together, or give their merge order in " + installation.ProjectFile)
+
+// ConvertAll converts files that share layers, and with them every installation that they are a part of.
+func ConvertAll(files []File, options Options) (MergedResult, error) {
+	return convert(files, options, false)
+}
+
 type migration struct {
-	*wrapper.Workspace
+	*installation.Workspace
 	to, from target.Target
 	distro   vcluster.Distro
 	// copy is the target's chart, or nil.
@@ -120,7 +126,7 @@ func convert(files []File, options Options, isMerged bool) (MergedResult, error)
 		}
 		changes = append(changes, change)
 	}
-	result := MergedResult{IsExtract: m.to.IsSettings && drafts[0].values.Kind > wrapper.Bare, Notes: m.sortedNotes(), Report: m.report}
+	result := MergedResult{IsExtract: m.to.IsSettings && drafts[0].values.Kind > wrapper.Bare, Notes: m.sortedNotes(), Report: m.report.withoutRepeats()}
 	if result.IsExtract {
 		data, err := wrapper.Extract(changes[0])
 		result.Files = []File{{files[0].Name, data}}
@@ -142,13 +148,16 @@ func newMigration(files []File, options Options) (*migration, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
+	if len(files) == 0 {
+		return nil, errors.New("there is no file to convert")
+	}
 	m := &migration{to: target.Of(options.To), from: target.Of(options.From), distro: vcluster.Distro(options.Distro)}
 	texts := make([]wrapper.Text, len(files))
 	for i, file := range files {
 		texts[i] = wrapper.Text(file)
 	}
 	var err error
-	if m.Workspace, err = wrapper.Open(options.Root, texts...); err != nil {
+	if m.Workspace, err = installation.Open(options.Root, texts...); err != nil {
 		return nil, err
 	}
 	for _, file := range m.Files {

@@ -22,8 +22,6 @@ type journey struct {
 	goesUp, goesDown bool
 	// isGuess is set when only the keys tell where it starts.
 	isGuess bool
-	// isDistroAssumed is set when nothing tells the distro.
-	isDistroAssumed bool
 }
 
 // toRelease converts to a release of vCluster, and returns what the wrapper must now name.
@@ -34,28 +32,26 @@ func (d *draft) toRelease() (version, chartName string) {
 	way := d.journey()
 	chart := way.to
 	hasControlPlane := d.merged().Get("controlPlane") != nil
-	hasMoves := d.hasMoves(chart)
 
 	settings := d.takeOutSettings(way)
 	d.nameExternalDatabase(way)
 	d.tellK3sOfDatabase(way)
 	d.giveClaimToEtcd(way)
 	d.followDistroContainer(way)
-	if d.hasMoves(chart) {
+	if hasMoves(chart, d.layers) {
 		d.rewrite(chart)
 	}
-	// Values that say nothing in the old layout, and something in the new, were converted before.
-	if way.goesUp && (hasMoves || !hasControlPlane) {
-		d.writeOutOldDefaults(chart, way.isDistroAssumed)
+	if way.goesUp {
+		d.writeDefaults(func(s stage) []chartDefault { return d.oldDefaults(s, chart) })
 	}
 	if settings != nil {
 		d.layers, _ = vcluster.SetDefault(d.layers, d.home, yamltree.Located{Path: vcluster.ChartMark(chart.Release), Entry: yamltree.Entry{Value: settings}})
 	}
 	d.fitDistroMounts(way)
 	d.noteUnconditionalStandard()
-	d.pairSnapshots(chart)
+	d.writeDefaults(func(s stage) []chartDefault { return pairedSnapshots(s.after, chart) })
 	d.removeErrors(chart)
-	d.keepDatastore(way)
+	d.writeDefaults(func(s stage) []chartDefault { return datastoreDefaults(s, way) })
 	d.reportUnresolved(chart)
 	if d.values.Kind != wrapper.Settings {
 		d.compare(way)
@@ -66,11 +62,11 @@ func (d *draft) toRelease() (version, chartName string) {
 	} else if way.goesDown && (hasControlPlane || !way.isGuess) {
 		chartName = chart.Distro.ChartName()
 	}
-	return d.pin(d.values, d.to.Version, chartName), chartName
+	return d.pin(d.values.Values, d.to.Version, chartName), chartName
 }
 
-func (d *draft) hasMoves(chart vcluster.Chart) bool {
-	return !slices.Equal(chart.Rewrite(d.layers).Layers, d.layers)
+func hasMoves(chart vcluster.Chart, layers []*yamltree.Node) bool {
+	return !slices.Equal(chart.Rewrite(layers).Layers, layers)
 }
 
 // knownDistro returns the distro that the options, the wrapper or the values give, or "".
@@ -85,7 +81,7 @@ func (d *draft) knownDistro(chart vcluster.Chart, way journey) vcluster.Distro {
 }
 
 func (d *draft) journey() journey {
-	values, version := d.merged(), cmp.Or(d.from.Version, d.values.Version)
+	values, version := d.merged(), cmp.Or(d.from.Version, d.values.Release())
 	way := journey{to: d.values.Chart(d.to.Version).With(d.copy), isGuess: version.IsZero() || d.values.Kind == wrapper.Settings}
 	if !way.isGuess {
 		way.from, way.fromVersion = version.Chart(), version.String()
@@ -97,8 +93,7 @@ func (d *draft) journey() journey {
 	wasOld, isOld := way.from.Release < vcluster.NewLayout, way.to.Release < vcluster.NewLayout
 	way.goesUp, way.goesDown = wasOld && !isOld, !wasOld && isOld
 
-	known := d.knownDistro(way.to, way)
-	way.to.Distro, way.isDistroAssumed = cmp.Or(known, vcluster.K3s), known == ""
+	way.to.Distro = cmp.Or(d.knownDistro(way.to, way), vcluster.K3s)
 	way.from.Distro = way.to.Distro
 	way.before = way.from.Describe(values)
 	if way.goesDown && way.isGuess && vcluster.DistroOfValues(values) == "" {
@@ -179,6 +174,8 @@ func (d *draft) pin(values wrapper.Values, to vcluster.Version, chartName string
 		d.note(yamltree.Pos{}, "the newest known version of %s is the pre-release %s: name another in full with --to", to, version)
 	}
 	switch {
+	case values.Kind == wrapper.Manifest && !d.IsNamed(d.values.Own.Files[0]) && !canPinVersion && !was.IsZero() && !was.IsSameMinor(to):
+		d.leaveBehind(d.values.Own.Files[0])
 	case values.VersionVariable != "":
 		d.note(yamltree.Pos{}, "the chart version stays %s: make that %s wherever it is filled in", values.VersionVariable, version)
 		version = ""

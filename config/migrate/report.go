@@ -1,5 +1,7 @@
 package migrate
 
+import "slices"
+
 // Report says what a conversion did to the meaning of the values.
 type Report struct {
 	// Upgrades has an item for each installation. It is empty for volbridge settings.
@@ -8,9 +10,26 @@ type Report struct {
 	Dropped []Key `json:"dropped,omitempty"`
 	// Unresolved lists the keys that are kept although the target refuses them as they stand.
 	Unresolved []Key `json:"unresolved,omitempty"`
+	// Unread lists the references to values that could not be read, and so are not converted.
+	Unread []Key `json:"unread,omitempty"`
 	// Hazards say why the result must not replace the files unless a person has decided so: it would start on
-	// another datastore, lose its claim, or lose a variable.
+	// another datastore, lose its claim or a variable, or leave behind a file that shares a layer.
 	Hazards []string `json:"hazards,omitempty"`
+}
+
+// withoutRepeats lists once what several installations have found in a layer that they share.
+func (r Report) withoutRepeats() Report {
+	r.Dropped, r.Unresolved, r.Unread, r.Hazards = unique(r.Dropped), unique(r.Unresolved), unique(r.Unread), unique(r.Hazards)
+	return r
+}
+
+func unique[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		isRepeat := seen[item]
+		seen[item] = true
+		return isRepeat
+	})
 }
 
 // Key is a key in a file, and what is the matter with it.

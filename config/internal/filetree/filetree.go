@@ -2,12 +2,15 @@
 package filetree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
-	"slices"
+
+	"k8s.io/utils/lru"
 
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
@@ -25,22 +28,30 @@ var (
 type Tree struct {
 	workDir string
 	roots   []root
-	// parsed holds, by ID, the files that have been referred to or put.
-	parsed map[string]*yamltree.File
+	// names holds the name of each root by its ID, and resolved where each really is.
+	names    map[string]string
+	resolved map[string]bool
+	// given holds the files that were put, by where they really are.
+	given map[string]*yamltree.File
+	// recent holds the files that were last opened, by ID.
+	recent *lru.Cache
 }
 
 type root struct {
-	name, id, resolved string
+	name string
 	// isShallow marks the directory of a named file. A path may lead below it, but it is not searched there.
 	isShallow bool
 }
+
+// RecentFiles is how many parsed files are worth their memory, which is some fifty times their size.
+const RecentFiles = 64
 
 // New returns the tree of the given paths: each directory, and the directory of each file.
 // The paths "" and "-" add nothing.
 func New(paths ...string) *Tree {
 	// With no working directory, relative names stay as they are.
 	workDir, _ := os.Getwd()
-	t := &Tree{workDir: workDir, parsed: map[string]*yamltree.File{}}
+	t := &Tree{workDir: workDir, names: map[string]string{}, resolved: map[string]bool{}, given: map[string]*yamltree.File{}, recent: lru.New(RecentFiles)}
 	seen := map[root]bool{}
 	for _, path := range paths {
 		if path == "" || path == "-" {
@@ -50,17 +61,32 @@ func New(paths ...string) *Tree {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			r = root{name: filepath.Dir(path), isShallow: true}
 		}
-		if seen[r] {
-			continue
-		}
-		seen[r] = true
-		r.id = t.ID(r.name)
-		if resolved, err := filepath.EvalSymlinks(r.id); err == nil {
-			r.resolved = resolved
-			t.roots = append(t.roots, r)
+		if !seen[r] {
+			seen[r] = true
+			t.add(r)
 		}
 	}
 	return t
+}
+
+// Add makes a directory part of the tree.
+func (t *Tree) Add(dir string) { t.add(root{name: filepath.Clean(dir)}) }
+
+func (t *Tree) add(r root) {
+	id := t.ID(r.name)
+	if resolved, err := filepath.EvalSymlinks(id); err == nil {
+		t.roots, t.resolved[resolved] = append(t.roots, r), true
+		t.names[id] = cmp.Or(t.names[id], r.name)
+	}
+}
+
+// Upwards yields a path and then each directory above it.
+func Upwards(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(path) && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+		}
+	}
 }
 
 // CheckRoot refuses a path that was given as a further directory, and is none. It accepts "".
@@ -87,12 +113,21 @@ func Below(dir, path string) (string, bool) {
 
 // Name returns a path as the user would spell it, if the path lies in the tree. It does not touch the disk.
 func (t *Tree) Name(path string) (string, bool) {
-	for _, r := range t.roots {
-		if relative, ok := Below(r.id, t.ID(path)); ok {
-			return filepath.Join(r.name, relative), true
+	id := t.ID(path)
+	for dir := range Upwards(id) {
+		if name, ok := t.names[dir]; ok {
+			return filepath.Join(name, id[len(dir):]), true
 		}
 	}
 	return "", false
+}
+
+// RealID returns what is the same for a file and each symbolic link to it.
+func (t *Tree) RealID(name string) string {
+	if resolved, err := filepath.EvalSymlinks(t.ID(name)); err == nil {
+		return resolved
+	}
+	return t.ID(name)
 }
 
 // Stat describes a file or directory of the tree. A link must stay inside it.
@@ -106,20 +141,42 @@ func (t *Tree) Stat(path string) (fs.FileInfo, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(t.roots, func(r root) bool { _, ok := Below(r.resolved, resolved); return ok }) {
-		return nil, ErrOutside
+	for dir := range Upwards(resolved) {
+		if t.resolved[dir] {
+			return os.Stat(resolved)
+		}
 	}
-	return os.Stat(resolved)
+	return nil, ErrOutside
 }
 
-// Put makes Open return a file that the caller has parsed.
-func (t *Tree) Put(file *yamltree.File) { t.parsed[t.ID(file.Source.Name)] = file }
+// Put makes Open return a file that the caller has parsed, also for a link to it.
+func (t *Tree) Put(file *yamltree.File) { t.given[t.RealID(file.Source.Name)] = file }
 
-// Open parses a file of the tree, once. The error for broken text is a *yamltree.Error.
+// Open parses a file of the tree. The error for broken text is a *yamltree.Error.
 func (t *Tree) Open(path string) (*yamltree.File, error) {
-	if file := t.parsed[t.ID(path)]; file != nil {
-		return file, nil
+	if len(t.given) > 0 {
+		if file := t.given[t.RealID(path)]; file != nil {
+			return file, nil
+		}
 	}
+	if file, ok := t.recent.Get(t.ID(path)); ok {
+		return file.(*yamltree.File), nil
+	}
+	data, err := t.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	name, _ := t.Name(path)
+	file, parseErr := yamltree.Parse(name, data)
+	if parseErr != nil {
+		return nil, parseErr
+	}
+	t.recent.Add(t.ID(path), file)
+	return file, nil
+}
+
+// Read returns the bytes of a file of the tree.
+func (t *Tree) Read(path string) ([]byte, error) {
 	info, err := t.Stat(path)
 	if err != nil {
 		return nil, err
@@ -128,14 +185,5 @@ func (t *Tree) Open(path string) (*yamltree.File, error) {
 		return nil, errors.New("it is not a regular file")
 	}
 	name, _ := t.Name(path)
-	data, err := yamltree.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	file, parseErr := yamltree.Parse(name, data)
-	if parseErr != nil {
-		return nil, parseErr
-	}
-	t.Put(file)
-	return file, nil
+	return yamltree.ReadFile(name)
 }

@@ -12,6 +12,7 @@ const (
 	WrongType        Rule = "wrong-type"
 	WrongValue       Rule = "wrong-value"
 	DuplicateKey     Rule = "duplicate-key"
+	LaterDocument    Rule = "later-document"
 	MissingValue     Rule = "missing-value"
 	Conflict         Rule = "conflict"
 	NoEffect         Rule = "no-effect"
@@ -33,7 +34,7 @@ const (
 // Rules lists every rule.
 func Rules() []Rule {
 	return []Rule{
-		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, MissingValue, Conflict, NoEffect, Unbounded, UnreadValues,
+		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, LaterDocument, MissingValue, Conflict, NoEffect, Unbounded, UnreadValues,
 		UnknownRelease, ClassesBothWays, SchedulerNodes, SnapshotPair, SnapshotDeploy, EmbeddedReplicas, ClaimsUnserved, SidecarConflict, SidecarRights,
 		SidecarScheduler, SidecarSecret,
 	}

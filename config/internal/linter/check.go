@@ -6,6 +6,7 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/installation"
 	"github.com/volbridge/volbridge/config/internal/settingsv1"
 	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
@@ -13,8 +14,8 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-func (l *linter) check(s subject) verdict {
-	v := verdict{name: s.name, kind: s.Kind, files: s.Files}
+func (l *linter) check(s installation.Installation) verdict {
+	v := verdict{name: s.Name, kind: s.Own.Kind, files: s.Files}
 	for _, note := range s.Notes {
 		v.note("%s", note)
 	}
@@ -32,13 +33,13 @@ func (l *linter) check(s subject) verdict {
 	}
 	for i, f := range v.findings {
 		if f.File == "" {
-			v.findings[i].File, v.findings[i].Line, v.findings[i].Column = s.name, 1, 1
+			v.findings[i].File, v.findings[i].Line, v.findings[i].Column = s.Name, 1, 1
 		}
 	}
 	return v
 }
 
-func checkSettings(s subject) []finding.Finding {
+func checkSettings(s installation.Installation) []finding.Finding {
 	_, findings := settingsv1.Decode(s.Layers...)
 	if root := yamltree.Merge(s.Layers...); root.Get("apiVersion") == nil && !root.IsEmpty() {
 		findings = append(findings, finding.New(root.Pos, yamltree.ParsePath("apiVersion"), finding.WrongValue,
@@ -47,13 +48,15 @@ func checkSettings(s subject) []finding.Finding {
 	return findings
 }
 
-func (l *linter) checkValues(s subject, v *verdict) []finding.Finding {
-	if s.Version.IsZero() {
-		s.Version = l.projects.of(s.name).release
-	}
+func (l *linter) checkValues(s installation.Installation, v *verdict) []finding.Finding {
+	s.Version = s.Release()
 	var findings []finding.Finding
 	var layers []*yamltree.Node
-	for _, layer := range s.Layers {
+	for i, layer := range s.Layers {
+		if s.IsLaterDocument(i) && !layer.IsEmpty() {
+			findings = append(findings, finding.AsWarning(finding.New(layer.Pos, nil, finding.LaterDocument,
+				"Helm 3 reads only the first document of a values file, and so ignores this one; Helm 4 merges them all", "join the documents, or give each a file of its own")))
+		}
 		// Helm takes the last of two keys, so the file still installs.
 		for _, f := range finding.Duplicates(layer) {
 			findings = append(findings, finding.AsWarning(f))
@@ -82,7 +85,7 @@ func (l *linter) checkValues(s subject, v *verdict) []finding.Finding {
 }
 
 // chartFor picks the release to check against, and notes what is not plain from the file.
-func (l *linter) chartFor(s subject, v *verdict, values *yamltree.Node, isBroken bool) vcluster.Chart {
+func (l *linter) chartFor(s installation.Installation, v *verdict, values *yamltree.Node, isBroken bool) vcluster.Chart {
 	if l.copy != nil {
 		chart := s.Chart(l.copy.Version).With(l.copy)
 		if !s.Version.IsZero() && (l.copy.Version.IsZero() || !s.Version.IsSameMinor(l.copy.Version)) {

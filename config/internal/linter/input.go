@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/installation"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -63,11 +65,11 @@ func (l *linter) readStdin() (input, error) {
 }
 
 // read returns what there is to check in a file. If there is nothing, it records why.
-func (l *linter) read(in input) []subject {
+func (l *linter) read(in input) []installation.Installation {
 	skipped := verdict{name: in.Name, kind: wrapper.Bare}
 	switch {
-	case filepath.Base(in.Name) == projectFile:
-		l.projects.in(filepath.Dir(l.tree.ID(in.Name)))
+	case filepath.Base(in.Name) == installation.ProjectFile:
+		l.finder.Projects.Of(in.Name)
 		return nil
 	case in.LeadsOutside:
 		skipped.note("is not checked: it is a link that leads outside the directories that were given")
@@ -80,11 +82,11 @@ func (l *linter) read(in input) []subject {
 	file, err := yamltree.Parse(in.Name, in.data)
 	switch {
 	case err == nil:
-		subjects := l.subjectsIn(file, in)
-		if len(subjects) == 0 {
+		found := l.installationsIn(file, in)
+		if len(found) == 0 {
 			l.passOver(in)
 		}
-		return subjects
+		return found
 	// Among other files, a template is for some other tool to render.
 	case !in.mayBeOther || !err.IsTemplate() && (l.isNamedForUs(in.Name) || tellingText.Match(in.data)):
 		skipped.findings, skipped.files = []finding.Finding{finding.Unreadable(err)}, []string{in.Name}
@@ -95,32 +97,27 @@ func (l *linter) read(in input) []subject {
 	return nil
 }
 
-func (l *linter) subjectsIn(file *yamltree.File, in input) []subject {
-	found := l.finder.Find(file)
-	if len(found) == 0 && l.Merge {
-		found = l.finder.FindPatches(file)
-	}
-	var subjects []subject
-	for _, v := range found {
-		if in.mayBeOther && v.Kind == wrapper.Bare && !vcluster.Recognises(yamltree.Merge(v.Layers...)) && !l.isNamedForUs(in.Name) {
-			continue
-		}
-		if file.Source.HelmTitle != "" && v.Kind != wrapper.Settings && isOnDisk(in.Name) {
-			v.Findings = append(v.Findings, finding.HelmTitle(file))
-		}
-		l.markAsParts(in.Name, wrapper.Subchart, v.Files...)
-		subjects = append(subjects, subject{in.Name, v})
-	}
+func (l *linter) installationsIn(file *yamltree.File, in input) []installation.Installation {
+	var found []installation.Installation
 	if l.Merge {
-		return subjects
+		for _, v := range l.finder.FindToMerge(file) {
+			found = append(found, l.finder.Alone(in.Name, v))
+		}
+	} else {
+		found = l.finder.In(file)
 	}
-	for _, v := range l.finder.FindOverlays(file) {
-		l.markAsParts(in.Name, wrapper.Subchart, v.Files...)
-		l.markAsParts(in.Name, wrapper.Manifest, v.Files[0])
-		v.Files = append(v.Files, in.Name)
-		subjects = append(subjects, subject{in.Name, v})
+	found = slices.DeleteFunc(found, func(i installation.Installation) bool {
+		return in.mayBeOther && i.Own.Kind == wrapper.Bare && !vcluster.Recognises(yamltree.Merge(i.Own.Layers...)) && !l.isNamedForUs(in.Name)
+	})
+	for i := range found {
+		l.parts.Add(found[i])
+		if file.Source.HelmTitle != "" && found[i].Kind != wrapper.Settings && isOnDisk(in.Name) {
+			title := finding.HelmTitle(file)
+			found[i].Findings = append(slices.Clip(found[i].Findings), title)
+			found[i].Own.Findings = append(slices.Clip(found[i].Own.Findings), title)
+		}
 	}
-	return subjects
+	return found
 }
 
 // isOnDisk tells a file that Helm may be given from the output of a command.
@@ -130,7 +127,7 @@ func isOnDisk(name string) bool {
 }
 
 func (l *linter) isNamedForUs(name string) bool {
-	return filepath.Base(name) == "vcluster.yaml" || l.projects.of(name).isNamed
+	return filepath.Base(name) == "vcluster.yaml" || l.finder.Projects.Of(name).IsNamed
 }
 
 func isTerraform(name string) bool {
@@ -143,9 +140,9 @@ func (l *linter) passOver(in input) {
 	line := wrapper.NamesChart(in.data)
 	switch {
 	case line != 0:
-		cause, remedy := "it is a template, or no wrapper that volbridge knows", "render it and lint the result, or give its values file a release in "+projectFile
+		cause, remedy := "it is a template, or no wrapper that volbridge knows", "render it and lint the result, or give its values file a release in "+installation.ProjectFile
 		if isTerraform(in.Name) {
-			cause, remedy = "Terraform is not supported", "keep the values in a YAML file, and give that file its release in "+projectFile
+			cause, remedy = "Terraform is not supported", "keep the values in a YAML file, and give that file its release in "+installation.ProjectFile
 		}
 		lines := strings.Split("\n"+strings.ReplaceAll(yamltree.Decoded(in.data), "\r\n", "\n"), "\n")
 		v.findings = []finding.Finding{{

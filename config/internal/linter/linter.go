@@ -9,6 +9,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/helmchart"
+	"github.com/volbridge/volbridge/config/internal/installation"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
@@ -49,7 +50,7 @@ func Check(paths []string, options Options) (Report, error) {
 		return Report{}, err
 	}
 	tree := filetree.New(append([]string{options.Root}, paths...)...)
-	l := &linter{Options: options, copy: chart, tree: tree, finder: wrapper.NewFinder(tree), projects: newProjects(tree), partOf: map[string]wrapper.Kind{}}
+	l := &linter{Options: options, copy: chart, tree: tree, finder: installation.NewFinder(wrapper.NewFinder(tree)), parts: installation.NewParts(tree)}
 	if chart != nil {
 		v := verdict{name: options.Chart}
 		for _, note := range chart.Notes {
@@ -58,24 +59,23 @@ func Check(paths []string, options Options) (Report, error) {
 		l.record(v)
 	}
 	var errs []error
-	var pending []subject
+	var pending []wrapper.Values
 	for in, err := range l.inputs(paths) {
 		if err != nil {
 			errs = append(errs, err)
 			continue
 		}
-		subjects := l.read(in)
-		if options.Merge {
-			pending = append(pending, subjects...)
-			continue
-		}
-		for _, s := range subjects {
-			l.checkOnBase(s)
+		for _, found := range l.read(in) {
+			if options.Merge {
+				pending = append(pending, found.Own)
+			} else {
+				l.record(l.checkOnBase(found))
+			}
 		}
 	}
 	merged, err := l.merge(pending)
-	for _, s := range merged {
-		l.record(l.check(s))
+	for _, in := range merged {
+		l.record(l.check(in))
 	}
 	return l.report(), errors.Join(append(errs, err)...)
 }
@@ -85,16 +85,7 @@ type linter struct {
 	// copy is the chart that Options names, or nil.
 	copy     *vcluster.Copy
 	tree     *filetree.Tree
-	finder   *wrapper.Finder
-	projects *projects
+	finder   *installation.Finder
+	parts    installation.Parts
 	verdicts []verdict
-	// partOf holds, by ID, the files that were checked as a part of another's values. What such a file holds,
-	// up to the given kind, is not judged on its own.
-	partOf map[string]wrapper.Kind
-}
-
-// subject is values, with the name of the file or files that they come from.
-type subject struct {
-	name string
-	wrapper.Values
 }

@@ -330,7 +330,6 @@ func TestFormsOfInputGiveTheSameFindings(t *testing.T) {
 		"UTF-16 without BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
 		"JSON":               "{\n\t\"sync\": {\"toHost\": {\"storageClasses\": {\"enabled\": true}},\n\t\t\"fromHost\": {\"storageClasses\": {\"enabled\":true}}, \"nodes\": {\"enabled\": true}}\n}",
 		"markers":            "%YAML 1.1\n---\n" + clean + "...\n---\n",
-		"documents":          strings.Replace(clean, "  fromHost", "---\napiVersion: v1\nkind: Namespace\n---\nsync:\n  fromHost", 1),
 		"anchors":            "sync:\n  toHost: &both\n    storageClasses: &on {enabled: true}\n  fromHost: {<<: *both}\n  nodes: {<<: *on}\n",
 		"yes":                strings.ReplaceAll(clean, "true", "yes"),
 		"nulls":              clean + "controlPlane:\nsyncer: ~\n",
@@ -340,6 +339,11 @@ func TestFormsOfInputGiveTheSameFindings(t *testing.T) {
 			t.Errorf("%s (-clean +got):\n%s", name, diff)
 		}
 	}
+}
+
+func TestDocumentsAreMergedAsHelm4Does(t *testing.T) {
+	const values = "sync: {toHost: {storageClasses: {enabled: true}}}\n---\napiVersion: v1\nkind: Namespace\n---\nsync: {fromHost: {storageClasses: {enabled: true}}}"
+	wantReport(t, check(t, "vcluster@0.30", values), []string{":6:1 warning later-document", "error classes-both-ways"})
 }
 
 func TestFindingsAreLimitedWithErrorsFirst(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 // maxFindings bounds the output for one file.
 const maxFindings = 1000
 
-// verdict is what was found in one subject, or in a file that has none.
+// verdict is what was found in one installation, or in a file that has none.
 type verdict struct {
 	name     string
 	kind     wrapper.Kind
@@ -34,20 +34,11 @@ func (l *linter) record(v verdict) {
 	l.verdicts = append(l.verdicts, v)
 }
 
-// markAsParts records that files were checked with the named one.
-func (l *linter) markAsParts(owner string, upTo wrapper.Kind, files ...string) {
-	for _, name := range files {
-		if id := l.tree.ID(name); id != l.tree.ID(owner) {
-			l.partOf[id] = max(l.partOf[id], upTo)
-		}
-	}
-}
-
 func (l *linter) report() Report {
-	report := Report{Findings: l.projects.findings}
+	report := Report{Findings: l.finder.Projects.Findings}
 	files, notes := map[string]bool{}, map[string]bool{}
 	for _, v := range l.verdicts {
-		if v.kind != wrapper.Settings && v.kind <= l.partOf[l.tree.ID(v.name)] {
+		if l.parts.Has(v.name, v.kind) {
 			continue
 		}
 		report.Findings = append(report.Findings, slices.DeleteFunc(v.findings, l.isIgnored)...)
@@ -82,7 +73,7 @@ func (l *linter) isIgnored(f finding.Finding) bool {
 		return match != nil && (!mustBeAlone || strings.HasPrefix(line, match[0])) &&
 			slices.Contains(strings.Fields(strings.ReplaceAll(match[1], ",", " ")), string(f.Rule))
 	}
-	return ignores(f.SourceLine, false) || ignores(f.LineAbove, true) || slices.Contains(l.projects.of(f.File).ignore, f.Rule)
+	return ignores(f.SourceLine, false) || ignores(f.LineAbove, true) || slices.Contains(l.finder.Projects.Of(f.File).Ignore, f.Rule)
 }
 
 // limit sorts the findings, and keeps maxFindings for each file, errors first.

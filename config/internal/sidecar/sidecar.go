@@ -3,6 +3,8 @@
 package sidecar
 
 import (
+	"slices"
+
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -58,4 +60,19 @@ func Parts(values *yamltree.Node) []yamltree.Path {
 		}
 	}
 	return parts
+}
+
+// Lists returns the lists that inject adds items to.
+func Lists() []string {
+	return []string{
+		vcluster.Sidecars, Volumes, "rbac.role.extraRules", "rbac.role.overwriteRules", "rbac.clusterRole.extraRules", "rbac.clusterRole.overwriteRules",
+	}
+}
+
+// OthersItems returns the items of one of the Lists that are not volbridge's.
+func OthersItems(values *yamltree.Node, list string) []*yamltree.Node {
+	return slices.DeleteFunc(slices.Clone(values.Get(list).Elements()), func(item *yamltree.Node) bool {
+		name := item.Get("name").Scalar()
+		return name == vcluster.SidecarName || name == VolumeName || IsOurs(item)
+	})
 }

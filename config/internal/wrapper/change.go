@@ -13,6 +13,8 @@ import (
 
 // Change is new content for values that Find returned.
 type Change struct {
+	// Name is what messages call the installation.
+	Name   string
 	Of     Values
 	Layers []*yamltree.Node
 	// Version and ChartName replace the wrapper's own, unless they are empty.
@@ -27,8 +29,8 @@ func (w *Workspace) CanWrite(v Values, layer int) bool {
 // Homes returns the layers that can take a new key of any form, in order.
 func (w *Workspace) Homes(v Values) []int {
 	var homes []int
-	for i, at := range v.origins {
-		if w.CanWrite(v, i) && at.form != asParameters {
+	for i := range v.origins {
+		if w.CanWrite(v, i) && v.TakesKeys(i) {
 			homes = append(homes, i)
 		}
 	}
@@ -45,7 +47,7 @@ func (w *Workspace) CanPin(v Values) (version, chartName bool) {
 
 // Apply returns the bytes of each of the Files with the changes made.
 func (w *Workspace) Apply(changes ...Change) ([][]byte, error) {
-	e := editor{documents: map[*yamltree.File][]*yamltree.Node{}, written: map[*yamltree.Node]*yamltree.Node{}}
+	e := editor{documents: map[*yamltree.File][]*yamltree.Node{}, written: map[placeID]claim{}}
 	for _, file := range w.Files {
 		e.documents[file] = slices.Clone(file.Documents)
 	}
@@ -54,7 +56,7 @@ func (w *Workspace) Apply(changes ...Change) ([][]byte, error) {
 			return nil, err
 		}
 		if err := e.apply(change); err != nil {
-			return nil, fmt.Errorf("%s: %w", change.Of.Files[0], err)
+			return nil, fmt.Errorf("%s: %w", change.Name, err)
 		}
 	}
 	results := make([][]byte, len(w.Files))
@@ -75,7 +77,7 @@ func (w *Workspace) checkWritable(change Change) error {
 		switch at := v.origins[i]; {
 		case layer == v.Layers[i] || w.CanWrite(v, i):
 		case at.form == readOnly:
-			return fmt.Errorf("%s:%d: these values have to change, and volbridge cannot write a template, base64 or a targetPath: change them by hand",
+			return fmt.Errorf("%s:%d: these values have to change, and volbridge cannot write a template, base64, a targetPath or a patch inside another file: change them by hand",
 				v.FileOf(i), at.entry().Pos.OnDisk().Line)
 		default:
 			return &OtherFileError{Name: v.FileOf(i)}
@@ -91,8 +93,45 @@ func (e *OtherFileError) Error() string { return "the values in " + e.Name + " h
 
 type editor struct {
 	documents map[*yamltree.File][]*yamltree.Node
-	// written maps each value that was replaced to its replacement. Two releases may share one ConfigMap or source.
-	written map[*yamltree.Node]*yamltree.Node
+	// written holds what each layer became. Several installations may share one.
+	written map[placeID]claim
+}
+
+type placeID struct {
+	file     *yamltree.File
+	document int
+	path     string
+}
+
+// claim is the content that an installation needs a layer to have.
+type claim struct {
+	by     string
+	layers []*yamltree.Node
+}
+
+// isFirstClaim records what an installation needs at a place, and refuses if another needs something else there.
+func (e editor) isFirstClaim(at place, c claim) (bool, error) {
+	id := placeID{at.file, at.document, at.path.String()}
+	earlier, isClaimed := e.written[id]
+	if !isClaimed {
+		e.written[id] = c
+		return true, nil
+	}
+	if key, differs := firstDifference(yamltree.Merge(earlier.layers...), yamltree.Merge(c.layers...)); differs {
+		return false, fmt.Errorf("it and %s share the values at %s:%d, and each needs them changed in its own way, from %s on: give each its own copy of those keys",
+			earlier.by, at.file.Source.Name, at.entry().Pos.Line, key)
+	}
+	return false, nil
+}
+
+func firstDifference(a, b *yamltree.Node) (yamltree.Path, bool) {
+	for _, leaf := range slices.Concat(a.Leaves(), b.Leaves()) {
+		inA, _ := a.Find(leaf.Path)
+		if inB, _ := b.Find(leaf.Path); !yamltree.Equal(inA.Value, inB.Value) {
+			return leaf.Path, true
+		}
+	}
+	return nil, false
 }
 
 // put leaves alone a file that is not being changed.
@@ -123,10 +162,16 @@ func (e editor) apply(change Change) error {
 		}
 	}
 	for first, end := range v.runs() {
-		var err error
-		if at := v.origins[first]; at.form != asParameters {
+		at := v.origins[first]
+		if _, isNamed := e.documents[at.file]; !isNamed || at.form == readOnly {
+			continue
+		}
+		isFirst, err := e.isFirstClaim(at.place, claim{change.Name, change.Layers[first:end]})
+		switch {
+		case !isFirst:
+		case at.form != asParameters:
 			err = e.putLayers(at, v.Layers[first:end], change.Layers[first:end])
-		} else if change.Layers[first] != v.Layers[first] {
+		case change.Layers[first] != v.Layers[first]:
 			err = e.putParameters(at, change.Layers[first], yamltree.Merge(change.Layers[:first]...))
 		}
 		if err != nil {
@@ -152,28 +197,18 @@ func (v Values) runs() iter.Seq2[int, int] {
 }
 
 func (e editor) putLayers(at origin, before, after []*yamltree.Node) error {
-	old, isSame := at.value(), slices.Equal(before, after)
-	value := old
-	switch {
-	case isSame:
+	switch old := at.value(); {
+	case slices.Equal(before, after):
 	case at.form == asText:
 		text, err := at.embedded.Text(after)
 		if err != nil {
 			return err
 		}
-		value = old.WithText(strings.TrimRight(text, "\n") + "\n")
+		e.put(at.place, old.WithText(strings.TrimRight(text, "\n")+"\n"))
 	case at.form == asNewItem:
-		value = old.WithItems(append(slices.Clone(old.Elements()), after[0]))
+		e.put(at.place, old.WithItems(append(slices.Clone(old.Elements()), after[0])))
 	default:
-		value = after[0]
-	}
-	if earlier := e.written[old]; earlier != nil && at.form == asText && !yamltree.Equal(earlier, value) {
-		return fmt.Errorf("two releases share the values at line %d, and each needs them changed in its own way: give each its own", at.entry().Pos.Line)
-	} else if old != nil && at.form == asText && !old.IsAnchored() {
-		e.written[old] = value
-	}
-	if !isSame {
-		e.put(at.place, value)
+		e.put(at.place, after[0])
 	}
 	return nil
 }

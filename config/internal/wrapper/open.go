@@ -38,8 +38,8 @@ func Open(root string, texts ...Text) (*Workspace, error) {
 		if name == "-" {
 			name = filetree.Stdin
 		}
-		if slices.ContainsFunc(w.Files, func(file *yamltree.File) bool { return tree.ID(file.Source.Name) == tree.ID(name) }) {
-			return nil, fmt.Errorf("%s is named twice", name)
+		if slices.ContainsFunc(w.Files, func(file *yamltree.File) bool { return tree.RealID(file.Source.Name) == tree.RealID(name) }) {
+			return nil, fmt.Errorf("%s is named twice, perhaps through a link", name)
 		}
 		if filetree.IsForOtherTool(name) && NamesChart(text.Data) != 0 {
 			return nil, fmt.Errorf("%s installs vCluster, but is not YAML: give the values file that it reads", name)
@@ -52,4 +52,9 @@ func Open(root string, texts ...Text) (*Workspace, error) {
 		w.Files = append(w.Files, file)
 	}
 	return w, nil
+}
+
+// IsNamed reports whether a file is one of those that may be changed.
+func (w *Workspace) IsNamed(name string) bool {
+	return slices.ContainsFunc(w.Files, func(file *yamltree.File) bool { return file.Source.Name == name })
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // FindOverlays returns the values that a file makes by changing those of other files: a kustomization that
-// patches a wrapper, or an Application that installs a parent chart. They can be checked, but not changed.
+// patches a wrapper, or an Application that installs a parent chart. To be changed, they go through AsLayers.
 func (f *Finder) FindOverlays(file *yamltree.File) []Values {
 	if file.Source.Name == filetree.Stdin {
 		return nil
@@ -24,8 +24,9 @@ func (f *Finder) FindOverlays(file *yamltree.File) []Values {
 		k := kustomizer{Finder: f, isEntered: map[string]bool{f.tree.ID(file.Source.Name): true}}
 		for _, r := range k.build(document, nil) {
 			for _, v := range f.read(reader{object: r.place, home: r.home}) {
-				for _, name := range r.patchFiles {
-					v.addFile(name)
+				v.patches = r.patches
+				for _, p := range r.patches {
+					v.addFile(p.root.Pos.OnDisk().Source.Name)
 				}
 				found = append(found, v)
 			}
@@ -47,8 +48,8 @@ func hasGenerators(kustomization place) bool {
 type resource struct {
 	place
 	// home is the outermost kustomization that generates what it may refer to, or else its own file.
-	home       *yamltree.File
-	patchFiles []string
+	home    *yamltree.File
+	patches []patch
 }
 
 // kustomizer does as much of kustomize's work as bears on wrappers. It leaves out what is not in the tree.
@@ -76,9 +77,9 @@ func (k *kustomizer) build(kustomization place, resources []resource) []resource
 	for _, item := range slices.Concat(kustomization.all("patchesStrategicMerge[]"), kustomization.all("patches[]"), kustomization.all("patchesJson6902[]")) {
 		for _, patch := range k.patchesAt(item) {
 			for i, r := range resources {
-				if isTarget(r.place, item.get("target"), patch) {
-					resources[i].root = r.root.With(r.path, patched(r.value(), patch))
-					resources[i].patchFiles = append(slices.Clip(r.patchFiles), patch.Pos.Source.Name)
+				if isTarget(r.place, item.get("target"), patch.root) {
+					resources[i].root = r.root.With(r.path, patched(r.value(), patch.root))
+					resources[i].patches = append(slices.Clip(r.patches), patch)
 				}
 			}
 		}
@@ -129,19 +130,19 @@ func (k *kustomizer) include(path string, resources []resource) []resource {
 }
 
 // patchesAt returns the documents of a patch, which is either text or a file.
-func (k *kustomizer) patchesAt(item place) []*yamltree.Node {
+func (k *kustomizer) patchesAt(item place) []patch {
 	text, name := item.below("patch"), item.below("path")
 	if item.value().Is(yamltree.String) {
 		text, name = item, item
 	}
 	if name.value() != nil {
 		if file, err := k.tree.Open(besides(name)); err == nil {
-			return file.Documents
+			return patchesIn(file, true, item)
 		}
 	}
 	if text.value().Is(yamltree.String) {
 		if file, err := yamltree.ParseEmbedded(text.value()); err == nil {
-			return file.Documents
+			return patchesIn(file, false, item)
 		}
 	}
 	return nil

@@ -167,7 +167,8 @@ func (r *reader) addText(holder *yamltree.Node, at origin) {
 		return
 	}
 	at.embedded = file
-	for _, document := range file.Documents {
+	for i, document := range file.Documents {
+		at.isLaterDocument = i > 0 || file.StartsEmpty
 		r.add(document, at)
 	}
 	if len(file.Documents) == 0 {
@@ -208,7 +209,7 @@ func (r *reader) open(reference place, name string) {
 	}
 	r.addFile(file.Source.Name)
 	for _, document := range documentsOf(file) {
-		r.add(document.root, origin{place: document})
+		r.addDocument(document)
 	}
 	if file.Source.HelmTitle != "" {
 		r.Findings = append(r.Findings, finding.HelmTitle(file))

@@ -63,6 +63,8 @@ type Values struct {
 	origins []origin
 	// versions and chartNames are where the wrapper names them.
 	versions, chartNames []place
+	// patches are what kustomize applied to the wrapper.
+	patches []patch
 }
 
 // origin is where a layer is, and in which form.
@@ -71,6 +73,8 @@ type origin struct {
 	form form
 	// embedded is the text that a layer of the form asText is a document of.
 	embedded *yamltree.File
+	// isLaterDocument is set for a document after the first of a file or text.
+	isLaterDocument bool
 	// hasForceString is set for parameters that can keep a value from being read as a number or a boolean.
 	hasForceString bool
 }
@@ -99,6 +103,25 @@ func (v *Values) addFile(name string) {
 	if !slices.Contains(v.Files, name) {
 		v.Files = append(v.Files, name)
 	}
+}
+
+// addDocument adds a document of a file of plain values.
+func (v *Values) addDocument(document place) {
+	v.add(document.root, origin{place: document, isLaterDocument: document.document > 0 || document.file.StartsEmpty})
+}
+
+// IsLaterDocument reports whether a layer is a document after the first, which Helm 4 reads and Helm 3 does not.
+func (v Values) IsLaterDocument(layer int) bool { return v.origins[layer].isLaterDocument }
+
+// TakesKeys reports whether a layer has a form in which any key can be written.
+func (v Values) TakesKeys(layer int) bool {
+	return v.origins[layer].form != readOnly && v.origins[layer].form != asParameters
+}
+
+// First returns the values of the first n layers.
+func (v Values) First(n int) Values {
+	v.Layers, v.origins = v.Layers[:n:n], v.origins[:n:n]
+	return v
 }
 
 // FileOf returns the name of the file that a layer is in.
@@ -132,6 +155,7 @@ func Join(parts ...Values) Values {
 		all.Layers, all.origins = append(all.Layers, v.Layers...), append(all.origins, v.origins...)
 		all.Findings, all.Notes = append(all.Findings, v.Findings...), append(all.Notes, v.Notes...)
 		all.versions, all.chartNames = append(all.versions, v.versions...), append(all.chartNames, v.chartNames...)
+		all.patches = append(all.patches, v.patches...)
 		all.ParentKeys = append(all.ParentKeys, v.ParentKeys...)
 		all.IsGuess, all.HasOtherValues = all.IsGuess || v.IsGuess, all.HasOtherValues || v.HasOtherValues
 		all.IsTemplate, all.IsUnrendered = all.IsTemplate || v.IsTemplate, all.IsUnrendered || v.IsUnrendered

@@ -26,6 +26,9 @@ func NewFinder(tree *filetree.Tree) *Finder {
 	return &Finder{tree: tree, parents: map[string]*parentChart{}, objects: objectIndex{tree: tree}}
 }
 
+// Tree returns the directories in which references are followed.
+func (f *Finder) Tree() *filetree.Tree { return f.tree }
+
 // Find returns the values in a file. Documents that are neither values nor a wrapper of vCluster's
 // chart are left out.
 func (f *Finder) Find(file *yamltree.File) []Values {
@@ -43,7 +46,7 @@ func (f *Finder) Find(file *yamltree.File) []Values {
 		case hasSettings && vcluster.IsOverlay(document.root, settingsv1.Keys()):
 			settings.add(document.root, origin{place: document})
 		default:
-			bare.add(document.root, origin{place: document})
+			bare.addDocument(document)
 		}
 	}
 	if len(file.Documents) == 0 {
@@ -58,9 +61,12 @@ func (f *Finder) Find(file *yamltree.File) []Values {
 	return found
 }
 
-// FindPatches returns the values of the wrappers in a file that name no chart, as a kustomize patch does.
-func (f *Finder) FindPatches(file *yamltree.File) []Values {
-	var found []Values
+// FindToMerge is Find for a file that is said to be a layer. That may be a wrapper that names no chart, as a kustomize patch is.
+func (f *Finder) FindToMerge(file *yamltree.File) []Values {
+	found := f.Find(file)
+	if len(found) > 0 {
+		return found
+	}
 	for _, document := range documentsOf(file) {
 		found = append(found, f.read(reader{object: document, home: file, isPatch: true})...)
 	}

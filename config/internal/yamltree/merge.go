@@ -38,3 +38,20 @@ func merge(layers []*Node) *Node {
 	}
 	return layers[first].WithEntries(entries)
 }
+
+// Leaves returns what Helm replaces whole: all but the maps that have keys.
+func (n *Node) Leaves() []Located {
+	var found []Located
+	var visit func(path Path, n *Node)
+	visit = func(path Path, n *Node) {
+		for _, e := range n.Fields() {
+			if len(e.Value.Fields()) > 0 {
+				visit(path.Key(e.Key), e.Value)
+			} else {
+				found = append(found, Located{Path: path.Key(e.Key), Entry: e})
+			}
+		}
+	}
+	visit(nil, n)
+	return found
+}

@@ -13,6 +13,8 @@ type File struct {
 	Source *Source
 	// Documents holds the root of each document that is not empty.
 	Documents []*Node
+	// StartsEmpty is set if an empty document comes before them.
+	StartsEmpty bool
 	// Data is what Parse was given.
 	Data []byte
 }
@@ -58,6 +60,7 @@ func parseSource(source *Source) (*File, *Error) {
 	for _, document := range documents {
 		raw := document.Content[0]
 		if raw.Kind == yaml.ScalarNode && raw.Value == "" && raw.Style == 0 {
+			file.StartsEmpty = file.StartsEmpty || len(file.Documents) == 0
 			continue
 		}
 		r.documentLine = document.Line

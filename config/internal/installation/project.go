@@ -1,4 +1,4 @@
-package linter
+package installation
 
 import (
 	"errors"
@@ -17,8 +17,8 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// projectFile says how the files below its directory are checked.
-const projectFile = ".volbridge.yaml"
+// ProjectFile says how the files below its directory are checked.
+const ProjectFile = ".volbridge.yaml"
 
 func projectKeys() *shape.Key {
 	key := func(name string, t shape.Type, children ...*shape.Key) *shape.Key {
@@ -33,13 +33,14 @@ func projectKeys() *shape.Key {
 		key("match", shape.String), key("release", shape.String), key("merge", shape.List, key(shape.AnyItem, shape.String)), ignore)))
 }
 
-// treatment is what a project file says of one file.
-type treatment struct {
-	release vcluster.Version
-	merge   []listedFile
-	ignore  []finding.Rule
-	// isNamed is set if a pattern with a release or a merge order matches the file, and not only its directory.
-	isNamed bool
+// Treatment is what a project file says of one file.
+type Treatment struct {
+	Release vcluster.Version
+	// merge is nil unless it is given.
+	merge  []listedFile
+	Ignore []finding.Rule
+	// IsNamed is set if a pattern with a release or a merge order matches the file, and not only its directory.
+	IsNamed bool
 }
 
 type listedFile struct {
@@ -50,29 +51,31 @@ type listedFile struct {
 // pathRule is an item of paths.
 type pathRule struct {
 	pattern []string
-	treatment
+	Treatment
 }
 
 type project struct {
-	dir   string
-	rules []pathRule
+	// dir is an ID, and name is the file's as the user would spell it.
+	dir, name string
+	rules     []pathRule
 }
 
-// projects finds the project file for each directory.
-type projects struct {
+// Projects finds the project file for each directory.
+type Projects struct {
 	tree *filetree.Tree
 	// byDir holds, by ID, the nearest project of each directory, or nil.
-	byDir    map[string]*project
-	findings []finding.Finding
+	byDir map[string]*project
+	// Findings are the faults of the project files that were read.
+	Findings []finding.Finding
 }
 
-func newProjects(tree *filetree.Tree) *projects {
-	return &projects{tree: tree, byDir: map[string]*project{}}
+func newProjects(tree *filetree.Tree) *Projects {
+	return &Projects{tree: tree, byDir: map[string]*project{}}
 }
 
-// of returns how to treat a file. Later rules win, but the rules to ignore add up.
-func (p *projects) of(name string) treatment {
-	var t treatment
+// Of returns how to treat a file. Later rules win, but the rules to ignore add up.
+func (p *Projects) Of(name string) Treatment {
+	var t Treatment
 	if name == filetree.Stdin {
 		return t
 	}
@@ -88,10 +91,10 @@ func (p *projects) of(name string) treatment {
 		if !matches {
 			continue
 		}
-		t.ignore = append(t.ignore, rule.ignore...)
-		t.isNamed = t.isNamed || isWhole && (!rule.release.IsZero() || rule.merge != nil)
-		if !rule.release.IsZero() {
-			t.release = rule.release
+		t.Ignore = append(t.Ignore, rule.Ignore...)
+		t.IsNamed = t.IsNamed || isWhole && (!rule.Release.IsZero() || rule.merge != nil)
+		if !rule.Release.IsZero() {
+			t.Release = rule.Release
 		}
 		if rule.merge != nil {
 			t.merge = rule.merge
@@ -120,7 +123,7 @@ func match(pattern, steps []string) (matches, isWhole bool) {
 }
 
 // in returns the project of a directory. The search goes up to the top of the tree, or to the working directory.
-func (p *projects) in(dir string) *project {
+func (p *Projects) in(dir string) *project {
 	if nearest, ok := p.byDir[dir]; ok {
 		return nearest
 	}
@@ -130,7 +133,7 @@ func (p *projects) in(dir string) *project {
 			return nil
 		}
 	}
-	nearest := p.read(dir, filepath.Join(name, projectFile))
+	nearest := p.read(dir, filepath.Join(name, ProjectFile))
 	if nearest == nil && dir != filepath.Dir(dir) {
 		nearest = p.in(filepath.Dir(dir))
 	}
@@ -139,7 +142,7 @@ func (p *projects) in(dir string) *project {
 }
 
 // read returns nil if there is no such file. A file with a fault is reported, and has no effect.
-func (p *projects) read(dir, name string) *project {
+func (p *Projects) read(dir, name string) *project {
 	info, err := os.Lstat(name)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil
@@ -152,16 +155,16 @@ func (p *projects) read(dir, name string) *project {
 		data, err = yamltree.ReadFile(name)
 	}
 	if err != nil {
-		p.findings = append(p.findings, finding.Finding{
+		p.Findings = append(p.Findings, finding.Finding{
 			File: name, Line: 1, Column: 1, Rule: finding.Syntax, Severity: finding.Error, Message: "it cannot be read: " + err.Error(), Remedy: "make it a readable file",
 		})
-		return &project{dir: dir}
+		return &project{dir: dir, name: name}
 	}
 	rules, faults := parseProject(dir, name, data)
-	if p.findings = append(p.findings, faults...); len(faults) > 0 {
+	if p.Findings = append(p.Findings, faults...); len(faults) > 0 {
 		rules = nil
 	}
-	return &project{dir, rules}
+	return &project{dir, name, rules}
 }
 
 func parseProject(dir, name string, data []byte) ([]pathRule, []finding.Finding) {
@@ -172,17 +175,17 @@ func parseProject(dir, name string, data []byte) ([]pathRule, []finding.Finding)
 	root, keys := yamltree.Merge(file.Documents...), projectKeys()
 	faults := finding.Duplicates(root)
 	for _, m := range keys.Check(root, shape.Unversioned) {
-		faults = append(faults, keys.Explain(m, projectFile))
+		faults = append(faults, keys.Explain(m, ProjectFile))
 	}
 	if len(faults) > 0 {
 		return nil, faults
 	}
-	rules := []pathRule{{treatment: treatment{ignore: rulesIn(root.Get("ignore"))}}}
+	rules := []pathRule{{Treatment: Treatment{Ignore: rulesIn(root.Get("ignore"))}}}
 	for i, item := range root.Get("paths").Elements() {
 		fault := func(key, message, remedy string) {
 			faults = append(faults, finding.At(root, yamltree.ParsePath("paths").Item(i).Key(key), finding.WrongValue, message, remedy))
 		}
-		rule, pattern := pathRule{treatment: treatment{ignore: rulesIn(item.Get("ignore"))}}, item.Get("match").Scalar()
+		rule, pattern := pathRule{Treatment: Treatment{Ignore: rulesIn(item.Get("ignore"))}}, item.Get("match").Scalar()
 		if _, err := path.Match(pattern, ""); err != nil || !filepath.IsLocal(pattern) {
 			fault("match", "match must be a path or a pattern below this directory, not "+finding.Quote(pattern), "write one such as clusters/*/values.yaml")
 		} else if pattern = path.Clean(pattern); pattern != "." {
@@ -190,7 +193,7 @@ func parseProject(dir, name string, data []byte) ([]pathRule, []finding.Finding)
 		}
 		if release := item.Get("release"); release != nil {
 			parsed, _ := target.Parse(release.Text) // Any fault leaves the version zero.
-			if rule.release = parsed.Version; rule.release.IsZero() {
+			if rule.Release = parsed.Version; rule.Release.IsZero() {
 				fault("release", finding.Quote(release.Text)+" is no known release of vCluster", "write one such as vcluster@0.30, from "+vcluster.Oldest.String()+" on")
 			}
 		}
