@@ -9,7 +9,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
+
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // editFlags are the flags of every command that changes a user's file.
@@ -33,7 +34,7 @@ type fileEdit struct {
 func (e fileEdit) isChange() bool { return !bytes.Equal(e.before, e.after) }
 
 func (e fileEdit) diff() string {
-	return udiff.Unified(e.name, e.name, asText(e.before), asText(e.after))
+	return udiff.Unified(e.name, e.name, words.Decoded(e.before), words.Decoded(e.after))
 }
 
 // read reads the named files, and standard input for "-".
@@ -63,20 +64,9 @@ func (f *editFlags) print(out io.Writer, edits []fileEdit) error {
 		case len(edits) == 1:
 			text.Write(edit.after)
 		default:
-			body := strings.TrimPrefix(asText(edit.after), "\ufeff")
-			fmt.Fprintf(&text, "---\n# File: %q\n%s\n", edit.name, strings.TrimSuffix(body, "\n"))
+			fmt.Fprintf(&text, "---\n# File: %q\n%s\n", edit.name, strings.TrimSuffix(words.Decoded(edit.after), "\n"))
 		}
 	}
 	_, err := text.WriteTo(out)
 	return err
-}
-
-// asText decodes UTF-16, so that its diff can be read.
-func asText(data []byte) string {
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		if text, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
-			return string(text)
-		}
-	}
-	return string(data)
 }

@@ -140,7 +140,7 @@ func (f *migrateFlags) printJSON(cmd *cobra.Command, result migrate.MergedResult
 		Files []file   `json:"files"`
 	}{Report: result.Report, Notes: result.Notes}
 	for _, edit := range edits {
-		out := file{Name: edit.name, Changed: edit.isChange(), Written: isWritten && edit.isChange(), Content: asText(edit.after)}
+		out := file{Name: edit.name, Changed: edit.isChange(), Written: isWritten && edit.isChange(), Content: words.Decoded(edit.after)}
 		if f.diff {
 			out.Diff = edit.diff()
 		}

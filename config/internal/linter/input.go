@@ -15,6 +15,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // tellingText recognises a file too broken to parse.
@@ -144,7 +145,7 @@ func (l *linter) passOver(in input) {
 		if isTerraform(in.Name) {
 			cause, remedy = "Terraform is not supported", "keep the values in a YAML file, and give that file its release in "+installation.ProjectFile
 		}
-		lines := strings.Split("\n"+strings.ReplaceAll(yamltree.Decoded(in.data), "\r\n", "\n"), "\n")
+		lines := strings.Split("\n"+strings.ReplaceAll(words.Decoded(in.data), "\r\n", "\n"), "\n")
 		v.findings = []finding.Finding{{
 			File: in.Name, Line: line, Column: len(lines[line]) - len(strings.TrimLeft(lines[line], " \t")) + 1,
 			SourceLine: lines[line], LineAbove: lines[line-1], Rule: finding.UnreadValues, Severity: finding.Warning,

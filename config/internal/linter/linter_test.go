@@ -327,7 +327,7 @@ func TestFormsOfInputGiveTheSameFindings(t *testing.T) {
 		"CRLF":               strings.ReplaceAll(clean, "\n", "\r\n"),
 		"BOM":                "\ufeff" + clean,
 		"UTF-16":             utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 without BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16, big-endian": utf16(unicode.BigEndian, unicode.UseBOM),
 		"JSON":               "{\n\t\"sync\": {\"toHost\": {\"storageClasses\": {\"enabled\": true}},\n\t\t\"fromHost\": {\"storageClasses\": {\"enabled\":true}}, \"nodes\": {\"enabled\": true}}\n}",
 		"markers":            "%YAML 1.1\n---\n" + clean + "...\n---\n",
 		"anchors":            "sync:\n  toHost: &both\n    storageClasses: &on {enabled: true}\n  fromHost: {<<: *both}\n  nodes: {<<: *on}\n",

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // chartMention matches a key "chart" whose value, or whose "name" below it, is one of vCluster's charts.
@@ -13,7 +13,7 @@ var chartMention = regexp.MustCompile(`(?m)^[^#\n]*?\b(chart)["']?[ \t]*[:=][ \t
 
 // NamesChart returns the line on which a file of any language names vCluster's chart, or 0.
 func NamesChart(data []byte) int {
-	text := yamltree.Decoded(data)
+	text := words.Decoded(data)
 	if !strings.Contains(text, "vcluster") || !strings.Contains(text, "chart") {
 		return 0
 	}

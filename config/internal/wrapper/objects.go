@@ -14,6 +14,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // objectIndex finds the objects that a wrapper refers to by name. The tree is searched only if it must be.
@@ -71,7 +72,7 @@ func (x *objectIndex) filesWith(ref objectRef) []string {
 	x.filesByRef = map[objectRef][]string{}
 	for _, name := range x.tree.YAMLFiles() {
 		data, err := yamltree.ReadFile(name)
-		if err != nil || !referableKind.MatchString(yamltree.Decoded(data)) {
+		if err != nil || !referableKind.MatchString(words.Decoded(data)) {
 			continue
 		}
 		if file, err := yamltree.Parse(name, data); err == nil {

@@ -67,6 +67,8 @@ func TestParseExplainsFaults(t *testing.T) {
 		"template line":              {"a: 1\n{{- if .Values.b }}\nb: 2\n{{- end }}\n", "f:2:1: {{ }} is a template"},
 		"template first":             {"{{ if .Values.b }}\n\n# note\nb: 2\n{{ end }}\n", "f:1:1: {{ }} is a template"},
 		"no-break space":             {"a:\u00a01\nb: 2\n", "f:1:3: this is a no-break space"},
+		"UTF-16 without a BOM":       {"a\x00:\x00", "f:1:2: YAML does not allow the control character U+0000, which UTF-16"},
+		"not UTF-8 after a BOM":      {"\ufeffb: caf\xe9\n", "f:1:7: byte 0xe9 is not UTF-8"},
 		"not UTF-8":                  {"a: 1\nb: caf\xe9\n", "f:2:7: byte 0xe9 is not UTF-8"},
 		"control character":          {"a: 1\nb: \x1b[0m\n", "f:2:4: YAML does not allow the control character U+001B"},
 		"invisible line break":       {"a: 1 # x\u2028b: 2\n", "f:1:9: U+2028 is an invisible line break"},

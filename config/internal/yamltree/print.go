@@ -10,7 +10,7 @@ import (
 
 var errUnprintable = errors.New("the result cannot be written within the limits on a file, or without changing a value")
 
-// Print returns the file with documents in place of its own, in its encoding and line ends.
+// Print returns the file with documents in place of its own, in UTF-8 and with its own line ends.
 // Documents beyond the file's own are added at the end.
 func (f *File) Print(documents []*Node) ([]byte, error) {
 	text, err := f.Text(documents)
@@ -20,14 +20,10 @@ func (f *File) Print(documents []*Node) ([]byte, error) {
 	if title := f.Source.HelmTitle; title != "" {
 		text = strings.Replace(text, "# "+title+"\n", "", 1)
 	}
-	data := []byte(strings.ReplaceAll(text, "\n", f.Source.newline))
-	if f.Source.encoding == nil {
-		return data, nil
-	}
-	return f.Source.encoding.NewEncoder().Bytes(data)
+	return []byte(strings.ReplaceAll(text, "\n", f.Source.newline)), nil
 }
 
-// Text is Print in UTF-8 with plain line ends. What was not edited keeps its text, and comments
+// Text is Print with plain line ends. What was not edited keeps its text, and comments
 // follow their keys. JSON stays JSON unless it gains remarks. The text is read back before it is
 // returned, so a fault in printing is an error and never a changed value.
 func (f *File) Text(documents []*Node) (string, error) {

@@ -60,8 +60,8 @@ func TestPrint(t *testing.T) {
 		},
 		"a document on its marker's line": {"--- {a: 1} # note\n", set("a", "x"), "---\na: x # note\n"},
 		"JSON stays JSON":                 {`{"a": [1, "<"]}`, set("b", "c"), "{\n  \"a\": [\n    1,\n    \"<\"\n  ],\n  \"b\": \"c\"\n}\n"},
-		"BOM and CRLF":                    {"\ufeffa: 1\r\n", set("b", "c"), "\ufeffa: 1\r\nb: c\r\n"},
-		"UTF-16":                          {"\xff\xfea\x00:\x00 \x001\x00", set("a", "b"), "\xff\xfea\x00:\x00 \x00b\x00\n\x00"},
+		"BOM and CRLF":                    {"\ufeffa: 1\r\n", set("b", "c"), "a: 1\r\nb: c\r\n"},
+		"UTF-16":                          {"\xff\xfea\x00:\x00 \x001\x00", set("a", "b"), "a: b\n"},
 		"the title of helm get values":    {"USER-SUPPLIED VALUES:\na: 1\n", set("a", "x"), "a: x\n"},
 		"a remark cannot become a value": {
 			"a: 1\n",

@@ -1,15 +1,13 @@
 package yamltree
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Limits on one file. vCluster's own values.yaml, with every default and comment, is about 60 KiB.
@@ -32,9 +30,8 @@ type Source struct {
 	// a comment, and not printed again.
 	HelmTitle string
 
-	lines    []string // in UTF-8, without line ends
-	encoding encoding.Encoding
-	newline  string
+	lines   []string // in UTF-8, without line ends
+	newline string
 	// outer holds, for embedded text, each character's place in the enclosing source.
 	outer [][]Pos
 	// holder is the position of the string that holds embedded text.
@@ -101,22 +98,16 @@ func ReadAll(r io.Reader) ([]byte, error) {
 }
 
 func decode(name string, data []byte) (*Source, *Error) {
-	source := &Source{Name: name, encoding: detectEncoding(data), newline: "\n"}
+	source := &Source{Name: name, newline: "\n"}
 	start := Pos{source, 1, 1}
 	if len(data) > maxBytes {
 		return nil, limitError(start, fmt.Sprintf("the file is larger than %d MiB", maxBytes>>20))
 	}
-	if source.encoding != nil {
-		decoded, err := source.encoding.NewDecoder().Bytes(data)
-		if err != nil {
-			return nil, &Error{Pos: start, Message: "the file cannot be decoded: " + err.Error(), Remedy: "save it as UTF-8"}
-		}
-		data = decoded
-	}
-	if bytes.Contains(data, []byte("\r\n")) {
+	text := words.Decoded(data)
+	if strings.Contains(text, "\r\n") {
 		source.newline = "\r\n"
 	}
-	source.setText(string(data))
+	source.setText(text)
 	// `helm get values` prints a title above the values.
 	if title := strings.TrimSpace(source.lines[0]); title == "USER-SUPPLIED VALUES:" || title == "COMPUTED VALUES:" {
 		source.HelmTitle, source.lines[0] = title, "# "+title
@@ -124,36 +115,9 @@ func decode(name string, data []byte) (*Source, *Error) {
 	return source, source.checkCharacters()
 }
 
-// Decoded returns a file's bytes as text, for a search in a file that may not be YAML.
-func Decoded(data []byte) string {
-	if encoding := detectEncoding(data); encoding != nil {
-		if decoded, err := encoding.NewDecoder().Bytes(data); err == nil {
-			return string(decoded)
-		}
-	}
-	return string(data)
-}
-
 func (s *Source) setText(text string) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	s.lines = strings.Split(strings.TrimSuffix(strings.ReplaceAll(text, "\r", "\n"), "\n"), "\n")
-}
-
-// detectEncoding returns nil for anything that must be plain UTF-8.
-func detectEncoding(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")) && utf8.Valid(data):
-		return unicode.UTF8BOM
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case len(data) >= 2 && data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(data) >= 2 && data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return nil
 }
 
 // checkCharacters finds what the parser would refuse without saying where.
@@ -169,6 +133,8 @@ func (s *Source) checkCharacters() *Error {
 			case r == 0x85, r == '\u2028', r == '\u2029':
 				// The parser ends a line here and editors do not, so the file is not what it seems.
 				return &Error{Pos: pos, Message: fmt.Sprintf("%U is an invisible line break", r), Remedy: "remove it, or write it as an escape in double quotes"}
+			case r == 0:
+				return &Error{Pos: pos, Message: "YAML does not allow the control character U+0000, which UTF-16 without a byte order mark is full of", Remedy: "save the file as UTF-8"}
 			case r < ' ' && r != '\t', r >= 0x7f && r < 0xa0, r == 0xfffe, r == 0xffff:
 				return &Error{Pos: pos, Message: fmt.Sprintf("YAML does not allow the control character %U", r), Remedy: "remove it"}
 			}
