@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -24,46 +26,91 @@ func readToEdit(name string, stdin io.Reader) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(source, maxReadBytes))
 }
 
-// replaceFiles writes each file whole, and none unless all could be prepared. It keeps a file's permissions, and a link to it.
+// replacement is a file with both of its texts ready beside it, so that one rename changes it and another undoes that.
+type replacement struct{ name, target, after, before string }
+
+// replaceFiles changes all files or none. It keeps a file's owner and permissions, and a symbolic link to it.
 func replaceFiles(edits []fileEdit) error {
-	var renames []func() error
+	var ready []replacement
 	for _, edit := range edits {
 		if !edit.isChange() {
 			continue
 		}
-		temp, target, err := writeBeside(edit.name, edit.after)
-		if temp != "" {
-			defer os.Remove(temp)
-		}
+		r, err := prepare(edit)
+		defer os.Remove(r.after)
+		defer os.Remove(r.before)
 		if err != nil {
-			return fmt.Errorf("%s is unchanged: %w", edit.name, err)
+			return fmt.Errorf("nothing was written: %s: %w", edit.name, err)
 		}
-		renames = append(renames, func() error { return os.Rename(temp, target) })
+		ready = append(ready, r)
 	}
-	for done, rename := range renames {
-		if err := rename(); err != nil {
-			return fmt.Errorf("only %d of %d files were replaced: %w", done, len(renames), err)
+	return renameAll(ready)
+}
+
+func renameAll(ready []replacement) error {
+	for i, r := range ready {
+		err := os.Rename(r.after, r.target)
+		if err == nil {
+			continue
 		}
+		outcome := "nothing was written"
+		for _, done := range ready[:i] {
+			if undoErr := os.Rename(done.before, done.target); undoErr != nil {
+				outcome, err = "only some files were written", errors.Join(err, fmt.Errorf("%s could not be changed back: %w", done.name, undoErr))
+			}
+		}
+		return fmt.Errorf("%s: %s: %w", outcome, r.name, err)
 	}
 	return nil
 }
 
-// writeBeside writes data to a new file that can take the place of target, the file that name leads to.
-func writeBeside(name string, data []byte) (temp, target string, err error) {
-	if target, err = filepath.EvalSymlinks(name); err != nil {
-		return "", "", err
+func prepare(edit fileEdit) (r replacement, err error) {
+	r.name = edit.name
+	if r.target, err = filepath.EvalSymlinks(edit.name); err != nil {
+		return r, err
 	}
-	info, err := os.Stat(target)
+	info, err := os.Stat(r.target)
 	if err != nil {
-		return "", "", err
+		return r, err
 	}
-	if !info.Mode().IsRegular() {
-		return "", "", errors.New("it is not a regular file")
+	if err := checkReplaceable(r.target, info, edit.before); err != nil {
+		return r, err
 	}
+	if r.after, err = writeBeside(r.target, info, edit.after); err != nil {
+		return r, err
+	}
+	r.before, err = writeBeside(r.target, info, edit.before)
+	return r, err
+}
+
+// checkReplaceable refuses what a rename would allow, since that asks only the directory.
+func checkReplaceable(target string, info fs.FileInfo, expected []byte) error {
+	switch {
+	case !info.Mode().IsRegular():
+		return errors.New("it is not a regular file")
+	case info.Mode().Perm()&0o222 == 0:
+		return errors.New("it is read-only")
+	case hardLinks(info) > 1:
+		return errors.New("it has another hard link, which would keep the old text: make that a symbolic link, or save the printed result yourself")
+	}
+	file, err := os.OpenFile(target, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	present, err := io.ReadAll(file)
+	if err == nil && !bytes.Equal(present, expected) {
+		return errors.New("it has changed since it was read")
+	}
+	return err
+}
+
+// writeBeside writes data to a new file that can take the place of target, and returns its name.
+func writeBeside(target string, info fs.FileInfo, data []byte) (string, error) {
 	file, err := os.CreateTemp(filepath.Dir(target), ".volbridge-*")
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	_, err = file.Write(data)
-	return file.Name(), target, errors.Join(err, file.Chmod(info.Mode().Perm()), file.Sync(), file.Close())
+	return file.Name(), errors.Join(err, copyOwner(file, info), file.Chmod(info.Mode().Perm()), file.Sync(), file.Close())
 }

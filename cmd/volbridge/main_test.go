@@ -71,7 +71,7 @@ func TestExitCodesAndStreams(t *testing.T) {
 
 func TestWriteKeepsTheLinkAndTheMode(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("real.yaml", []byte(newLayoutValues), 0o400); err != nil {
+	if err := os.WriteFile("real.yaml", []byte(newLayoutValues), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Symlink("real.yaml", "link.yaml"); err != nil {
@@ -83,7 +83,7 @@ func TestWriteKeepsTheLinkAndTheMode(t *testing.T) {
 	data, _ := os.ReadFile("real.yaml")
 	info, _ := os.Stat("real.yaml")
 	entries, _ := os.ReadDir(".")
-	if string(data) != "sync:\n  persistentvolumes:\n    enabled: true\n" || info.Mode().Perm() != 0o400 || len(entries) != 2 {
+	if string(data) != "sync:\n  persistentvolumes:\n    enabled: true\n" || info.Mode().Perm() != 0o600 || len(entries) != 2 {
 		t.Errorf("got mode %v, the files %v and\n%s", info.Mode(), entries, data)
 	}
 }
