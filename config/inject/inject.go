@@ -11,6 +11,7 @@ import (
 	"github.com/volbridge/volbridge/config/catalog"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/installation"
+	"github.com/volbridge/volbridge/config/internal/rules"
 	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/target"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
@@ -152,7 +153,7 @@ func chartFor(in installation.Installation, release catalog.Target) (vcluster.Ch
 
 func (d *draft) inject() error {
 	before := d.merged()
-	if err := finding.AsError(sidecar.Obstacles(before, d.chart.Release)...); err != nil {
+	if err := finding.AsError(rules.Obstacles(d.chart, before)...); err != nil {
 		return err
 	}
 	// Values of the wrong type must be refused before they are written over.
@@ -190,7 +191,7 @@ func (d *draft) inject() error {
 		d.note("if this vCluster already has volumes, run volbridge adopt --yes before you apply the result")
 	}
 
-	findings := append(d.chartFindings(), sidecar.Check(d.merged(), d.chart)...)
+	findings := append(d.chartFindings(), rules.Sidecar(d.chart, d.merged())...)
 	for _, f := range findings {
 		if slices.Contains([]finding.Rule{finding.SidecarRights, finding.SidecarScheduler, finding.SidecarSecret, finding.NoEffect}, f.Rule) {
 			d.note("%s: %s", f.Message, f.Remedy)
@@ -200,9 +201,5 @@ func (d *draft) inject() error {
 }
 
 func (d *draft) chartFindings() []finding.Finding {
-	var findings []finding.Finding
-	for _, problem := range d.chart.Check(d.merged()) {
-		findings = append(findings, problem.Finding)
-	}
-	return findings
+	return rules.Findings(rules.Check(d.chart, d.merged()))
 }

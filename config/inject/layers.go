@@ -8,6 +8,7 @@ import (
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/installation"
+	"github.com/volbridge/volbridge/config/internal/rules"
 	"github.com/volbridge/volbridge/config/internal/settingsv1"
 	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/target"
@@ -96,7 +97,7 @@ func (d *draft) harmTo(before, after installation.Installation) string {
 	if present.Container != nil && chart.Release < sidecar.FirstRelease {
 		return chart.Label + " takes no sidecar"
 	}
-	for _, f := range sidecar.Check(is, chart) {
+	for _, f := range rules.Sidecar(chart, is) {
 		if f.Severity == finding.Error || f.Rule == finding.SidecarRights && f.File != d.name {
 			return f.Message
 		}

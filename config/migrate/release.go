@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/rules"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -85,7 +86,7 @@ func (d *draft) journey() journey {
 	way := journey{to: d.values.Chart(d.to.Version).With(d.copy), isGuess: version.IsZero() || d.values.Kind == wrapper.Settings}
 	if !way.isGuess {
 		way.from, way.fromVersion = version.Chart(), version.String()
-	} else if closest, _ := d.values.Chart(version).Fit(values); closest.Has(way.to.Release) && !way.to.IsNewer || d.values.Kind == wrapper.Settings {
+	} else if closest, _ := rules.Fit(d.values.Chart(version), values); closest.Has(way.to.Release) && !way.to.IsNewer || d.values.Kind == wrapper.Settings {
 		way.from, way.fromVersion = way.to, d.to.Version.String()
 	} else {
 		way.from, way.fromVersion = vcluster.Chart{Release: closest.Newest()}, closest.Newest().String()
@@ -135,7 +136,7 @@ func (d *draft) removeErrors(chart vcluster.Chart) {
 			d.fixQuotes(chart.Keys(), chart.Release)
 		}
 		var removals []removal
-		for _, p := range chart.Check(d.merged()) {
+		for _, p := range rules.Check(chart, d.merged()) {
 			if p.Severity == finding.Error && !p.NeedsAuthor {
 				removals = append(removals, removal{p.At, p.Message + " (" + p.Remedy + ")"})
 			}
@@ -149,7 +150,7 @@ func (d *draft) removeErrors(chart vcluster.Chart) {
 // reportUnresolved names what stays although the chart refuses it. Another layer may mend it, and dropping it would be a guess.
 func (d *draft) reportUnresolved(chart vcluster.Chart) {
 	values := d.merged()
-	for _, p := range chart.Check(values) {
+	for _, p := range rules.Check(chart, values) {
 		entry, _ := values.Find(p.At)
 		if file, line, isOwn := d.placeOf(entry.Pos); isOwn && p.Severity == finding.Error {
 			remedy := p.Remedy

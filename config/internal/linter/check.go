@@ -7,8 +7,8 @@ import (
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/installation"
+	"github.com/volbridge/volbridge/config/internal/rules"
 	"github.com/volbridge/volbridge/config/internal/settingsv1"
-	"github.com/volbridge/volbridge/config/internal/sidecar"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -75,13 +75,13 @@ func (l *linter) checkValues(s installation.Installation, v *verdict) []finding.
 	}
 	chart := l.chartFor(s, v, values, finding.HasError(findings) || finding.HasError(s.Findings))
 	v.format = chart.Label
-	for _, p := range chart.Check(values) {
+	for _, p := range rules.Check(chart, values) {
 		if s.Kind == wrapper.Bare {
 			vcluster.PointAtSettings(&p, settingsv1.Keys())
 		}
 		findings = append(findings, p.Finding)
 	}
-	return append(findings, sidecar.Check(values, chart)...)
+	return append(findings, rules.Sidecar(chart, values)...)
 }
 
 // chartFor picks the release to check against, and notes what is not plain from the file.
@@ -105,7 +105,7 @@ func (l *linter) chartFor(s installation.Installation, v *verdict, values *yamlt
 		v.note("vcluster %s is newer than the known releases, so it is checked as %s and unknown keys are warnings; --chart checks it by its own chart", version, vcluster.Newest)
 	}
 	if version.IsZero() {
-		closest, fits := chart.Fit(values)
+		closest, fits := rules.Fit(chart, values)
 		chart.Release, chart.Label, chart.IsGuess = closest.Newest(), "vcluster "+closest.String(), true
 		if fits && !isBroken {
 			v.note("fits %s", chart.Label)

@@ -56,18 +56,18 @@ func rightsTable() []right {
 
 // mode says whether settings call for the right.
 func (r right) mode(settings config.Settings) config.Mode {
-	if r.unless != "" && switchAt(settings, r.unless) == config.ModeOn {
+	if r.unless != "" && SwitchAt(settings, r.unless) == config.ModeOn {
 		return config.ModeOff
 	}
 	if r.setting == "" {
 		return config.ModeOn
 	}
-	mode := switchAt(settings, r.setting)
+	mode := SwitchAt(settings, r.setting)
 	if r.isPeriod {
 		period, _ := time.ParseDuration(string(mode)) // It has been validated.
 		return config.Mode(strconv.FormatBool(period > 0))
 	}
-	if mode == config.ModeAuto && r.autoNeeds != "" && switchAt(settings, r.autoNeeds) != config.ModeOn {
+	if mode == config.ModeAuto && r.autoNeeds != "" && SwitchAt(settings, r.autoNeeds) != config.ModeOn {
 		return config.ModeOff
 	}
 	return mode
@@ -97,8 +97,8 @@ func RightsFor(settings config.Settings, clusterRole config.Mode) (Rights, error
 	return rights, nil
 }
 
-// switchAt returns the switch at a dotted path from the table.
-func switchAt(settings config.Settings, path string) config.Mode {
+// SwitchAt returns the switch at a dotted path from the table.
+func SwitchAt(settings config.Settings, path string) config.Mode {
 	value := reflect.ValueOf(settings)
 	for key := range strings.SplitSeq(path, ".") {
 		fields := reflect.VisibleFields(value.Type())

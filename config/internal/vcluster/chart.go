@@ -37,8 +37,8 @@ func (c Chart) Reads(path string) bool {
 	return c.Keys().At(yamltree.ParsePath(path)).Releases().Has(c.Release)
 }
 
-// readsPath is Reads for a path that may lead into a list or a free-form map.
-func (c Chart) readsPath(path yamltree.Path) bool { return isRead(c.Keys(), c.Release, path) }
+// ReadsPath is Reads for a path that may lead into a list or a free-form map.
+func (c Chart) ReadsPath(path yamltree.Path) bool { return isRead(c.Keys(), c.Release, path) }
 
 // RunsDistroApart reports whether k3s or k0s has a container of its own. Later, the syncer's runs it.
 func (c Chart) RunsDistroApart() bool {

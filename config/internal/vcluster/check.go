@@ -19,8 +19,8 @@ type Problem struct {
 	NeedsAuthor bool
 }
 
-// Check returns what the chart would refuse or ignore in values, and what would stop its syncer.
-func (c Chart) Check(values *yamltree.Node) []Problem {
+// CheckKeys returns the keys and types in values that the chart does not take. Package rules checks what they mean.
+func (c Chart) CheckKeys(values *yamltree.Node) []Problem {
 	var problems []Problem
 	carrier := c.carrier(values)
 	for _, m := range c.misfits(values) {
@@ -40,10 +40,7 @@ func (c Chart) Check(values *yamltree.Node) []Problem {
 			problems = append(problems, p)
 		}
 	}
-	values = c.withDefaults(values)
-	return slices.DeleteFunc(slices.Concat(problems, c.checkMeaning(values), c.checkRefusals(values)), func(p Problem) bool {
-		return p.Severity == finding.Warning && c.isAboutDefault(p)
-	})
+	return problems
 }
 
 func (c Chart) explain(m misfit) Problem {

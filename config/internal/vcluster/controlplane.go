@@ -53,27 +53,27 @@ const (
 
 // Describe returns the control plane that the chart installs with values. Before 0.20 the chart's Distro must be set.
 func (c Chart) Describe(values *yamltree.Node) ControlPlane {
-	m := &meaning{Chart: c, values: c.withDefaults(values)}
+	v := c.View(values)
 	var plane ControlPlane
 	if c.hasSchema() {
-		plane = m.describeNew()
+		plane = v.describeNew()
 	} else {
-		plane = m.describeOld()
+		plane = v.describeOld()
 	}
-	if endpoint, ok := m.k3sEndpoint(); ok && plane.Distro == K3s && plane.Datastore == EmbeddedDatabase {
+	if endpoint, ok := v.k3sEndpoint(); ok && plane.Distro == K3s && plane.Datastore == EmbeddedDatabase {
 		plane.Datastore, plane.Address = ExternalDatabase, endpoint
 	}
 	plane.Replicas = cmp.Or(plane.Replicas, "1")
 	plane.Kubernetes = cmp.Or(minorOf(plane.Kubernetes), parsedReleases()[c.Release].kubernetes[plane.Distro])
-	plane.StorageSync = m.storageSync()
-	plane.SnapshotSync = MayBeTrue(m.get(m.byLayout("sync.volumesnapshots.enabled", snapshots)))
+	plane.StorageSync = v.storageSync()
+	plane.SnapshotSync = MayBeTrue(v.Get(v.ByLayout("sync.volumesnapshots.enabled", "sync.toHost.volumeSnapshots.enabled")))
 	return plane
 }
 
 // first returns the text of the first of paths that is set.
-func (m *meaning) first(paths ...string) string {
+func (v View) first(paths ...string) string {
 	for _, path := range paths {
-		if text := m.get(path).Scalar(); text != "" {
+		if text := v.Get(path).Scalar(); text != "" {
 			return text
 		}
 	}
@@ -91,43 +91,43 @@ func ifOn(on *yamltree.Node, then, otherwise Datastore) Datastore {
 	return otherwise
 }
 
-func (m *meaning) describeNew() ControlPlane {
-	plane := ControlPlane{Distro: K8s, Datastore: EmbeddedDatabase, Workload: deployment, Replicas: m.first("controlPlane.statefulSet.highAvailability.replicas")}
+func (v View) describeNew() ControlPlane {
+	plane := ControlPlane{Distro: K8s, Datastore: EmbeddedDatabase, Workload: deployment, Replicas: v.first("controlPlane.statefulSet.highAvailability.replicas")}
 	for _, distro := range []Distro{K3s, K0s} {
-		if MayBeTrue(m.get("controlPlane.distro." + string(distro) + ".enabled")) {
+		if MayBeTrue(v.Get("controlPlane.distro." + string(distro) + ".enabled")) {
 			plane.Distro = distro
 		}
 	}
 	distro := "controlPlane.distro." + string(plane.Distro)
-	plane.Kubernetes = m.first(distro+".version", distro+".image.tag", distro+".apiServer.image.tag")
+	plane.Kubernetes = v.first(distro+".version", distro+".image.tag", distro+".apiServer.image.tag")
 
-	deployed, embeddedEtcd := DeployedEtcd, m.get(backingStore+".etcd.embedded.enabled")
-	if m.first(backingStore+".etcd.deploy.statefulSet.enabled") == "false" {
+	deployed, embeddedEtcd := DeployedEtcd, v.Get(BackingStore+".etcd.embedded.enabled")
+	if v.first(BackingStore+".etcd.deploy.statefulSet.enabled") == "false" {
 		deployed = ExternalEtcd
 	}
-	plane.Datastore = ifOn(m.get(backingStore+".database.external.enabled"), ExternalDatabase, plane.Datastore)
-	plane.Datastore = ifOn(m.get(backingStore+".etcd.external.enabled"), ExternalEtcd, plane.Datastore)
-	plane.Datastore = ifOn(m.get(backingStore+".etcd.deploy.enabled"), deployed, plane.Datastore)
+	plane.Datastore = ifOn(v.Get(BackingStore+".database.external.enabled"), ExternalDatabase, plane.Datastore)
+	plane.Datastore = ifOn(v.Get(BackingStore+".etcd.external.enabled"), ExternalEtcd, plane.Datastore)
+	plane.Datastore = ifOn(v.Get(BackingStore+".etcd.deploy.enabled"), deployed, plane.Datastore)
 	plane.Datastore = ifOn(embeddedEtcd, EmbeddedEtcd, plane.Datastore)
 	if plane.Datastore == ExternalDatabase || plane.Datastore == ExternalEtcd {
-		plane.Address = m.first(backingStore+".database.external.dataSource", backingStore+".database.external.connector", backingStore+".etcd.external.endpoint")
+		plane.Address = v.first(BackingStore+".database.external.dataSource", BackingStore+".database.external.connector", BackingStore+".etcd.external.endpoint")
 	}
 
-	mode := cmp.Or(m.first(persistence+".volumeClaim.enabled"), "auto")
+	mode := cmp.Or(v.first(Persistence+".volumeClaim.enabled"), "auto")
 	hasClaim := mode != "false" && (mode != "auto" || strings.Contains(string(plane.Datastore), "embedded"))
-	plane.Claim = claimOf(m.get(persistence+".volumeClaimTemplates"), hasClaim, m.first(persistence+".volumeClaim.size"), m.first(persistence+".volumeClaim.storageClass"))
+	plane.Claim = claimOf(v.Get(Persistence+".volumeClaimTemplates"), hasClaim, v.first(Persistence+".volumeClaim.size"), v.first(Persistence+".volumeClaim.storageClass"))
 	if plane.Claim != nil || MayBeTrue(embeddedEtcd) {
 		plane.Workload = statefulSet
 	}
 	if plane.Datastore == DeployedEtcd {
-		plane.Claim = claimOf(m.get(etcdPersistence+".volumeClaimTemplates"), m.first(etcdPersistence+".volumeClaim.enabled") != "false",
-			m.first(etcdPersistence+".volumeClaim.size"), m.first(etcdPersistence+".volumeClaim.storageClass"))
+		plane.Claim = claimOf(v.Get(EtcdPersistence+".volumeClaimTemplates"), v.first(EtcdPersistence+".volumeClaim.enabled") != "false",
+			v.first(EtcdPersistence+".volumeClaim.size"), v.first(EtcdPersistence+".volumeClaim.storageClass"))
 	}
 
 	const image = "controlPlane.statefulSet.image"
-	registry := cmp.Or(m.get(image+".registry"), yamltree.NewString("ghcr.io")).Text
-	plane.Image = withSlash(cmp.Or(m.first("controlPlane.advanced.defaultImageRegistry"), registry)) + cmp.Or(m.first(image+".repository"), "loft-sh/vcluster-pro")
-	if tag := m.first(image + ".tag"); tag != "" {
+	registry := cmp.Or(v.Get(image+".registry"), yamltree.NewString("ghcr.io")).Text
+	plane.Image = withSlash(cmp.Or(v.first("controlPlane.advanced.defaultImageRegistry"), registry)) + cmp.Or(v.first(image+".repository"), "loft-sh/vcluster-pro")
+	if tag := v.first(image + ".tag"); tag != "" {
 		plane.Image += ":" + tag
 	}
 	return plane
@@ -136,33 +136,33 @@ func (m *meaning) describeNew() ControlPlane {
 // HasEmbeddedEtcd reports whether the chart can run etcd in its own pod. Before 0.20 that also takes pro.
 func (c Chart) HasEmbeddedEtcd() bool { return c.Release >= 19 || c.Release >= 17 && c.Distro == K3s }
 
-func (m *meaning) describeOld() ControlPlane {
-	plane := ControlPlane{Distro: m.Distro, Datastore: EmbeddedDatabase, Workload: statefulSet, Image: "ghcr.io/loft-sh/vcluster"}
-	isPro := MayBeTrue(m.get("pro"))
+func (v View) describeOld() ControlPlane {
+	plane := ControlPlane{Distro: v.Distro, Datastore: EmbeddedDatabase, Workload: statefulSet, Image: "ghcr.io/loft-sh/vcluster"}
+	isPro := MayBeTrue(v.Get("pro"))
 	if isPro {
 		plane.Image += "-pro"
 	}
-	plane.Image = m.first("defaultImageRegistry") + cmp.Or(m.first("syncer.image"), plane.Image)
+	plane.Image = v.first("defaultImageRegistry") + cmp.Or(v.first("syncer.image"), plane.Image)
 
-	if m.Distro == K8s || m.Distro == EKS {
-		plane.Datastore, plane.Replicas, plane.Kubernetes = DeployedEtcd, m.first("syncer.replicas"), tagOf(m.first("api.image"))
-		plane.Claim = claimOf(m.get("volumeClaimTemplates"), m.first("syncer.storage.persistence") != "false", m.first("syncer.storage.size"), m.first("syncer.storage.className"))
-		if m.get("etcd.disabled").IsTrue() {
+	if v.Distro == K8s || v.Distro == EKS {
+		plane.Datastore, plane.Replicas, plane.Kubernetes = DeployedEtcd, v.first("syncer.replicas"), tagOf(v.first("api.image"))
+		plane.Claim = claimOf(v.Get("volumeClaimTemplates"), v.first("syncer.storage.persistence") != "false", v.first("syncer.storage.size"), v.first("syncer.storage.className"))
+		if v.Get("etcd.disabled").IsTrue() {
 			plane.Datastore = ExternalEtcd
 		}
 	} else {
-		plane.Replicas, plane.Kubernetes = m.first("replicas", "syncer.replicas"), tagOf(m.first("vcluster.image"))
-		plane.Claim = claimOf(m.get("volumeClaimTemplates"), m.first("storage.persistence", "syncer.storage.persistence") != "false",
-			m.first("storage.size", "syncer.storage.size"), m.first("storage.className", "syncer.storage.className"))
+		plane.Replicas, plane.Kubernetes = v.first("replicas", "syncer.replicas"), tagOf(v.first("vcluster.image"))
+		plane.Claim = claimOf(v.Get("volumeClaimTemplates"), v.first("storage.persistence", "syncer.storage.persistence") != "false",
+			v.first("storage.size", "syncer.storage.size"), v.first("storage.className", "syncer.storage.className"))
 	}
-	if isPro && m.HasEmbeddedEtcd() {
-		plane.Datastore = ifOn(m.get("embeddedEtcd.enabled"), EmbeddedEtcd, plane.Datastore)
+	if isPro && v.HasEmbeddedEtcd() {
+		plane.Datastore = ifOn(v.Get("embeddedEtcd.enabled"), EmbeddedEtcd, plane.Datastore)
 	}
 	switch {
 	case plane.Datastore == DeployedEtcd:
 		plane.Workload = deployment
-		plane.Claim = claimOf(m.get("etcd.volumeClaimTemplates"), m.first("etcd.storage.persistence") != "false", m.first("etcd.storage.size"), m.first("etcd.storage.className"))
-	case plane.Datastore == ExternalEtcd, m.Distro == K3s && m.RunsDistroApart() && m.get("enableHA").IsTrue():
+		plane.Claim = claimOf(v.Get("etcd.volumeClaimTemplates"), v.first("etcd.storage.persistence") != "false", v.first("etcd.storage.size"), v.first("etcd.storage.className"))
+	case plane.Datastore == ExternalEtcd, v.Distro == K3s && v.RunsDistroApart() && v.Get("enableHA").IsTrue():
 		plane.Workload, plane.Claim = deployment, nil
 	}
 	return plane
@@ -192,22 +192,22 @@ func minorOf(tag string) string {
 	return tag
 }
 
-func (m *meaning) storageSync() []string {
-	claims := m.first(m.byLayout("sync.persistentvolumeclaims.enabled", "sync.toHost.persistentVolumeClaims.enabled")) != "false"
-	tenantClasses := MayBeTrue(m.get(m.byLayout("sync.storageclasses.enabled", "sync.toHost.storageClasses.enabled")))
-	hostClasses := cmp.Or(m.first("sync.hoststorageclasses.enabled", "sync.legacy-storageclasses.enabled", "sync.fromHost.storageClasses.enabled"), "auto")
-	isImplied := claims && !tenantClasses && m.schedulerSwitch() != "" && (hostClasses == "auto" || !m.hasSchema())
+func (v View) storageSync() []string {
+	claims := v.first(v.ByLayout("sync.persistentvolumeclaims.enabled", "sync.toHost.persistentVolumeClaims.enabled")) != "false"
+	tenantClasses := MayBeTrue(v.Get(v.ByLayout("sync.storageclasses.enabled", "sync.toHost.storageClasses.enabled")))
+	hostClasses := cmp.Or(v.first("sync.hoststorageclasses.enabled", "sync.legacy-storageclasses.enabled", "sync.fromHost.storageClasses.enabled"), "auto")
+	isImplied := claims && !tenantClasses && v.Scheduler() != "" && (hostClasses == "auto" || !v.hasSchema())
 	synced := []string{}
 	for _, kind := range []struct {
 		name string
 		isOn bool
 	}{
 		{"claims", claims},
-		{"volumes", MayBeTrue(m.get(m.byLayout("sync.persistentvolumes.enabled", "sync.toHost.persistentVolumes.enabled")))},
+		{"volumes", MayBeTrue(v.Get(v.ByLayout("sync.persistentvolumes.enabled", "sync.toHost.persistentVolumes.enabled")))},
 		{"classes to the host", tenantClasses},
 		{"classes from the host", isImplied || hostClasses != "auto" && hostClasses != "false"},
 	} {
-		if kind.isOn && !m.get(privateNodes).IsTrue() {
+		if kind.isOn && !v.Get("privateNodes.enabled").IsTrue() {
 			synced = append(synced, kind.name)
 		}
 	}

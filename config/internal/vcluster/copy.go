@@ -86,8 +86,8 @@ func (c Chart) withDefaults(values *yamltree.Node) *yamltree.Node {
 	return yamltree.Merge(c.Copy.Defaults, values)
 }
 
-// isAboutDefault reports whether a problem lies in the chart's own values.yaml.
-func (c Chart) isAboutDefault(p Problem) bool {
+// IsAboutDefault reports whether a problem lies in the chart's own values.yaml.
+func (c Chart) IsAboutDefault(p Problem) bool {
 	return c.Copy != nil && c.Copy.Defaults.Pos.Source != nil && p.File == c.Copy.Defaults.Pos.Source.Name
 }
 

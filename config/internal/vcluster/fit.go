@@ -2,14 +2,13 @@ package vcluster
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// Fit returns the releases that accept the most of values, and whether they accept all of it.
+// Fit returns the releases that take the most of the keys and types in values, and whether they take all.
 func (c Chart) Fit(values *yamltree.Node) (closest shape.Releases, fits bool) {
 	var least cost
 	for release := range Known().All() {
@@ -21,28 +20,7 @@ func (c Chart) Fit(values *yamltree.Node) (closest shape.Releases, fits bool) {
 			closest |= shape.Only(release)
 		}
 	}
-	closest, isRefused := c.leastRefused(closest, values)
-	return closest, least.misplaced == 0 && least.refused == 0 && !isRefused
-}
-
-// leastRefused narrows releases by the slower rules, if the newest of them refuses anything.
-func (c Chart) leastRefused(releases shape.Releases, values *yamltree.Node) (kept shape.Releases, isRefused bool) {
-	refusals := func(r shape.Release) int {
-		c.Release = r
-		return len(slices.DeleteFunc(c.checkRefusals(values), func(p Problem) bool { return p.Severity != finding.Error }))
-	}
-	least := refusals(releases.Newest())
-	if least == 0 || least > mostRefusals {
-		return releases, least > 0
-	}
-	for r := range releases.All() {
-		if count := refusals(r); count < least {
-			kept, least = shape.Only(r), count
-		} else if count == least {
-			kept |= shape.Only(r)
-		}
-	}
-	return kept, least > 0
+	return closest, least.misplaced == 0 && least.refused == 0
 }
 
 // cost says how badly values fit a release. Each count outweighs those after it.
@@ -66,13 +44,6 @@ func (c Chart) costOf(values *yamltree.Node) cost {
 			total.refused++
 		case m.Rule == finding.WrongRelease:
 			total.ignored++
-		}
-	}
-	if total.misplaced == 0 {
-		for _, p := range c.checkMeaning(values) {
-			if p.Severity == finding.Error {
-				total.refused++
-			}
 		}
 	}
 	return total

@@ -9,7 +9,7 @@ import (
 )
 
 // ExternalDatabasePath is the section that names an external database from 0.20 on.
-const ExternalDatabasePath = backingStore + ".database.external"
+const ExternalDatabasePath = BackingStore + ".database.external"
 
 // K3sOption is one of the things that k3s is told about an external datastore.
 type K3sOption struct {
@@ -39,15 +39,16 @@ type K3sSetting struct {
 // K3sSettings returns the variables and flags in values of either layout, the weakest first.
 func K3sSettings(values *yamltree.Node) []K3sSetting {
 	var settings []K3sSetting
-	root := field{value: values}
 	for _, list := range []string{"vcluster.env", "syncer.env", "controlPlane.statefulSet.env", "controlPlane.distro.k3s.env", "vcluster.extraArgs", "controlPlane.distro.k3s.extraArgs"} {
-		for _, item := range root.find(list + ".*") {
-			flag, text, isFlag := strings.Cut(item.text(), "=")
+		for i, item := range values.Get(list).Elements() {
+			path := yamltree.ParsePath(list).Item(i)
+			flag, text, isFlag := strings.Cut(item.Scalar(), "=")
+			hasValue := !item.Get("value").IsEmpty() || !item.Get("valueFrom").IsEmpty()
 			for _, option := range K3sOptions() {
 				if isFlag && flag == option.flag {
-					settings = append(settings, K3sSetting{option, item.path, yamltree.Entry{Pos: item.value.Pos, Value: yamltree.NewString(text)}})
-				} else if item.get("name").text() == option.Variable && item.count("value", "valueFrom") > 0 {
-					settings = append(settings, K3sSetting{option, item.path, yamltree.Entry{Pos: item.value.Pos, Value: item.value.Get("value")}})
+					settings = append(settings, K3sSetting{option, path, yamltree.Entry{Pos: item.Pos, Value: yamltree.NewString(text)}})
+				} else if item.Get("name").Scalar() == option.Variable && hasValue {
+					settings = append(settings, K3sSetting{option, path, yamltree.Entry{Pos: item.Pos, Value: item.Get("value")}})
 				}
 			}
 		}
@@ -56,9 +57,9 @@ func K3sSettings(values *yamltree.Node) []K3sSetting {
 }
 
 // k3sEndpoint returns the datastore that k3s is given past the chart.
-func (m *meaning) k3sEndpoint() (string, bool) {
-	for _, setting := range slices.Backward(K3sSettings(m.values)) {
-		if setting.K3sOption == K3sOptions()[0] && m.readsPath(setting.Item) {
+func (v View) k3sEndpoint() (string, bool) {
+	for _, setting := range slices.Backward(K3sSettings(v.Values)) {
+		if setting.K3sOption == K3sOptions()[0] && v.ReadsPath(setting.Item) {
 			return cmp.Or(setting.Entry.Value.Scalar(), "$"+setting.Variable), true
 		}
 	}

@@ -84,7 +84,7 @@ func (o outcome) reason() string {
 }
 
 func (o *outcome) leave(p placement, reason string) {
-	if reason == cannotConvert && holdsVariable(p.Entry.Value) {
+	if reason == cannotConvert && HoldsVariable(p.Entry.Value) {
 		reason = losesVariable
 	}
 	if p.rank != derived {

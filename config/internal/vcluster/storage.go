@@ -68,7 +68,7 @@ func readStorage(values *yamltree.Node, format *shape.Key) Storage {
 		isUnset := entry.Value.Is(yamltree.Null)
 		switch {
 		case followsScheduler(setting.Path) && (isUnset || entry.Value.Scalar() == "auto"):
-			if scheduler := chart.Scheduler(current); scheduler != "" {
+			if scheduler := chart.View(current).Scheduler(); scheduler != "" {
 				s.turnOn(setting.Path, current, yamltree.ParsePath(scheduler))
 			}
 		case !isUnset && Keys().At(setting.Path) != nil:
@@ -116,8 +116,8 @@ func (s *Storage) findFaults(values *yamltree.Node, format *shape.Key) (refused 
 	chart := Chart{Label: "vCluster"}
 	closest, _ := chart.Fit(values)
 	chart.Release = closest.Newest()
-	for _, p := range chart.Check(values) {
-		if p.NeedsAuthor || p.Rule != finding.UnknownKey && p.Rule != finding.WrongType && p.Rule != finding.WrongValue {
+	for _, p := range chart.CheckKeys(values) {
+		if p.Rule != finding.UnknownKey && p.Rule != finding.WrongType && p.Rule != finding.WrongValue {
 			continue
 		}
 		isOurs := PointAtSettings(&p, format)

@@ -21,7 +21,8 @@ func IsUnfilled(text string) bool {
 	return strings.Contains(text, "${") || strings.Contains(text, "{{") || strings.Contains(text, yamltree.Blank)
 }
 
-func holdsVariable(value *yamltree.Node) bool {
-	return IsUnfilled(value.Scalar()) || slices.ContainsFunc(value.Elements(), holdsVariable) ||
-		slices.ContainsFunc(value.Fields(), func(e yamltree.Entry) bool { return holdsVariable(e.Value) })
+// HoldsVariable reports whether anything in value is unfilled.
+func HoldsVariable(value *yamltree.Node) bool {
+	return IsUnfilled(value.Scalar()) || slices.ContainsFunc(value.Elements(), HoldsVariable) ||
+		slices.ContainsFunc(value.Fields(), func(e yamltree.Entry) bool { return HoldsVariable(e.Value) })
 }

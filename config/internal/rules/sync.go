@@ -1,4 +1,4 @@
-package vcluster
+package rules
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -16,50 +17,50 @@ const (
 	proxyResources    = "experimental.proxy.customResources"
 )
 
-func syncRefusals() []refusal {
-	refusals := []refusal{
-		{since: 20, at: "sync.toHost.pods.enforceTolerations.*", check: (*meaning).toleration},
-		{since: 21, at: "sync", check: func(m *meaning, f field) {
+func syncRules() []rule {
+	rules := []rule{
+		{since: 20, at: "sync.toHost.pods.enforceTolerations.*", check: (*checker).toleration},
+		{since: 21, at: "sync", check: func(m *checker, f field) {
 			m.onlyOneOn(f, "direction", "toHost.priorityClasses.enabled", "fromHost.priorityClasses.enabled")
 		}},
-		{since: 25, at: toHostResources + ".*", check: whenEnabled((*meaning).integrationOverlap)},
-		{since: 25, at: fromHostResources + ".*", check: whenEnabled((*meaning).integrationOverlap)},
-		{since: 31, at: toHostResources + ".*", check: whenEnabled((*meaning).resourceBothWays)},
-		{since: 31, at: proxyResources + ".*", check: whenEnabled((*meaning).proxyOverlap)},
-		{since: 31, at: proxyResources + ".*.targetVirtualCluster.*", check: func(m *meaning, f field) {
+		{since: 25, at: toHostResources + ".*", check: whenEnabled((*checker).integrationOverlap)},
+		{since: 25, at: fromHostResources + ".*", check: whenEnabled((*checker).integrationOverlap)},
+		{since: 31, at: toHostResources + ".*", check: whenEnabled((*checker).resourceBothWays)},
+		{since: 31, at: proxyResources + ".*", check: whenEnabled((*checker).proxyOverlap)},
+		{since: 31, at: proxyResources + ".*.targetVirtualCluster.*", check: func(m *checker, f field) {
 			if !isNamespace(f.text()) {
 				m.invalid(f, "use lower-case letters, digits and dashes")
 			}
 		}},
 
-		{since: 20, until: 27, at: genericSync + ".export", check: (*meaning).genericKinds},
-		{since: 20, until: 27, at: genericSync + ".import", check: (*meaning).genericKinds},
-		{since: 20, until: 27, at: genericSync + ".*.*.patches.*", check: (*meaning).genericPatch},
-		{since: 20, until: 27, at: genericSync + ".*.*.reversePatches.*", check: (*meaning).genericPatch},
-		{since: 20, until: 27, at: genericSync + ".hooks.*.*.patches.*", check: (*meaning).genericPatch},
+		{since: 20, until: 27, at: genericSync + ".export", check: (*checker).genericKinds},
+		{since: 20, until: 27, at: genericSync + ".import", check: (*checker).genericKinds},
+		{since: 20, until: 27, at: genericSync + ".*.*.patches.*", check: (*checker).genericPatch},
+		{since: 20, until: 27, at: genericSync + ".*.*.reversePatches.*", check: (*checker).genericPatch},
+		{since: 20, until: 27, at: genericSync + ".hooks.*.*.patches.*", check: (*checker).genericPatch},
 		{since: 20, until: 27, at: genericSync + ".hooks.*.*.verbs.*", check: oneOf("get", "list", "create", "update", "patch", "watch", "delete", "deletecollection")},
-		{since: 23, until: 27, at: genericSync, check: func(m *meaning, f field) {
-			hasResources := !m.get(toHostResources).IsEmpty() || !m.get(fromHostResources).IsEmpty()
+		{since: 23, until: 27, at: genericSync, check: func(m *checker, f field) {
+			hasResources := !m.Get(toHostResources).IsEmpty() || !m.Get(fromHostResources).IsEmpty()
 			if hasResources && f.count("export", "import", "hooks.hostToVirtual", "hooks.virtualToHost") > 0 {
 				m.conflict(f, "is used beside customResources", "move all of it to customResources")
 			}
 		}},
-		{since: 26, until: 27, at: genericSync + ".import", check: func(m *meaning, f field) {
-			if !f.value.IsEmpty() && m.get("sync.toHost.namespaces.enabled").IsTrue() {
+		{since: 26, until: 27, at: genericSync + ".import", check: func(m *checker, f field) {
+			if !f.value.IsEmpty() && m.Get("sync.toHost.namespaces.enabled").IsTrue() {
 				m.conflict(f, "is used beside namespace sync", "use sync.fromHost.customResources")
 			}
 		}},
 	}
 	for _, patches := range []string{"sync.*.*.patches", "sync.*.customResources.*.patches", "sync.toHost.gatewayApi.*.patches"} {
-		refusals = append(refusals, refusal{since: 23, at: patches, check: (*meaning).patches})
+		rules = append(rules, rule{since: 23, at: patches, check: (*checker).patches})
 	}
 	for _, classes := range []string{"runtimeClasses", "ingressClasses", "gatewayClasses", "priorityClasses", "storageClasses"} {
-		refusals = append(refusals, refusal{since: 26, at: "sync.fromHost." + classes + ".selector", check: (*meaning).selector})
+		rules = append(rules, rule{since: 26, at: "sync.fromHost." + classes + ".selector", check: (*checker).selector})
 	}
-	return refusals
+	return rules
 }
 
-func (m *meaning) toleration(f field) {
+func (m *checker) toleration(f field) {
 	pair, _, _ := strings.Cut(f.text(), ":")
 	_, value, _ := strings.Cut(pair, "=")
 	if strings.Count(f.text(), ":") > 1 || len(validation.IsValidLabelValue(value)) > 0 {
@@ -67,7 +68,7 @@ func (m *meaning) toleration(f field) {
 	}
 }
 
-func (m *meaning) patches(list field) {
+func (m *checker) patches(list field) {
 	// vCluster's start-up does not look at these two.
 	if kind := list.path.Parent().String(); kind == "sync.toHost.endpointSlices" || kind == "sync.fromHost.secrets" {
 		return
@@ -85,14 +86,14 @@ func (m *meaning) patches(list field) {
 	}
 }
 
-func (m *meaning) selector(f field) {
+func (m *checker) selector(f field) {
 	check := func(at field, key, operator string, values []field) {
 		requirement := metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOperator(operator)}
 		for _, value := range values {
 			requirement.Values = append(requirement.Values, value.text())
 		}
 		_, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{requirement}})
-		if err != nil && !IsUnfilled(key+operator+strings.Join(requirement.Values, "")) {
+		if err != nil && !vcluster.IsUnfilled(key+operator+strings.Join(requirement.Values, "")) {
 			m.malformed(at, "is no valid label requirement", err.Error())
 		}
 	}
@@ -105,7 +106,7 @@ func (m *meaning) selector(f field) {
 }
 
 // integrationOverlap reports a custom resource that an integration syncs already.
-func (m *meaning) integrationOverlap(resource field) {
+func (m *checker) integrationOverlap(resource field) {
 	for _, overlap := range []struct {
 		direction, resource, integration, part string
 		isOnByDefault                          bool
@@ -132,27 +133,27 @@ func (m *meaning) integrationOverlap(resource field) {
 			continue
 		}
 		section := "integrations." + overlap.integration
-		part := m.get(section + ".sync." + overlap.part + ".enabled")
-		if m.get(section+".enabled").IsTrue() && (part.IsTrue() || part == nil && overlap.isOnByDefault) {
+		part := m.Get(section + ".sync." + overlap.part + ".enabled")
+		if m.Get(section+".enabled").IsTrue() && (part.IsTrue() || part == nil && overlap.isOnByDefault) {
 			m.conflict(resource, "is also synced by "+section, "remove it, and leave it to the integration")
 			return
 		}
 	}
 }
 
-func (m *meaning) resourceBothWays(toHost field) {
-	if back, _ := m.get(fromHostResources).Find(yamltree.Path{{Key: toHost.key()}}); back.Value.Get("enabled").IsTrue() {
+func (m *checker) resourceBothWays(toHost field) {
+	if back, _ := m.Get(fromHostResources).Find(yamltree.Path{{Key: toHost.key()}}); back.Value.Get("enabled").IsTrue() {
 		m.conflict(toHost, "is also in "+fromHostResources, "sync it one way")
 	}
 }
 
-func (m *meaning) proxyOverlap(proxied field) {
+func (m *checker) proxyOverlap(proxied field) {
 	group := func(resource field) string {
 		name, _, _ := strings.Cut(resource.key(), "/")
 		_, group, _ := strings.Cut(name, ".")
 		return group
 	}
-	for _, synced := range (field{value: m.values}).find("sync.*.customResources.*") {
+	for _, synced := range (field{value: m.Values}).find("sync.*.customResources.*") {
 		if synced.isOn("enabled") && group(synced) == group(proxied) {
 			m.conflict(proxied, "is in the same API group as "+synced.path.String(), "either sync the group or proxy it")
 			return
@@ -160,7 +161,7 @@ func (m *meaning) proxyOverlap(proxied field) {
 	}
 }
 
-func (m *meaning) genericKinds(list field) {
+func (m *checker) genericKinds(list field) {
 	seen := map[[2]string]bool{}
 	for _, item := range list.children() {
 		needs("apiVersion", "kind")(m, item)
@@ -172,7 +173,7 @@ func (m *meaning) genericKinds(list field) {
 	}
 }
 
-func (m *meaning) genericPatch(patch field) {
+func (m *checker) genericPatch(patch field) {
 	switch op := patch.get("op"); op.text() {
 	case "":
 		needs("op")(m, patch)

@@ -1,10 +1,11 @@
-package vcluster
+package rules
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -62,3 +63,13 @@ func (f field) find(pattern string) []field {
 	}
 	return found
 }
+
+// Paths that several files of rules are about.
+const (
+	persistence     = vcluster.Persistence
+	backingStore    = vcluster.BackingStore
+	etcdPersistence = vcluster.EtcdPersistence
+	autoNodes       = "privateNodes.autoNodes"
+	genericSync     = "experimental.genericSync"
+	extraArgs       = "syncer.extraArgs"
+)

@@ -16,8 +16,8 @@ func SameRule(a, b *yamltree.Node) bool {
 // Resource returns what one of our rules is about.
 func Resource(rule *yamltree.Node) string { return rule.Get("resources").Elements()[0].Text }
 
-// allowAll reports whether rules allow every verb of one of our rules.
-func allowAll(rules []*yamltree.Node, ours *yamltree.Node) bool {
+// AllowAll reports whether rules allow every verb of one of our rules.
+func AllowAll(rules []*yamltree.Node, ours *yamltree.Node) bool {
 	group := ours.Get("apiGroups").Elements()[0].Text
 	for _, verb := range ours.Get("verbs").Elements() {
 		allowsVerb := func(rule *yamltree.Node) bool {

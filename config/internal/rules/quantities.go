@@ -1,13 +1,13 @@
-package vcluster
+package rules
 
 import (
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 )
 
-// quantityRefusals covers the values that the charts copy to where the API server wants a quantity.
-func quantityRefusals() []refusal {
+// quantityRules covers the values that the charts copy to where the API server wants a quantity.
+func quantityRules() []rule {
 	paths := []string{
 		"storage.size", "syncer.storage.size", "etcd.storage.size", "sync.nodes.reservedResources.*",
 		persistence + ".volumeClaim.size", etcdPersistence + ".volumeClaim.size",
@@ -24,35 +24,25 @@ func quantityRefusals() []refusal {
 	} {
 		paths = append(paths, owner+".resources.limits.*", owner+".resources.requests.*")
 	}
-	refusals := make([]refusal, len(paths))
+	rules := make([]rule, len(paths))
 	for i, path := range paths {
-		refusals[i] = refusal{since: Oldest, at: path, check: (*meaning).quantity}
+		rules[i] = rule{at: path, check: (*checker).quantity}
 	}
-	return refusals
+	return rules
 }
 
-func (m *meaning) quantity(f field) {
+func (m *checker) quantity(f field) {
 	text := strings.TrimSpace(f.text())
-	if _, ok := ParseQuantity(text); ok || text == "" {
+	if _, ok := vcluster.ParseQuantity(text); ok || text == "" {
 		return
 	}
 	remedy := "use a Kubernetes quantity, such as 10Gi or 500m"
 	number := strings.TrimRight(text, "KMGTPkmgtpiIbB ")
 	if unit := strings.TrimSpace(text[len(number):]); unit != "" {
 		meant := number + strings.ToUpper(unit[:1]) + "i"
-		if _, ok := ParseQuantity(meant); ok {
+		if _, ok := vcluster.ParseQuantity(meant); ok {
 			remedy = "it is no Kubernetes quantity: did you mean " + meant + "?"
 		}
 	}
 	m.invalid(f, remedy)
-}
-
-// ParseQuantity reads a Kubernetes quantity.
-func ParseQuantity(text string) (resource.Quantity, bool) {
-	// The time that Kubernetes' parser takes grows with the exponent.
-	if at := strings.LastIndexAny(text, "eE"); at >= 0 && len(text)-at > len("e-100") {
-		return resource.Quantity{}, false
-	}
-	quantity, err := resource.ParseQuantity(text)
-	return quantity, err == nil
 }

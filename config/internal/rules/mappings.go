@@ -1,42 +1,44 @@
-package vcluster
+package rules
 
 import (
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 )
 
 const byName = "mappings.byName"
 
-func mappingRefusals() []refusal {
-	objects := whenEnabled(func(m *meaning, f field) { m.mappings(f, objectMappingFault) })
-	return []refusal{
+func mappingRules() []rule {
+	objects := whenEnabled(func(m *checker, f field) { m.mappings(f, objectMappingFault) })
+	return []rule{
 		{since: 23, at: "sync.fromHost.configMaps", check: objects},
 		{since: 23, at: "sync.fromHost.secrets", check: objects},
-		{since: 23, at: fromHostResources + ".*", check: func(m *meaning, f field) {
+		{since: 23, at: fromHostResources + ".*", check: func(m *checker, f field) {
 			if scope := f.get("scope").text(); scope == "Namespaced" {
 				m.mappings(f, referenceFault)
-			} else if !IsUnfilled(scope) && f.value.Get("scope") != nil && f.has(byName) {
+			} else if !vcluster.IsUnfilled(scope) && f.value.Get("scope") != nil && f.has(byName) {
 				m.conflict(f.get(byName), "is set for a scope other than Namespaced", "remove it, or set scope to Namespaced")
 			}
 		}},
-		{since: 26, at: "sync.toHost.namespaces", check: whenEnabled(func(m *meaning, f field) {
+		{since: 26, at: "sync.toHost.namespaces", check: whenEnabled(func(m *checker, f field) {
 			m.mappings(f, namespaceMappingFault)
 			m.unique(f.find(byName + ".*"))
 		})},
-		{since: 35, at: "sync.fromHost.gateways", check: whenEnabled((*meaning).gateways)},
+		{since: 35, at: "sync.fromHost.gateways", check: whenEnabled((*checker).gateways)},
 	}
 }
 
 // mappings checks that a section has mappings. For each, fault returns the remedy, or "" if it is right.
-func (m *meaning) mappings(section field, fault func(from, to string) string) {
+func (m *checker) mappings(section field, fault func(from, to string) string) {
 	needs(byName)(m, section)
 	for _, mapping := range section.find(byName + ".*") {
 		// vCluster fills in ${name} itself.
 		named := strings.NewReplacer("${name}", "a")
 		from, to := named.Replace(mapping.key()), named.Replace(mapping.text())
-		if remedy := fault(from, to); remedy != "" && !IsUnfilled(from+to) {
+		if remedy := fault(from, to); remedy != "" && !vcluster.IsUnfilled(from+to) {
 			m.malformed(mapping, "is no valid mapping", remedy)
 		}
 	}
@@ -101,7 +103,7 @@ func gatewayMappingFault(host, virtual string) string {
 	return ""
 }
 
-func (m *meaning) gateways(section field) {
+func (m *checker) gateways(section field) {
 	m.mappings(section, gatewayMappingFault)
 	mappings := section.find(byName + ".*")
 	m.unique(mappings)
@@ -120,7 +122,7 @@ func (m *meaning) gateways(section field) {
 	}
 	for _, override := range section.find("allowedRoutes.overrides.*") {
 		gateway := override.get("hostNamespace").text() + "/" + override.get("name").text()
-		if !hosts[gateway] && !hosts[wildcardOf(gateway)] && !IsUnfilled(gateway) {
+		if !hosts[gateway] && !hosts[wildcardOf(gateway)] && !vcluster.IsUnfilled(gateway) {
 			m.missing(override, "is for a Gateway that no mapping covers", "add it to "+section.get(byName).path.String())
 		}
 		for _, hostname := range override.find("allowedHostnames.*") {

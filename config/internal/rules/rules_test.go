@@ -1,4 +1,4 @@
-package vcluster
+package rules
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -103,15 +104,15 @@ func TestRefusals(t *testing.T) {
 		{20, 37, "policies.resourceQuota.quota: {count/pods: 20, requests.storage: 1e999999999}", "wrong-value policies.resourceQuota.quota.requests.storage"},
 	} {
 		values := valuesOf(test.values)
-		for r := range Known().All() {
-			chart := Chart{Release: r}
+		for r := range vcluster.Known().All() {
+			chart := vcluster.Chart{Release: r}
 			var got, want []string
 			if test.since <= r && r <= test.until {
 				want = []string{test.want}
-			} else if len(chart.misfits(values)) > 0 {
+			} else if len(chart.CheckKeys(values)) > 0 {
 				continue
 			}
-			for _, p := range chart.Check(values) {
+			for _, p := range Check(chart, values) {
 				got = append(got, string(p.Rule)+" "+p.Path)
 			}
 			if !slices.Equal(got, want) {
@@ -123,7 +124,7 @@ func TestRefusals(t *testing.T) {
 
 func TestQuantityRemedy(t *testing.T) {
 	for size, want := range map[string]string{"10GB": "10Gi?", "512 mb": "512Mi?", "1.5gi": "1.5Gi?", "large": "such as 10Gi"} {
-		problems := Chart{Release: 19}.Check(valuesOf("storage.size: " + size))
+		problems := Check(vcluster.Chart{Release: 19}, valuesOf("storage.size: "+size))
 		if len(problems) != 1 || !strings.Contains(problems[0].Remedy, want) {
 			t.Errorf("%s gave %v, want %q", size, problems, want)
 		}
@@ -131,7 +132,7 @@ func TestQuantityRemedy(t *testing.T) {
 }
 
 func TestFitLeavesOutTheReleasesThatRefuse(t *testing.T) {
-	if closest, fits := (Chart{}).Fit(valuesOf("exportKubeConfig.server: a.example.com")); !fits || closest != shape.Span(20, 28) {
+	if closest, fits := Fit(vcluster.Chart{}, valuesOf("exportKubeConfig.server: a.example.com")); !fits || closest != shape.Span(20, 28) {
 		t.Errorf("got %s, %v", closest, fits)
 	}
 }

@@ -1,4 +1,4 @@
-package vcluster
+package rules
 
 import (
 	"net/url"
@@ -7,46 +7,46 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-func controlPlaneRefusals() []refusal {
-	return []refusal{
-		{since: 20, at: "controlPlane.distro", check: func(m *meaning, f field) {
+func controlPlaneRules() []rule {
+	return []rule{
+		{since: 20, at: "controlPlane.distro", check: func(m *checker, f field) {
 			m.onlyOneOn(f, "distro", "k3s.enabled", "k0s.enabled", "k8s.enabled")
 		}},
-		{since: 20, at: backingStore, check: func(m *meaning, f field) {
+		{since: 20, at: backingStore, check: func(m *checker, f field) {
 			m.onlyOneOn(f, "datastore", "etcd.embedded.enabled", "etcd.deploy.enabled", "etcd.external.enabled", "database.external.enabled", "database.embedded.enabled")
 		}},
-		{since: 20, until: 25, at: "experimental.virtualClusterKubeConfig.*", check: func(m *meaning, f field) {
-			if f.text() != "" && m.get("controlPlane.distro.k0s.enabled").IsTrue() {
+		{since: 20, until: 25, at: "experimental.virtualClusterKubeConfig.*", check: func(m *checker, f field) {
+			if f.text() != "" && m.Get("controlPlane.distro.k0s.enabled").IsTrue() {
 				m.conflict(f, "is set for the k0s distro", "remove it")
 			}
 		}},
-		{since: 24, at: "exportKubeConfig", check: func(m *meaning, f field) {
+		{since: 24, at: "exportKubeConfig", check: func(m *checker, f field) {
 			if f.count("secret.name", "secret.namespace") > 0 && f.has("additionalSecrets") {
 				m.conflict(f.get("secret"), "is set beside additionalSecrets", "make it an item of exportKubeConfig.additionalSecrets")
 			}
 		}},
-		{since: 24, at: "exportKubeConfig.additionalSecrets.*", check: func(m *meaning, f field) {
+		{since: 24, at: "exportKubeConfig.additionalSecrets.*", check: func(m *checker, f field) {
 			if f.value.Is(yamltree.Map) && strings.TrimSpace(f.get("name").text()+f.get("namespace").text()) == "" {
 				m.missing(f, "has neither a name nor a namespace", "add at least one")
 			}
 		}},
-		{since: 29, at: "exportKubeConfig.server", check: func(m *meaning, f field) {
+		{since: 29, at: "exportKubeConfig.server", check: func(m *checker, f field) {
 			_, err := url.Parse(f.text())
 			if f.text() != "" && (err != nil || !strings.HasPrefix(f.text(), "https://") && !strings.HasPrefix(f.text(), "http://")) {
 				m.invalid(f, "use a URL that starts with https://")
 			}
 		}},
-		{since: 31, at: "controlPlane.advanced.podDisruptionBudget", check: whenEnabled(func(m *meaning, f field) {
+		{since: 31, at: "controlPlane.advanced.podDisruptionBudget", check: whenEnabled(func(m *checker, f field) {
 			if f.count("minAvailable", "maxUnavailable") == 2 {
 				m.conflict(f.get("maxUnavailable"), "is set beside minAvailable", "remove one of the two")
 			}
 		})},
-		{since: 37, at: persistence + ".addVolumes.*.name", check: func(m *meaning, f field) {
-			if f.text() == "vcluster-logs" && m.get("logging.file.enabled").IsTrue() {
+		{since: 37, at: persistence + ".addVolumes.*.name", check: func(m *checker, f field) {
+			if f.text() == "vcluster-logs" && m.Get("logging.file.enabled").IsTrue() {
 				m.conflict(f, "is the name of the volume that logging.file adds", "give it another name")
 			}
 		}},
-		{since: Oldest, until: 17, at: "vcluster.volumeMounts", check: func(m *meaning, f field) {
+		{until: 17, at: "vcluster.volumeMounts", check: func(m *checker, f field) {
 			if f.value.Is(yamltree.List) && f.value.IsEmpty() && m.RunsDistroApart() {
 				m.missing(f, "is empty, and so lacks the mount for /data", "remove it")
 			}

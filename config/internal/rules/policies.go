@@ -1,4 +1,4 @@
-package vcluster
+package rules
 
 import (
 	"crypto/x509"
@@ -8,30 +8,31 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-func policyRefusals() []refusal {
+func policyRules() []rule {
 	const denyRules = "experimental.denyProxyRequests.*.rules.*"
-	return []refusal{
-		{since: 20, at: "policies.centralAdmission.*.*.webhooks.*", check: (*meaning).webhook},
+	return []rule{
+		{since: 20, at: "policies.centralAdmission.*.*.webhooks.*", check: (*checker).webhook},
 		{since: 20, at: "policies.centralAdmission.validatingWebhooks.*", check: decodesAs[admissionv1.ValidatingWebhookConfiguration]},
 		{since: 20, at: "policies.centralAdmission.mutatingWebhooks.*", check: decodesAs[admissionv1.MutatingWebhookConfiguration]},
-		{since: 20, at: "networking.resolveDNS.*", check: (*meaning).dnsRule},
-		{since: 20, at: "experimental.denyProxyRequests.*.namespaces.*", check: func(m *meaning, f field) {
+		{since: 20, at: "networking.resolveDNS.*", check: (*checker).dnsRule},
+		{since: 20, at: "experimental.denyProxyRequests.*.namespaces.*", check: func(m *checker, f field) {
 			if !isNamespace(f.text()) {
 				m.invalid(f, "use a namespace's name")
 			}
 		}},
 		{since: 20, at: denyRules + ".operations.*", check: oneOf("create", "get", "update", "patch", "delete", "*")},
 		{since: 20, at: denyRules + ".scope", check: oneOf("Cluster", "Namespaced", "*")},
-		{since: 20, at: denyRules + ".operations", check: (*meaning).loneWildcard},
-		{since: 20, at: denyRules + ".apiGroups", check: (*meaning).loneWildcard},
-		{since: 20, at: denyRules + ".apiVersions", check: (*meaning).loneWildcard},
+		{since: 20, at: denyRules + ".operations", check: (*checker).loneWildcard},
+		{since: 20, at: denyRules + ".apiGroups", check: (*checker).loneWildcard},
+		{since: 20, at: denyRules + ".apiVersions", check: (*checker).loneWildcard},
 	}
 }
 
-func (m *meaning) loneWildcard(list field) {
+func (m *checker) loneWildcard(list field) {
 	for _, item := range list.children() {
 		if item.text() == "*" && len(list.value.Items) > 1 {
 			m.conflict(item, "is * among other items", "keep either * or the others")
@@ -39,7 +40,7 @@ func (m *meaning) loneWildcard(list field) {
 	}
 }
 
-func (m *meaning) webhook(hook field) {
+func (m *checker) webhook(hook field) {
 	client := hook.get("clientConfig")
 	if client.count("service", "url") == 0 && hook.value.Is(yamltree.Map) {
 		m.missing(hook, "has neither clientConfig.service nor clientConfig.url", "add one")
@@ -55,7 +56,7 @@ func (m *meaning) webhook(hook field) {
 	}
 }
 
-func (m *meaning) dnsRule(rule field) {
+func (m *checker) dnsRule(rule field) {
 	if !rule.value.Is(yamltree.Map) {
 		return
 	}
@@ -85,13 +86,13 @@ func (m *meaning) dnsRule(rule field) {
 	}
 }
 
-func (m *meaning) dnsWildcards(from, to field) {
+func (m *checker) dnsWildcards(from, to field) {
 	for _, name := range []field{from, to} {
 		if strings.Count(name.text(), "*") > 1 || strings.Contains(strings.Trim(name.text(), "*"), "*") {
 			m.invalid(name, "use one *, at the start or the end")
 		}
 	}
-	if strings.Contains(from.text(), "*") && !strings.Contains(to.text(), "*") && !IsUnfilled(to.text()) {
+	if strings.Contains(from.text(), "*") && !strings.Contains(to.text(), "*") && !vcluster.IsUnfilled(to.text()) {
 		m.missing(from, "has a * that target.hostname lacks", "give the target a host name with a * too")
 	}
 }
