@@ -18,7 +18,8 @@ type Entry struct {
 	LeadsOutside bool
 }
 
-// Search lists the files below dir that may hold values or install a chart. It follows links to files, not to directories.
+// Search lists the files below dir that may hold values or install a chart, which is all but prose.
+// It follows links to files, not to directories.
 func (t *Tree) Search(dir string) ([]Entry, error) { return t.search(root{name: dir}) }
 
 // YAMLFiles lists the YAML and JSON files of the whole tree. It leaves out what cannot be read.
@@ -52,13 +53,14 @@ func (t *Tree) search(r root) ([]Entry, error) {
 			if path != start && !isInTemplates && isTemplateDir(path) {
 				templates = path + string(filepath.Separator)
 			}
-		case !isYAML(path) && !IsForOtherTool(path):
+		case isProse(path):
 		case entry.Type().IsRegular():
-			entries = append(entries, Entry{Name: path, IsYAML: isYAML(path) && !isInTemplates})
+			entries = append(entries, Entry{Name: path, IsYAML: IsYAML(path) && !isInTemplates})
 		default:
 			info, err := t.Stat(path)
-			if leadsOutside := errors.Is(err, ErrOutside); leadsOutside || err == nil && info.Mode().IsRegular() {
-				entries = append(entries, Entry{Name: path, IsYAML: isYAML(path) && !isInTemplates, LeadsOutside: leadsOutside})
+			leadsOutside := errors.Is(err, ErrOutside) && MayHoldValues(path)
+			if leadsOutside || err == nil && info.Mode().IsRegular() {
+				entries = append(entries, Entry{Name: path, IsYAML: IsYAML(path) && !isInTemplates, LeadsOutside: leadsOutside})
 			}
 		}
 		return nil
@@ -66,13 +68,21 @@ func (t *Tree) search(r root) ([]Entry, error) {
 	return entries, errors.Join(errs...)
 }
 
-func isYAML(path string) bool {
+// IsYAML reports whether a file's name shows it to be YAML or JSON.
+func IsYAML(path string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // IsForOtherTool reports whether a file's name shows it to be in a language that can install a chart, and that is not YAML.
 func IsForOtherTool(path string) bool {
 	return slices.Contains([]string{".tf", ".tofu", ".hcl", ".gotmpl", ".tmpl", ".tpl", ".tftpl", ".j2", ".jsonnet", ".libsonnet", ".cue"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// MayHoldValues reports whether a file's name shows it to be YAML, or in a language that makes YAML.
+func MayHoldValues(path string) bool { return IsYAML(path) || IsForOtherTool(path) }
+
+func isProse(path string) bool {
+	return slices.Contains([]string{".md", ".mdx", ".rst", ".adoc", ".txt", ".html"}, strings.ToLower(filepath.Ext(path)))
 }
 
 func isTemplateDir(dir string) bool {

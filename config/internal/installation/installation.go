@@ -48,20 +48,20 @@ func NewFinder(values *wrapper.Finder) *Finder {
 	return &Finder{values, newProjects(values.Tree())}
 }
 
-// In returns the installations that a file makes, each on top of its bases.
-func (f *Finder) In(file *yamltree.File) []Installation {
-	var found []Installation
+// In returns the installations that a file makes, each on top of its bases, and warns of the patches that it could not apply.
+func (f *Finder) In(file *yamltree.File) (found []Installation, unread []finding.Finding) {
 	name := file.Source.Name
 	for _, v := range f.Find(file) {
 		found = append(found, f.onBases(f.Alone(name, v)))
 	}
-	for _, v := range f.FindOverlays(file) {
+	overlays, unread := f.FindOverlays(file)
+	for _, v := range overlays {
 		in := f.Alone(name, v)
 		in.patchedFile, in.Own.Files = v.Files[0], append(slices.Clip(v.Files), name)
 		in.Values = in.Own
 		found = append(found, f.onBases(in))
 	}
-	return found
+	return found, unread
 }
 
 // Alone returns the installation of some values with nothing beneath them.

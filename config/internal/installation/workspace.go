@@ -47,7 +47,8 @@ func (w *Workspace) Installations() []Installation {
 	var found []Installation
 	parts := NewParts(w.Tree())
 	for file := range w.everyFile {
-		for _, in := range w.finder.In(file) {
+		made, _ := w.finder.In(file)
+		for _, in := range made {
 			isForOtherChart := in.Own.Kind == wrapper.Bare && !w.IsNamed(in.Name) && vcluster.IsForeign(yamltree.Merge(in.Own.Layers...))
 			if isForOtherChart || !slices.ContainsFunc(in.Files, w.IsNamed) {
 				continue

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
@@ -49,6 +48,10 @@ func (l *linter) inputs(paths []string) iter.Seq2[input, error] {
 				if !entry.LeadsOutside {
 					in.data, err = yamltree.ReadFile(entry.Name)
 				}
+				if err != nil && entry.Name != path && !filetree.MayHoldValues(entry.Name) {
+					l.noteOn(entry.Name, "is not checked: "+err.Error())
+					continue
+				}
 				if !yield(in, err) {
 					return
 				}
@@ -67,45 +70,54 @@ func (l *linter) readStdin() (input, error) {
 
 // read returns what there is to check in a file. If there is nothing, it records why.
 func (l *linter) read(in input) []installation.Installation {
-	skipped := verdict{name: in.Name, kind: wrapper.Bare}
 	switch {
 	case filepath.Base(in.Name) == installation.ProjectFile:
 		l.finder.Projects.Of(in.Name)
 		return nil
 	case in.LeadsOutside:
-		skipped.note("is not checked: it is a link that leads outside the directories that were given")
-		l.record(skipped)
+		l.noteOn(in.Name, "is not checked: it is a link that leads outside the directories that were given")
 		return nil
-	case !in.IsYAML && (in.mayBeOther || isTerraform(in.Name) || wrapper.NamesChart(in.data) != 0):
-		l.passOver(in)
+	case !in.IsYAML && (in.mayBeOther || isTerraform(in.Name) || len(wrapper.ChartMentions(words.Decoded(in.data))) > 0):
+		l.passOver(in, nil)
 		return nil
 	}
 	file, err := yamltree.Parse(in.Name, in.data)
 	switch {
 	case err == nil:
-		found := l.installationsIn(file, in)
-		if len(found) == 0 {
-			l.passOver(in)
+		found, unread := l.installationsIn(file, in)
+		if len(found)+len(unread) == 0 {
+			l.passOver(in, file)
+			return nil
+		}
+		text := words.Decoded(in.data)
+		unread = append(unread, unreadAt(in.Name, text, wrapper.InUnknownObjects(file, wrapper.ChartMentions(text)), namesChart)...)
+		if len(unread) > 0 {
+			// Being a part of another's values does not get these read.
+			l.record(verdict{name: in.Name, findings: unread})
 		}
 		return found
 	// Among other files, a template is for some other tool to render.
 	case !in.mayBeOther || !err.IsTemplate() && (l.isNamedForUs(in.Name) || tellingText.Match(in.data)):
-		skipped.findings, skipped.files = []finding.Finding{finding.Unreadable(err)}, []string{in.Name}
-		l.record(skipped)
+		l.record(verdict{name: in.Name, kind: wrapper.Bare, findings: []finding.Finding{finding.Unreadable(err)}, files: []string{in.Name}})
 	default:
-		l.passOver(in)
+		l.passOver(in, nil)
 	}
 	return nil
 }
 
-func (l *linter) installationsIn(file *yamltree.File, in input) []installation.Installation {
-	var found []installation.Installation
+func (l *linter) noteOn(name, text string) {
+	v := verdict{name: name, kind: wrapper.Bare}
+	v.note("%s", text)
+	l.record(v)
+}
+
+func (l *linter) installationsIn(file *yamltree.File, in input) (found []installation.Installation, unread []finding.Finding) {
 	if l.Merge {
 		for _, v := range l.finder.FindToMerge(file) {
 			found = append(found, l.finder.Alone(in.Name, v))
 		}
 	} else {
-		found = l.finder.In(file)
+		found, unread = l.finder.In(file)
 	}
 	found = slices.DeleteFunc(found, func(i installation.Installation) bool {
 		return in.mayBeOther && i.Own.Kind == wrapper.Bare && !vcluster.Recognises(yamltree.Merge(i.Own.Layers...)) && !l.isNamedForUs(in.Name)
@@ -118,7 +130,7 @@ func (l *linter) installationsIn(file *yamltree.File, in input) []installation.I
 			found[i].Own.Findings = append(slices.Clip(found[i].Own.Findings), title)
 		}
 	}
-	return found
+	return found, unread
 }
 
 // isOnDisk tells a file that Helm may be given from the output of a command.
@@ -129,32 +141,4 @@ func isOnDisk(name string) bool {
 
 func (l *linter) isNamedForUs(name string) bool {
 	return filepath.Base(name) == "vcluster.yaml" || l.finder.Projects.Of(name).IsNamed
-}
-
-func isTerraform(name string) bool {
-	return strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu")
-}
-
-// passOver records a file in which nothing can be checked, with a warning if it installs vCluster all the same.
-func (l *linter) passOver(in input) {
-	v := verdict{name: in.Name, kind: wrapper.Bare}
-	line := wrapper.NamesChart(in.data)
-	switch {
-	case line != 0:
-		cause, remedy := "it is a template, or no wrapper that volbridge knows", "render it and lint the result, or give its values file a release in "+installation.ProjectFile
-		if isTerraform(in.Name) {
-			cause, remedy = "Terraform is not supported", "keep the values in a YAML file, and give that file its release in "+installation.ProjectFile
-		}
-		lines := strings.Split("\n"+strings.ReplaceAll(words.Decoded(in.data), "\r\n", "\n"), "\n")
-		v.findings = []finding.Finding{{
-			File: in.Name, Line: line, Column: len(lines[line]) - len(strings.TrimLeft(lines[line], " \t")) + 1,
-			SourceLine: lines[line], LineAbove: lines[line-1], Rule: finding.UnreadValues, Severity: finding.Warning,
-			Message: "this file names vCluster's chart, but its release and values are not checked: " + cause, Remedy: remedy,
-		}}
-	case !in.mayBeOther:
-		v.note("has no volbridge settings and no vCluster values")
-	default:
-		return
-	}
-	l.record(v)
 }

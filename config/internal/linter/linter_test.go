@@ -264,7 +264,7 @@ func TestDirectory(t *testing.T) {
 		t.Errorf("got %v and %d files", err, report.Files)
 	}
 	wantReport(t, report, []string{
-		"broken.yaml:3:1 error syntax", "ours.json:1:32 error wrong-value naming", "values.yaml:5:3 error wrong-type pro", "values.yml: fits",
+		"broken.yaml:3:1 error syntax", "ours.json:1:32 error wrong-value naming", "templates/a.yaml:2:3 warning unread-values", "values.yaml:5:3 error wrong-type pro", "values.yml: fits",
 	})
 }
 

@@ -213,9 +213,60 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 			files: map[string]string{"Chart.yaml": "apiVersion: v2", "templates/app.yaml": argo + "  source:\n    chart: vcluster\n    targetRevision: {{ .Values.v }}"},
 			want:  []string{"app.yaml:5:5 warning unread-values"},
 		},
-		"an unknown wrapper":  {files: map[string]string{"a.yaml": object("example.com/v1", "A", "chart:\n    repository: a\n    name: vcluster")}, want: []string{"a.yaml:4:3 warning unread-values"}},
+		"an unknown wrapper":        {files: map[string]string{"a.yaml": object("example.com/v1", "A", "chart:\n    repository: a\n    name: vcluster")}, want: []string{"a.yaml:4:3 warning unread-values"}},
+		"another key for the chart": {files: map[string]string{"a.yaml": object("example.com/v1", "A", "helmCharts: [{chartName: loft/vcluster}]"), "b.yml": "- chart_ref: vcluster"}, want: []string{"a.yaml:4:3 warning unread-values", "b.yml:1:1 warning unread-values"}},
+		"any language": {
+			files: map[string]string{"Makefile": "CHART ?= loft/vcluster", "a.ts": "new Release('a', {chart: 'vcluster'})", "b.sh": "set -e\nhelm upgrade a vcluster \\\n --repo $REPO", "c.sh": "helm install a \\\n loft/vcluster-k8s"},
+			want:  []string{"Makefile:1:1 warning unread-values", "a.ts:1:1 warning", "b.sh:2:1 warning", "c.sh:1:1 warning"},
+		},
+		"prose, and other commands": {files: map[string]string{"README.md": "helm install a loft/vcluster", "a.sh": "helm install a a/redis -n vcluster\nhelm install b loft/vcluster-platform"}},
+		"an object in a template":   {files: map[string]string{"a.yaml": "kind: VCluster\nname: {{ .Values.name }}"}, want: []string{"a.yaml:1:1 warning unread-values"}},
+		"values in a template":      {files: map[string]string{"a.yaml.j2": newVolumes + "pro: {{ pro }}"}, want: []string{"a.yaml.j2:2:3 warning unread-values…seems to hold"}},
+		"a patch that none lists":   {files: map[string]string{"a.yaml": flux + "  values: " + slip}, want: []string{"a.yaml:4:3 warning unread-values"}},
+		"beside a known wrapper": {
+			files: map[string]string{"a.yaml": release + "---\n" + object("example.com/v1", "A", "chart: vcluster")}, checked: 1, want: []string{"a.yaml:9:3 warning unread-values"},
+		},
+		"a patch that hits nothing": {
+			files: map[string]string{"kustomization.yaml": "resources: ['https://git.example.com/a']\npatches:\n" +
+				"- {target: {kind: HelmRelease}, patch: '[{op: add, path: /spec/values/sync/toHost, value: {}}]'}\n- {target: {kind: HelmRelease}, patch: '[{op: add, path: /spec/values/auth, value: {}}]'}"},
+			want: []string{"kustomization.yaml:3:3 warning unread-values…for no wrapper"},
+		},
+		"a patch that cannot be applied": {
+			files:   map[string]string{"a.yaml": release, "kustomization.yaml": "resources: [a.yaml]\npatches:\n- path: none.yaml\n- {target: {kind: HelmRelease}, patch: '[{op: move}]'}"},
+			checked: 2, want: []string{"unread-values…cannot be read", "unread-values…move and copy"},
+		},
 		"other charts":        {files: map[string]string{"a.tf": "chart = \"vcluster-platform\"\n# chart = \"vcluster\"", "a.yaml": "kind: A\nchart: vcluster-0.19.5"}},
 		"saved from helm get": {files: map[string]string{"a.yaml": "USER-SUPPLIED VALUES:\n" + newVolumes}, checked: 1, want: []string{"a.yaml:1:1 warning unknown-key…remove the line", "fits"}},
+	})
+}
+
+func TestWhatTellsTheLayersAndTheRelease(t *testing.T) {
+	const parent = "apiVersion: v2\ndependencies: [{name: vcluster, version: 0.30.0}]"
+	fluxPatch := object("kustomize.toolkit.fluxcd.io/v1", "Kustomization",
+		"{path: ./base, patches: [{target: {kind: HelmRelease}, patch: '[{op: add, path: /spec/values/pro, value: 1}]'}]}")
+	runInTree(t, map[string]treeCase{
+		"a patch of Flux": {
+			files: map[string]string{"sync.yaml": fluxPatch, "base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": release}, checked: 2, want: []string{"sync.yaml:4…error wrong-type pro"},
+		},
+		"with no kustomization": {files: map[string]string{"sync.yaml": fluxPatch, "base/x/a.yaml": release}, checked: 2, want: []string{"sync.yaml:4…error wrong-type pro"}},
+		"a variable's default": {
+			files: map[string]string{"a.yaml": flux + "  chart: {spec: {chart: vcluster, version: '${V:-0.30.0}'}}\n  values: " + slip}, checked: 1, want: []string{slipFound, "taken at its default"},
+		},
+		"a chart in chartHome": {
+			files: map[string]string{
+				"app/kustomization.yaml":     "helmGlobals: {chartHome: ../charts}\nhelmCharts: [{name: vcluster, valuesInline: " + slip + "}]",
+				"charts/vcluster/Chart.yaml": "apiVersion: v2\nname: vcluster\nversion: 0.30.0",
+			},
+			checked: 1, want: []string{slipFound},
+		},
+		"keys that a parent chart ignores": {
+			files:   map[string]string{"c/Chart.yaml": parent, "app.yaml": argo + "  source: {path: c, helm: {valuesObject: " + slip + "}}"},
+			checked: 1, want: []string{`app.yaml:4…warning no-effect sync…below "vcluster:"`},
+		},
+		"keys that it reads itself": {
+			files: map[string]string{"Chart.yaml": parent, "values.yaml": newVolumes + "vcluster: {pro: true}", "templates/a.yaml": "a: {{ .Values.sync }}"}, checked: 1,
+		},
+		"values for Docker alone": {files: map[string]string{"a.yaml": "experimental: {docker: {nodes: [{name: a, prots: []}]}}"}, checked: 1, want: []string{"unknown-key…prots", "fits no release"}},
 	})
 }
 

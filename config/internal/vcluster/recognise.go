@@ -20,6 +20,9 @@ func hasTellingKey(values *yamltree.Node) bool {
 		"sync.toHost", "sync.fromHost", "exportKubeConfig", "privateNodes", "multiNamespaceMode", "mapServices", "fallbackHostDns",
 		"controlPlane.distro", "controlPlane.backingStore", "controlPlane.statefulSet", "controlPlane.coredns",
 		"controlPlane.hostPathMapper", "controlPlane.proxy.extraSANs", "controlPlane.advanced.virtualScheduler",
+		"experimental.docker", "experimental.syncSettings", "experimental.deploy.host", "experimental.denyProxyRequests",
+		"networking.resolveDNS", "networking.advanced.proxyKubelets", "networking.advanced.fallbackHostCluster", "sleepMode.autoSleep", "sleep.auto",
+		"policies.centralAdmission", "integrations.metricsServer", "integrations.kubeVirt", "controlPlane.standalone", "controlPlane.advanced.defaultImageRegistry",
 		"networking.replicateServices", "experimental.deploy.vcluster", "policies.podSecurityStandard",
 		"syncer.extraArgs", "syncer.kubeConfigContextName", "vcluster.image", "vcluster.extraArgs", "isolation.podSecurityStandard",
 	}

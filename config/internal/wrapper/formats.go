@@ -90,7 +90,8 @@ var formats = sync.OnceValue(func() []format {
 		},
 		{
 			matches: isKustomization, releases: []string{"helmCharts[]"}, chart: "name", version: "version", nameKey: "releaseName",
-			sources: []source{{"", (*reader).kustomizeValues}, {"additionalValuesFiles", (*reader).files}},
+			findChart: (*reader).kustomizeChart,
+			sources:   []source{{"", (*reader).kustomizeValues}, {"additionalValuesFiles", (*reader).files}},
 		},
 		{
 			matches: isHelmfile, releases: []string{"releases[]"}, chart: "chart", version: "version", isTemplate: true, releaseName: helmfileReleaseName,

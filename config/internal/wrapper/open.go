@@ -7,6 +7,7 @@ import (
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
+	"github.com/volbridge/volbridge/config/words"
 )
 
 // Text is the content of a named file. The name "-" is standard input.
@@ -41,7 +42,7 @@ func Open(root string, texts ...Text) (*Workspace, error) {
 		if slices.ContainsFunc(w.Files, func(file *yamltree.File) bool { return tree.RealID(file.Source.Name) == tree.RealID(name) }) {
 			return nil, fmt.Errorf("%s is named twice, perhaps through a link", name)
 		}
-		if filetree.IsForOtherTool(name) && NamesChart(text.Data) != 0 {
+		if filetree.IsForOtherTool(name) && len(ChartMentions(words.Decoded(text.Data))) > 0 {
 			return nil, fmt.Errorf("%s installs vCluster, but is not YAML: give the values file that it reads", name)
 		}
 		file, err := yamltree.Parse(name, text.Data)

@@ -1,28 +1,34 @@
 package wrapper
 
 import (
+	"cmp"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/filetree"
+	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
 // FindOverlays returns the values that a file makes by changing those of other files: a kustomization that
 // patches a wrapper, or an Application that installs a parent chart. To be changed, they go through AsLayers.
-func (f *Finder) FindOverlays(file *yamltree.File) []Values {
-	if file.Source.Name == filetree.Stdin {
-		return nil
-	}
-	var found []Values
+// The findings name the patches that could not be applied.
+func (f *Finder) FindOverlays(file *yamltree.File) (found []Values, unread []finding.Finding) {
 	for _, document := range documentsOf(file) {
-		found = append(found, f.argoParentCharts(document)...)
-		if !isKustomization(document) || document.text("kind") == "Component" || !changesResources(document) {
-			continue
+		k := kustomizer{Finder: f, top: file, isEntered: map[string]bool{f.tree.ID(file.Source.Name): true}}
+		var resources []resource
+		switch {
+		case isKind("Kustomization", "kustomize.toolkit.fluxcd.io")(document):
+			resources = k.buildForFlux(document.below("spec"))
+		case isKustomization(document) && document.text("kind") != "Component" && changesResources(document):
+			resources = k.build(document, nil)
+		case file.Source.Name != filetree.Stdin:
+			found = append(found, f.argoParentCharts(document)...)
 		}
-		k := kustomizer{Finder: f, isEntered: map[string]bool{f.tree.ID(file.Source.Name): true}}
-		for _, r := range k.build(document, nil) {
+		for _, r := range resources {
 			for _, v := range f.read(reader{object: r.place, home: r.home}) {
 				v.patches = r.patches
 				for _, p := range r.patches {
@@ -31,8 +37,9 @@ func (f *Finder) FindOverlays(file *yamltree.File) []Values {
 				found = append(found, v)
 			}
 		}
+		unread = append(unread, k.unread...)
 	}
-	return found
+	return found, unread
 }
 
 func changesResources(kustomization place) bool {
@@ -55,6 +62,9 @@ type resource struct {
 // kustomizer does as much of kustomize's work as bears on wrappers. It leaves out what is not in the tree.
 type kustomizer struct {
 	*Finder
+	// top is the file that is being built. unread is about its own patches.
+	top    *yamltree.File
+	unread []finding.Finding
 	// isEntered holds the kustomizations that are being built, to end a cycle.
 	isEntered map[string]bool
 	built     int
@@ -71,19 +81,7 @@ func (k *kustomizer) build(kustomization place, resources []resource) []resource
 	for _, item := range kustomization.all("components[]") {
 		resources = k.include(besides(item), resources)
 	}
-	if len(resources) == 0 {
-		return nil
-	}
-	for _, item := range slices.Concat(kustomization.all("patchesStrategicMerge[]"), kustomization.all("patches[]"), kustomization.all("patchesJson6902[]")) {
-		for _, patch := range k.patchesAt(item) {
-			for i, r := range resources {
-				if isTarget(r.place, item.get("target"), patch.root) {
-					resources[i].root = r.root.With(r.path, patched(r.value(), patch.root))
-					resources[i].patches = append(slices.Clip(r.patches), patch)
-				}
-			}
-		}
-	}
+	k.patchAll(kustomization, resources)
 	if hasGenerators(kustomization) {
 		for i, r := range resources {
 			if refersToGenerated(r.place, kustomization) {
@@ -94,19 +92,95 @@ func (k *kustomizer) build(kustomization place, resources []resource) []resource
 	return resources
 }
 
+// buildForFlux returns the wrappers below the path of Flux's Kustomization, if it patches anything.
+func (k *kustomizer) buildForFlux(spec place) []resource {
+	if !changesResources(spec) {
+		return nil
+	}
+	var resources []resource
+	if dir, ok := (&reader{Finder: k.Finder, object: spec}).fromRepositoryRoot(cmp.Or(spec.text("path"), ".")); ok {
+		resources = k.includeTree(dir)
+		for _, item := range spec.all("components[]") {
+			resources = k.include(filepath.Join(dir, item.text("")), resources)
+		}
+	}
+	k.patchAll(spec, resources)
+	return resources
+}
+
+// includeTree takes every file of a directory that has no kustomization, as Flux does.
+func (k *kustomizer) includeTree(dir string) []resource {
+	entries, _ := os.ReadDir(dir) // It is in the tree, whose search reports what cannot be read.
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return isKustomizationName(entry.Name()) }) {
+		return k.include(dir, nil)
+	}
+	var resources []resource
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); entry.IsDir() {
+			resources = append(resources, k.includeTree(path)...)
+		} else if filetree.IsYAML(path) {
+			resources = k.include(path, resources)
+		}
+	}
+	return resources
+}
+
+func (k *kustomizer) patchAll(kustomization place, resources []resource) {
+	for _, item := range slices.Concat(kustomization.all("patchesStrategicMerge[]"), kustomization.all("patches[]"), kustomization.all("patchesJson6902[]")) {
+		patches := k.patchesAt(item)
+		if len(patches) == 0 && slices.ContainsFunc(resources, k.installsVCluster) {
+			k.warn(item, "it cannot be read", "correct it, or "+widenTree)
+		}
+		for _, patch := range patches {
+			isHit := false
+			for i, r := range resources {
+				if !isTarget(r.place, item.get("target"), patch.root) {
+					continue
+				}
+				isHit = true
+				resources[i].root = r.root.With(r.path, patched(r.value(), patch.root))
+				resources[i].patches = append(slices.Clip(r.patches), patch)
+				if movesOrCopies(patch.root) && k.installsVCluster(r) {
+					k.warn(item, "volbridge does not apply the operations move and copy", renderFirst)
+				}
+			}
+			if !isHit && isForVCluster(item.get("target"), patch.root) {
+				k.warn(item, "it is for no wrapper in the directories that were given", "check its target, or "+widenTree)
+			}
+		}
+	}
+}
+
+func (k *kustomizer) installsVCluster(r resource) bool {
+	return slices.ContainsFunc(k.releases(reader{object: r.place, home: r.home}), (*releaseReader).takeChart)
+}
+
+// warn leaves the patches of other kustomizations to them.
+func (k *kustomizer) warn(item place, cause, remedy string) {
+	if item.file == k.top {
+		k.unread = append(k.unread, finding.AsWarning(finding.New(item.entry().Pos, nil, finding.UnreadValues, "this patch is not checked: "+cause, remedy)))
+	}
+}
+
 func refersToGenerated(wrapper, kustomization place) bool {
 	return slices.ContainsFunc(slices.Concat(kustomization.all("configMapGenerator[].name"), kustomization.all("secretGenerator[].name")), func(generated place) bool {
 		return slices.ContainsFunc(wrapper.all("spec.valuesFrom[].name"), func(name place) bool { return name.text("") == generated.text("") })
 	})
 }
 
-// besides returns the path that a string gives, from the directory of its file.
+// besides returns the path that a string gives, from the directory of its file. Standard input has none, and gives "".
 func besides(name place) string {
+	if name.file.Source.Name == filetree.Stdin {
+		return ""
+	}
 	return filepath.Join(filepath.Dir(name.file.Source.Name), name.text(""))
 }
 
 // include adds a file or a directory with a kustomization.
 func (k *kustomizer) include(path string, resources []resource) []resource {
+	if path == "" {
+		return resources
+	}
 	if file, err := k.tree.Open(path); err == nil {
 		for _, document := range documentsOf(file) {
 			for _, object := range document.objects() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/filetree"
+	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
@@ -15,6 +16,8 @@ import (
 // parentChart is a Chart.yaml. Its root is nil if the directory has none.
 type parentChart struct {
 	root *yamltree.Node
+	// templates returns the text of all its templates.
+	templates func() string
 	// fault says why it could not be read.
 	fault error
 }
@@ -31,11 +34,39 @@ func (f *Finder) parentIn(dir string) *parentChart {
 		f.parents[dir] = &parentChart{}
 		if file, err := f.tree.Open(filepath.Join(dir, "Chart.yaml")); err == nil {
 			f.parents[dir].root = yamltree.Merge(file.Documents...)
+			f.parents[dir].templates = func() string { return f.textBelow(filepath.Join(dir, "templates")) }
 		} else if !errors.Is(err, filetree.ErrMissing) && f.exists(dir) {
 			f.parents[dir].fault = err
 		}
 	}
 	return f.parents[dir]
+}
+
+func (f *Finder) textBelow(dir string) string {
+	var text strings.Builder
+	entries, _ := f.tree.Search(dir) // What cannot be read uses no values.
+	for _, entry := range entries {
+		data, _ := f.tree.Read(entry.Name)
+		text.Write(data)
+	}
+	return text.String()
+}
+
+// misplaced warns of vCluster's keys beside the dependency's, unless the parent has its own use for them.
+func (p *parentChart) misplaced(whole Values, key string) []finding.Finding {
+	var findings []finding.Finding
+	for _, e := range yamltree.Merge(whole.Layers...).Fields() {
+		isDependency := slices.ContainsFunc(p.root.Get("dependencies").Elements(), func(d *yamltree.Node) bool { return keyOfDependency(d) == e.Key })
+		if !isDependency && vcluster.Recognises(yamltree.NewMap(e)) && !strings.Contains(p.templates(), ".Values."+e.Key) {
+			findings = append(findings, finding.AsWarning(finding.New(e.Pos, yamltree.Path{{Key: e.Key}}, finding.NoEffect,
+				e.Key+" has no effect: Helm gives it to the parent chart, and not to vCluster", "move it below "+finding.Quote(key+":"))))
+		}
+	}
+	return findings
+}
+
+func keyOfDependency(dependency *yamltree.Node) string {
+	return cmp.Or(dependency.Get("alias"), dependency.Get("name")).Scalar()
 }
 
 // subcharts returns what whole gives to each dependency on vCluster, and whether there is such a dependency.
@@ -46,8 +77,16 @@ func (p *parentChart) subcharts(whole Values) (found []Values, isParent bool) {
 			continue
 		}
 		isParent = true
-		key := cmp.Or(dependency.Get("alias"), dependency.Get("name")).Text
-		if v := whole.under(key); len(v.Layers) > 0 {
+		key := keyOfDependency(dependency)
+		v := whole.under(key)
+		if len(found) == 0 {
+			misplaced := p.misplaced(whole, key)
+			v.Findings = slices.Concat(v.Findings, misplaced)
+			if len(v.Layers) == 0 && len(misplaced) > 0 && whole.Kind == Manifest {
+				v.add(nil, origin{place: whole.origins[0].place, form: readOnly})
+			}
+		}
+		if len(v.Layers) > 0 {
 			v.ChartDistro = distro
 			v.pin(dependency.Get("version"))
 			v.ParentKeys = append(v.ParentKeys, conditionKeys(dependency, key)...)

@@ -1,6 +1,7 @@
 package wrapper
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -95,4 +96,17 @@ func jsonPatched(n *yamltree.Node, steps []string, op string, given yamltree.Ent
 		items[index] = jsonPatched(items[index], steps[1:], op, given)
 	}
 	return n.WithItems(items)
+}
+
+func movesOrCopies(patch *yamltree.Node) bool {
+	return slices.ContainsFunc(patch.Elements(), func(operation *yamltree.Node) bool {
+		return slices.Contains([]string{"move", "copy"}, operation.Get("op").Scalar())
+	})
+}
+
+// isForVCluster reports whether a patch sets vCluster's values, or is for a wrapper that is named after it.
+func isForVCluster(target, patch *yamltree.Node) bool {
+	kind, name := cmp.Or(target.Get("kind"), patch.Get("kind")).Scalar(), cmp.Or(target.Get("name"), patch.Get("metadata.name")).Scalar()
+	isWrapper := slices.Contains([]string{"HelmRelease", "Application", "ApplicationSet"}, kind)
+	return isWrapper && strings.Contains(name, "vcluster") || valuesWithin(patched(yamltree.NewMap(), patch)) != nil
 }

@@ -2,7 +2,10 @@ package wrapper
 
 import (
 	"cmp"
+	"path/filepath"
 
+	"github.com/volbridge/volbridge/config/internal/filetree"
+	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
@@ -19,6 +22,28 @@ func (r *reader) crossplaneValuesFrom(list place) {
 
 // setList reads items with a name and a value, as for Helm's --set.
 func (r *reader) setList(list place) { r.parameters(origin{place: list, form: asParameters}) }
+
+// kustomizeChart takes the version of a chart that lies in chartHome, where kustomize looks before it pulls one.
+func (r *reader) kustomizeChart(chart place) bool {
+	if chart.get("version") != nil && chart.get("repo") != nil {
+		return r.takeNameAndVersion(chart.below("name"), chart.below("version"))
+	}
+	if !r.takeName(chart.below("name")) {
+		return false
+	}
+	home := cmp.Or(r.object.text("helmGlobals.chartHome"), "charts")
+	local := r.parentIn(filepath.Join(filepath.Dir(chart.file.Source.Name), home, chart.text("name")))
+	switch {
+	case local.root != nil && chart.file.Source.Name != filetree.Stdin:
+		r.pin(local.root.Get("version"))
+	case chart.get("version") != nil || chart.get("repo") != nil:
+		r.versions = append(r.versions, chart.below("version"))
+		r.pin(chart.get("version"))
+	default:
+		r.Notes = append(r.Notes, "its chart names no release: "+finding.Quote(home)+" is not in the directories that were given")
+	}
+	return true
+}
 
 // kustomizeValues reads valuesFile and valuesInline, in the order that valuesMerge gives.
 func (r *reader) kustomizeValues(chart place) {

@@ -3,6 +3,7 @@ package wrapper
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
@@ -43,7 +44,7 @@ type Values struct {
 
 	// Version is the release that the wrapper names. It may be zero.
 	Version vcluster.Version
-	// VersionVariable is the wrapper's version, if that is yet to be filled in.
+	// VersionVariable is the wrapper's version, if that is yet to be filled in. Version is then its default, if it has one.
 	VersionVariable string
 	// ChartDistro is the distro that the chart's name stands for before 0.20. It may be empty.
 	ChartDistro    vcluster.Distro
@@ -177,15 +178,23 @@ func (f *Finder) Unreferenced(found []Values) []Values {
 	return slices.DeleteFunc(slices.Clone(found), func(v Values) bool { return v.Kind == Bare && referenced[f.tree.ID(v.Files[0])] })
 }
 
+// variableWithDefault is ${NAME:-TEXT} or ${NAME:=TEXT}, as Flux and envsubst fill them in.
+var variableWithDefault = regexp.MustCompile(`^\$\{\w+:?[-=]([^${}]+)\}$`)
+
 // pin records the version that a wrapper asks for.
 func (v *Values) pin(version *yamltree.Node) {
-	resolved, ok := vcluster.ResolveVersion(version.Scalar())
-	if ok {
-		v.Version = resolved
-		return
+	text := version.Scalar()
+	if vcluster.IsUnfilled(text) {
+		v.VersionVariable = text
 	}
-	v.Notes = append(v.Notes, fmt.Sprintf("the chart version %s names no release", finding.Quote(version.Scalar())))
-	if vcluster.IsUnfilled(version.Scalar()) {
-		v.VersionVariable = version.Scalar()
+	resolved, ok := vcluster.ResolveVersion(variableWithDefault.ReplaceAllString(text, "$1"))
+	switch {
+	case !ok:
+		v.Notes = append(v.Notes, fmt.Sprintf("the chart version %s names no release", finding.Quote(text)))
+	case v.VersionVariable != "":
+		v.Notes = append(v.Notes, fmt.Sprintf("the chart version %s is taken at its default", finding.Quote(text)))
+		fallthrough
+	default:
+		v.Version = resolved
 	}
 }
