@@ -8,12 +8,17 @@ import (
 	"time"
 )
 
-// BenchmarkLintProcess compares a whole run on one file with a run that only starts up.
-func BenchmarkLintProcess(b *testing.B) {
-	binary, values := filepath.Join(b.TempDir(), "volbridge"), filepath.Join(b.TempDir(), "values.yaml")
+func buildBinary(b *testing.B) string {
+	binary := filepath.Join(b.TempDir(), "volbridge")
 	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
+	return binary
+}
+
+// BenchmarkLintProcess compares a whole run on one file with a run that only starts up.
+func BenchmarkLintProcess(b *testing.B) {
+	binary, values := buildBinary(b), filepath.Join(b.TempDir(), "values.yaml")
 	// With keys of both layouts and no release named, every table is parsed and every release tried.
 	text := newLayoutValues + "  nodes: {enabled: true}\nsyncer: {extraArgs: [--tls-san=a]}\ningress: {enabled: true, host: a}\n"
 	if err := os.WriteFile(values, []byte(text), 0o600); err != nil {

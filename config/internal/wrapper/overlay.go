@@ -2,10 +2,10 @@ package wrapper
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/filetree"
@@ -36,6 +36,9 @@ func (f *Finder) FindOverlays(file *yamltree.File) (found []Values, unread []fin
 				}
 				found = append(found, v)
 			}
+		}
+		if k.built > mostBases {
+			k.warn(document, fmt.Sprintf("it builds on more than %d kustomizations", mostBases), "lint its parts on their own")
 		}
 		unread = append(unread, k.unread...)
 	}
@@ -71,7 +74,7 @@ type kustomizer struct {
 }
 
 // mostBases bounds the work for kustomizations that include each other many times over.
-const mostBases = 1000
+const mostBases = 50_000
 
 // build adds the wrappers of a kustomization to resources, and patches them all.
 func (k *kustomizer) build(kustomization place, resources []resource) []resource {
@@ -82,11 +85,13 @@ func (k *kustomizer) build(kustomization place, resources []resource) []resource
 		resources = k.include(besides(item), resources)
 	}
 	k.patchAll(kustomization, resources)
-	if hasGenerators(kustomization) {
-		for i, r := range resources {
-			if refersToGenerated(r.place, kustomization) {
-				resources[i].home = kustomization.file
-			}
+	generated := map[string]bool{}
+	for _, name := range slices.Concat(kustomization.all("configMapGenerator[].name"), kustomization.all("secretGenerator[].name")) {
+		generated[name.text("")] = true
+	}
+	for i, r := range resources {
+		if len(generated) > 0 && slices.ContainsFunc(r.all("spec.valuesFrom[].name"), func(name place) bool { return generated[name.text("")] }) {
+			resources[i].home = kustomization.file
 		}
 	}
 	return resources
@@ -125,49 +130,6 @@ func (k *kustomizer) includeTree(dir string) []resource {
 	return resources
 }
 
-func (k *kustomizer) patchAll(kustomization place, resources []resource) {
-	for _, item := range slices.Concat(kustomization.all("patchesStrategicMerge[]"), kustomization.all("patches[]"), kustomization.all("patchesJson6902[]")) {
-		patches := k.patchesAt(item)
-		if len(patches) == 0 && slices.ContainsFunc(resources, k.installsVCluster) {
-			k.warn(item, "it cannot be read", "correct it, or "+widenTree)
-		}
-		for _, patch := range patches {
-			isHit := false
-			for i, r := range resources {
-				if !isTarget(r.place, item.get("target"), patch.root) {
-					continue
-				}
-				isHit = true
-				resources[i].root = r.root.With(r.path, patched(r.value(), patch.root))
-				resources[i].patches = append(slices.Clip(r.patches), patch)
-				if movesOrCopies(patch.root) && k.installsVCluster(r) {
-					k.warn(item, "volbridge does not apply the operations move and copy", renderFirst)
-				}
-			}
-			if !isHit && isForVCluster(item.get("target"), patch.root) {
-				k.warn(item, "it is for no wrapper in the directories that were given", "check its target, or "+widenTree)
-			}
-		}
-	}
-}
-
-func (k *kustomizer) installsVCluster(r resource) bool {
-	return slices.ContainsFunc(k.releases(reader{object: r.place, home: r.home}), (*releaseReader).takeChart)
-}
-
-// warn leaves the patches of other kustomizations to them.
-func (k *kustomizer) warn(item place, cause, remedy string) {
-	if item.file == k.top {
-		k.unread = append(k.unread, finding.AsWarning(finding.New(item.entry().Pos, nil, finding.UnreadValues, "this patch is not checked: "+cause, remedy)))
-	}
-}
-
-func refersToGenerated(wrapper, kustomization place) bool {
-	return slices.ContainsFunc(slices.Concat(kustomization.all("configMapGenerator[].name"), kustomization.all("secretGenerator[].name")), func(generated place) bool {
-		return slices.ContainsFunc(wrapper.all("spec.valuesFrom[].name"), func(name place) bool { return name.text("") == generated.text("") })
-	})
-}
-
 // besides returns the path that a string gives, from the directory of its file. Standard input has none, and gives "".
 func besides(name place) string {
 	if name.file.Source.Name == filetree.Stdin {
@@ -178,10 +140,11 @@ func besides(name place) string {
 
 // include adds a file or a directory with a kustomization.
 func (k *kustomizer) include(path string, resources []resource) []resource {
-	if path == "" {
+	if path == "" || k.hasNoWrapper[k.tree.ID(path)] {
 		return resources
 	}
 	if file, err := k.tree.Open(path); err == nil {
+		known := len(resources)
 		for _, document := range documentsOf(file) {
 			for _, object := range document.objects() {
 				if len(k.releases(reader{object: object})) > 0 {
@@ -189,53 +152,19 @@ func (k *kustomizer) include(path string, resources []resource) []resource {
 				}
 			}
 		}
+		k.hasNoWrapper[k.tree.ID(path)] = len(resources) == known
 		return resources
 	}
 	for _, name := range kustomizationNames() {
 		id := k.tree.ID(filepath.Join(path, name))
-		if file, err := k.tree.Open(id); err == nil && len(file.Documents) > 0 && !k.isEntered[id] && k.built < mostBases {
-			k.built++
+		if file, err := k.tree.Open(id); err == nil && len(file.Documents) > 0 && !k.isEntered[id] {
+			if k.built++; k.built > mostBases {
+				break
+			}
 			k.isEntered[id] = true
 			defer delete(k.isEntered, id)
 			return k.build(documentsOf(file)[0], resources)
 		}
 	}
 	return resources
-}
-
-// patchesAt returns the documents of a patch, which is either text or a file.
-func (k *kustomizer) patchesAt(item place) []patch {
-	text, name := item.below("patch"), item.below("path")
-	if item.value().Is(yamltree.String) {
-		text, name = item, item
-	}
-	if name.value() != nil {
-		if file, err := k.tree.Open(besides(name)); err == nil {
-			return patchesIn(file, true, item)
-		}
-	}
-	if text.value().Is(yamltree.String) {
-		if file, err := yamltree.ParseEmbedded(text.value()); err == nil {
-			return patchesIn(file, false, item)
-		}
-	}
-	return nil
-}
-
-// isTarget reports whether a patch is for an object. With no target, the patch names the object itself.
-func isTarget(object place, target, patch *yamltree.Node) bool {
-	namespace := object.text("metadata.namespace")
-	if target == nil {
-		wanted := patch.Get("metadata.namespace").Scalar()
-		return patch.Get("kind").Scalar() == object.text("kind") && patch.Get("metadata.name").Scalar() == object.text("metadata.name") &&
-			(wanted == namespace || wanted == "" || namespace == "")
-	}
-	for key, actual := range map[string]string{"kind": object.text("kind"), "group": object.group(), "name": object.text("metadata.name"), "namespace": namespace} {
-		if wanted := target.Get(key).Scalar(); wanted != "" && actual != "" {
-			if matches, _ := regexp.MatchString("^(?:"+wanted+")$", actual); !matches {
-				return false
-			}
-		}
-	}
-	return selects(target.Get("labelSelector"), object.get("metadata.labels")) && selects(target.Get("annotationSelector"), object.get("metadata.annotations"))
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/lru"
+
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/settingsv1"
@@ -19,11 +21,13 @@ type Finder struct {
 	tree    *filetree.Tree
 	parents map[string]*parentChart
 	objects objectIndex
+	// hasNoWrapper holds, by ID, the resources that a kustomization need not read again.
+	hasNoWrapper map[string]bool
 }
 
 // NewFinder returns a Finder that follows references as far as tree reaches.
 func NewFinder(tree *filetree.Tree) *Finder {
-	return &Finder{tree: tree, parents: map[string]*parentChart{}, objects: objectIndex{tree: tree}}
+	return &Finder{tree: tree, parents: map[string]*parentChart{}, objects: objectIndex{tree: tree, recent: lru.New(filetree.RecentFiles)}, hasNoWrapper: map[string]bool{}}
 }
 
 // Tree returns the directories in which references are followed.
