@@ -64,7 +64,7 @@ func (c Chart) Describe(values *yamltree.Node) ControlPlane {
 		plane.Datastore, plane.Address = ExternalDatabase, endpoint
 	}
 	plane.Replicas = cmp.Or(plane.Replicas, "1")
-	plane.Kubernetes = cmp.Or(minorOf(plane.Kubernetes), parsedReleases()[c.Release].kubernetes[plane.Distro])
+	plane.Kubernetes = cmp.Or(KubernetesMinor(plane.Kubernetes), parsedReleases()[c.Release].kubernetes[plane.Distro])
 	plane.StorageSync = v.storageSync()
 	plane.SnapshotSync = MayBeTrue(v.Get(v.ByLayout("sync.volumesnapshots.enabled", "sync.toHost.volumeSnapshots.enabled")))
 	return plane
@@ -185,7 +185,8 @@ func tagOf(image string) string {
 
 var kubernetesMinor = regexp.MustCompile(`^v?(1\.\d+)`)
 
-func minorOf(tag string) string {
+// KubernetesMinor returns the minor version that an image's tag names, or else the tag.
+func KubernetesMinor(tag string) string {
 	if match := kubernetesMinor.FindStringSubmatch(tag); match != nil {
 		return match[1]
 	}

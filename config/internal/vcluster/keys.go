@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,10 +16,9 @@ import (
 	"github.com/volbridge/volbridge/config/internal/shape"
 )
 
-// The releases that the tables cover, and the one that rearranged nearly every key.
+// The first release that the tables cover, and the one that rearranged nearly every key.
 const (
 	Oldest    shape.Release = 15
-	Newest    shape.Release = 37
 	NewLayout shape.Release = 20
 )
 
@@ -33,23 +33,32 @@ func Keys() *shape.Key { return parsedKeys() }
 // Known returns the releases that the tables cover.
 func Known() shape.Releases { return shape.Span(Oldest, Newest) }
 
-func parseKeys() *shape.Key {
-	types := map[string]shape.Type{
-		"bool": shape.Bool, "int": shape.Int, "number": shape.Number, "string": shape.String,
-		"list": shape.List, "object": shape.Object, "map": shape.Map, "any": shape.Any,
+// typeNames are in the order of shape.Type's bits.
+func typeNames() []string {
+	return []string{"bool", "int", "number", "string", "list", "object", "map", "any"}
+}
+
+// TypeNames returns a type as keys.tsv spells it.
+func TypeNames(t shape.Type) []string {
+	var names []string
+	for bit, name := range typeNames() {
+		if t&(1<<bit) != 0 {
+			names = append(names, name)
+		}
 	}
+	return names
+}
+
+func parseKeys() *shape.Key {
+	types := typeNames()
 	root := &shape.Key{Forms: []shape.Form{{Releases: Known(), Type: shape.Object}}}
 	byPath := make(map[string]*shape.Key, strings.Count(keysTable, "\n"))
 	byPath[""] = root
 	for row := range rows(keysTable) {
-		path, typeNames, since, until, allowed := row[0], row[1], row[2], row[3], row[4]
-		last := Newest
-		if until != "" {
-			last = parseRelease(until)
-		}
-		form := shape.Form{Releases: shape.Span(parseRelease(since), last)}
-		for name := range strings.SplitSeq(typeNames, "|") {
-			form.Type |= types[name]
+		path, typeCell, since, until, allowed := row[0], row[1], row[2], row[3], row[4]
+		form := shape.Form{Releases: parseSpan(since, until)}
+		for name := range strings.SplitSeq(typeCell, "|") {
+			form.Type |= 1 << slices.Index(types, name)
 		}
 		if allowed != "" {
 			form.Allowed = strings.Split(allowed, "|")
@@ -94,7 +103,15 @@ func rows(table string) iter.Seq[[6]string] {
 	}
 }
 
-func parseRelease(cell string) shape.Release {
+func parseSpan(since, until string) shape.Releases {
+	if until == "" {
+		return shape.Span(ParseRelease(since), Newest)
+	}
+	return shape.Span(ParseRelease(since), ParseRelease(until))
+}
+
+// ParseRelease reads a cell of a table, such as 0.30.
+func ParseRelease(cell string) shape.Release {
 	minor, err := strconv.Atoi(strings.TrimPrefix(cell, "0."))
 	if err != nil {
 		panic(fmt.Sprintf("bad release %q in an embedded table", cell))

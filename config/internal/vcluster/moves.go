@@ -54,7 +54,7 @@ func parseMoves() moveTables {
 		{from: autoNodes, to: autoNodes, since: 30, note: "shape: grouped by provider"},
 	}
 	for row := range rows(movesTable) {
-		m := move{from: row[0], to: row[1], since: parseRelease(row[2]), note: row[3]}
+		m := move{from: row[0], to: row[1], since: ParseRelease(row[2]), note: row[3]}
 		if strings.HasPrefix(m.from, autoNodes) || strings.Contains(m.from+m.to, shape.AnyItem) {
 			continue
 		}

@@ -23,7 +23,7 @@ type releaseFacts struct {
 var parsedReleases = sync.OnceValue(func() map[shape.Release]releaseFacts {
 	facts := map[shape.Release]releaseFacts{}
 	for row := range rows(releasesTable) {
-		facts[parseRelease(row[0])] = releaseFacts{
+		facts[ParseRelease(row[0])] = releaseFacts{
 			last:       semver.MustParse(row[1]),
 			kubernetes: map[Distro]string{K3s: row[2], K0s: row[3], K8s: row[4], EKS: row[5]},
 		}

@@ -86,6 +86,9 @@ func (v Version) Release() shape.Release {
 	return max(shape.Release(v.semver.Minor()), Oldest)
 }
 
+// Minor returns the release of v, be it known or not.
+func (v Version) Minor() shape.Release { return shape.Release(v.semver.Minor()) }
+
 // String returns v as it was written, without a leading v.
 func (v Version) String() string { return trimV(cmp.Or(v.semver.Original(), v.semver.String())) }
 
