@@ -43,7 +43,9 @@ func TestAChartOnDiskIsTheJudge(t *testing.T) {
 	for _, chart := range []string{"vcluster", "chart.tgz"} {
 		lint := "lint - --chart " + chart
 		for _, step := range []step{
-			{line: lint, stdin: "warp: {enabled: true}", stdout: "uses maximum, which only Helm checks…1 file checked, for vcluster 0.45.2"},
+			{line: lint, stdin: "warp: {enabled: true}", stdout: "1 file checked, for vcluster 0.45.2"},
+			{line: lint, stdin: "warp: {factor: 10}", code: exitFailure, stdout: ":1:8: error…warp.factor does not fit: maximum"},
+			{line: lint, stdin: "warp: {factor: }", code: exitFailure, stdout: "warp.factor is null, not integer [null-value]"},
 			{line: lint, stdin: "plugins: {a: {image: b}}"},
 			{line: lint, stdin: "plugins: {a: b}", code: exitFailure, stdout: "plugins.a must be a map"},
 			{line: lint, stdin: "wrap: {}", code: exitFailure, stdout: "error: vcluster 0.45.2 has no key wrap…did you mean warp?"},

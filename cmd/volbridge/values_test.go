@@ -120,6 +120,7 @@ func TestMigrateKeepsTheMeaning(t *testing.T) {
 		{line: "argo-parameters.yaml --to vcluster@0.36 --strict", stdout: "targetRevision: 0.36.1…name: controlPlane.statefulSet.persistence.volumeClaim.size value: 20Gi"},
 		{line: "helmfile/helmfile.yaml --to vcluster@0.19 --distro k3s", stdout: "chart: loft/vcluster version: 0.19.10 values: - sync: persistentvolumes: enabled: true"},
 		{line: "miss-helm-get-header.yaml --from vcluster@0.30 --to vcluster@0.36.1", values: "telemetry: {enabled: false}", stderr: "is removed"},
+		{line: "null-switch.yaml --from vcluster@0.30 --to vcluster@0.31", stderr: "Data claim none Workload Deployment"},
 		{line: "release-037.yaml --to vcluster@0.37 --strict", values: "logging: {file: {enabled: true}}"},
 		{line: "message-phantom-k3s.yaml --to vcluster@0.36 --strict", stderr: "k3s 1.29 -> k8s 1.36…at 0.32.3, change the distro"},
 		{line: "message-snapshots.yaml --from vcluster@0.35 --to vcluster@0.36.1", values: "{}", stderr: "Snapshot sync vCluster -> off…ends with 0.35…volbridge inject"},

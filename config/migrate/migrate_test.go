@@ -147,7 +147,7 @@ func TestParentChart(t *testing.T) {
 }
 
 func TestAGuessedParentIsNotEmptied(t *testing.T) {
-	_, err := migrate.Convert("-", []byte("vcluster: {sync: {nodes: null}}"), migrate.Options{To: parseTarget(t, "vcluster@0.30")})
+	_, err := migrate.Convert("-", []byte("vcluster: {sync: {other: 1}}"), migrate.Options{To: parseTarget(t, "vcluster@0.30")})
 	if err == nil || !strings.Contains(err.Error(), "Chart.yaml") {
 		t.Errorf("got %v", err)
 	}

@@ -4,6 +4,7 @@
 #   install.sh kubernetes       etcd, kube-apiserver, kube-controller-manager, kube-scheduler and kubectl
 #   install.sh node             kubelet, kube-proxy and the above
 #   install.sh helm
+#   install.sh helm3, helm4     a fixed release of each, for the tests that compare with both
 #   install.sh golangci-lint
 #   install.sh seaweedfs        weed, an object store
 #
@@ -14,7 +15,9 @@ kube_version=${KUBE_VERSION:-1.34.3}
 etcd_version=3.5.21 # For downloads; conda-forge gives its newest.
 lint_version=2.12.2
 seaweedfs_version=4.18
-helm_version=${HELM_VERSION:-3.19.0}
+helm3_version=3.19.0
+helm4_version=4.2.0
+helm_version=${HELM_VERSION:-$helm3_version}
 kube_releases=${KUBE_RELEASES:-https://dl.k8s.io/release}
 etcd_releases=${ETCD_RELEASES:-https://github.com/etcd-io/etcd/releases/download}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/volbridge
@@ -146,7 +149,9 @@ helm)
 		cached "helm-$helm_version" install_helm
 	fi
 	;;
+helm3) helm_version=$helm3_version && cached "helm-$helm_version" install_helm ;;
+helm4) helm_version=$helm4_version && cached "helm-$helm_version" install_helm ;;
 golangci-lint) cached "golangci-lint-$lint_version" install_linter ;;
 seaweedfs) cached "seaweedfs-$seaweedfs_version" install_seaweedfs ;;
-*) fail "usage: install.sh kubernetes | node | helm | golangci-lint | seaweedfs" ;;
+*) fail "usage: install.sh kubernetes | node | helm | helm3 | helm4 | golangci-lint | seaweedfs" ;;
 esac

@@ -192,3 +192,15 @@ func TestExplainsThatSeaweedfsNeedsConda(t *testing.T) {
 	_, err := newMachine(t, nil).installTool("seaweedfs")
 	wantFailure(t, err, "conda-forge only: install micromamba")
 }
+
+func TestEachMajorHelmIsFixed(t *testing.T) {
+	m := newMachine(t, nil)
+	m.addCommand("micromamba", `mkdir -p "$5/bin" && echo "$9" >"$5/bin/helm"`)
+	for _, major := range []string{"3", "4"} {
+		dir, err := m.installTool("helm"+major, "HELM_VERSION=2.0.0")
+		must(t, err)
+		if asked, _ := os.ReadFile(filepath.Join(dir, "helm")); !strings.HasPrefix(string(asked), "kubernetes-helm="+major+".") {
+			t.Errorf("helm%s installed %q", major, asked)
+		}
+	}
+}

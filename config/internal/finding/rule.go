@@ -13,6 +13,7 @@ const (
 	WrongValue       Rule = "wrong-value"
 	DuplicateKey     Rule = "duplicate-key"
 	LaterDocument    Rule = "later-document"
+	NullValue        Rule = "null-value"
 	MissingValue     Rule = "missing-value"
 	Conflict         Rule = "conflict"
 	NoEffect         Rule = "no-effect"
@@ -34,7 +35,7 @@ const (
 // Rules lists every rule.
 func Rules() []Rule {
 	return []Rule{
-		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, LaterDocument, MissingValue, Conflict, NoEffect, Unbounded, UnreadValues,
+		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, LaterDocument, NullValue, MissingValue, Conflict, NoEffect, Unbounded, UnreadValues,
 		UnknownRelease, ClassesBothWays, SchedulerNodes, SnapshotPair, SnapshotDeploy, EmbeddedReplicas, ClaimsUnserved, SidecarConflict, SidecarRights,
 		SidecarScheduler, SidecarSecret,
 	}

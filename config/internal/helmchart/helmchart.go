@@ -120,13 +120,12 @@ func parse(path string, files map[string][]byte, claimed vcluster.Version) (*vcl
 		chart.Notes = append(chart.Notes, "it has no "+schemaFile+", so only its defaults and its version are used")
 		return chart.Completed(), nil
 	}
-	keys, unchecked, err := shape.FromJSONSchema(files[schemaFile])
+	var err error
+	if chart.Keys, err = shape.FromJSONSchema(files[schemaFile]); err == nil {
+		chart.Validate, err = compileSchema(files[schemaFile])
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", schemaFile, err)
 	}
-	if len(unchecked) > 0 {
-		chart.Notes = append(chart.Notes, "its schema uses "+finding.Join(unchecked, "and")+", which only Helm checks")
-	}
-	chart.Keys = keys
 	return chart.Completed(), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/volbridge/volbridge/config/internal/filetree"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/helmvalues"
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/wrapper"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -123,4 +124,15 @@ func unreadBase(base listedFile, err error) finding.Finding {
 		fault.Severity, fault.Remedy = finding.Warning, "lint a directory that holds it too, or name one with --root"
 	}
 	return fault
+}
+
+// Given returns the merge of the layers that a version of Helm reads. It leaves out those that are no map.
+func (in Installation) Given(helm helmvalues.Helm) *yamltree.Node {
+	var layers []*yamltree.Node
+	for i, layer := range in.Layers {
+		if layer.Is(yamltree.Map) && (helm == helmvalues.Helm4 || !in.IsLaterDocument(i)) {
+			layers = append(layers, layer)
+		}
+	}
+	return yamltree.Merge(layers...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/helmvalues"
 	"github.com/volbridge/volbridge/config/internal/installation"
 	"github.com/volbridge/volbridge/config/internal/rules"
 	"github.com/volbridge/volbridge/config/internal/settingsv1"
@@ -28,7 +29,7 @@ func (l *linter) check(s installation.Installation) verdict {
 	if s.IsUnrendered {
 		// The keys of a template's branches stand side by side, and may never meet.
 		v.findings = slices.DeleteFunc(v.findings, func(f finding.Finding) bool {
-			return slices.Contains([]finding.Rule{finding.DuplicateKey, finding.Conflict, finding.ClassesBothWays, finding.NoEffect}, f.Rule)
+			return slices.Contains([]finding.Rule{finding.DuplicateKey, finding.NullValue, finding.Conflict, finding.ClassesBothWays, finding.NoEffect}, f.Rule)
 		})
 	}
 	for i, f := range v.findings {
@@ -51,9 +52,11 @@ func checkSettings(s installation.Installation) []finding.Finding {
 func (l *linter) checkValues(s installation.Installation, v *verdict) []finding.Finding {
 	s.Version = s.Release()
 	var findings []finding.Finding
-	var layers []*yamltree.Node
+	// The versions of Helm differ on later documents, and on nulls in the defaults of a chart on disk.
+	helmsDiffer := l.copy != nil
 	for i, layer := range s.Layers {
 		if s.IsLaterDocument(i) && !layer.IsEmpty() {
+			helmsDiffer = true
 			findings = append(findings, finding.AsWarning(finding.New(layer.Pos, nil, finding.LaterDocument,
 				"Helm 3 reads only the first document of a values file, and so ignores this one; Helm 4 merges them all", "join the documents, or give each a file of its own")))
 		}
@@ -61,13 +64,11 @@ func (l *linter) checkValues(s installation.Installation, v *verdict) []finding.
 		for _, f := range finding.Duplicates(layer) {
 			findings = append(findings, finding.AsWarning(f))
 		}
-		if layer.Is(yamltree.Map) {
-			layers = append(layers, layer)
-		} else {
+		if !layer.Is(yamltree.Map) {
 			findings = append(findings, finding.NotAMap(layer))
 		}
 	}
-	values := yamltree.Merge(layers...)
+	values := s.Given(helmvalues.Helm4)
 	if l.For.IsZero() && l.copy == nil && !s.Version.IsZero() && s.Version.IsOlder() {
 		return append(findings, finding.AsWarning(finding.New(values.Pos, nil, finding.UnknownRelease,
 			fmt.Sprintf("these values are not checked: vcluster %s is older than the known releases, %s", s.Version, vcluster.Known()),
@@ -75,6 +76,18 @@ func (l *linter) checkValues(s installation.Installation, v *verdict) []finding.
 	}
 	chart := l.chartFor(s, v, values, finding.HasError(findings) || finding.HasError(s.Findings))
 	v.format = chart.Label
+	withHelm4 := checkFor(s, chart)
+	if !helmsDiffer {
+		return append(findings, withHelm4...)
+	}
+	chart.Helm = helmvalues.Helm3
+	withHelm3 := checkFor(s, chart)
+	return slices.Concat(findings, markOwn(withHelm4, withHelm3, helmvalues.Helm4), markOwn(withHelm3, withHelm4, helmvalues.Helm3))
+}
+
+func checkFor(s installation.Installation, chart vcluster.Chart) []finding.Finding {
+	var findings []finding.Finding
+	values := s.Given(chart.Helm)
 	for _, p := range rules.Check(chart, values) {
 		if s.Kind == wrapper.Bare {
 			vcluster.PointAtSettings(&p, settingsv1.Keys())
@@ -82,6 +95,24 @@ func (l *linter) checkValues(s installation.Installation, v *verdict) []finding.
 		findings = append(findings, p.Finding)
 	}
 	return append(findings, rules.Sidecar(chart, values)...)
+}
+
+// markOwn names the version of Helm in each of its findings that the other does not have. It gives those that both have once.
+func markOwn(own, others []finding.Finding, helm helmvalues.Helm) []finding.Finding {
+	isShared := map[[2]string]bool{}
+	for _, f := range others {
+		isShared[[2]string{f.Path, f.Message}] = true
+	}
+	var marked []finding.Finding
+	for _, f := range own {
+		if !isShared[[2]string{f.Path, f.Message}] {
+			f.Message += " (with " + helm.String() + ")"
+		} else if helm == helmvalues.Helm3 {
+			continue
+		}
+		marked = append(marked, f)
+	}
+	return marked
 }
 
 // chartFor picks the release to check against, and notes what is not plain from the file.

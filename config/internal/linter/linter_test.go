@@ -139,7 +139,7 @@ func TestKeys(t *testing.T) {
 
 func TestNoFalseAlarm(t *testing.T) {
 	run(t, map[string]testCase{
-		"nulls":                 {"vcluster@0.19", "controlPlane:\nsync:\n  nodes:\n  toHost: {pods: {enabled: ~}}\n", nil},
+		"nulls":                 {"vcluster@0.19", "controlPlane:\nsync:\n  nodes: {nodeSelector: ~}\n  toHost: {pods: {enabled: ~}}\n", nil},
 		"an empty file":         {"vcluster@0.30", "# nothing\n", nil},
 		"free-form maps":        {"vcluster@0.30", "global: {a: [1]}\ncontrolPlane: {service: {spec: {anything: 1}}}", nil},
 		"a key for anchors":     {"vcluster@0.19", "x-on: &on {enabled: true}\nsync: {nodes: *on}", nil},
@@ -332,7 +332,7 @@ func TestFormsOfInputGiveTheSameFindings(t *testing.T) {
 		"markers":            "%YAML 1.1\n---\n" + clean + "...\n---\n",
 		"anchors":            "sync:\n  toHost: &both\n    storageClasses: &on {enabled: true}\n  fromHost: {<<: *both}\n  nodes: {<<: *on}\n",
 		"yes":                strings.ReplaceAll(clean, "true", "yes"),
-		"nulls":              clean + "controlPlane:\nsyncer: ~\n",
+		"nulls":              clean + "plugins:\nexportKubeConfig: {context: ~}\n",
 		"helm get values":    "USER-SUPPLIED VALUES:\n" + clean,
 	} {
 		if diff := cmp.Diff(want, summary(text)); diff != "" {
@@ -351,7 +351,7 @@ func TestFindingsAreLimitedWithErrorsFirst(t *testing.T) {
 	for i := range 1100 {
 		fmt.Fprintf(&text, "unset%d:\n", i)
 	}
-	report := check(t, "vcluster@0.30", text.String()+"pro: 1\n")
+	report := check(t, "vcluster@0.19", text.String()+"pro: 1\n")
 	if errs, warnings := finding.Count(report.Findings); errs != 1 || warnings != 999 || len(report.Notes) != 1 {
 		t.Errorf("got %d errors, %d warnings and the notes %q", errs, warnings, report.Notes)
 	}

@@ -25,9 +25,17 @@ func (m *checker) add(f field, needsAuthor bool, severity finding.Severity, name
 	if len(m.problems) > mostProblems {
 		return
 	}
-	found := finding.At(m.Values, f.path, name, message, remedy)
+	found := finding.At(m.rootOf(f.path), f.path, name, message, remedy)
 	found.Severity = severity
 	m.problems = append(m.problems, vcluster.Problem{Finding: found, At: f.path, NeedsAuthor: needsAuthor})
+}
+
+// rootOf prefers the user's values, which still have the nulls that deleted a default.
+func (m *checker) rootOf(path yamltree.Path) *yamltree.Node {
+	if _, isGiven := m.Given.Find(path); isGiven {
+		return m.Given
+	}
+	return m.Values
 }
 
 // fail reports an error that taking the value out would mend.

@@ -46,10 +46,18 @@ func controlPlaneRules() []rule {
 				m.conflict(f, "is the name of the volume that logging.file adds", "give it another name")
 			}
 		}},
+		{since: 19, until: 19, at: "syncer.storage.binariesVolume", check: (*checker).binariesVolume},
+		{since: 20, at: persistence + ".binariesVolume", check: (*checker).binariesVolume},
 		{until: 17, at: "vcluster.volumeMounts", check: func(m *checker, f field) {
 			if f.value.Is(yamltree.List) && f.value.IsEmpty() && m.RunsDistroApart() {
 				m.missing(f, "is empty, and so lacks the mount for /data", "remove it")
 			}
 		}},
+	}
+}
+
+func (m *checker) binariesVolume(f field) {
+	if f.value.Is(yamltree.List) && f.value.IsEmpty() {
+		m.malformed(f, "is empty, and so lacks the volume for /binaries", "remove it")
 	}
 }

@@ -95,16 +95,3 @@ func (t table) apply(chart vcluster.Chart, values *yamltree.Node) []vcluster.Pro
 	}
 	return slices.DeleteFunc(m.problems, func(p vcluster.Problem) bool { return p.Severity == finding.Warning && chart.IsAboutDefault(p) })
 }
-
-func schemaRules() []rule {
-	return []rule{{check: func(m *checker, root field) {
-		for _, u := range m.Keys().FindUnmet(root.value, m.Release) {
-			entry, _ := root.value.Find(u.Path)
-			if f := (field{u.Path, entry.Value}); u.Missing != "" {
-				m.missing(f, "has no "+u.Missing, "add it: the chart's schema requires it")
-			} else {
-				m.invalid(f, "use text that matches "+u.Pattern)
-			}
-		}
-	}}}
-}

@@ -10,16 +10,16 @@ import (
 	"strings"
 )
 
-// FromJSONSchema returns the format that a JSON Schema describes, for every release alike. It also
-// names the schema's keywords that limit values and that a Key cannot express.
-func FromJSONSchema(data []byte) (root *Key, unchecked []string, err error) {
+// FromJSONSchema returns the format that a JSON Schema describes, for every release alike. It leaves out
+// the limits that a Key cannot express.
+func FromJSONSchema(data []byte) (*Key, error) {
 	var top schemaNode
 	if err := json.Unmarshal(data, &top); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	r := schemaReader{top: &top, unchecked: map[string]bool{}, entered: map[*schemaNode]bool{}}
-	root = r.key("", &top)
-	return root, slices.Sorted(maps.Keys(r.unchecked)), r.err
+	r := schemaReader{top: &top, entered: map[*schemaNode]bool{}}
+	root := r.key("", &top)
+	return root, r.err
 }
 
 type schemaNode struct {
@@ -37,8 +37,6 @@ type schemaNode struct {
 	Enum                 []json.RawMessage      `json:"enum"`
 	Required             []string               `json:"required"`
 	Pattern              string                 `json:"pattern"`
-
-	Minimum, Maximum, MinItems, MaxItems, MaxLength, Const, AllOf, Not, If json.RawMessage
 
 	// isFalse marks the schema that nothing fits.
 	isFalse bool
@@ -63,8 +61,7 @@ func (t *typeNames) UnmarshalJSON(data []byte) error {
 }
 
 type schemaReader struct {
-	top       *schemaNode
-	unchecked map[string]bool
+	top *schemaNode
 	// entered holds the schemas on the way to the current one. One that holds itself is not followed again.
 	entered map[*schemaNode]bool
 	steps   int
@@ -101,22 +98,11 @@ func (r *schemaReader) fill(key *Key, s *schemaNode) {
 		}
 	}
 	if s.Pattern != "" {
-		var err error
-		if form.Pattern, err = regexp.Compile(s.Pattern); err != nil {
-			r.unchecked["pattern"] = true
-		}
+		form.Pattern, _ = regexp.Compile(s.Pattern) // One that Go cannot read is left out.
 	}
 	r.fillChoices(key, slices.Concat(s.OneOf, s.AnyOf))
 	if s.Ref != "" {
 		r.fill(key, r.resolve(s.Ref))
-	}
-	for keyword, value := range map[string]json.RawMessage{
-		"minimum": s.Minimum, "maximum": s.Maximum, "minItems": s.MinItems, "maxItems": s.MaxItems, "maxLength": s.MaxLength,
-		"const": s.Const, "allOf": s.AllOf, "not": s.Not, "if": s.If,
-	} {
-		if value != nil {
-			r.unchecked[keyword] = true
-		}
 	}
 }
 
@@ -159,7 +145,7 @@ func (r *schemaReader) fillType(key *Key, s *schemaNode) {
 	others := s.AdditionalProperties
 	for pattern, schema := range s.PatternProperties {
 		if others = schema; pattern != ".*" {
-			others, r.unchecked["patternProperties"] = nil, true
+			others = nil
 			break
 		}
 	}
@@ -177,6 +163,5 @@ func (r *schemaReader) resolve(ref string) *schemaNode {
 			return definitions[name]
 		}
 	}
-	r.unchecked["$ref"] = true
 	return nil
 }

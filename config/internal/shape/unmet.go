@@ -6,11 +6,10 @@ import (
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
-// Unmet is a value of the right type that lacks a required key or breaks a pattern.
+// Unmet is a value of the right type that lacks a required key.
 type Unmet struct {
-	Path yamltree.Path
-	// Missing is the required key. It is empty if the value does not match Pattern.
-	Missing, Pattern string
+	Path    yamltree.Path
+	Missing string
 }
 
 // FindUnmet returns what root leaves unmet in release r. Unlike Check, it is for merged values:
@@ -22,9 +21,6 @@ func (k *Key) FindUnmet(root *yamltree.Node, r Release) []Unmet {
 		form := key.In(r)
 		if value.Is(yamltree.Null) || !form.Type.Accepts(value.Kind) {
 			return
-		}
-		if form.Pattern != nil && value.Is(yamltree.String) && !form.Pattern.MatchString(value.Text) {
-			unmet = append(unmet, Unmet{Path: slices.Clone(path), Pattern: form.Pattern.String()})
 		}
 		for _, name := range form.Required {
 			if value.Is(yamltree.Map) && value.Get(name) == nil {

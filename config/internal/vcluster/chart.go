@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/helmvalues"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
@@ -15,6 +16,8 @@ type Chart struct {
 	Label string
 	// Distro may be empty.
 	Distro Distro
+	// Helm is the one that installs it.
+	Helm helmvalues.Helm
 	// Copy is nil unless the chart is on disk.
 	Copy *Copy
 	// IsNewer is set when Release stands in for one that the tables do not cover.
@@ -56,13 +59,13 @@ type misfit struct {
 // telemetrySwitch is accepted and ignored before 0.20, where telemetry is free-form.
 const telemetrySwitch = "telemetry.enabled"
 
-// unset is the severity of a null under another release's key: it is moved, but not reported.
+// unset is the severity of a null under another release's key, where no schema refuses it: it is moved, but not reported.
 const unset finding.Severity = "unset"
 
 func (c Chart) misfits(values *yamltree.Node) []misfit {
 	var misfits []misfit
 	for _, m := range c.Keys().Check(values, c.Release) {
-		if c.hasOwnKeys() {
+		if c.HasOwnKeys() {
 			m = c.withHistory(m)
 		}
 		if severity, ok := c.judge(m); ok {
@@ -89,10 +92,10 @@ func (c Chart) judge(m shape.Misfit) (severity finding.Severity, isFault bool) {
 		return "", false
 	case m.Rule == finding.UnknownKey && !c.hasSchema() && len(m.Path) == 1 && holdsOnlyAnchors(value):
 		return "", false
-	case m.Rule == finding.WrongRelease && countLeaves(value) == 0 && !c.refusesEvenUnset(m.Path):
+	case m.Rule == finding.WrongRelease && countLeaves(value) == 0 && !c.hasSchema():
 		return unset, true
-	case m.Rule == finding.UnknownKey && value.Is(yamltree.Null),
-		c.IsNewer && (m.Rule == finding.UnknownKey && !c.hasOwnKeys() || m.Rule == finding.WrongValue),
+	case m.Rule == finding.UnknownKey && value.Is(yamltree.Null) && !c.hasSchema(),
+		c.IsNewer && (m.Rule == finding.UnknownKey && !c.HasOwnKeys() || m.Rule == finding.WrongValue),
 		!isBadKey && IsVariable(value),
 		m.Rule == finding.WrongType && !c.hasSchema() && rendersTheSame(value, m.Key.In(c.Release).Type):
 		return finding.Warning, true

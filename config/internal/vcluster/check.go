@@ -40,6 +40,9 @@ func (c Chart) CheckKeys(values *yamltree.Node) []Problem {
 			problems = append(problems, p)
 		}
 	}
+	if c.HasOwnKeys() {
+		return c.judgedBySchema(problems, values)
+	}
 	return problems
 }
 
@@ -58,7 +61,7 @@ func (c Chart) explain(m misfit) Problem {
 		f.Remedy = "make sure that the variable is filled in before Helm reads the file"
 	case m.Rule != finding.UnknownKey && strings.Contains(m.Entry.Value.Text, "{{"):
 		f.Remedy = "render the template first: Helm does not fill in {{ }} here"
-	case m.Rule == finding.UnknownKey && c.IsNewer && !c.hasOwnKeys():
+	case m.Rule == finding.UnknownKey && c.IsNewer && !c.HasOwnKeys():
 		f.Message = fmt.Sprintf("%s, the newest known release, has no key %s; %s may", Newest, m.Path, c.Label)
 	case m.changedForm():
 		f.Remedy = fmt.Sprintf("this form is that of %s; volbridge migrate converts it", releasesTaking(m.Key, m.Entry.Value))

@@ -80,6 +80,21 @@ func (v View) first(paths ...string) string {
 	return ""
 }
 
+// claimSwitch returns the first of paths that is set, or else the default. A null deletes that, and so is "false".
+func (v View) claimSwitch(paths ...string) string {
+	if text := v.first(paths...); text != "" {
+		return text
+	}
+	for _, path := range paths {
+		// One default is much less work to coalesce than all.
+		defaults := yamltree.NewMap().With(yamltree.ParsePath(path), v.Defaults(v.Given).Get(path))
+		if mode := v.Helm.Coalesce(defaults, v.Given).Get(path); mode != nil {
+			return mode.Text
+		}
+	}
+	return "false"
+}
+
 // ifOn returns one datastore or the other, by a switch.
 func ifOn(on *yamltree.Node, then, otherwise Datastore) Datastore {
 	switch {
@@ -113,14 +128,14 @@ func (v View) describeNew() ControlPlane {
 		plane.Address = v.first(BackingStore+".database.external.dataSource", BackingStore+".database.external.connector", BackingStore+".etcd.external.endpoint")
 	}
 
-	mode := cmp.Or(v.first(Persistence+".volumeClaim.enabled"), "auto")
+	mode := v.claimSwitch(Persistence + ".volumeClaim.enabled")
 	hasClaim := mode != "false" && (mode != "auto" || strings.Contains(string(plane.Datastore), "embedded"))
 	plane.Claim = claimOf(v.Get(Persistence+".volumeClaimTemplates"), hasClaim, v.first(Persistence+".volumeClaim.size"), v.first(Persistence+".volumeClaim.storageClass"))
 	if plane.Claim != nil || MayBeTrue(embeddedEtcd) {
 		plane.Workload = statefulSet
 	}
 	if plane.Datastore == DeployedEtcd {
-		plane.Claim = claimOf(v.Get(EtcdPersistence+".volumeClaimTemplates"), v.first(EtcdPersistence+".volumeClaim.enabled") != "false",
+		plane.Claim = claimOf(v.Get(EtcdPersistence+".volumeClaimTemplates"), v.claimSwitch(EtcdPersistence+".volumeClaim.enabled") != "false",
 			v.first(EtcdPersistence+".volumeClaim.size"), v.first(EtcdPersistence+".volumeClaim.storageClass"))
 	}
 
@@ -146,13 +161,13 @@ func (v View) describeOld() ControlPlane {
 
 	if v.Distro == K8s || v.Distro == EKS {
 		plane.Datastore, plane.Replicas, plane.Kubernetes = DeployedEtcd, v.first("syncer.replicas"), tagOf(v.first("api.image"))
-		plane.Claim = claimOf(v.Get("volumeClaimTemplates"), v.first("syncer.storage.persistence") != "false", v.first("syncer.storage.size"), v.first("syncer.storage.className"))
+		plane.Claim = claimOf(v.Get("volumeClaimTemplates"), v.claimSwitch("syncer.storage.persistence") != "false", v.first("syncer.storage.size"), v.first("syncer.storage.className"))
 		if v.Get("etcd.disabled").IsTrue() {
 			plane.Datastore = ExternalEtcd
 		}
 	} else {
 		plane.Replicas, plane.Kubernetes = v.first("replicas", "syncer.replicas"), tagOf(v.first("vcluster.image"))
-		plane.Claim = claimOf(v.Get("volumeClaimTemplates"), v.first("storage.persistence", "syncer.storage.persistence") != "false",
+		plane.Claim = claimOf(v.Get("volumeClaimTemplates"), v.claimSwitch("storage.persistence", "syncer.storage.persistence") != "false",
 			v.first("storage.size", "syncer.storage.size"), v.first("storage.className", "syncer.storage.className"))
 	}
 	if isPro && v.HasEmbeddedEtcd() {
@@ -161,7 +176,7 @@ func (v View) describeOld() ControlPlane {
 	switch {
 	case plane.Datastore == DeployedEtcd:
 		plane.Workload = deployment
-		plane.Claim = claimOf(v.Get("etcd.volumeClaimTemplates"), v.first("etcd.storage.persistence") != "false", v.first("etcd.storage.size"), v.first("etcd.storage.className"))
+		plane.Claim = claimOf(v.Get("etcd.volumeClaimTemplates"), v.claimSwitch("etcd.storage.persistence") != "false", v.first("etcd.storage.size"), v.first("etcd.storage.className"))
 	case plane.Datastore == ExternalEtcd, v.Distro == K3s && v.RunsDistroApart() && v.Get("enableHA").IsTrue():
 		plane.Workload, plane.Claim = deployment, nil
 	}

@@ -15,8 +15,10 @@ type Copy struct {
 	// Version is zero if the chart does not say.
 	Version Version
 	Distro  Distro
-	// Keys is nil if the chart has no schema.
+	// Keys and Validate are nil if the chart has no schema. Validate says whether it takes some effective values,
+	// and Keys serves to explain why not.
 	Keys     *shape.Key
+	Validate func(*yamltree.Node) []Violation
 	Defaults *yamltree.Node
 	Notes    []string
 
@@ -69,21 +71,15 @@ func (c Chart) With(chart *Copy) Chart {
 	return c
 }
 
-func (c Chart) hasOwnKeys() bool { return c.Copy != nil && c.Copy.Keys != nil }
+// HasOwnKeys reports whether a copy of the chart has a schema.
+func (c Chart) HasOwnKeys() bool { return c.Copy != nil && c.Copy.Keys != nil }
 
 // Keys returns the root of the values that the chart reads.
 func (c Chart) Keys() *shape.Key {
-	if c.hasOwnKeys() {
+	if c.HasOwnKeys() {
 		return c.Copy.Keys
 	}
 	return Keys()
-}
-
-func (c Chart) withDefaults(values *yamltree.Node) *yamltree.Node {
-	if c.Copy == nil {
-		return values
-	}
-	return yamltree.Merge(c.Copy.Defaults, values)
 }
 
 // IsAboutDefault reports whether a problem lies in the chart's own values.yaml.

@@ -88,3 +88,13 @@ func BenchmarkParseTables(b *testing.B) {
 		parseMoves()
 	}
 }
+
+func TestEveryChartHasDefaults(t *testing.T) {
+	for r := range Known().All() {
+		for _, distro := range Distros() {
+			if view := (Chart{Release: r, Distro: distro}).View(nil); view.Defaults(nil).Get("sync") == nil || !view.FailsWithout(yamltree.ParsePath("sync")) {
+				t.Errorf("defaults.tsv lacks %s for %s", r, distro)
+			}
+		}
+	}
+}

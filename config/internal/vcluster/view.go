@@ -12,11 +12,17 @@ const (
 // View is values as one chart reads them.
 type View struct {
 	Chart
-	Values *yamltree.Node
+	// Given is what Helm was given, and Values the same with the defaults of a copy of the chart.
+	Given, Values *yamltree.Node
 }
 
-// View returns what the chart makes of values. A copy of the chart adds its defaults.
-func (c Chart) View(values *yamltree.Node) View { return View{c, c.withDefaults(values)} }
+// View returns what the chart makes of values.
+func (c Chart) View(values *yamltree.Node) View {
+	if c.Copy == nil {
+		return View{c, values, values}
+	}
+	return View{c, values, c.Effective(values)}
+}
 
 // Get returns a value only if the release reads it.
 func (v View) Get(path string) *yamltree.Node {

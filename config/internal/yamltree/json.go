@@ -39,7 +39,12 @@ func appendJSON(out []byte, n *Node) []byte {
 }
 
 // Plain returns n as encoding/json would decode it, without the null entries of maps.
-func (n *Node) Plain() any {
+func (n *Node) Plain() any { return n.plain(false) }
+
+// PlainWithNulls is Plain with those entries.
+func (n *Node) PlainWithNulls() any { return n.plain(true) }
+
+func (n *Node) plain(keepsNulls bool) any {
 	if n.Is(Null) {
 		return nil
 	}
@@ -51,14 +56,14 @@ func (n *Node) Plain() any {
 	case List:
 		items := make([]any, len(n.Items))
 		for i, item := range n.Items {
-			items[i] = item.Plain()
+			items[i] = item.plain(keepsNulls)
 		}
 		return items
 	case Map:
 		fields := make(map[string]any, len(n.Entries))
 		for _, e := range n.Entries {
-			if !e.Value.Is(Null) {
-				fields[e.Key] = e.Value.Plain()
+			if keepsNulls || !e.Value.Is(Null) {
+				fields[e.Key] = e.Value.plain(keepsNulls)
 			}
 		}
 		return fields

@@ -42,13 +42,14 @@ const (
 func chartOf(t *testing.T, version, schema string) string {
 	return writeFiles(t, map[string]string{
 		"Chart.yaml": "name: vcluster\nversion: " + version, "values.schema.json": `{"type": "object", "additionalProperties": false, "properties": {` + schema + `}}`,
-		"values.yaml": "warp: {enabled: true, name: a, a.b: [c]}",
+		"values.yaml": "warp: {enabled: true, name: a, a.b: [c]}\nwing: {enabled: false, span: 2}",
 	})
 }
 
-// needsName stands for a chart whose templates read warp.name.
+// needsName stands for a chart whose templates read warp.name, and wing.span if that part is on.
 func needsName(values *yamltree.Node) (bool, error) {
-	return yamltree.Merge(yamltree.Literal("warp: {name: a}"), values).Get("warp.name") != nil, nil
+	values = yamltree.Merge(yamltree.Literal("{warp: {name: a}, wing: {span: 2}}"), values)
+	return values.Get("warp.name") != nil && (!values.Get("wing.enabled").IsTrue() || values.Get("wing.span") != nil), nil
 }
 
 func TestANewReleaseExtendsClosesAndAddsRows(t *testing.T) {
@@ -69,7 +70,8 @@ func TestANewReleaseExtendsClosesAndAddsRows(t *testing.T) {
 		"keys.tsv": keysHeader + "brief\tlist\t0.50\nbrief[]\tint\t0.50\ngone\tbool\t0.49\t0.49\nstays\tbool\t0.49\nwarp\tobject\t0.50\t\t\tsize\n" +
 			"warp.size\tstring\t0.50\t\ts|l\nwidens\tbool\t0.49\t0.49\nwidens\tbool|string\t0.50\n",
 		"defaults.tsv": defaultsHeader + "\tgone\ttrue\t0.49\t0.49\n\twarp\t{}\t0.50\t\tfails\n\twarp.a\\.b\t...\t0.50\n" +
-			"\twarp.enabled\ttrue\t0.50\n\twarp.name\t\"a\"\t0.50\t\tfails\n",
+			"\twarp.enabled\ttrue\t0.50\n\twarp.name\t\"a\"\t0.50\t\tfails\n" +
+			"\twing\t{}\t0.50\n\twing.enabled\tfalse\t0.50\n\twing.span\t2\t0.50\t\tfails if on\n",
 		"releases.tsv": releasesHeader + "0.49\t0.49.1\t1.40\n0.50\t0.50.1\n",
 		"newest.go":    fmt.Sprintf(newestFile, 50),
 	})
