@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/sidecar"
@@ -26,6 +27,7 @@ secret:
 
 // The container has no probe: its pod's readiness gates the tenant's API. The server is named because
 // exportKubeConfig.server changes the one in the Secret. The brackets are for IPv6, and do no harm to IPv4.
+// The image's user is not root, and runAsNonRoot is left out: with a pod's runAsUser of 0, it would stop the pod.
 // --sidecar is given as a variable, which an older image ignores. It would refuse the flag.
 const container = `
 name: ` + vcluster.SidecarName + `
@@ -33,7 +35,6 @@ image: ` + defaultImage + `
 args:
   - run
   - --leader-elect
-  - "--admission-addr=[$(POD_IP)]:9443"
 env:
   - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
   - {name: VOLBRIDGE_NAME, valueFrom: {fieldRef: {fieldPath: "metadata.labels['release']"}}}
@@ -43,7 +44,6 @@ env:
 volumeMounts:
   - {name: ` + sidecar.VolumeName + `, mountPath: /var/run/volbridge, readOnly: true}
 securityContext:
-  runAsNonRoot: true
   readOnlyRootFilesystem: true
   allowPrivilegeEscalation: false
   capabilities: {drop: [ALL]}
@@ -53,8 +53,11 @@ resources:
   limits: {memory: 512Mi}
 `
 
-// metricsPort is one that vCluster has no server on. The chart's PodMonitor finds it by its name.
-const metricsPort = "9464"
+// vCluster has no server on these by default. The chart's PodMonitor finds the one for metrics by its name.
+const (
+	admissionPort = 9443
+	metricsPort   = 9464
+)
 
 var metricsFlag = regexp.MustCompile(`^--metrics-addr=.*:(\d+)$`)
 
@@ -66,14 +69,12 @@ func (d *draft) addSidecar(present vcluster.Injected, settings string) {
 	} else if present.Container == nil {
 		d.note("the image is %s, which no registry holds, and vCluster's API is down while its pod cannot pull an image: name yours with --image", defaultImage)
 	}
-	// Otherwise the image's user stands, or the one that OpenShift picks.
-	if d.merged().Get("controlPlane.statefulSet.security.podSecurityContext.runAsUser").Scalar() == "0" {
-		c = completed(c, yamltree.Literal("securityContext: {runAsUser: 65532}"))
-	}
+	c = completed(c, yamltree.Literal(`args: ["--admission-addr=[$(POD_IP)]:`+d.freePort(admissionPort)+`"]`))
+	c = d.fitToPod(c, present.Container == nil)
 	if d.Metrics {
 		c = d.withMetrics(c)
 	}
-	port := cmp.Or(d.merged().Get("controlPlane.proxy.port").Scalar(), "8443")
+	port := d.apiPort()
 	c = withVariable(c, "VOLBRIDGE_VIRTUAL_SERVER", "https://localhost:"+port)
 	if present.Container == nil || len(d.SettingsFiles) > 0 {
 		c = withVariable(c, vcluster.SettingsVariable, vcluster.Escape(settings))
@@ -97,9 +98,43 @@ func (d *draft) addSidecar(present vcluster.Injected, settings string) {
 	}
 }
 
+func (d *draft) apiPort() string {
+	return cmp.Or(d.merged().Get("controlPlane.proxy.port").Scalar(), "8443")
+}
+
+// freePort steps aside for vCluster's API.
+func (d *draft) freePort(port int) string {
+	if strconv.Itoa(port) == d.apiPort() {
+		port++
+	}
+	return strconv.Itoa(port)
+}
+
+// fitToPod makes the container start wherever vCluster's own does.
+func (d *draft) fitToPod(c *yamltree.Node, isNew bool) *yamltree.Node {
+	effective := d.chart.Effective(d.merged())
+	if isNew && d.chart.HasOtherValues {
+		// Those may give vCluster's container a CPU limit, to meet a quota.
+		effective = completed(effective, yamltree.NewMap().With(yamltree.ParsePath(sidecar.OwnResources+".limits.cpu"), yamltree.NewString("1")))
+	}
+	closeGaps := func() {
+		for _, gap := range sidecar.Gaps(effective, c) {
+			c = c.With(yamltree.ParsePath(gap.Path), gap.Value)
+		}
+	}
+	c = sidecar.WithUser(effective, c)
+	closeGaps()
+	if isNew {
+		// The requests follow from the limits, and must then lie in the values' own LimitRange too.
+		c = sidecar.WithRequests(effective, c)
+		closeGaps()
+	}
+	return c
+}
+
 // withMetrics goes by the port of a --metrics-addr that is there already.
 func (d *draft) withMetrics(c *yamltree.Node) *yamltree.Node {
-	port := metricsPort
+	port := d.freePort(metricsPort)
 	for _, arg := range c.Get("args").Elements() {
 		if given := metricsFlag.FindStringSubmatch(arg.Scalar()); given != nil {
 			port = given[1]

@@ -193,7 +193,7 @@ func (d *draft) inject() error {
 
 	findings := append(d.chartFindings(), rules.Sidecar(d.chart, d.merged())...)
 	for _, f := range findings {
-		if slices.Contains([]finding.Rule{finding.SidecarRights, finding.SidecarScheduler, finding.SidecarSecret, finding.NoEffect}, f.Rule) {
+		if f.Severity == finding.Warning {
 			d.note("%s: %s", f.Message, f.Remedy)
 		}
 	}

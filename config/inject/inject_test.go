@@ -148,8 +148,7 @@ func TestWhatIsWritten(t *testing.T) {
 			release: "0.36", values: "rbac: {role: {overwriteRules: [{apiGroups: [''], resources: [pods], verbs: [get]}]}}",
 			has: []string{"- leases"}, lacks: []string{"role: extraRules"},
 		},
-		"another port":      {release: "0.36", values: "controlPlane: {proxy: {port: 9000}}", has: []string{"https://localhost:9000"}},
-		"a pod run as root": {release: "0.36", values: "controlPlane: {statefulSet: {security: {podSecurityContext: {runAsUser: 0}}}}", has: []string{"runAsUser: 65532"}},
+		"another port": {release: "0.36", values: "controlPlane: {proxy: {port: 9000}}", has: []string{"https://localhost:9000"}},
 		"text that the kubelet would expand": {
 			release: "0.36", settings: "sync: {toHost: {persistentVolumes: {enabled: true}}}\npolicy: {allowedHostPaths: [/a/$(POD_IP)]}",
 			has: []string{"/a/$$(POD_IP)"},

@@ -1,8 +1,6 @@
 package inject
 
 import (
-	"cmp"
-
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
@@ -44,7 +42,7 @@ func (d *draft) openWayForChart(values *yamltree.Node) *yamltree.Node {
 		return values
 	}
 	d.letIn("volbridge's pod may reach the API server", "from: [{podSelector: {matchLabels: {app.kubernetes.io/name: volbridge}}}]\n"+
-		"ports: [{port: "+cmp.Or(d.merged().Get("controlPlane.proxy.port").Scalar(), openPort)+", protocol: TCP}]")
+		"ports: [{port: "+d.apiPort()+", protocol: TCP}]")
 	d.note("vCluster's network policy would block volbridge's webhook on its usual port, so the chart's command moves it to %s", openPort)
 	return values.With(yamltree.ParsePath("vcluster.webhookPort"), yamltree.Literal("port: "+openPort).Get("port"))
 }

@@ -58,7 +58,6 @@ controlPlane:
             mountPath: /var/run/volbridge
             readOnly: true
         securityContext:
-          runAsNonRoot: true
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
           capabilities:
@@ -68,7 +67,7 @@ controlPlane:
             type: RuntimeDefault
         resources:
           requests:
-            cpu: 10m
+            cpu: 40m
             memory: 64Mi
           limits:
             memory: 512Mi

@@ -27,6 +27,7 @@ const (
 	EmbeddedReplicas Rule = "embedded-database-replicas"
 	ClaimsUnserved   Rule = "claims-unserved"
 	SidecarConflict  Rule = "sidecar-conflict"
+	SidecarPod       Rule = "sidecar-pod"
 	SidecarRights    Rule = "sidecar-rights"
 	SidecarScheduler Rule = "sidecar-scheduler"
 	SidecarSecret    Rule = "sidecar-secret"
@@ -37,6 +38,6 @@ func Rules() []Rule {
 	return []Rule{
 		Syntax, OverLimit, UnknownKey, WrongRelease, WrongType, WrongValue, DuplicateKey, LaterDocument, NullValue, MissingValue, Conflict, NoEffect, Unbounded, UnreadValues,
 		UnknownRelease, ClassesBothWays, SchedulerNodes, SnapshotPair, SnapshotDeploy, EmbeddedReplicas, ClaimsUnserved, SidecarConflict, SidecarRights,
-		SidecarScheduler, SidecarSecret,
+		SidecarPod, SidecarScheduler, SidecarSecret,
 	}
 }

@@ -299,7 +299,8 @@ func TestMergeNamesEveryFileOnce(t *testing.T) {
 
 func TestFindingsAtOnePlaceKeepTheirOrder(t *testing.T) {
 	const values = `sync: {toHost: {persistentVolumeClaims: {enabled: false}}}
-controlPlane: {statefulSet: {sidecarContainers: [{name: volbridge, env: [{name: VOLBRIDGE_SETTINGS, value: "apiVersion: volbridge/v1"}]}]}}`
+controlPlane: {statefulSet: {sidecarContainers: [{name: volbridge, resources: {limits: {cpu: 1, memory: 1Gi}},
+  env: [{name: VOLBRIDGE_SETTINGS, value: "apiVersion: volbridge/v1"}]}]}}`
 	for range 100 {
 		wantReport(t, check(t, "vcluster@0.36", values), []string{":1:1 warning sidecar-rights rbac.role", ":1:1 warning sidecar-rights rbac.clusterRole"})
 	}

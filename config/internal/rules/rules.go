@@ -41,7 +41,7 @@ var (
 		return newTable(storageRules(), controlPlaneRules(), syncRules(), mappingRules(), privateNodeRules(), policyRules(), quantityRules(), schemaRules())
 	})
 	obstacleTable = sync.OnceValue(func() table { return newTable(obstacleRules()) })
-	sidecarTable  = sync.OnceValue(func() table { return newTable(sidecarRules()) })
+	sidecarTable  = sync.OnceValue(func() table { return newTable(sidecarRules(), podRules()) })
 )
 
 // Check returns what the chart would refuse or ignore in values, and what would stop its syncer.
