@@ -85,7 +85,7 @@ func TestAWrapperMayReferToANamedFileThroughALink(t *testing.T) {
 	if err := os.Symlink("real.yaml", "link.yaml"); err != nil {
 		t.Fatal(err)
 	}
-	step{line: "migrate --to vcluster@0.20 --write real.yaml", code: exitFailure, stderr: "helmfile.yaml is a part of it"}.run(t)
+	step{line: "migrate --to vcluster@0.20 --write real.yaml", code: exitFailure, stderr: "helmfile.yaml is a layer of the same vCluster"}.run(t)
 	step{line: "migrate --to vcluster@0.20 --write real.yaml helmfile.yaml"}.run(t)
 	step{line: "lint --strict helmfile.yaml", stdout: "for vcluster 0.20"}.run(t)
 }

@@ -53,7 +53,7 @@ func TestMigrateConvertsAllWhoShareALayerOrNone(t *testing.T) {
 	for names, missing := range map[string]string{
 		"base.yaml": "envs/dev.yaml", "envs/prod.yaml": "base.yaml", "base.yaml envs/dev.yaml": "envs/prod.yaml", "--merge base.yaml envs/dev.yaml": "envs/prod.yaml",
 	} {
-		step{line: migrate + names, code: exitFailure, stderr: "nothing was written…" + missing + " is a part of it, and has to change too"}.run(t)
+		step{line: migrate + names, code: exitFailure, stderr: "nothing was written…" + missing + " is a layer of the same vCluster, and has to change too"}.run(t)
 		wantUnchanged(t, files)
 	}
 	step{line: migrate + "--strict base.yaml envs/dev.yaml envs/prod.yaml", stderr: "set its release in .volbridge.yaml…envs/dev.yaml: from vcluster 0.19.5…envs/prod.yaml: from"}.run(t)
@@ -83,7 +83,7 @@ func TestMigrateKnowsWhoElseReadsAFile(t *testing.T) {
 			files := map[string]string{"values.yaml": oldIngresses, test.other: test.text}
 			inDir(t, files)
 			const line = "migrate --to vcluster@0.20 --write values.yaml "
-			step{line: line, code: exitFailure, stderr: test.other + " is a part of it"}.run(t)
+			step{line: line, code: exitFailure, stderr: test.other + " is a layer of the same vCluster"}.run(t)
 			wantUnchanged(t, files)
 			step{line: line + test.other}.run(t)
 			step{line: "lint --strict --for vcluster@0.20", stdout: "2 files checked"}.run(t)
@@ -100,14 +100,14 @@ func TestMigrateFollowsKustomizePatches(t *testing.T) {
 	}
 	const line = "migrate --to vcluster@0.20 --root . --write --strict base/release.yaml dev/patch.yaml "
 	inDir(t, files)
-	step{line: line, code: exitFailure, stderr: "prod/patch.yaml is a part of it"}.run(t)
+	step{line: line, code: exitFailure, stderr: "prod/patch.yaml is a layer of the same vCluster"}.run(t)
 	wantUnchanged(t, files)
 	step{line: line + "prod/patch.yaml", stderr: "dev/kustomization.yaml: from…Datastore deployed etcd Data…prod/kustomization.yaml: from…Datastore embedded etcd Data"}.run(t)
 	step{line: "lint --strict", stdout: "for vcluster 0.20.6"}.run(t)
 
 	files["prod/kustomization.yaml"] = "resources: [../base]\npatches: [{target: {kind: HelmRelease}, patch: '[{op: add, path: /spec/values/storage, value: {size: 1Gi}}]'}]\n"
 	inDir(t, files)
-	step{line: line, code: exitFailure, stderr: "prod/kustomization.yaml is a part of it"}.run(t)
+	step{line: line, code: exitFailure, stderr: "prod/kustomization.yaml is a layer of the same vCluster"}.run(t)
 	wantUnchanged(t, files)
 }
 
@@ -129,11 +129,11 @@ const (
 func TestInjectKeepsWhatLiesBeneath(t *testing.T) {
 	for name, project := range map[string]string{"by name": "", "declared": "paths: [{match: values-prod.yaml, merge: [values.yaml]}]"} {
 		t.Run(name, func(t *testing.T) {
-			base := map[string]string{"values.yaml": shipper + jobRule + volumeSync}
+			base := map[string]string{"values.yaml": shipper + jobRule + "sync: {toHost: {persistentVolumes: {enabled: true}}, fromHost: {storageClasses: {enabled: true, selector: {matchLabels: {a: b}}}}}"}
 			inDir(t, map[string]string{".volbridge.yaml": project, "values.yaml": base["values.yaml"], "values-prod.yaml": noTelemetry})
 			step{line: injectOnNew + "values-prod.yaml"}.run(t)
 			wantUnchanged(t, base)
-			const want = "persistentVolumes: enabled: false…name: shipper…name: volbridge…persistentVolumes: enabled: true…name: audit…name: volbridge-kubeconfig…jobs…leases"
+			const want = "persistentVolumes: enabled: false…name: shipper…name: volbridge…persistentVolumes: enabled: true…a: b…name: audit…name: volbridge-kubeconfig…jobs…leases"
 			if got := textOf(t, "values-prod.yaml"); !holdsInOrder(got, want) {
 				t.Errorf("the overlay is now\n%s", got)
 			}

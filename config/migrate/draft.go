@@ -61,7 +61,7 @@ func (d *draft) isOwn(file string) bool {
 
 // leaveBehind records that a file which shares a layer with the named ones will not fit them.
 func (d *draft) leaveBehind(file string) {
-	d.hazard(yamltree.Pos{}, "%s is a part of it, and has to change too: name all the files that share a layer in one run", file)
+	d.report.Hazards = append(d.report.Hazards, words.Printable(file+" is a layer of the same vCluster, and has to change too: name all the files that share a layer in one run"))
 }
 
 func (d *draft) note(pos yamltree.Pos, format string, args ...any) {

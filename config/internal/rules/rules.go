@@ -38,7 +38,7 @@ func newTable(rules ...[]rule) table {
 
 var (
 	vclusterTable = sync.OnceValue(func() table {
-		return newTable(storageRules(), controlPlaneRules(), syncRules(), mappingRules(), privateNodeRules(), policyRules(), quantityRules(), schemaRules())
+		return newTable(storageRules(), controlPlaneRules(), syncRules(), mappingRules(), privateNodeRules(), policyRules(), quantityRules(), schemaRules(), switchedOffRules())
 	})
 	obstacleTable = sync.OnceValue(func() table { return newTable(obstacleRules()) })
 	sidecarTable  = sync.OnceValue(func() table { return newTable(sidecarRules(), podRules()) })

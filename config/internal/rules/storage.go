@@ -81,7 +81,7 @@ func (m *checker) impliesHostClasses() bool {
 func (m *checker) idleClassSelector(selector field) {
 	mode := m.Get(hostClasses + ".enabled").Scalar()
 	isOff := mode == "false" || (mode == "auto" || mode == "" && !m.HasOtherValues) && !m.impliesHostClasses()
-	if isOff && selector.count("matchLabels", "matchExpressions") > 0 {
+	if isOff && selector.count("matchLabels", "matchExpressions") > 0 && !isOverruled(selector.value, m.Given.Get(hostClasses+".enabled")) {
 		m.warn(finding.NoEffect, selector,
 			hostClasses+".selector offers no class while class sync is off; auto is on only with the virtual scheduler and claim sync, and toHost.storageClasses off",
 			"set "+hostClasses+".enabled to true")
