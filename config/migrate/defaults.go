@@ -3,6 +3,7 @@ package migrate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
@@ -43,22 +44,22 @@ func (d *draft) writeDefaults(needs func(stage) []chartDefault) {
 		needed := slices.DeleteFunc(needs(s), isSet)
 		for _, c := range inForce {
 			if !isSet(c) && !slices.ContainsFunc(needed, func(other chartDefault) bool { return other.path == c.path }) {
-				d.addDefault(home, c.path, c.otherwise, "an earlier layer now sets it, and it does not hold with this one")
+				d.addDefault(home, yamltree.ParsePath(c.path), c.otherwise, "an earlier layer now sets it, and it does not hold with this one")
 			}
 		}
 		for _, c := range needed {
 			if !yamltree.Equal(yamltree.Merge(d.layers[:end]...).Get(c.path), c.value) {
-				d.addDefault(home, c.path, c.value, c.why)
+				d.addDefault(home, yamltree.ParsePath(c.path), c.value, c.why)
 			}
 		}
 		inForce = needed
 	}
 }
 
-func (d *draft) addDefault(layer int, path string, value *yamltree.Node, why string) {
-	d.layers[layer] = d.layers[layer].With(yamltree.ParsePath(path), value)
+func (d *draft) addDefault(layer int, path yamltree.Path, value *yamltree.Node, why string) {
+	d.layers[layer] = d.layers[layer].With(path, value)
 	if file := d.values.FileOf(layer); d.isOwn(file) {
-		d.noteAt(file, 0, "added %s: %s, because %s", path, value.Text, why)
+		d.noteAt(file, 0, "added %s: %s, because %s", path, strings.TrimSpace(yamltree.Format(value)), why)
 	}
 }
 

@@ -9,10 +9,10 @@ import (
 
 // agreeWith makes the layers merge to whole, which is the conversion of their merge. They differ where keys
 // that did not meet in the old layout do in the new, or the other way round.
-func (d *draft) agreeWith(whole *yamltree.Node) {
+func (d *draft) agreeWith(whole *yamltree.Node, chart vcluster.Chart) {
 	var overridden []removal
 	for _, leaf := range d.merged().Leaves() {
-		if want, _ := whole.Find(leaf.Path); want.Value.Is(yamltree.Null) && !leaf.Entry.Value.IsEmpty() {
+		if want, _ := whole.Find(leaf.Path); want.Value.Is(yamltree.Null) && !leaf.Entry.Value.IsEmpty() && !d.undoAbove(leaf, chart.Defaults(whole)) {
 			overridden = append(overridden, removal{leaf.Path, "a later layer replaced it"})
 		}
 	}
@@ -31,6 +31,28 @@ func (d *draft) agreeWith(whole *yamltree.Node) {
 			}
 		}
 	}
+}
+
+// undoAbove sets a value back to the chart's default in the last layer, and reports whether it could. The layer that
+// has the value then stays right for whoever else is given it.
+func (d *draft) undoAbove(leaf yamltree.Located, defaults *yamltree.Node) bool {
+	usual, _ := defaults.Find(leaf.Path)
+	// The table leaves out some texts and all items, and an empty map undoes nothing.
+	if usual.Value == nil || usual.Value.Is(yamltree.Map) || !usual.Value.IsEmpty() && !usual.Value.Is(yamltree.Bool) {
+		return false
+	}
+	for i, layer := range slices.Backward(d.layers) {
+		if _, isHere := layer.Find(leaf.Path); isHere {
+			break
+		}
+		if d.values.TakesKeys(i) {
+			if !yamltree.Equal(usual.Value, leaf.Entry.Value) {
+				d.addDefault(i, leaf.Path, usual.Value.Detached(), "this layer used to replace what an earlier one now says there")
+			}
+			return true
+		}
+	}
+	return false
 }
 
 // isFree reports whether a layer can take a new value at path.

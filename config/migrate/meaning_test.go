@@ -174,6 +174,7 @@ func convertLayers(t fataler, options migrate.Options, layers ...string) (result
 }
 
 func TestLayers(t *testing.T) {
+	const ingresses = "sync: {toHost: {ingresses: {enabled: %t}}, fromHost: {ingressClasses: {enabled: %[1]t}}}"
 	const volumes = "controlPlane: {statefulSet: {persistence: {addVolumes: %s}}}"
 	for name, test := range map[string]struct{ base, overlay, wantBase, wantOverlay string }{
 		"what a key implies stays in its layer": {
@@ -182,7 +183,14 @@ func TestLayers(t *testing.T) {
 		},
 		"two lists become one": {"volumes: [{name: a}]", "syncer: {volumes: [{name: b}]}", fmt.Sprintf(volumes, "[{name: a}]"), fmt.Sprintf(volumes, "[{name: a}, {name: b}]")},
 		"one list becomes two keys": {
-			"syncer: {extraArgs: [--tls-san=a]}", "syncer: {extraArgs: [--kube-config-context-name=b]}", "{}", "exportKubeConfig: {context: b}",
+			"syncer: {extraArgs: [--tls-san=a]}", "syncer: {extraArgs: [--kube-config-context-name=b]}",
+			"controlPlane: {proxy: {extraSANs: [a]}}", "{exportKubeConfig: {context: b}, controlPlane: {proxy: {extraSANs: []}}}",
+		},
+		"a base keeps what it implies, if the overlay implies it too": {
+			"sync: {ingresses: {enabled: true}}", "sync: {ingresses: {enabled: true}}", fmt.Sprintf(ingresses, true), fmt.Sprintf(ingresses, true),
+		},
+		"or no longer does": {
+			"sync: {ingresses: {enabled: true}}", "sync: {ingresses: {enabled: false}}", fmt.Sprintf(ingresses, true), fmt.Sprintf(ingresses, false),
 		},
 	} {
 		got := convertLayers(t, between(t, "0.20", "0.20"), test.base, test.overlay)

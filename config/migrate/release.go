@@ -117,7 +117,7 @@ func (d *draft) rewrite(chart vcluster.Chart) {
 		}
 	}
 	if len(d.layers) > 1 {
-		d.agreeWith(chart.Rewrite([]*yamltree.Node{before}).Layers[0])
+		d.agreeWith(chart.Rewrite([]*yamltree.Node{before}).Layers[0], chart)
 	}
 	for _, moved := range rewritten.Moved {
 		if moved.Caveat != "" {

@@ -3,6 +3,7 @@ package vcluster
 import (
 	"cmp"
 	_ "embed"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -108,7 +109,14 @@ func (c Chart) Effective(values *yamltree.Node) *yamltree.Node {
 }
 
 // FailsWithout reports whether the templates fail once a default is deleted.
+// If nothing tells which of the old charts it is, they all must.
 func (v View) FailsWithout(path yamltree.Path) bool {
+	if !v.hasSchema() && cmp.Or(v.Distro, DistroOfValues(v.Given)) == "" {
+		return !slices.ContainsFunc(Distros(), func(distro Distro) bool {
+			v.Distro = distro
+			return !v.FailsWithout(path)
+		})
+	}
 	verdict := v.tabled(v.Given).ifNull[EscapePath(path)]
 	if verdict != FailsIfOn {
 		return verdict == Fails

@@ -30,35 +30,52 @@ type Moved struct {
 // Rewrite moves the keys of other releases. The layers are values that Helm merges.
 // Keys that no release has, and values of the wrong type, stay as they are.
 func (c Chart) Rewrite(layers []*yamltree.Node) Rewritten {
-	carrier := c.carrier(yamltree.Merge(layers...))
 	var result Rewritten
-	defaults := make([][]placement, len(layers))
+	whole := c.carrier(yamltree.Merge(layers...))
+	implied := make([][]placement, len(layers))
 	for i, layer := range layers {
-		var outcomes []outcome
-		var vacated []yamltree.Path
-		for _, m := range c.misfits(layer) {
-			if m.Rule == finding.WrongRelease || m.changedForm() {
-				outcomes, vacated = append(outcomes, carrier.carry(m.Misfit)...), append(vacated, m.Path)
-			}
-		}
-		base := layer.Without(vacated...)
-		w := writer{result: &result, base: base, contenders: map[string][]contender{}}
-		for _, o := range outcomes {
-			defaults[i] = append(defaults[i], w.collect(o)...)
-		}
-		result.Layers = append(result.Layers, w.write())
+		var moved *yamltree.Node
+		moved, implied[i] = c.move(layer, whole, &result)
+		result.Layers = append(result.Layers, moved)
 	}
-	tried := map[string]bool{}
-	// What a later layer implies beats what an earlier one does.
-	for i, implied := range slices.Backward(defaults) {
-		for _, p := range implied {
-			if path := p.Path.String(); !tried[path] {
-				tried[path] = true
-				result.Layers, _ = SetDefault(result.Layers, i, p.Located)
-			}
+	// A layer gets what it implies with those beneath it, whatever the later ones say: they differ from one installation to the next.
+	stated := slices.Clone(result.Layers)
+	for i := range len(layers) - 1 {
+		_, own := c.move(layers[i], c.carrier(yamltree.Merge(layers[:i+1]...)), &Rewritten{})
+		result.imply(stated[:i], i, own)
+	}
+	for i, placements := range slices.Backward(implied) {
+		if i == len(layers)-1 {
+			result.imply(stated[:i], i, placements)
+		} else {
+			result.imply(result.Layers, i, placements)
 		}
 	}
 	return result
+}
+
+// move returns a layer with its keys moved, and what those imply besides.
+func (c Chart) move(layer *yamltree.Node, carrier carrier, result *Rewritten) (moved *yamltree.Node, implied []placement) {
+	var outcomes []outcome
+	var vacated []yamltree.Path
+	for _, m := range c.misfits(layer) {
+		if m.Rule == finding.WrongRelease || m.changedForm() {
+			outcomes, vacated = append(outcomes, carrier.carry(m.Misfit)...), append(vacated, m.Path)
+		}
+	}
+	w := writer{result: result, base: layer.Without(vacated...), contenders: map[string][]contender{}}
+	for _, o := range outcomes {
+		implied = append(implied, w.collect(o)...)
+	}
+	return w.write(), implied
+}
+
+// imply puts values into a layer, unless it or one of the stronger trees sets them.
+func (r *Rewritten) imply(stronger []*yamltree.Node, layer int, implied []placement) {
+	for _, p := range implied {
+		layers, _ := SetDefault(append(slices.Clip(stronger), r.Layers[layer]), len(stronger), p.Located)
+		r.Layers[layer] = layers[len(stronger)]
+	}
 }
 
 // SetDefault puts a value into the layer at home, unless a layer sets its path or stands in the way.
