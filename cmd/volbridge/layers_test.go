@@ -91,6 +91,13 @@ func TestMigrateKnowsWhoElseReadsAFile(t *testing.T) {
 	}
 }
 
+func TestAWrapperOverrulesTheGuessByName(t *testing.T) {
+	inDir(t, map[string]string{
+		"values.yaml": oldIngresses, "values-prod.yaml": oldNodes, "helmfile.yaml": "releases: [{chart: loft/vcluster, version: 0.19.5, values: [values-prod.yaml]}]",
+	})
+	step{line: "migrate --to vcluster@0.20 --write values.yaml"}.run(t)
+}
+
 func TestMigrateFollowsKustomizePatches(t *testing.T) {
 	const overlay = "resources: [../base]\npatches: [{path: patch.yaml}]\n"
 	files := map[string]string{

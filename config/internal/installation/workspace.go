@@ -49,11 +49,11 @@ func (w *Workspace) Installations() []Installation {
 	for file := range w.everyFile {
 		made, _ := w.finder.In(file)
 		for _, in := range made {
+			parts.Add(in)
 			isForOtherChart := in.Own.Kind == wrapper.Bare && !w.IsNamed(in.Name) && vcluster.IsForeign(yamltree.Merge(in.Own.Layers...))
 			if isForOtherChart || !slices.ContainsFunc(in.Files, w.IsNamed) {
 				continue
 			}
-			parts.Add(in)
 			in.Values = in.AsLayers()
 			found = append(found, in)
 		}
