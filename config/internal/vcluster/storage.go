@@ -121,7 +121,9 @@ func (s *Storage) findFaults(values *yamltree.Node, format *shape.Key) (refused 
 			continue
 		}
 		isOurs := PointAtSettings(&p, format)
-		if p.Severity == finding.Error && (isOurs || mayMeanStorage(p)) {
+		// A null sets nothing, so no setting is lost with it.
+		entry, _ := values.Find(p.At)
+		if p.Severity == finding.Error && !entry.Value.Is(yamltree.Null) && (isOurs || mayMeanStorage(p)) {
 			refused = append(refused, p.At)
 		} else {
 			p.Severity = finding.Warning

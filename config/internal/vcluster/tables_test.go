@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/volbridge/volbridge/config/internal/finding"
 	"github.com/volbridge/volbridge/config/internal/shape"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
@@ -95,6 +96,16 @@ func TestEveryChartHasDefaults(t *testing.T) {
 			if view := (Chart{Release: r, Distro: distro}).View(nil); view.Defaults(nil).Get("sync") == nil || !view.FailsWithout(yamltree.ParsePath("sync")) {
 				t.Errorf("defaults.tsv lacks %s for %s", r, distro)
 			}
+		}
+	}
+}
+
+func TestAMisspeltNullDoesNotStopTheSyncer(t *testing.T) {
+	format := &shape.Key{}
+	for text, isRefused := range map[string]bool{"null": false, "{enabled: true}": true} {
+		storage := ReadStorage(yamltree.Literal("sync: {toHost: {pods: {enabled: true}, persistentVolume: "+text+"}}"), format)
+		if len(storage.Findings) != 1 || finding.HasError(storage.Findings) != isRefused {
+			t.Errorf("%s gave %v", text, storage.Findings)
 		}
 	}
 }
