@@ -1,9 +1,14 @@
 package rules
 
 import (
+	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/volbridge/volbridge/config/internal/finding"
+	"github.com/volbridge/volbridge/config/internal/shape"
+	"github.com/volbridge/volbridge/config/internal/vcluster"
 	"github.com/volbridge/volbridge/config/internal/yamltree"
 )
 
@@ -48,6 +53,8 @@ func controlPlaneRules() []rule {
 		}},
 		{since: 19, until: 19, at: "syncer.storage.binariesVolume", check: (*checker).binariesVolume},
 		{since: 20, at: persistence + ".binariesVolume", check: (*checker).binariesVolume},
+		{until: 19, at: "syncer.volumeMounts", check: (*checker).syncerMounts},
+		{since: 20, at: "experimental.deploy.host.manifests", check: (*checker).manifests},
 		{until: 17, at: "vcluster.volumeMounts", check: func(m *checker, f field) {
 			if f.value.Is(yamltree.List) && f.value.IsEmpty() && m.RunsDistroApart() {
 				m.missing(f, "is empty, and so lacks the mount for /data", "remove it")
@@ -59,5 +66,30 @@ func controlPlaneRules() []rule {
 func (m *checker) binariesVolume(f field) {
 	if f.value.Is(yamltree.List) && f.value.IsEmpty() {
 		m.malformed(f, "is empty, and so lacks the volume for /binaries", "remove it")
+	}
+}
+
+// syncerMounts knows which of the old charts print the list among their own items, where [] is no YAML.
+func (m *checker) syncerMounts(f field) {
+	const fault, remedy = "is empty, which the chart prints as broken YAML", "remove it"
+	distro := cmp.Or(m.Distro, vcluster.DistroOfValues(m.Given))
+	lastToFail := map[vcluster.Distro]shape.Release{vcluster.K3s: 19, vcluster.K0s: 17, vcluster.K8s: 16, vcluster.EKS: 16}
+	switch {
+	case !f.value.Is(yamltree.List) || !f.value.IsEmpty():
+	case distro == "":
+		m.warn(finding.WrongValue, f, f.path.String()+" "+fault+" for k3s", remedy)
+	case m.Release <= lastToFail[distro] && (distro != vcluster.EKS || m.Release == 16):
+		m.malformed(f, fault, remedy)
+	}
+}
+
+// manifests checks text that the chart hands to Helm as its own output.
+func (m *checker) manifests(f field) {
+	if !f.value.Is(yamltree.String) || vcluster.IsUnfilled(f.text()) {
+		return
+	}
+	file, err := yamltree.ParseEmbedded(f.value)
+	if err != nil || slices.ContainsFunc(file.Documents, func(document *yamltree.Node) bool { return !document.Is(yamltree.Map) && !document.Is(yamltree.Null) }) {
+		m.malformed(f, "is not the YAML of Kubernetes objects", "write the manifests themselves, not the name of a file")
 	}
 }

@@ -46,6 +46,8 @@ func TestRefusals(t *testing.T) {
 		{31, 37, "controlPlane.advanced.podDisruptionBudget: {enabled: true, minAvailable: 1, maxUnavailable: 1}", "conflict controlPlane.advanced.podDisruptionBudget.maxUnavailable"},
 		{37, 37, "logging.file.enabled: true; " + persistence + ".addVolumes: [{name: vcluster-logs}]", "conflict " + persistence + ".addVolumes[0].name"},
 		{20, 37, persistence + ".binariesVolume: []", "wrong-value " + persistence + ".binariesVolume"},
+		{20, 37, "experimental.deploy.host.manifests: a.yaml", "wrong-value experimental.deploy.host.manifests"},
+		{15, 19, "syncer.volumeMounts: []; vcluster.image: a", "wrong-value syncer.volumeMounts"},
 		{15, 16, "vcluster.volumeMounts: []", "missing-value vcluster.volumeMounts"},
 
 		{20, 37, "sync.toHost.pods.enforceTolerations: ['*', 'a=b:NoSchedule', 'a=b=c']", "wrong-value sync.toHost.pods.enforceTolerations[2]"},
