@@ -129,7 +129,9 @@ func TestRandomLayersMeanWhatTheyDoToHelm(t *testing.T) {
 		t.Fatal(err)
 	}
 	refused := 0
-	for seed := range *helmCases {
+	// Seed 444 is a rare one: a null that the next document of its file replaces.
+	const firstSeed = 400
+	for seed := firstSeed; seed < firstSeed+*helmCases; seed++ {
 		files := dice{rand.New(rand.NewPCG(uint64(seed), 0))}.layers(t)
 		var names []string
 		shown := fmt.Sprintf("seed %d:\n", seed)

@@ -128,11 +128,15 @@ func unreadBase(base listedFile, err error) finding.Finding {
 
 // Given returns the merge of the layers that a version of Helm reads. It leaves out those that are no map.
 func (in Installation) Given(helm helmvalues.Helm) *yamltree.Node {
-	var layers []*yamltree.Node
+	// Helm 4 merges a file's documents first, so a null in one of them that the next replaces hides nothing of other files.
+	var files []*yamltree.Node
 	for i, layer := range in.Layers {
+		if !in.FollowsInFile(i) {
+			files = append(files, nil)
+		}
 		if layer.Is(yamltree.Map) && (helm == helmvalues.Helm4 || !in.IsLaterDocument(i)) {
-			layers = append(layers, layer)
+			files[len(files)-1] = yamltree.Merge(files[len(files)-1], layer)
 		}
 	}
-	return yamltree.Merge(layers...)
+	return yamltree.Merge(files...)
 }

@@ -114,6 +114,11 @@ func (v *Values) addDocument(document place) {
 // IsLaterDocument reports whether a layer is a document after the first, which Helm 4 reads and Helm 3 does not.
 func (v Values) IsLaterDocument(layer int) bool { return v.origins[layer].isLaterDocument }
 
+// FollowsInFile reports whether a layer is the next document after that of the layer before it.
+func (v Values) FollowsInFile(layer int) bool {
+	return layer > 0 && v.IsLaterDocument(layer) && v.origins[layer].file == v.origins[layer-1].file && v.origins[layer].embedded == v.origins[layer-1].embedded
+}
+
 // TakesKeys reports whether a layer has a form in which any key can be written.
 func (v Values) TakesKeys(layer int) bool {
 	return v.origins[layer].form != readOnly && v.origins[layer].form != asParameters
