@@ -17,5 +17,5 @@ policy:
 
 // KeepingSettings is VolumeSyncSettings with policy.keepDeleted.for.
 func KeepingSettings(period string) string {
-	return VolumeSyncSettings + "  keepDeleted: {for: " + period + "}\n"
+	return VolumeSyncSettings + "  keepDeleted: {for: " + period + ", upTo: 10Ti}\n"
 }
