@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -132,7 +134,7 @@ func (r *runner) attempt(ctx context.Context) error {
 		r.teller.reword(notSyncing(errAwaitingLease))
 	}
 	if r.LeaderElect || clusters.HoldLease {
-		r.candidate.Report, r.candidate.Server = r.reporter(clusters), clusters.Tenant.Address()
+		r.candidate.Report, r.candidate.Place = r.reporter(clusters), placeOf(clusters.Tenant)
 		err = r.candidate.Lead(ctx, clusters.Leases(), r.ready, func(ctx context.Context, term *election.Term) error {
 			return r.sync(ctx, r.fencedBy(term), term)
 		})
@@ -227,4 +229,10 @@ func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error
 		})
 		r.ready()
 	})
+}
+
+// placeOf has the pod's namespace, because the sidecar of a copy has the same pod name, and its API server the same address.
+func placeOf(tenant *cluster.API) string {
+	namespace, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace") // Outside a pod there is none.
+	return strings.TrimSpace(tenant.Address() + " " + string(namespace))
 }

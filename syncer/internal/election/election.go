@@ -40,8 +40,8 @@ type Candidate struct {
 	// Instance, if set, is a name that no other running process has, and that this one has again after a restart.
 	// A holder of that name is dead, so there is no waiting for it.
 	Instance string
-	// Server is the address of the control plane.
-	Server string
+	// Place is the address of the control plane, and whatever else tells this process from one of its name beside a copy.
+	Place string
 	// Report, if set, returns the text to publish on the Lease. A change of it brings the next renewal forward.
 	Report func() string
 
@@ -129,7 +129,7 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 	}
 }
 
-func (c *Candidate) post() string { return cmp.Or(c.Instance, c.identity) + " for " + c.Server }
+func (c *Candidate) post() string { return cmp.Or(c.Instance, c.identity) + " for " + c.Place }
 
 // succeeds reports whether the holder is an earlier run of this very syncer.
 func (c *Candidate) succeeds(owner ownerMark, standing Standing) bool {
