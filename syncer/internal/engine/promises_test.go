@@ -3,6 +3,7 @@ package engine_test
 import (
 	"flag"
 	"log"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -162,6 +163,8 @@ func TestModelCatchesBrokenRules(t *testing.T) {
 	for name, test := range map[string]struct {
 		breakIt func(kind.Table)
 		want    string
+		// first, if set, begins each run, for a rule that few runs would come near.
+		first []action
 	}{
 		"absence is taken for a deletion": {
 			want:    "was deleted unasked",
@@ -179,11 +182,23 @@ func TestModelCatchesBrokenRules(t *testing.T) {
 				return v
 			}),
 		},
-		"the host's other volumes are overlooked":     {want: "uses it", breakIt: overlooking(view.Host, view.Volume)},
-		"a twin is overlooked":                        {want: "names it too", breakIt: overlooking(view.Tenant, view.Volume)},
-		"a pending copy is overlooked":                {want: "was filled from it", breakIt: overlooking(view.Tenant, view.Claim)},
-		"a claim that names the volume is overlooked": {want: "asks for", breakIt: overlooking(view.Tenant, view.Claim)},
-		"the Lease is overlooked":                     {want: "another control plane may own it", breakIt: overlooking(view.Host, view.Class)},
+		"the host's other volumes are overlooked": {
+			want: "uses it", breakIt: overlooking(view.Host, view.Volume),
+			first: []action{{"make a claim on a shared directory", 1, 0}, {"delete a claim", 0, 0}, {Name: "settle"}, {"make a claim on a shared directory", 0, 0}, {Name: "settle"}},
+		},
+		"a twin is overlooked": {
+			want: "names it too", breakIt: overlooking(view.Tenant, view.Volume),
+			first: []action{{Name: "make a twin and delete the claim"}},
+		},
+		"a pending copy is overlooked": {
+			want: "was filled from it", breakIt: overlooking(view.Tenant, view.Claim),
+			first: []action{{"clone a claim", 0, 7}},
+		},
+		"a claim that names the volume is overlooked": {
+			want: "asks for", breakIt: overlooking(view.Tenant, view.Claim),
+			first: []action{{"make a claim", 1, 10}},
+		},
+		"the Lease is overlooked": {want: "another control plane may own it", breakIt: overlooking(view.Host, view.Class)},
 		"a host volume that is seen late wakes nothing": {
 			want:    "a wake-up was missed",
 			breakIt: func(table kind.Table) { table.Of(view.Volume).HostPairs = kind.RecordedPair },
@@ -193,7 +208,7 @@ func TestModelCatchesBrokenRules(t *testing.T) {
 			table := kinds.Table()
 			test.breakIt(table)
 			for seed := range 2000 {
-				if err := play(t, setups().Example(seed), actions().Example(seed), table); err != nil && strings.Contains(err.Error(), test.want) {
+				if err := play(t, setups().Example(seed), append(slices.Clip(test.first), actions().Example(seed)...), table); err != nil && strings.Contains(err.Error(), test.want) {
 					t.Logf("caught with seed %d", seed)
 					return
 				}
