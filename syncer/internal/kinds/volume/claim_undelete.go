@@ -15,7 +15,11 @@ import (
 // isUndeletable reports whether policy.keepDeleted applies to a claim that is being deleted.
 func (in claimPair) isUndeletable() bool {
 	hasHadData := in.Host.Status.Phase == corev1.ClaimBound || in.Volume != nil && in.Volume.Record != nil && in.Volume.Record.Deleted != nil
-	return in.KeepFor > 0 && hasHadData && !in.Record.Ephemeral && !translate.IsEphemeral(in.Claim) && !translate.OptsOutOfKeeping(in.Claim)
+	return hasHadData && !in.Record.Ephemeral && isToBeKept(in.Env, in.Claim)
+}
+
+func isToBeKept(env *view.Env, claim *corev1.PersistentVolumeClaim) bool {
+	return env.KeepFor > 0 && !translate.IsEphemeral(claim) && !translate.OptsOutOfKeeping(claim)
 }
 
 // undeleteNote returns what lets the claim be undeleted, or nil. A retained disk gets one too, since that is the simplest way back.

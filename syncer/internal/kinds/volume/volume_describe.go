@@ -164,7 +164,8 @@ func (in volumePair) stateDetails() []string {
 
 // fateUnder is the decision on a volume's claim as far as a policy tells it.
 func (in volumePair) fateUnder(policy corev1.PersistentVolumeReclaimPolicy) disk.Decision {
-	return disk.Decide(disk.Facts{HasData: true, Asked: true, Policy: policy, Promised: in.KeepFor > 0})
+	claim := cmp.Or(in.Holder, in.Claim)
+	return disk.Decide(disk.Facts{HasData: true, Asked: true, Policy: policy, Promised: claim != nil && isToBeKept(in.Env, claim)})
 }
 
 // fateInWords completes "When the claim goes,".

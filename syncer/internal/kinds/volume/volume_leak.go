@@ -44,9 +44,13 @@ func (in volumePair) whileReclaiming() plan.Plan {
 	if !in.isLeftToHost() {
 		return plan.Plan{}
 	}
-	state, wait := plan.Idle, min(max(in.Now.Sub(in.ReclaimingSince()), firstLookAfter), lookAtMostIn)
-	if in.ReclaimingSince().IsZero() {
+	age := in.Now.Sub(in.ReclaimingSince())
+	state, wait := plan.Idle, min(max(age, firstLookAfter), lookAtMostIn)
+	switch {
+	case in.ReclaimingSince().IsZero():
 		state, wait = plan.Working, time.Minute
+	case age < disk.ReclaimPatience:
+		wait = min(wait, disk.ReclaimPatience-age)
 	}
 	p := plan.Plan{Due: in.Now.Add(wait)}
 	if leftover := in.Leftover(); leftover != nil && leftover.IsLeaked() {
