@@ -85,7 +85,7 @@ func SameOffer(a, b *storagev1.StorageClass) bool {
 	return a.Annotations[offerAnnotation] == b.Annotations[offerAnnotation]
 }
 
-// Offer returns the class that shows host to the tenant as name, without the parameters that name credentials.
+// Offer returns the class that shows host to the tenant as name, without what may hold credentials.
 // Given the one that the tenant has now, it keeps the metadata that others put there.
 func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *storagev1.StorageClass) *storagev1.StorageClass {
 	source := SourceOf(host)
@@ -96,6 +96,7 @@ func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *s
 	}
 
 	offer := source.newClass(metav1.ObjectMeta{Name: name}, host)
+	offer.MountOptions = nil // Some drivers take their password there, and only the host mounts anything.
 	offered := encode(offer) + encode(metadata)
 	if present != nil {
 		offer.TypeMeta, offer.ObjectMeta = present.TypeMeta, *present.ObjectMeta.DeepCopy()

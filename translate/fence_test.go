@@ -252,6 +252,10 @@ func TestTheTenantIsShownNoHandleOrSecret(t *testing.T) {
 	if diff := cmp.Diff(map[string]string{"type": "fast"}, Offer(class, "gold", false, nil).Parameters); diff != "" {
 		t.Errorf("the offered parameters (-want +got):\n%s", diff)
 	}
+	class.MountOptions = []string{"username=smb", "password=real-password"}
+	if text := encode(Offer(class, "gold", false, class)); strings.Contains(text, "real-") {
+		t.Errorf("the offered class is %s", text)
+	}
 }
 
 func TestATenantsClassIsNeverTheHostsDefault(t *testing.T) {
