@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
@@ -81,7 +80,8 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 		return nil
 	}
 	r.candidate = election.NewCandidate(!o.LeaderElect, o.logger())
-	r.candidate.Instance = o.Instance
+	home, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace") // Outside a pod there is none.
+	r.candidate.Instance, r.candidate.Home = o.Instance, string(home)
 	if o.AdmissionAddress != "" {
 		if r.webhook, err = admission.Serve(o.AdmissionAddress, o.logger()); err != nil {
 			return fmt.Errorf("the admission address: %w", err)
@@ -134,7 +134,7 @@ func (r *runner) attempt(ctx context.Context) error {
 		r.teller.reword(notSyncing(errAwaitingLease))
 	}
 	if r.LeaderElect || clusters.HoldLease {
-		r.candidate.Report, r.candidate.Place = r.reporter(clusters), placeOf(clusters.Tenant)
+		r.candidate.Report, r.candidate.Server = r.reporter(clusters), clusters.Tenant.Address()
 		err = r.candidate.Lead(ctx, clusters.Leases(), r.ready, func(ctx context.Context, term *election.Term) error {
 			return r.sync(ctx, r.fencedBy(term), term)
 		})
@@ -229,10 +229,4 @@ func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error
 		})
 		r.ready()
 	})
-}
-
-// placeOf has the pod's namespace, because the sidecar of a copy has the same pod name, and its API server the same address.
-func placeOf(tenant *cluster.API) string {
-	namespace, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace") // Outside a pod there is none.
-	return strings.TrimSpace(tenant.Address() + " " + string(namespace))
 }

@@ -40,8 +40,8 @@ type Candidate struct {
 	// Instance, if set, is a name that no other running process has, and that this one has again after a restart.
 	// A holder of that name is dead, so there is no waiting for it.
 	Instance string
-	// Place is the address of the control plane, and whatever else tells this process from one of its name beside a copy.
-	Place string
+	// Server is the address of the control plane, and Home the namespace of this process's pod, if it has one.
+	Server, Home string
 	// Report, if set, returns the text to publish on the Lease. A change of it brings the next renewal forward.
 	Report func() string
 
@@ -99,8 +99,7 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 				return nil, leases.Exclude(ctx)
 			case seen.vacant(s, time.Now()), holder == c.identity, c.succeeds(s.owner, standing):
 				term := &Term{candidate: c, leases: leases, lease: s.lease, owner: s.owner}
-				// A datastore was lost, or this is a copy and the owner is only restarting. Only the same post tells them apart.
-				if standing == Behind && s.owner.Post != c.post() {
+				if c.mayBeCopy(s.owner, standing) {
 					term.owner.TakenOver = time.Now().UTC()
 				}
 				if err = term.renew(ctx); err == nil {
@@ -129,7 +128,13 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 	}
 }
 
-func (c *Candidate) post() string { return cmp.Or(c.Instance, c.identity) + " for " + c.Place }
+func (c *Candidate) post() string { return cmp.Or(c.Instance, c.identity) + " for " + c.Server }
+
+// mayBeCopy reports whether taking the Lease may be a takeover by a copy, whose original is only down. A lost datastore
+// looks the same, unless the syncer is the same too. A copy of a stopped control plane even has the latest beat.
+func (c *Candidate) mayBeCopy(owner ownerMark, standing Standing) bool {
+	return standing == Behind && owner.Post != c.post() || owner.Post != "" && owner.Home != c.Home
+}
 
 // succeeds reports whether the holder is an earlier run of this very syncer.
 func (c *Candidate) succeeds(owner ownerMark, standing Standing) bool {

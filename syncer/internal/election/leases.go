@@ -46,6 +46,8 @@ type ownerMark struct {
 	Instance string `json:"instance,omitempty"`
 	// Post is where the holder runs, and the address of its control plane.
 	Post string `json:"post,omitempty"`
+	// Home is the holder's Candidate.Home.
+	Home string `json:"home,omitempty"`
 	// TakenOver is when a control plane last took the Lease that lacked the beat, until someone says that it was meant to.
 	TakenOver time.Time `json:"takenOver,omitzero"`
 }

@@ -81,3 +81,26 @@ func TestOnlyASecondControlPlaneIsExcluded(t *testing.T) {
 		})
 	})
 }
+
+func TestWhichTakeoverMayBeACopys(t *testing.T) {
+	c := &Candidate{Instance: "dev-0", Server: "localhost", Home: "team-a"}
+	for name, test := range map[string]struct {
+		owner    ownerMark
+		standing Standing
+		want     bool
+	}{
+		"a restart":                                {ownerMark{Post: c.post(), Home: "team-a"}, Owner, false},
+		"a replica":                                {ownerMark{Post: "dev-1", Home: "team-a"}, Owner, false},
+		"an upgrade":                               {ownerMark{}, Owner, false},
+		"after a handover":                         {ownerMark{HandedOver: true}, Owner, false},
+		"the same syncer on a new datastore":       {ownerMark{Post: c.post(), Home: "team-a"}, Behind, false},
+		"another syncer on an older one":           {ownerMark{Post: "dev-1", Home: "team-a"}, Behind, true},
+		"an upgrade on an older one":               {ownerMark{}, Behind, true},
+		"its namesake in another namespace":        {ownerMark{Post: c.post(), Home: "prod"}, Behind, true},
+		"a copy that was made while it was paused": {ownerMark{Post: c.post(), Home: "prod"}, Owner, true},
+	} {
+		if got := c.mayBeCopy(test.owner, test.standing); got != test.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}

@@ -99,7 +99,7 @@ func (t *Term) reread(ctx context.Context) error {
 
 // renew writes a new beat to the tenant, and then takes or renews the Lease on the host.
 func (t *Term) renew(ctx context.Context) error {
-	owner := ownerMark{Beat: t.owner.Beat, Ousted: t.owner.Ousted, TakenOver: t.owner.TakenOver, Instance: t.candidate.Instance, Post: t.candidate.post()}
+	owner := ownerMark{Beat: t.owner.Beat, Ousted: t.owner.Ousted, TakenOver: t.owner.TakenOver, Instance: t.candidate.Instance, Post: t.candidate.post(), Home: t.candidate.Home}
 	beat := rand.Text()
 	// The host gets only a beat that the tenant has. Without a new one the Lease is still renewed.
 	if err := t.leases.writeTenant(ctx, tenantMark{Beats: []string{owner.Beat, beat}}); err == nil {
