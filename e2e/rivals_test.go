@@ -109,15 +109,9 @@ func TestRestoredCopyBesideTheOriginalStaysOut(t *testing.T) {
 	w.awaitProblem(other.Claim, toldOfARival)
 }
 
-// awaitHeartbeat waits until the syncer has renewed its lease twice, and so has begun a renewal since the call.
 func (w *world) awaitHeartbeat() {
 	w.t.Helper()
-	lease := w.lease()
-	w.host.awaitExists(lease)
-	for range 2 {
-		before := lease.ResourceVersion
-		w.host.awaitState(lease, func() error { return same("renewed", lease.ResourceVersion != before, true) })
-	}
+	w.must(w.syncer.AwaitHeartbeat(w.t.Context()))
 }
 
 func TestHostIsRefusedAsItsOwnTenant(t *testing.T) {

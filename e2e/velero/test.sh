@@ -28,10 +28,11 @@ host_loses_everything() {
 	kubectl delete volumesnapshotcontents --all --timeout 5m >/dev/null
 }
 
-# The claim's disk outlives the datastore, and holds the name that the restored claim needs.
+# The claim's disk outlives the datastore, and holds the name that the restored claim needs. The syncer's own credentials
+# may not list pods, so it is pruned by name.
 tenant_loses_everything() {
 	wipe_tenant
-	await host exec deployment/volbridge -- volbridge prune --all --yes
+	await host exec deployment/volbridge -- volbridge prune pvc/data -n shop --yes
 }
 
 await_bound() {

@@ -15,6 +15,9 @@ import (
 	"syscall"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -153,6 +156,20 @@ func (s *Syncer) Launch(settings string, flags ...string) (err error) {
 // CheckReady fails unless the syncer says that it is ready.
 func (s *Syncer) CheckReady(ctx context.Context) error {
 	return answersOK(http.DefaultClient, "http://"+s.healthAddress.String()+"/readyz")(ctx)
+}
+
+// AwaitHeartbeat waits until the syncer has renewed its Lease twice, and so has begun a renewal since the call.
+func (s *Syncer) AwaitHeartbeat(ctx context.Context) error {
+	lease, versions := &coordinationv1.Lease{}, sets.New[string]()
+	return Eventually(ctx, 2*time.Minute, func(ctx context.Context) error {
+		if err := s.Host.Client.Get(ctx, client.ObjectKey{Namespace: s.HostNamespace, Name: "volbridge-" + s.Name}, lease); err != nil {
+			return err
+		}
+		if versions.Insert(lease.ResourceVersion).Len() < 3 {
+			return errors.New("the syncer does not renew its Lease")
+		}
+		return nil
+	})
 }
 
 // Configure sets the settings that Command passes on, as Start does.

@@ -36,8 +36,8 @@ func (w *Workload) runDrill(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	// The syncer is seen to be alive after the backup.
-	if err := inOrder(ctx, w.Burst, w.Settle); err != nil {
+	// A copy with the latest beat, in the same place, would pass for a replica.
+	if err := inOrder(ctx, w.Burst, w.Settle, w.syncer.AwaitHeartbeat); err != nil {
 		return err
 	}
 	restored, err := w.syncer.Tenant.StartCopy(ctx, backup)
