@@ -34,7 +34,7 @@ func TestOwnClassIsNotReplacedInSilence(t *testing.T) {
 	w.awaitWarning(secret, "ClassDiffers", "other parameters")
 	w.awaitWarning(different, "ClassDiffers")
 	w.holds(w.pending(secret))
-	w.discard(different)
+	w.tenant.remove(different) // The host's is then offered under its name.
 	w.awaitBound(secret)
 }
 

@@ -1,12 +1,12 @@
 package volume
 
 import (
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
-
-	corev1 "k8s.io/api/core/v1"
 )
 
 // keeper lets nothing expire while claims are not synced: no undelete could be served then.
