@@ -74,6 +74,13 @@ func (s *story) deleteVolume() {
 	s.onVolume(func(volume *corev1.PersistentVolume) { s.delete(view.Tenant, volume) })
 }
 
+// undeleteOnHost takes an undelete only as far as the host's binding.
+func (s *story) undeleteOnHost() {
+	s.undeleteAsItWas()
+	s.command(s.planFor(view.Pair{Kind: view.Claim, Key: s.key}).Writes)
+	s.runHost()
+}
+
 func (s *story) makeTwin() {
 	s.onVolume(func(volume *corev1.PersistentVolume) { makeTwin(s.model, volume, 0) })
 }
@@ -129,6 +136,7 @@ func decisions() []decision {
 		{"delete", "standard", func(s *story) { s.then(s.deleteClaim) }},
 		{"delete, wait", "standard", func(s *story) { s.then(s.deleteClaim).then(s.waitOut) }},
 		{"delete, undelete, wait", "standard", func(s *story) { s.then(s.deleteClaim).then(s.undeleteAsItWas).then(s.waitOut) }},
+		{"delete, undelete and delete as the host binds it", "standard", func(s *story) { s.then(s.deleteClaim).then(s.undeleteOnHost, s.deleteClaim) }},
 		{"delete, prune the kept disk", "standard", func(s *story) { s.then(s.deleteClaim).then(s.pruneKept) }},
 		{"delete under a pod", "standard", func(s *story) { s.then(s.togglePod, s.deleteClaim) }},
 		{"delete under a pod, Retain, end the pod", "standard", func(s *story) { s.then(s.togglePod, s.deleteClaim).then(s.flipPolicy, s.togglePod) }},

@@ -135,7 +135,7 @@ func (m *model) askerOf(host *corev1.PersistentVolume) *corev1.PersistentVolumeC
 func (m *model) checkNoCopyWaits(source client.Object) error {
 	for _, claim := range m.claims(view.Tenant) {
 		from := claim.Spec.DataSource
-		if from != nil && from.Kind == string(view.KindOf(source)) && from.Name == source.GetName() && claim.UID != source.GetUID() &&
+		if from != nil && from.Kind == string(view.KindOf(source)) && from.Name == source.GetName() && claim.Namespace == source.GetNamespace() && claim.UID != source.GetUID() &&
 			claim.Status.Phase == corev1.ClaimPending && claim.DeletionTimestamp == nil && claim.CreationTimestamp.Before(source.GetDeletionTimestamp()) {
 			return fmt.Errorf("%s was deleted on the host before claim %s was filled from it", source.GetName(), claim.Name)
 		}

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
@@ -235,6 +236,23 @@ func TestSnapshotPolicyOutlastsACrashBetweenItsWrites(t *testing.T) {
 			if got := m.contents(view.Host)[0].Spec.DeletionPolicy; got != policy || m.violation != nil {
 				t.Errorf("the host's content says %s, want %s: %v", got, policy, m.violation)
 			}
+		}
+	})
+}
+
+// The syncer hears of the claim's binding, and tidies its watches, before it hears of the volume.
+func TestVolumeOfAnOrphanIsHeldThoughItIsSeenLate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newModel(setup{Reach: "patch", KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
+		defer func() { m.stop() }()
+		m.settle(false)
+		bindWhileVolumesLag(m, 0, 0)
+		m.removeByForce(m.claims(view.Tenant)[0])
+		m.refresh(inTenant)
+		m.work(func(int) int { return 0 })
+		m.engine.Tidy()
+		if m.settle(false); m.violation != nil {
+			t.Fatal(m.violation)
 		}
 	})
 }

@@ -72,6 +72,9 @@ func gatherClaim(v view.View, key types.NamespacedName) claimPair {
 		in.Stake = gatherStake(v, in.Host, nil)
 		in.Stake.gatherOwnership(v)
 	}
+	if in.Record != nil && !in.paired() && v.KeepFor > 0 && in.Host.Spec.VolumeName != "" {
+		v.Volume(view.Host, in.Host.Spec.VolumeName) // An orphan's volume is held too, so it must be followed until it is seen.
+	}
 	if in.Claim == nil {
 		return in
 	}
