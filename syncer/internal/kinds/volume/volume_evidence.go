@@ -92,6 +92,7 @@ func (in *volumePair) gatherHostSharers(v view.View) {
 			continue
 		}
 		switch other := gatherByHostName(v, host); {
+		case other.State == disk.Gone: // It has gone since the list.
 		case !other.Ours:
 			if isInside && (retains || host.Status.Phase != corev1.VolumeReleased) {
 				e.Sharers = append(e.Sharers, disk.Sharer{Name: strangersVolume, Retains: retains})

@@ -84,6 +84,10 @@ func gatherSides(v view.View, name string) volumePair {
 
 // gatherByHostName is gatherSides for a host volume, unless one that the tenant made hides it.
 func gatherByHostName(v view.View, host *corev1.PersistentVolume) volumePair {
+	// The tenant's volume goes after the host's. Read the other way round, one that is going could look like an orphan.
+	if record := v.Names.RecordOf(host); record != nil {
+		v.Volume(view.Tenant, record.Name)
+	}
 	onHost := gatherFromHost(v, host.Name)
 	if !onHost.Ours {
 		return onHost
