@@ -166,6 +166,7 @@ func decisions() []decision {
 		{"delete, Delete, wait", "retained", func(s *story) { s.then(s.deleteClaim).then(s.flipPolicy).then(s.waitOut) }},
 		{"delete, clear the claimRef", "retained", func(s *story) { s.then(s.deleteClaim).then(s.clearClaimRef) }},
 		{"delete, point at another PVC and Delete", "retained", func(s *story) { s.then(s.deleteClaim).then(s.pointAtNext, s.flipPolicy, s.makeNext) }},
+		{"delete, undelete and delete as the host binds it, Delete", "retained", func(s *story) { s.then(s.deleteClaim).then(s.undeleteOnHost, s.deleteClaim).then(s.flipPolicy) }},
 		{"delete, delete the PV", "retained", func(s *story) { s.then(s.deleteClaim).then(s.deleteVolume) }},
 		{"lose the rights, delete", "retained", func(s *story) { s.then(s.loseRights).then(s.deleteClaim) }},
 		{"share, delete, wait", sharedClass, func(s *story) { s.then(s.share).then(s.deleteClaim).then(s.waitOut) }},

@@ -105,8 +105,8 @@ func (in claimPair) facts() disk.Facts {
 	f.Asked = !stake.boundOnHost() || in.Claim.Spec.VolumeName != stake.Name || stake.isBoundTo(in.Claim)
 	f.Promised, f.InUse, f.Copies = in.isUndeletable(), !in.heldBack().OK(), in.Copies
 	switch {
-	case f.Promised && in.onDisk() && stake.Tenant == nil && stake.Record != nil && stake.Record.Deleted != nil:
-		f.Asked = true // It is an undelete that was given up before it was shown its volume, so the disk is kept as before.
+	case f.Promised && in.onDisk() && stake.awaitsUndelete():
+		f.Asked = true // The undelete was given up, so the disk is kept as before.
 	case in.Volume != nil && in.Volume.HostName != in.Host.Spec.VolumeName:
 		f.Asked, f.NeedsClaim = false, true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
 	case stake.unreadable() != "":

@@ -23,6 +23,11 @@ func (in volumePair) isReservedForUndelete() bool {
 	return in.IsUndeletable() && !in.Released() && in.Record.HeldBy.UID != in.Record.Deleted.UID
 }
 
+// awaitsUndelete reports whether the tenant has yet to be shown a kept volume as that of the claim which undeletes it.
+func (in volumePair) awaitsUndelete() bool {
+	return in.Record != nil && in.Record.Deleted != nil && (in.Tenant == nil || in.tenantRef().UID == in.Record.Deleted.UID)
+}
+
 // undelete returns the writes that point a kept volume at the host claim of a claim that asks for it, which is made next.
 // The note of the deleted claim stays until that is Bound, so an undelete that is given up loses nothing.
 func (in volumePair) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
