@@ -20,9 +20,9 @@ import (
 func Load(files ...string) (settings Settings, notes []string, err error) {
 	var l loader
 	for _, name := range files {
-		data, err := yamltree.ReadFile(name)
+		data, err := yamltree.ReadSettingsFile(name, APIVersion)
 		if err != nil {
-			return Settings{}, nil, fmt.Errorf("reading settings: %w", err)
+			return Settings{}, nil, err
 		}
 		l.parse(name, data)
 	}

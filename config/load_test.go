@@ -52,7 +52,7 @@ func TestLoad(t *testing.T) {
 		notes []string
 	}{
 		"nothing gives the defaults": {},
-		"so does an empty file":      {files: []string{"# nothing yet\n"}},
+		"so does a version alone":    {files: []string{header}},
 		"label keys keep case and dots": {
 			files: []string{header + "sync: {toHost: {persistentVolumeClaims: {selector: {matchLabels: {example.com/Tier: Gold}}}}}"},
 			want: func(s *config.Settings) {
@@ -143,7 +143,7 @@ policy:
   allowedHostPaths: [/ok, data, /a/../b, /mnt/*]
 `},
 			want: []string{
-				`1.yaml:2:1: naming must be vcluster or same, not "Same": did you mean same?`,
+				`1.yaml:2:1: naming must be vcluster, k3k or same, not "Same": did you mean same?`,
 				`1.yaml:4:3: volbridge/v1 has no key sync.tohost: did you mean sync.toHost?`,
 				`1.yaml:6:5: sync.toHost.persistentVolumes must be a map, not the boolean true: set sync.toHost.persistentVolumes.enabled to true`,
 				`1.yaml:7:22: sync.toHost.storageClasses.enabled must be true or false, not the string "true": remove the quotes`,
@@ -190,7 +190,7 @@ policy:
 		},
 		"an empty choice": {
 			files: []string{header + `naming: ""`},
-			want:  []string{`1.yaml:2:1: "" in naming is not allowed: use vcluster or same`},
+			want:  []string{`1.yaml:2:1: "" in naming is not allowed: use vcluster, k3k or same`},
 		},
 		"variables": {
 			env: map[string]string{
@@ -217,5 +217,13 @@ policy:
 			}
 			wantLines(t, strings.Split(err.Error(), "\n")[1:], test.want)
 		})
+	}
+}
+
+func TestEmptyFileIsNotTakenForTheDefaults(t *testing.T) {
+	for _, text := range []string{"", "# nothing yet\n", "---\n", "\ufeff\r\n"} {
+		if _, _, err := load(t, nil, text); err == nil || !strings.Contains(err.Error(), "is empty") {
+			t.Errorf("%q gave %v", text, err)
+		}
 	}
 }

@@ -17,9 +17,9 @@ const APIVersion = "volbridge/v1"
 // the JSON Schema and docs/settings.md all follow from them.
 type Settings struct {
 	APIVersion string `json:"apiVersion" validate:"oneof=volbridge/v1" doc:"The format of this file. A file without it is read as vCluster values."`
-	Naming     Naming `json:"naming" validate:"oneof=vcluster same" doc:"Where a PVC goes on the host. vcluster: into the host namespace, under the name that vCluster's pod syncer expects. same: under the virtual cluster's own namespace and name, which opens every host namespace to it, so use it only for trusted virtual clusters."`
+	Naming     Naming `json:"naming" validate:"oneof=vcluster k3k same" doc:"Where a PVC goes on the host. vcluster: into the host namespace, under the name that vCluster's pod syncer expects. k3k: the same for k3k's shared mode. same: under the virtual cluster's own namespace and name, which opens every host namespace to it, so use it only for trusted virtual clusters."`
 	Sync       Sync   `json:"sync" doc:"What crosses in each direction."`
-	Policy     Policy `json:"policy" doc:"What the PVs and StorageClasses that the virtual cluster makes may use, and what a deletion does."`
+	Policy     Policy `json:"policy" doc:"What the virtual cluster's PVCs, PVs and StorageClasses may use, and what a deletion does."`
 }
 
 // Naming is the rule that gives a tenant's claim its place on the host.
@@ -28,6 +28,8 @@ type Naming string
 const (
 	// NamingVCluster puts every claim in the host namespace, under the name that vCluster's pod syncer expects.
 	NamingVCluster Naming = "vcluster"
+	// NamingK3k puts every claim in the host namespace, under the name that k3k's virtual kubelet expects.
+	NamingK3k Naming = "k3k"
 	// NamingSame keeps the tenant's namespace and name.
 	NamingSame Naming = "same"
 )
@@ -77,6 +79,13 @@ type FromHost struct {
 	CSIDrivers              Switch     `json:"csiDrivers" doc:"Show the host's CSIDrivers, for a scheduler in the virtual cluster."`
 	CSINodes                Switch     `json:"csiNodes" doc:"Show the host's CSINodes, for a scheduler in the virtual cluster."`
 	CSIStorageCapacities    Switch     `json:"csiStorageCapacities" doc:"Show the host's capacities for the StorageClasses that the virtual cluster may use, for a scheduler in the virtual cluster."`
+
+	VirtualNode VirtualNode `json:"virtualNode" doc:"The virtual cluster's node that stands for the whole host, as one of Admiralty's does."`
+}
+
+// VirtualNode picks the tenant's node that stands for the whole host.
+type VirtualNode struct {
+	Labels map[string]string `json:"labels" validate:"dive,keys,labelkey,endkeys,labelvalue" doc:"Labels that only that node has. The host's PVs and StorageClasses are shown as tied to it, in place of the host's nodes, and a PVC's selected node is not synced. Empty: under naming same, any node of Admiralty's or Liqo's, if there is one."`
 }
 
 // LentClaims lists the host's claims that the tenant may use.
@@ -97,11 +106,11 @@ type Switch struct {
 }
 
 // AutoSwitch turns the offer of one kind of class on, off, or on where it can be had, and holds its catalogue.
-// Selector and Mappings mean what they do in HostClasses. They are pointers so that the type stays comparable.
+// Selector and Mappings mean what they do in HostClasses.
 type AutoSwitch struct {
-	Enabled  Mode                  `json:"enabled" validate:"oneof=auto true false"`
-	Selector *metav1.LabelSelector `json:"selector,omitempty" doc:"Offer the host classes with these labels. With a selector or a mapping, only the classes that either one names are offered."`
-	Mappings *Mappings             `json:"mappings,omitempty" doc:"Offer host classes under other names."`
+	Enabled  Mode                 `json:"enabled" validate:"oneof=auto true false"`
+	Selector metav1.LabelSelector `json:"selector,omitzero" doc:"Offer the host classes with these labels. With a selector or a mapping, only the classes that either one names are offered."`
+	Mappings Mappings             `json:"mappings,omitzero" doc:"Offer host classes under other names."`
 }
 
 // Claims says which of the tenant's claims are synced.
@@ -126,11 +135,12 @@ type Mappings struct {
 	ByName map[string]string `json:"byName" validate:"unique,dive,keys,objectname,endkeys,objectname" doc:"From the name on the host to the name in the virtual cluster."`
 }
 
-// Policy limits what tenant-made volumes and classes may use, and says what a deletion does.
+// Policy limits what the tenant's claims, volumes and classes may use, and says what a deletion does.
 type Policy struct {
 	AllowedHostPaths    []string `json:"allowedHostPaths" validate:"dive,hostdir,literal" doc:"Directories that hostPath and local PVs may use, matched by whole path segment. A pod can plant a symlink there, so use it only for trusted virtual clusters."`
 	AllowedDrivers      []string `json:"allowedDrivers" validate:"dive,literal,driver" doc:"CSI drivers, or in-tree sources such as nfs, that PVs may use."`
-	AllowedProvisioners []string `json:"allowedProvisioners" validate:"dive,literal,driver" doc:"Provisioners that StorageClasses may use. Always allowed: kubernetes.io/no-provisioner, and that of an offered StorageClass when given no parameters."`
+	AllowedProvisioners []string `json:"allowedProvisioners" validate:"dive,literal,driver" doc:"Provisioners that StorageClasses may use. Such a StorageClass is outside the quotas of the offered ones. Always allowed: kubernetes.io/no-provisioner, and a StorageClass that repeats an offered one."`
+	AllowedAnnotations  []string `json:"allowedAnnotations" validate:"dive,literal,labelkey" doc:"Annotations and labels of a PVC that give the host's storage driver an order, and may reach it unchanged. One that names a host object can then name any."`
 
 	KeepDeleted KeepDeleted `json:"keepDeleted" doc:"Keep the disk of a deleted PVC for a while, so that volbridge undelete can bring it back."`
 }
@@ -141,6 +151,8 @@ type KeepDeleted struct {
 	For string `json:"for" validate:"period" doc:"How long the disk of a deleted PVC is kept, such as 72h. 0s is off."`
 	// UpTo is a quantity, such as 500Gi, or empty.
 	UpTo string `json:"upTo" validate:"omitempty,size" doc:"While more than this is kept for the virtual cluster, such as 500Gi, its new PVCs wait. No disk is deleted early. Empty is no bound."`
+	// ByHost changes which rights the chart and inject grant.
+	ByHost bool `json:"byHost" doc:"Rely on the host controller to keep the disks, so that the syncer gets no permission to patch PVs. A deletion then waits until that controller has the disk."`
 }
 
 // Default returns the settings that an empty file gives.

@@ -59,7 +59,7 @@ func installCRDs(ctx context.Context, log *slog.Logger, clusters *cluster.Cluste
 // coverSnapshots lets the tenant's built-in roles use snapshots, if the CRD is one that we installed, now or in an earlier
 // release. A failure must not keep claims from being served, so it is logged and tried again.
 func coverSnapshots(ctx context.Context, log *slog.Logger, clusters *cluster.Clusters) {
-	if !clusters.Serves(view.Tenant, snapshot.Kind) {
+	if !clusters.Access[snapshot.Kind].Wanted || !clusters.Serves(view.Tenant, snapshot.Kind) {
 		return
 	}
 	_ = wait.PollUntilContextCancel(ctx, rolesInterval, true, func(ctx context.Context) (bool, error) { // It fails only when ctx ends.

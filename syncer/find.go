@@ -10,7 +10,6 @@ import (
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,8 +23,8 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// ErrNoTenant says that a host namespace shows no sign of the tenant.
-var ErrNoTenant = errors.New("no virtual cluster was found")
+// ErrHostIsTenant says that what was taken for the host is a virtual cluster, and has none of its own in the host namespace.
+var ErrHostIsTenant = errors.New("the host's context leads to a virtual cluster")
 
 // Lookup is what a command was told of a tenant. Of the Options, Name and Tenant may be empty.
 type Lookup struct {
@@ -37,14 +36,14 @@ type Lookup struct {
 	TenantSecret string
 	// TenantServer, if set, is used in place of the server in that kubeconfig, and with no port-forward.
 	TenantServer string
-	// NeedsSign has Find fail with ErrNoTenant unless the host has the tenant's Lease or Secret, even if Name is given.
+	// NeedsSign has Find fail unless the host has the tenant's Lease or Secret, even if Name is given.
 	NeedsSign bool
 }
 
 // Find completes options from what the syncer has published on the host. A port-forward to the tenant lasts until ctx ends.
 // The notes tell of settings that differ from the syncer's.
 func Find(ctx context.Context, l Lookup) (o Options, notes []string, err error) {
-	asking, cancel := l.answering(ctx)
+	asking, cancel := l.connecting(ctx)
 	defer cancel()
 	host, _, err := dial(asking, view.Host, l.Host)
 	if err != nil {
@@ -76,7 +75,7 @@ func Find(ctx context.Context, l Lookup) (o Options, notes []string, err error) 
 	way := l.wayTo(host, o.Name, report)
 	config, unread := way.Kubeconfig(asking)
 	if unread != nil && lease == nil && l.NeedsSign && l.Name != "" {
-		return o, nil, fmt.Errorf("%w under the name %s in host namespace %s", ErrNoTenant, o.Name, o.HostNamespace)
+		return o, nil, noTenant(asking, host, "under the name "+o.Name+" in", o.HostNamespace)
 	}
 	o.Tenant = sync.OnceValues(func() (*rest.Config, error) {
 		if unread != nil {
@@ -98,14 +97,14 @@ func (l Lookup) wayTo(host *cluster.API, name string, report *fleet.Report) reac
 }
 
 func (l Lookup) reachable(ctx context.Context, way reach.Tenant, config *rest.Config) (_ *rest.Config, err error) {
-	if l.TenantServer != "" {
-		config.Host = l.TenantServer
-		return config, nil
-	}
 	if way.HostConfig, err = l.Host(); err != nil {
 		return nil, err
 	}
-	asking, cancel := l.answering(ctx)
+	if config.Timeout = way.HostConfig.Timeout; l.TenantServer != "" {
+		config.Host = l.TenantServer
+		return config, nil
+	}
+	asking, cancel := l.connecting(ctx)
 	defer cancel()
 	return way.Forwarded(asking, ctx, config)
 }
@@ -122,7 +121,7 @@ func onlyTenantIn(ctx context.Context, host *cluster.API, namespace string) (str
 			return "", fmt.Errorf("host namespace %s has several virtual clusters (%s): choose one with --name", namespace, strings.Join(names, ", "))
 		}
 	}
-	return "", fmt.Errorf("%w in host namespace %s: check that and the host's context, or give --name", ErrNoTenant, namespace)
+	return "", noTenant(ctx, host, "in", namespace)
 }
 
 func tenantsByLease(ctx context.Context, host *cluster.API, namespace string) (names []string, err error) {
@@ -137,7 +136,7 @@ func tenantsByLease(ctx context.Context, host *cluster.API, namespace string) (n
 func tenantsByData(ctx context.Context, host *cluster.API, namespace string) (names []string, err error) {
 	read, err := fleet.ReadHost(ctx, host, []string{namespace}, namespace)
 	for _, tenant := range fleet.Survey(read, time.Now()) {
-		if tenant.Namespace == namespace && tenant.Name != "" {
+		if tenant.Namespace == namespace && tenant.Name != "" && tenant.Syncer != fleet.Absent {
 			names = append(names, tenant.Name)
 		}
 	}
@@ -146,10 +145,9 @@ func tenantsByData(ctx context.Context, host *cluster.API, namespace string) (na
 
 // vClustersIn finds the tenants that have never had a syncer.
 func vClustersIn(ctx context.Context, host *cluster.API, namespace string) (names []string, err error) {
-	_, err = host.ListEach(ctx, &corev1.ServiceList{}, func(service client.Object) {
-		if service.GetLabels()["release"] == service.GetName() {
-			names = append(names, service.GetName())
-		}
-	}, client.InNamespace(namespace), client.MatchingLabels{"app": "vcluster"})
+	found, err := fleet.VClusters(ctx, host, namespace)
+	for _, key := range found {
+		names = append(names, key.Name)
+	}
 	return names, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 // Handover returns what makes the tenant's control plane the owner of the data, in place of another one under the same name.
@@ -42,7 +43,7 @@ func Handover(ctx context.Context, o Options) (*Repair, error) {
 	if leadership.Leader != "" {
 		effect += ", and stop the syncer " + leadership.Leader
 	}
-	r.Items = append(r.Items, RepairItem{Kind: "lease", Name: leases.HostKey().Name, Effect: effect, apply: leases.HandOver})
+	r.Items = append(r.Items, RepairItem{pair: view.Named("Lease", leases.HostKey().Name), Effect: effect, apply: leases.HandOver})
 	r.Notes = []string{"volbridge does not stop the other control plane's pods: stop those that use the disks first"}
 	return r, nil
 }

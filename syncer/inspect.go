@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
@@ -25,13 +25,13 @@ type InspectOptions struct {
 	Objects []string
 	// Namespace keeps to one namespace of the tenant's. Without it, a named claim is looked for in ContextNamespace.
 	Namespace, ContextNamespace string
-	// ConnectTimeout is how long each cluster has for its first answers. With 0, it has as long as for any request.
-	ConnectTimeout time.Duration
+	// Selector, if set, keeps to what has some labels.
+	Selector labels.Selector
 
-	Out io.Writer
-	// Format is "json", "yaml", "wide" or, for text, anything else.
-	Format string
-	Color  bool
+	Output Output
+
+	// showsPaused says that the host's side alone will do for a tenant that is paused.
+	showsPaused bool
 }
 
 // StatusOptions is what only Status needs.
@@ -50,13 +50,14 @@ func (o InspectOptions) ValidateObjects() error {
 
 // Explain prints why each named object stands as it does or, with none, why each that waits does.
 func Explain(ctx context.Context, o InspectOptions) error {
+	o.showsPaused = true
 	_, err := printAnswer(ctx, o, (*inspect.Inspector).Explain)
 	return err
 }
 
 // Status prints where each pair stands. A wait that times out prints the explanations, and is an error.
 func Status(ctx context.Context, o StatusOptions) error {
-	if o.Watch || o.Wait {
+	if o.showsPaused = true; o.Watch || o.Wait {
 		return o.inspect(ctx, func(inspector *inspect.Inspector) error { return o.follow(ctx, inspector) })
 	}
 	_, err := printAnswer(ctx, o.InspectOptions, (*inspect.Inspector).Status)
@@ -65,9 +66,9 @@ func Status(ctx context.Context, o StatusOptions) error {
 
 func (o StatusOptions) follow(ctx context.Context, inspector *inspect.Inspector) error {
 	show := func(inspect.Status) error { return nil }
-	finish := func(status inspect.Status) error { return o.output().Print(status) }
+	finish := func(status inspect.Status) error { return o.Output.Print(status) }
 	if o.Watch {
-		changes := &inspect.Changes{Output: o.output()}
+		changes := &inspect.Changes{Output: o.Output}
 		show, finish = changes.Print, changes.Finish
 	}
 	if !o.Wait {
@@ -94,7 +95,7 @@ func printAnswer[R inspect.Report](ctx context.Context, o InspectOptions, ask fu
 		if answer, err = ask(inspector, ctx); err != nil {
 			return err
 		}
-		return o.output().Print(answer)
+		return o.Output.Print(answer)
 	})
 	return answer, err
 }
@@ -122,11 +123,11 @@ func (o InspectOptions) openTenant() (*cluster.API, error) {
 }
 
 func (o InspectOptions) scope() (inspect.Scope, error) {
-	return inspect.ParseScope(kinds.Table(), o.Objects, o.Namespace, cmp.Or(o.ContextNamespace, metav1.NamespaceDefault))
-}
-
-func (o InspectOptions) output() inspect.Output {
-	return inspect.Output{Writer: o.Out, Format: o.Format, Color: o.Color}
+	scope, err := inspect.ParseScope(kinds.Table(), o.Objects, o.Namespace, cmp.Or(o.ContextNamespace, metav1.NamespaceDefault))
+	if scope.Selector = o.Selector; o.Selector != nil && len(scope.Named) > 0 {
+		err = errNamesAndSelector
+	}
+	return scope, err
 }
 
 // inspect keeps every error to one line, since it may quote a server or a user.
@@ -150,9 +151,14 @@ func (o InspectOptions) newInspector(ctx context.Context) (*inspect.Inspector, e
 	defer cancel()
 	tenant, minor, err := dial(tenantCtx, view.Tenant, o.Tenant)
 	if err != nil {
-		return nil, err
+		if err = o.whyUnreachable(ctx, err); !errors.Is(err, errPaused) || !o.showsPaused {
+			return nil, err
+		}
 	}
 	if o.Host == nil {
+		if err := refuseHost(tenantCtx, tenant); err != nil {
+			return nil, err
+		}
 		return inspect.NewTenantOnly(tenant, scope)
 	}
 	if err := o.Validate(); err != nil {
@@ -164,16 +170,12 @@ func (o InspectOptions) newInspector(ctx context.Context) (*inspect.Inspector, e
 	if err != nil {
 		return nil, err
 	}
+	if tenant == nil {
+		return inspect.NewPaused(clusters, scope), nil
+	}
 	return inspect.New(ctx, clusters, scope, o.syncer(), o.logger())
 }
 
 func (o InspectOptions) syncer() inspect.Syncer {
 	return inspect.Syncer{HasSameSettings: o.hasSyncersSettings, Rights: o.syncersRights}
-}
-
-func (o InspectOptions) connecting(ctx context.Context) (context.Context, context.CancelFunc) {
-	if o.ConnectTimeout == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, o.ConnectTimeout, fmt.Errorf("no answer within %s", o.ConnectTimeout))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/fleet"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
@@ -28,8 +29,8 @@ type Options struct {
 	// Tenant and Host return the way to each cluster. They are called for each new connection,
 	// so that a kubeconfig may appear late, or change.
 	Tenant, Host func() (*rest.Config, error)
-	// AnswerTimeout is how long a Repair's clusters have to show that they are there. With 0, it is ten seconds.
-	AnswerTimeout time.Duration
+	// ConnectTimeout is how long a command gives each cluster to show that it is there. With 0, it is a minute.
+	ConnectTimeout time.Duration
 	// Log gets one line for each change made. With nil, nothing is logged.
 	Log *slog.Logger
 
@@ -59,25 +60,37 @@ func (o Options) logger() *slog.Logger {
 	return o.Log
 }
 
+func (o Options) connecting(ctx context.Context) (context.Context, context.CancelFunc) {
+	timeout := cmp.Or(o.ConnectTimeout, time.Minute)
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
+}
+
 // dial reaches one cluster, and returns its minor version.
 func dial(ctx context.Context, side view.Side, load func() (*rest.Config, error)) (*cluster.API, int, error) {
+	return dialFor(ctx, side, kinds.Table(), load)
+}
+
+func dialFor(ctx context.Context, side view.Side, table kind.Table, load func() (*rest.Config, error)) (*cluster.API, int, error) {
 	restConfig, err := load()
 	if err != nil {
 		return nil, 0, fmt.Errorf("the %s's kubeconfig: %w", side.Noun(), err)
 	}
-	api, err := cluster.Connect(side, kinds.Table(), restConfig)
+	api, err := cluster.Connect(side, table, restConfig)
 	if err != nil {
 		return nil, 0, err
 	}
 	minor, err := api.Minor(ctx)
-	return api, minor, err
+	if err != nil {
+		return nil, 0, err
+	}
+	return api, minor, nil
 }
 
 // connect reaches both clusters and finds out our rights. The mirrors that it returns are still empty.
 func (o Options) connect(ctx context.Context) (*cluster.Clusters, error) {
 	tenant, tenantMinor, err := dial(ctx, view.Tenant, o.Tenant)
 	if err != nil {
-		return nil, err
+		return nil, o.whyUnreachable(ctx, err)
 	}
 	return o.connectHost(ctx, tenant, tenantMinor)
 }
@@ -105,16 +118,16 @@ func (o Options) clustersOf(ctx context.Context, tenant *cluster.API, tenantMino
 	}
 	env.IsCommand = !o.isSyncer
 	cmp.Or(tenant, host).Kinds.Want(env)
-	if err := explore(ctx, env, tenant, host); err != nil {
+	if err := cmp.Or(noteLingering(ctx, env, tenant), explore(ctx, env, tenant, host)); err != nil {
 		return nil, err
 	}
 	return cluster.New(env, tenant, host), nil
 }
 
-// explore adds to env the APIs that are served, and our rights. One of the clusters may be nil.
+// explore adds to env the APIs that are served, the tenant's virtual node, and our rights. One of the clusters may be nil.
 func explore(ctx context.Context, env *view.Env, tenant, host *cluster.API) error {
 	if tenant != nil {
-		if err := tenant.Discover(ctx, env); err != nil || host == nil {
+		if err := cmp.Or(tenant.Discover(ctx, env), tenant.FindVirtualNode(ctx, env)); err != nil || host == nil {
 			return err
 		}
 	}

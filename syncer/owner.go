@@ -92,7 +92,7 @@ func confirmation(leases election.Leases, leadership election.Leadership) []Repa
 		return nil
 	}
 	return []RepairItem{{
-		Kind: "lease", Name: leases.HostKey().Name, apply: leases.ConfirmTakeover,
+		pair: view.Named("Lease", leases.HostKey().Name), apply: leases.ConfirmTakeover,
 		Effect: "note that the control plane which had the data before is gone for good, so that this one may delete what that made",
 	}}
 }

@@ -118,13 +118,13 @@ func (o Options) loadForPrune(ctx context.Context) (clusters *cluster.Clusters, 
 	var tenant *cluster.API
 	tenantMinor, tenantErr := 0, errors.New("no kubeconfig was given for the virtual cluster")
 	if o.Tenant != nil {
-		dialCtx, cancel := o.answering(ctx)
+		dialCtx, cancel := o.connecting(ctx)
 		defer cancel()
 		if tenant, tenantMinor, tenantErr = dial(dialCtx, view.Tenant, o.Tenant); tenantErr != nil {
-			tenant = nil
+			tenantErr = o.whyUnreachable(ctx, tenantErr)
 		}
 	}
-	dialCtx, cancel := o.answering(ctx)
+	dialCtx, cancel := o.connecting(ctx)
 	defer cancel()
 	if clusters, err = o.withSnapshots().connectHost(dialCtx, tenant, tenantMinor); err != nil {
 		return nil, nil, err

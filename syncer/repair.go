@@ -1,12 +1,11 @@
 package syncer
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
@@ -24,8 +23,8 @@ type Repair struct {
 
 // RepairItem is a repair's part for one object.
 type RepairItem struct {
-	// Kind and Name are the tenant's. A claim's Name is "namespace/name".
-	Kind, Name string
+	// pair has the tenant's names.
+	pair view.Pair
 	// HostName, Size and Created describe the host object, where one is concerned.
 	HostName, Size string
 	Created        time.Time
@@ -33,7 +32,15 @@ type RepairItem struct {
 	Effect  string
 	Blocked bool
 
-	apply func(context.Context) error
+	apply, finish func(context.Context) error
+}
+
+// Finish waits for what Apply has only begun, if anything. Items may finish side by side, once all have been applied.
+func (i RepairItem) Finish(ctx context.Context) error {
+	if i.finish == nil {
+		return nil
+	}
+	return i.finish(ctx)
 }
 
 // Apply carries out an item, after checking with the clusters that it still holds. Items must be applied in order.
@@ -50,9 +57,13 @@ type Selection struct {
 	Namespace string
 	// Objects are named as for kubectl, by the tenant's names: pvc/NAME, pv/NAME, sc/NAME or vs/NAME.
 	Objects []string
+	// Selector, if set, keeps only what had some labels in the tenant.
+	Selector labels.Selector
 	// Retained has a prune take the snapshots that were retained on purpose too, as for a backup.
 	Retained bool
 }
+
+var errNamesAndSelector = errors.New("give names or --selector, not both")
 
 // Validate reports an object that is not named as it must be.
 func (s Selection) Validate() error {
@@ -61,7 +72,10 @@ func (s Selection) Validate() error {
 }
 
 func (s Selection) parse() (repair.Selection, error) {
-	parsed := repair.Selection{Namespace: s.Namespace, Retained: s.Retained}
+	parsed := repair.Selection{Namespace: s.Namespace, Selector: s.Selector, Retained: s.Retained}
+	if s.Selector != nil && len(s.Objects) > 0 {
+		return parsed, errNamesAndSelector
+	}
 	for _, text := range s.Objects {
 		pair, err := kinds.Table().ParsePair(text)
 		if err != nil {
@@ -77,18 +91,13 @@ func (o Options) load(ctx context.Context) (*cluster.Clusters, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	dialCtx, cancel := o.answering(ctx)
+	dialCtx, cancel := o.connecting(ctx)
 	defer cancel()
 	clusters, err := o.withSnapshots().connect(dialCtx)
 	if err != nil {
 		return nil, err
 	}
 	return clusters, clusters.Load(ctx)
-}
-
-func (o Options) answering(ctx context.Context) (context.Context, context.CancelFunc) {
-	timeout := cmp.Or(o.AnswerTimeout, 10*time.Second)
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
 }
 
 // withSnapshots has a repair see snapshots whatever the settings say: they may have been on before.
@@ -108,7 +117,7 @@ func repairItems(ctx context.Context, clusters *cluster.Clusters, decide repair.
 func newRepair(clusters *cluster.Clusters, decide repair.Repair, items []repair.Item) *Repair {
 	r := &Repair{}
 	for _, item := range items {
-		out := RepairItem{Kind: clusters.Kinds.Of(item.Kind).Word, Name: item.Name(), Effect: item.Effect, Blocked: item.Blocked}
+		out := RepairItem{pair: item.Pair, Effect: item.Effect, Blocked: item.Blocked}
 		if item.Host != nil {
 			out.HostName = view.Pair{Key: client.ObjectKeyFromObject(item.Host)}.Name()
 			out.Size, out.Created = item.Size, item.Host.GetCreationTimestamp().Time

@@ -29,8 +29,9 @@ const (
 )
 
 var (
-	errRightsChanged = errors.New("our RBAC permissions, or the APIs that are served, have changed")
-	errTenantLost    = errors.New("the virtual cluster cannot be reached, so the lease is left to a process that can reach it")
+	errRightsChanged    = errors.New("our RBAC permissions, or the APIs that are served, have changed")
+	errVirtualNodeFound = errors.New("the virtual cluster has gained a node that stands for a whole cluster")
+	errTenantLost       = errors.New("the virtual cluster cannot be reached, so the lease is left to a process that can reach it")
 )
 
 // poll calls stop, which ends ctx, with the first error of check.
@@ -41,8 +42,11 @@ func poll(ctx context.Context, interval time.Duration, stop func(error), check f
 func awaitRights(ctx context.Context, clusters *cluster.Clusters, interval time.Duration, stop func(error)) {
 	poll(ctx, interval, stop, func(ctx context.Context) error {
 		env := clusters.Clone()
-		if explore(ctx, env, clusters.Tenant, clusters.Host) == nil && (!maps.Equal(env.Access, clusters.Access) || env.HoldLease != clusters.HoldLease) {
+		switch answered := explore(ctx, env, clusters.Tenant, clusters.Host) == nil; {
+		case answered && (!maps.Equal(env.Access, clusters.Access) || env.HoldLease != clusters.HoldLease):
 			return errRightsChanged
+		case answered && !maps.Equal(env.VirtualNode, clusters.VirtualNode):
+			return errVirtualNodeFound
 		}
 		return nil
 	})
@@ -65,20 +69,18 @@ func awaitTenantLoss(ctx context.Context, clusters *cluster.Clusters, stop func(
 	})
 }
 
-// watchKubeconfigs calls stop once either kubeconfig has been replaced by another that can be read.
-func (o Options) watchKubeconfigs(ctx context.Context, stop func(error)) error {
-	for side, load := range []func() (*rest.Config, error){view.Tenant: o.Tenant, view.Host: o.Host} {
-		first, err := load()
-		if err != nil {
-			return fmt.Errorf("the %s's kubeconfig: %w", view.Side(side).Noun(), err)
-		}
-		go poll(ctx, localInterval, stop, func(context.Context) error {
-			if now, err := load(); err == nil && !reflect.DeepEqual(accessOf(first), accessOf(now)) {
-				return fmt.Errorf("the %s's kubeconfig has changed", view.Side(side).Noun())
-			}
-			return nil
-		})
+// watchKubeconfig calls stop once a kubeconfig has been replaced by another that can be read.
+func watchKubeconfig(ctx context.Context, side view.Side, load func() (*rest.Config, error), stop func(error)) error {
+	first, err := load()
+	if err != nil {
+		return fmt.Errorf("the %s's kubeconfig: %w", side.Noun(), err)
 	}
+	go poll(ctx, localInterval, stop, func(context.Context) error {
+		if now, err := load(); err == nil && !reflect.DeepEqual(accessOf(first), accessOf(now)) {
+			return fmt.Errorf("the %s's kubeconfig has changed", side.Noun())
+		}
+		return nil
+	})
 	return nil
 }
 

@@ -1,9 +1,11 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"sync"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
 	"github.com/volbridge/volbridge/syncer/internal/metrics"
+	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
 const reconnectDelay = time.Second
@@ -80,8 +83,7 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 		return nil
 	}
 	r.candidate = election.NewCandidate(!o.LeaderElect, o.logger())
-	home, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace") // Outside a pod there is none.
-	r.candidate.Instance, r.candidate.Home = o.Instance, string(home)
+	r.candidate.Instance, r.candidate.Home = o.Instance, ownNamespace()
 	if o.AdmissionAddress != "" {
 		if r.webhook, err = admission.Serve(o.AdmissionAddress, o.logger()); err != nil {
 			return fmt.Errorf("the admission address: %w", err)
@@ -96,16 +98,20 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 		if errors.Is(err, cluster.ErrOwnTenant) {
 			return err
 		}
+		delay, level := reconnectDelay, slog.LevelWarn
+		if errors.Is(err, errPaused) {
+			delay, level = pausedDelay, slog.LevelInfo
+		}
 		if err.Error() != r.lastLogged {
 			r.lastLogged = err.Error()
-			o.logger().Warn("not syncing; trying again", "error", err)
+			o.logger().Log(ctx, level, "not syncing; trying again", "error", err)
 		}
 		r.teller.hasLasted.Store(errors.Is(err, election.ErrExpired))
 		r.teller.tell(ctx, o.Options, notSyncing(err))
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(reconnectDelay):
+		case <-time.After(delay):
 		}
 	}
 }
@@ -121,11 +127,12 @@ func (r *runner) ready() {
 func (r *runner) attempt(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	if err := r.watchKubeconfigs(ctx, cancel); err != nil {
+	if err := cmp.Or(watchKubeconfig(ctx, view.Tenant, r.Tenant, cancel), watchKubeconfig(ctx, view.Host, r.Host, cancel)); err != nil {
 		return err
 	}
 	// Only a process that could sync may stand for election, or call itself a ready follower.
 	clusters, err := r.connect(ctx)
+	r.metrics.Paused(errors.Is(err, errPaused))
 	wasCutOff := r.cutOff
 	if r.cutOff = err != nil; r.cutOff {
 		return err
@@ -150,20 +157,27 @@ func (r *runner) attempt(ctx context.Context) error {
 // fencedBy returns the options for connections that send nothing once a term is over.
 // A process that has no replicas goes on telling the tenant why the host cannot be reached.
 func (r *runner) fencedBy(term *election.Term) Options {
-	fenced := func(load func() (*rest.Config, error)) func() (*rest.Config, error) {
-		return func() (*rest.Config, error) {
-			config, err := load()
-			if err != nil {
-				return nil, err
-			}
-			return term.Fence(config), nil
-		}
-	}
 	o := r.Options
-	if o.Host = fenced(o.Host); r.LeaderElect {
-		o.Tenant = fenced(o.Tenant)
+	if o.Host = fenced(o.Host, term); r.LeaderElect {
+		o.Tenant = fenced(o.Tenant, term)
 	}
 	return o
+}
+
+func fenced(load func() (*rest.Config, error), term *election.Term) func() (*rest.Config, error) {
+	return func() (*rest.Config, error) {
+		config, err := load()
+		if err != nil {
+			return nil, err
+		}
+		return term.Fence(config), nil
+	}
+}
+
+// ownNamespace returns that of the process's pod, or "" outside one.
+func ownNamespace() string {
+	name, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+	return string(name)
 }
 
 // syncUnguarded does without a Lease. It learns of another control plane only when that one takes a host object back.
@@ -215,6 +229,8 @@ func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error
 		background.Go(func() { tenant.Keep(ctx, r.webhook, clusters.SyncsClaims(), sync.OnceFunc(func() { close(tried) })) })
 		<-tried
 	}
+	rememberSnapshots(ctx, log, clusters)
+	clusters.Binder.Guess(clusters.Tenant.HasBinderAccount(ctx))
 	defer r.metrics.Stop()
 	evaluator := &kinds.Evaluator{Kinds: clusters.Kinds, Env: clusters.Env, Unguarded: term == nil}
 	return engine.New(clusters, evaluator, log, r.metrics).Run(ctx, func() {

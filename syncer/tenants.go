@@ -3,7 +3,6 @@ package syncer
 import (
 	"cmp"
 	"context"
-	"io"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,24 +19,23 @@ type TenantsOptions struct {
 	// Namespaces keeps to some of the host's. With none, ContextNamespace is read if the others cannot be listed.
 	Namespaces       []string
 	ContextNamespace string
-	// ConnectTimeout, Out, Format and Color are as in InspectOptions.
+	// ConnectTimeout is as in Options.
 	ConnectTimeout time.Duration
-	Out            io.Writer
-	Format         string
-	Color          bool
+	Output         Output
 }
 
-// Tenants prints every tenant of a host, present or departed. It changes nothing.
-func Tenants(ctx context.Context, o TenantsOptions) error {
-	asking, cancel := InspectOptions{ConnectTimeout: o.ConnectTimeout}.connecting(ctx)
+// Tenants prints every tenant of a host, present or departed. It reports whether any needs attention.
+func Tenants(ctx context.Context, o TenantsOptions) (needAttention bool, err error) {
+	asking, cancel := Options{ConnectTimeout: o.ConnectTimeout}.connecting(ctx)
 	defer cancel()
 	api, _, err := dial(asking, view.Host, o.Host)
 	if err != nil {
-		return err
+		return false, err
 	}
 	host, err := fleet.ReadHost(ctx, api, o.Namespaces, cmp.Or(o.ContextNamespace, metav1.NamespaceDefault))
 	if err != nil {
-		return err
+		return false, err
 	}
-	return inspect.Output{Writer: o.Out, Format: o.Format, Color: o.Color}.Print(inspect.NewTenants(host, time.Now()))
+	tenants := inspect.NewTenants(host, time.Now())
+	return tenants.NeedAttention(), o.Output.Print(tenants)
 }

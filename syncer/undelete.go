@@ -6,116 +6,161 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/inspect"
-	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
-	"github.com/volbridge/volbridge/syncer/internal/repair"
+	"github.com/volbridge/volbridge/syncer/internal/undelete"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
-// UndeleteOptions names one deleted claim in Objects, as pvc/NAME or by its volume as pv/NAME.
-// Without Host, it goes by what the syncer has told the claim's namespace.
+// tellingTime is more than a running syncer takes to tell a namespace of a kept disk.
+const tellingTime = 4 * time.Second
+
+// UndeleteOptions names deleted claims in Objects, as pvc/NAME or by their volumes as pv/NAME.
+// Without Host, it goes by what the syncer has told their namespace.
 type UndeleteOptions struct {
 	InspectOptions
-	// As, if set, is the name under which the claim comes back.
+	// All takes every deleted claim of the namespace.
+	All bool
+	// As, if set, is the name under which the one claim comes back.
 	As string
+	// Replace deletes a claim that has taken the name, and RestartPods the pods that hold that.
+	Replace, RestartPods bool
+	// Wait has each item finish only once its claim is Bound, which may take up to Timeout.
+	Wait    bool
+	Timeout time.Duration
 }
 
-// ValidateRequest reports what is wrong with Objects or As.
+// ValidateRequest reports what is wrong with Objects, All or As.
 func (o UndeleteOptions) ValidateRequest() error {
 	scope, err := o.scope()
+	o.All = o.All || o.Selector != nil
+	isOther := func(pair view.Pair) bool { return pair.Kind != view.Claim && pair.Kind != view.Volume }
 	switch {
 	case err != nil:
 		return err
-	case len(scope.Named) != 1 || scope.Named[0].Kind != view.Claim && scope.Named[0].Kind != view.Volume:
-		return errors.New("name one deleted PVC, as pvc/NAME, or its PV, as pv/NAME")
+	case o.All && len(o.Objects) > 0:
+		return errors.New("give names or --all, not both")
+	case !o.All && len(scope.Named) == 0, slices.ContainsFunc(scope.Named, isOther):
+		return errors.New("name deleted PVCs, as pvc/NAME, or their PVs, as pv/NAME")
+	case o.As != "" && len(scope.Named) != 1:
+		return errors.New("--as takes one PVC")
 	case o.As != "" && len(validation.IsDNS1123Subdomain(o.As)) > 0:
 		return fmt.Errorf("%q is not a valid name for a PVC", o.As)
 	}
 	return nil
 }
 
-// Undelete returns what makes a deleted claim again. The syncer then gives it the disk that was kept.
-func Undelete(ctx context.Context, o UndeleteOptions) (r *Repair, err error) {
+// Undelete returns what makes deleted claims again, each on the disk that it had.
+func Undelete(ctx context.Context, o UndeleteOptions) (*Repair, error) {
+	return o.forKeptDisks(ctx, func(tenant *cluster.API, sight undelete.Sight, want view.Pair) (RepairItem, error) {
+		kept, err := sight.Choose(want, time.Now())
+		if err != nil {
+			return RepairItem{}, err
+		}
+		job := undelete.NewJob(tenant, kept, cmp.Or(o.As, kept.Claim.Name))
+		job.Replace, job.RestartPods = o.Replace, o.RestartPods
+		item := itemFor(job)
+		if item.apply = job.Begin; o.Wait {
+			item.finish = o.inTime(job.Finish)
+		}
+		item.Effect, item.Blocked, err = job.Effect(ctx)
+		return item, err
+	})
+}
+
+// PruneKept is Prune for someone who has no way to the host. It reaches only the kept disks that are named.
+func PruneKept(ctx context.Context, o UndeleteOptions) (*Repair, error) {
+	return o.forKeptDisks(ctx, func(tenant *cluster.API, sight undelete.Sight, want view.Pair) (RepairItem, error) {
+		job, isUnfinished := sight.UnfinishedPruning(tenant, want)
+		if !isUnfinished {
+			kept, err := sight.ChooseKept(want, time.Now())
+			if err != nil {
+				return RepairItem{}, err
+			}
+			job = undelete.Pruning(tenant, kept)
+		}
+		item := itemFor(job)
+		item.pair.Key, item.apply = client.ObjectKeyFromObject(job.Disk.Claim), o.inTime(job.Prune)
+		item.Effect = "DESTROYS the data on PV " + job.Claim.Spec.VolumeName + ", which was kept for an undelete, by way of a PVC that is created and deleted"
+		if item.Blocked = job.Disk.Policy == disk.Retain; item.Blocked {
+			item.Effect = "its reclaim policy is Retain; undelete it, set the policy of its PV to Delete, and delete it again"
+		}
+		return item, nil
+	})
+}
+
+func itemFor(job undelete.Job) RepairItem {
+	return RepairItem{
+		pair: view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(job.Claim)},
+		Size: resource.NewQuantity(job.Disk.Bytes, resource.BinarySI).String(), Created: job.Disk.Deleted,
+	}
+}
+
+func (o UndeleteOptions) inTime(do func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeoutCause(ctx, o.Timeout, fmt.Errorf("not done after %s", o.Timeout))
+		defer cancel()
+		return do(ctx)
+	}
+}
+
+type keptDiskRepair func(*cluster.API, undelete.Sight, view.Pair) (RepairItem, error)
+
+// forKeptDisks returns an item for each claim that is meant. One that is named and cannot be had fails them all.
+func (o UndeleteOptions) forKeptDisks(ctx context.Context, repair keptDiskRepair) (r *Repair, err error) {
 	if err := o.ValidateRequest(); err != nil {
 		return nil, err
 	}
 	scope, _ := o.scope() // It has been validated.
-	want := scope.Named[0]
-	o.Objects, o.Namespace = nil, cmp.Or(want.Key.Namespace, o.Namespace)
+	o.All = o.All || o.Selector != nil
+	if o.Objects, o.Namespace = nil, scope.SoleNamespace(); o.All {
+		o.Namespace = cmp.Or(scope.Namespace, scope.Home, metav1.NamespaceDefault)
+	}
 	err = o.inspect(ctx, func(inspector *inspect.Inspector) error {
-		leftovers, err := inspector.Leftovers(ctx)
-		if err != nil {
-			return err
+		for started := time.Now(); ; time.Sleep(tellingTime / 8) {
+			r, err = o.repairKept(ctx, inspector, scope.Named, repair)
+			mayBeUntold := o.Host == nil && (errors.As(err, &undelete.NotKeptError{}) || err == nil && len(r.Items) == 0)
+			if !mayBeUntold || time.Since(started) > tellingTime || ctx.Err() != nil {
+				return err
+			}
 		}
-		found, notes, err := chooseKept(leftovers, want)
-		if err != nil {
-			return err
-		}
-		item, err := undeletion(ctx, inspector.Tenant(), found, cmp.Or(o.As, found.Claim.Name))
-		r = &Repair{Items: []RepairItem{item}, Notes: notes}
-		return err
 	})
 	return r, err
 }
 
-// chooseKept takes the last of several deletions under one name.
-func chooseKept(leftovers []kind.Leftover, want view.Pair) (found kind.Leftover, notes []string, err error) {
-	leftovers = slices.DeleteFunc(leftovers, func(l kind.Leftover) bool {
-		return l.IsLeaked() || want != view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(l.Claim)} && want != view.Named(view.Volume, l.Claim.Spec.VolumeName)
-	})
-	slices.SortFunc(leftovers, func(a, b kind.Leftover) int { return b.Deleted.Compare(a.Deleted) })
-	switch {
-	case len(leftovers) == 0:
-		return found, nil, fmt.Errorf("no disk is kept for %s: it is kept only while policy.keepDeleted is set, and `volbridge status` lists those that are", want.Name())
-	case !leftovers[0].IsKept():
-		return found, nil, errors.New(leftovers[0].Verdict().Text())
+func (o UndeleteOptions) repairKept(ctx context.Context, inspector *inspect.Inspector, wants []view.Pair, repair keptDiskRepair) (*Repair, error) {
+	leftovers, err := inspector.Leftovers(ctx)
+	if err != nil {
+		return nil, err
 	}
-	var earlier []string
-	for _, l := range leftovers[1:] {
-		if l.IsKept() {
-			earlier = append(earlier, "pv/"+l.Claim.Spec.VolumeName)
+	sight := undelete.Sight{Leftovers: leftovers}
+	for _, claim := range inspector.Objects(view.Claim) {
+		sight.Claims = append(sight.Claims, claim.(*corev1.PersistentVolumeClaim))
+	}
+	if o.All {
+		wants = sight.Names(o.Selector)
+	}
+	r := &Repair{}
+	for _, want := range wants {
+		item, err := repair(inspector.Tenant(), sight, want)
+		switch {
+		case err != nil && !o.All:
+			return nil, err
+		case err != nil:
+			item = RepairItem{pair: want, Effect: err.Error(), Blocked: true}
+		case slices.ContainsFunc(r.Items, func(other RepairItem) bool { return other.pair == item.pair }):
+			return nil, fmt.Errorf("two of these had the name %s; take one at a time", item.pair.Name())
 		}
+		r.Items = append(r.Items, item)
 	}
-	if len(earlier) > 0 {
-		notes = []string{"this is the last deletion of that name; for an earlier one, name its PV: " + strings.Join(earlier, ", ")}
-	}
-	return leftovers[0], notes, nil
-}
-
-func undeletion(ctx context.Context, tenant *cluster.API, kept kind.Leftover, name string) (RepairItem, error) {
-	claim := marks.Undeleted(kept.Claim, name)
-	item := RepairItem{
-		Kind: "claim", Name: client.ObjectKeyFromObject(claim).String(), Size: resource.NewQuantity(kept.Bytes, resource.BinarySI).String(), Created: kept.Deleted,
-		Effect: fmt.Sprintf("recreate the PVC on PV %s, with its data and the reclaim policy %s", claim.Spec.VolumeName, kept.Policy),
-		apply: func(ctx context.Context) error {
-			// Someone with rights in that namespace alone may not even read it.
-			err := tenant.Create(ctx, claim)
-			if apierrors.IsNotFound(err) {
-				if err = repair.EnsureNamespace(ctx, tenant, claim.Namespace); err == nil {
-					err = tenant.Create(ctx, claim)
-				}
-			}
-			return err
-		},
-	}
-	var present corev1.PersistentVolumeClaim
-	switch err := tenant.Get(ctx, client.ObjectKeyFromObject(claim), &present); {
-	case err != nil:
-		return item, client.IgnoreNotFound(err)
-	case marks.Undeletes(&present) == kept.Claim.UID && present.DeletionTimestamp == nil:
-		item.Effect, item.apply = "nothing: the PVC has been made, and waits for the syncer", func(context.Context) error { return nil }
-	default:
-		item.Blocked, item.Effect = true, "a PVC of this name exists; give another name with --as"
-	}
-	return item, nil
+	return r, nil
 }

@@ -27,8 +27,12 @@ type Placement struct {
 	RestoreOf types.NamespacedName
 	// Annotations are what the class's secret templates read from the host claim.
 	Annotations map[string]string
+	// Orders says which of the claim's own labels and annotations may give the driver an order.
+	Orders OrderRules
 	// Retain says that the disk is to be retained, whatever the host class says.
 	Retain bool
+	// Undeletes is the UID of the deleted claim whose kept disk is asked for.
+	Undeletes types.UID
 
 	populated bool
 }
@@ -85,8 +89,8 @@ func (t Translator) HostClaim(claim *corev1.PersistentVolumeClaim, at Placement)
 	if at.populated {
 		host.Spec.DataSourceRef = &corev1.TypedObjectReference{APIGroup: new(populatedGroup), Kind: "PopulatedInTenant", Name: claim.Name}
 	}
-	record := Record{Claim: &claim.Spec, Ephemeral: IsEphemeral(claim), Retain: at.Retain, SelectedNode: claim.Annotations[storagevolume.AnnSelectedNode]}
-	record.Follow(host, claim)
+	record := Record{Claim: &claim.Spec, Ephemeral: IsEphemeral(claim), Retain: at.Retain, Undeletes: at.Undeletes, SelectedNode: claim.Annotations[storagevolume.AnnSelectedNode]}
+	_ = t.FollowClaim(host, &record, claim, at.Orders) // What is refused stays behind. The caller has asked CheckOrders.
 	Metadata{Annotations: at.Annotations}.overlay(host, Keys{})
 	SetSelectedNode(host, record.SelectedNode)
 	if name := claim.Spec.VolumeAttributesClassName; name != nil && at.AttributesClass != "" {
@@ -147,13 +151,13 @@ func LentClaim(host *corev1.PersistentVolumeClaim, key types.NamespacedName) *co
 	}
 	shown(host).overlay(claim, Keys{})
 	// The name keeps a user's renamed copy of the manifest from passing for ours.
-	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, lentAnnotation, key.String()+"/"+string(host.UID))
+	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, LentAnnotation, key.String()+"/"+string(host.UID))
 	return claim.DeepCopy()
 }
 
 // LentFrom returns the UID of the host claim that LentClaim made a claim for, or "" for any other claim.
 func LentFrom(claim *corev1.PersistentVolumeClaim) types.UID {
-	uid, marked := strings.CutPrefix(claim.Annotations[lentAnnotation], IdentityOf(claim).Key().String()+"/")
+	uid, marked := strings.CutPrefix(claim.Annotations[LentAnnotation], IdentityOf(claim).Key().String()+"/")
 	if !marked {
 		return ""
 	}

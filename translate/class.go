@@ -2,10 +2,13 @@ package translate
 
 import (
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagevolume "k8s.io/component-helpers/storage/volume"
 )
 
 const (
@@ -62,10 +65,22 @@ func (t Translator) HostClass(class *storagev1.StorageClass) (*storagev1.Storage
 	if _, err := t.translateClassSecrets(host.Parameters); err != nil {
 		return nil, err
 	}
+	return t.recorded(host, class), nil
+}
+
+// HostClassOfRepeat is HostClass for a class that repeats an offered one. It holds the record, and provisions nothing,
+// not even for a host claim that has waited for an earlier class of this name.
+func (t Translator) HostClassOfRepeat(class *storagev1.StorageClass) *storagev1.StorageClass {
+	source := SourceOf(class)
+	source.Provisioner, source.Parameters = storagevolume.NotSupportedProvisioner, nil
+	return t.recorded(source.newClass(metav1.ObjectMeta{Name: t.PrivateName(class.Name)}, class), class)
+}
+
+func (t Translator) recorded(host, class *storagev1.StorageClass) *storagev1.StorageClass {
 	var record Record
 	FollowClass(host, &record, class)
 	t.Store(host, record)
-	return host, nil
+	return host
 }
 
 // TenantClass returns the class that the tenant made, and that a host class was made for.
@@ -77,7 +92,18 @@ func (r *Record) TenantClass(host *storagev1.StorageClass) *storagev1.StorageCla
 func FollowClass(host *storagev1.StorageClass, record *Record, class *storagev1.StorageClass) {
 	record.Follow(host, class)
 	record.Class = SourceOf(class)
+	mountOptions := host.MountOptions
 	copyClassSettings(host, class)
+	if checkMountOptions(class.MountOptions) != nil {
+		host.MountOptions = mountOptions
+	}
+}
+
+// Repeats reports whether a class that the tenant made asks for no other disks than a host class makes.
+func Repeats(own, host *storagev1.StorageClass) bool {
+	return own.Provisioner == host.Provisioner && RepeatsParameters(own.Parameters, host.Name, host.Parameters) &&
+		(len(own.MountOptions) == 0 || slices.Equal(own.MountOptions, host.MountOptions)) &&
+		(len(own.AllowedTopologies) == 0 || equality.Semantic.DeepEqual(own.AllowedTopologies, host.AllowedTopologies))
 }
 
 // SameOffer reports whether two offered classes were made from the same state of the host's.
@@ -85,11 +111,11 @@ func SameOffer(a, b *storagev1.StorageClass) bool {
 	return a.Annotations[offerAnnotation] == b.Annotations[offerAnnotation]
 }
 
-// Offer returns the class that shows host to the tenant as name, without what may hold credentials.
+// Offer returns the class that shows host to the tenant as name, with only what a claim's author needs.
 // Given the one that the tenant has now, it keeps the metadata that others put there.
 func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *storagev1.StorageClass) *storagev1.StorageClass {
 	source := SourceOf(host)
-	source.Parameters = WithoutCredentials(source.Parameters)
+	source.Parameters = ShownParameters(host.Name, host.Parameters)
 	metadata := shown(host)
 	if isDefault {
 		metadata.Annotations = with(metadata.Annotations, defaultClassAnnotation, "true")
@@ -112,7 +138,7 @@ func Offer(host *storagev1.StorageClass, name string, isDefault bool, present *s
 func StandInClass() *storagev1.StorageClass {
 	return &storagev1.StorageClass{
 		ObjectMeta:           metav1.ObjectMeta{Labels: map[string]string{StandInLabel: "true"}},
-		Provisioner:          hostProvisioner,
+		Provisioner:          HostProvisioner,
 		ReclaimPolicy:        new(corev1.PersistentVolumeReclaimDelete),
 		VolumeBindingMode:    new(storagev1.VolumeBindingWaitForFirstConsumer),
 		AllowVolumeExpansion: new(true),

@@ -3,7 +3,6 @@ package translate
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +18,11 @@ type Disk struct {
 	Place string
 	// Path is the directory within a place that has many.
 	Path string
+
+	// pathIsZone says that a name with no Path may mean this very disk.
+	pathIsZone bool
+	// isUnsure says that the volume may hold what others name in this place, and has nothing there itself.
+	isUnsure bool
 }
 
 const onNodes = "node"
@@ -35,94 +39,56 @@ func (d Disk) Parents() (parents []Disk) {
 	return parents
 }
 
-// DisksOf returns every name under which a volume reaches storage. A driver reads some fields and ignores others,
-// and we cannot know which, so a field only ever adds a name.
+// DisksOf returns every name under which a volume reaches storage, to mount it or to delete it.
 func DisksOf(volume *corev1.PersistentVolume) []Disk {
+	s := storageOf(volume)
+	return slices.Concat(s.mounted, s.deleted)
+}
+
+// storageOf names an in-tree source as its CSI driver would.
+func storageOf(volume *corev1.PersistentVolume) storage {
 	s := &volume.Spec.PersistentVolumeSource
+	only := func(disks ...Disk) storage { return storage{mounted: disks} }
+	migrated := func(driver, handle string) storage {
+		return only(csiVolume{volume.Name, &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: handle}}.locate().mounted...)
+	}
 	if dir, onNode := nodePath(s); onNode {
-		return []Disk{{Place: onNodes, Path: dir}}
+		return only(Disk{Place: onNodes, Path: dir})
 	}
 	switch {
+	case HasOpaqueHandle(volume):
+		return only(Disk{Place: OpaqueHandleOn(volume)})
 	case s.CSI != nil:
-		return append(fileShares(s.CSI), csiDisk(s.CSI.Driver, s.CSI.VolumeHandle))
+		source := csiVolume{volume.Name, s.CSI}
+		located := source.locate()
+		located.deleted = append(located.deleted, source.handleName())
+		return located
 	case s.NFS != nil:
-		return []Disk{fileShare("nfs", s.NFS.Server, s.NFS.Path)}
+		located := only(nfsDirectory(s.NFS.Server, s.NFS.Path)...)
+		located.mustBeServer(s.NFS.Server)
+		return located
 	case s.CephFS != nil:
-		return []Disk{{Place: "cephfs", Path: s.CephFS.Path}}
+		return only(cephDirectory(s.CephFS.Path))
 	case s.RBD != nil:
-		return []Disk{{Place: "rbd " + s.RBD.RBDPool + " " + s.RBD.RBDImage}}
+		return only(rbdImage(s.RBD.RBDPool, s.RBD.RBDImage))
 	case s.ISCSI != nil:
-		return []Disk{{Place: fmt.Sprint("iscsi ", s.ISCSI.IQN, " ", s.ISCSI.Lun)}}
+		return only(iscsiDisk(s.ISCSI.IQN, fmt.Sprint(s.ISCSI.Lun)))
 	case s.FC != nil:
-		return fibreChannelDisks(s.FC)
+		return only(fibreChannelDisks(s.FC)...)
 	case s.VsphereVolume != nil:
-		return []Disk{csiDisk("csi.vsphere.vmware.com", s.VsphereVolume.VolumePath)}
+		return migrated(vSphereDriver, s.VsphereVolume.VolumePath)
 	case s.AWSElasticBlockStore != nil:
-		return []Disk{csiDisk("ebs.csi.aws.com", path.Base(s.AWSElasticBlockStore.VolumeID))}
+		return migrated(ebsDriver, path.Base(s.AWSElasticBlockStore.VolumeID))
 	case s.AzureDisk != nil:
-		return []Disk{csiDisk(azureDiskDriver, s.AzureDisk.DataDiskURI)}
+		return migrated(azureDiskDriver, s.AzureDisk.DataDiskURI)
 	case s.Cinder != nil:
-		return []Disk{csiDisk("cinder.csi.openstack.org", s.Cinder.VolumeID)}
+		return only(csiVolume{volume.Name, &corev1.CSIPersistentVolumeSource{Driver: "cinder.csi.openstack.org", VolumeHandle: s.Cinder.VolumeID}}.handleName())
 	case s.GCEPersistentDisk != nil:
-		return []Disk{csiDisk(gceDiskDriver, s.GCEPersistentDisk.PDName)}
+		return migrated(gceDiskDriver, s.GCEPersistentDisk.PDName)
 	case s.PortworxVolume != nil:
-		return []Disk{csiDisk("pxd.portworx.com", s.PortworxVolume.VolumeID)}
+		return migrated(portworxDriver, s.PortworxVolume.VolumeID)
 	}
-	return []Disk{{Place: withoutMountOptions(s)}}
-}
-
-const (
-	azureDiskDriver = "disk.csi.azure.com"
-	gceDiskDriver   = "pd.csi.storage.gke.io"
-)
-
-func csiDisk(driver, handle string) Disk {
-	zone := ""
-	switch driver {
-	case azureDiskDriver:
-		handle = strings.ToLower(handle)
-	case gceDiskDriver:
-		// projects/PROJECT/zones/ZONE/disks/NAME. An in-tree source gives the name alone, which may be in any zone.
-		if parts := strings.Split(handle, "/"); len(parts) == 6 && parts[3] != "UNSPECIFIED" {
-			zone = parts[3]
-		}
-		handle = path.Base(handle)
-	}
-	return Disk{Place: "csi " + driver + " " + handle, Path: zone}
-}
-
-// fileShares returns the directories that a CSI volume's attributes name. The NFS and SMB drivers mount those,
-// whatever the handle.
-func fileShares(csi *corev1.CSIPersistentVolumeSource) []Disk {
-	// Those drivers ignore the case of a key, so each spelling that is given may be the one that counts.
-	values := map[string][]string{}
-	for _, key := range slices.Sorted(maps.Keys(csi.VolumeAttributes)) {
-		values[strings.ToLower(key)] = append(values[strings.ToLower(key)], csi.VolumeAttributes[key])
-	}
-	subdirs := values["subdir"]
-	isTemplate := func(subdir string) bool { return strings.Contains(subdir, "${") }
-	if len(subdirs) == 0 || slices.ContainsFunc(subdirs, isTemplate) || !mountsSubdirectories(csi.Driver) {
-		subdirs = []string{""}
-	}
-
-	var disks []Disk
-	for _, subdir := range subdirs {
-		for _, server := range values["server"] {
-			for _, share := range values["share"] {
-				disks = append(disks, fileShare("nfs", server, share+"/"+subdir))
-			}
-		}
-		for _, source := range values["source"] {
-			if server, share, found := strings.Cut(strings.TrimPrefix(source, "//"), "/"); found {
-				disks = append(disks, fileShare("smb", server, strings.ToLower(share+"/"+subdir)))
-			}
-		}
-	}
-	return disks
-}
-
-func fileShare(protocol, server, dir string) Disk {
-	return Disk{Place: protocol + " " + strings.ToLower(server), Path: dir}
+	return only(Disk{Place: withoutMountOptions(s)})
 }
 
 func fibreChannelDisks(fc *corev1.FCVolumeSource) []Disk {
@@ -155,31 +121,25 @@ func SharesData(a, b *corev1.PersistentVolume) bool {
 	return contains(a, DisksOf(a), b) || contains(b, DisksOf(b), a)
 }
 
-// Erases reports whether deleting the storage of one volume deletes all that another holds.
+// Erases reports whether deleting the storage of one volume may delete all that another holds.
 func Erases(deleted, other *corev1.PersistentVolume) bool {
-	disks := DisksOf(deleted)
-	// A driver deletes by the handle what it has provisioned. The attributes of one that we do not know may name a share that all of its volumes are on.
-	if csi := deleted.Spec.CSI; csi != nil && !mountsSubdirectories(csi.Driver) && deleted.Annotations[storagevolume.AnnDynamicallyProvisioned] != "" {
-		disks = []Disk{csiDisk(csi.Driver, csi.VolumeHandle)}
+	s := storageOf(deleted)
+	// A driver deletes only what it has provisioned. The attributes of one that we do not know may name a share that all of its volumes are on.
+	if deleted.Annotations[storagevolume.AnnDynamicallyProvisioned] != "" {
+		s.mounted = slices.DeleteFunc(s.mounted, func(d Disk) bool { return s.isGuess || d.isUnsure })
 	}
-	return contains(deleted, disks, other)
+	return contains(deleted, slices.Concat(s.mounted, s.deleted), other)
 }
 
 func contains(outer *corev1.PersistentVolume, disks []Disk, inner *corev1.PersistentVolume) bool {
 	others := DisksOf(inner)
 	return slices.ContainsFunc(disks, func(x Disk) bool {
-		return (x.Place != onNodes || !onDifferentNodes(outer.Spec.NodeAffinity, inner.Spec.NodeAffinity)) &&
-			slices.ContainsFunc(others, func(y Disk) bool {
-				return x.Place == y.Place && (within(y.Path, x.Path) || x.isZoned() && y.Path == "")
-			})
+		return (x.Place != onNodes || !onDifferentNodes(outer.Spec.NodeAffinity, inner.Spec.NodeAffinity)) && slices.ContainsFunc(others, x.mayHold)
 	})
 }
 
-// isZoned reports whether Path is a zone. A name that gives none may then mean this very disk.
-func (d Disk) isZoned() bool { return strings.HasPrefix(d.Place, "csi "+gceDiskDriver+" ") }
-
-func mountsSubdirectories(driver string) bool {
-	return driver == "nfs.csi.k8s.io" || driver == "smb.csi.k8s.io"
+func (d Disk) mayHold(inner Disk) bool {
+	return d.Place == inner.Place && !inner.isUnsure && (within(inner.Path, d.Path) || d.pathIsZone && inner.Path == "")
 }
 
 // onDifferentNodes reports whether it is certain that no node satisfies both.

@@ -25,7 +25,7 @@ func ExampleTranslator_HostClaim() {
 	again := dev.RecordOf(host).TenantClaim(host)
 	fmt.Println(again.Namespace, again.Name, again.Labels)
 	// Output:
-	// team-a data-x-shop-x-dev fast map[app:db volbridge.io/tenant:team-a-x-dev]
+	// team-a data-x-shop-x-dev fast map[app:db vcluster.loft.sh/managed-by:dev volbridge.io/namespace:shop volbridge.io/tenant:team-a-x-dev]
 	// shop data map[app:db app.kubernetes.io/managed-by:Helm]
 }
 

@@ -77,11 +77,13 @@ func TestClassPolicy(t *testing.T) {
 		offered bool
 		want    string
 	}{
-		"no provisioner":           {storagev1.StorageClass{Provisioner: "kubernetes.io/no-provisioner"}, false, ""},
-		"allowed":                  {storagev1.StorageClass{Provisioner: "a", Parameters: parameters}, false, ""},
-		"offered":                  {storagev1.StorageClass{Provisioner: "b"}, true, ""},
-		"offered, with parameters": {storagev1.StorageClass{Provisioner: "b", Parameters: parameters}, true, setting},
-		"neither":                  {storagev1.StorageClass{Provisioner: "b"}, false, setting},
+		"no provisioner":             {storagev1.StorageClass{Provisioner: "kubernetes.io/no-provisioner"}, false, ""},
+		"allowed":                    {storagev1.StorageClass{Provisioner: "a", Parameters: parameters}, false, ""},
+		"repeats an offered one":     {storagev1.StorageClass{Provisioner: "b", Parameters: parameters}, true, ""},
+		"repeats none":               {storagev1.StorageClass{Provisioner: "b", Parameters: parameters}, false, setting},
+		"allowed, half copied":       {storagev1.StorageClass{Provisioner: "a", Parameters: map[string]string{hiddenParameter: "1"}}, false, hiddenParameter},
+		"allowed, mounted elsewhere": {storagev1.StorageClass{Provisioner: "a", MountOptions: []string{"credentials=/etc/key"}}, false, "mount option"},
+		"neither":                    {storagev1.StorageClass{Provisioner: "b"}, false, setting},
 	} {
 		checkRefusal(t, name, CheckClass(config.Policy{AllowedProvisioners: []string{"a"}}, &test.class, test.offered), test.want)
 	}
@@ -249,7 +251,7 @@ func TestTheTenantIsShownNoHandleOrSecret(t *testing.T) {
 	}
 
 	class := &storagev1.StorageClass{Parameters: map[string]string{"type": "fast", "csi.storage.k8s.io/secret-name": "s", "restuserkey": "k", "adminSecretName": "s"}}
-	if diff := cmp.Diff(map[string]string{"type": "fast"}, Offer(class, "gold", false, nil).Parameters); diff != "" {
+	if diff := cmp.Diff(map[string]string{"type": "fast", hiddenParameter: digest(class.Name)[:10]}, Offer(class, "gold", false, nil).Parameters); diff != "" {
 		t.Errorf("the offered parameters (-want +got):\n%s", diff)
 	}
 	class.MountOptions = []string{"username=smb", "password=real-password"}

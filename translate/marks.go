@@ -12,8 +12,16 @@ const (
 	SyncedCondition = "volbridge.io/Synced"
 	// TenantLabel selects one tenant's objects on the host, by Tenant.Label. It does not prove whose they are.
 	TenantLabel = "volbridge.io/tenant"
+	// NamespaceLabel holds, on a host claim, the namespace that its claim has in the tenant. It is for cost tools.
+	NamespaceLabel = "volbridge.io/namespace"
+	// PinAnnotation, set to "true" on a host volume or content that we hold, makes Retain its own policy.
+	PinAnnotation = "volbridge.io/retain"
 	// StandInLabel marks a volume or class whose real one the syncer may not read.
 	StandInLabel = "volbridge.io/stand-in"
+	// LentAnnotation is on the claim that shows a lent host claim.
+	LentAnnotation = "volbridge.io/lent"
+	// HostProvisioner is a provisioner that no cluster runs. It keeps a CSI driver in the tenant from deleting a Released copy as its own.
+	HostProvisioner = "volbridge.io/host"
 )
 
 const (
@@ -21,11 +29,8 @@ const (
 	recordAnnotation    = "volbridge.io/record"
 	deletedAtAnnotation = "volbridge.io/deleted-at"
 	offerAnnotation     = "volbridge.io/offer"
-	lentAnnotation      = "volbridge.io/lent"
+	uncheckedAnnotation = "volbridge.io/unchecked"
 	secretAnnotation    = "volbridge.io/secret-"
-
-	// hostProvisioner keeps a CSI driver in the tenant from deleting a Released copy as its own.
-	hostProvisioner = "volbridge.io/host"
 
 	// populatedGroup is the API group of a data source that nothing on the host serves.
 	populatedGroup = "volbridge.io"

@@ -70,23 +70,6 @@ func splitMap(all map[string]string) (crossing, withheld map[string]string) {
 	return crossing, withheld
 }
 
-// shown returns the metadata of a host object that the tenant may see.
-func shown(host metav1.Object) Metadata {
-	crossing, _ := split(host)
-	m := Metadata{Labels: WithoutCredentials(crossing.Labels), Annotations: WithoutCredentials(crossing.Annotations)}
-	if standIn, marked := host.GetLabels()[StandInLabel]; marked {
-		m.Labels = with(m.Labels, StandInLabel, standIn)
-	}
-	return m
-}
-
-// WithoutCredentials returns parameters, labels or annotations without the keys that suggest a credential.
-func WithoutCredentials(all map[string]string) map[string]string {
-	safe := maps.Clone(all)
-	maps.DeleteFunc(safe, namesCredentials)
-	return safe
-}
-
 // overlay puts m on an object, takes off what was copied earlier and has gone since, and returns what is copied now.
 func (m Metadata) overlay(onto metav1.Object, earlier Keys) Keys {
 	onto.SetLabels(overlayMap(onto.GetLabels(), m.Labels, earlier.Labels))

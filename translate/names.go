@@ -26,13 +26,22 @@ type Tenant struct {
 	Naming        config.Naming
 }
 
+// Namings returns every naming, in the order in which OwnerOf tries them.
+func Namings() []config.Naming {
+	return []config.Naming{config.NamingVCluster, config.NamingK3k, config.NamingSame}
+}
+
 // HostKey returns where a tenant's claim, snapshot or Secret lives on the host.
 //
 // vCluster's rule is ambiguous ("a-x-b" in "c", and "a" in "b-x-c"), but its pod syncer computes the
 // same name, so it cannot be mended here. The record says whose a host object is; its name does not.
 func (t Tenant) HostKey(key types.NamespacedName) types.NamespacedName {
-	if t.Naming == config.NamingSame {
+	switch t.Naming {
+	case config.NamingSame:
 		return key
+	case config.NamingK3k:
+		return types.NamespacedName{Namespace: t.HostNamespace, Name: k3kName(key.Name, key.Namespace, t.Name)}
+	case config.NamingVCluster:
 	}
 	return types.NamespacedName{Namespace: t.HostNamespace, Name: Shorten(key.Name + "-x-" + key.Namespace + "-x-" + t.Name)}
 }
@@ -54,4 +63,18 @@ func Shorten(name string) string {
 	}
 	sum := sha256.Sum256([]byte(name))
 	return strings.ReplaceAll(name[:52]+"-"+hex.EncodeToString(sum[:5]), ".-", "-")
+}
+
+// k3kName must agree with k3k to the letter. It spells the parts twice, the second time in hexadecimal, and cuts a long name
+// where it would end in a letter or digit.
+func k3kName(parts ...string) string {
+	name := strings.Join(parts, "-") + "-" + hex.EncodeToString([]byte(strings.Join(parts, "+")))
+	if len(name) <= validation.DNS1123LabelMaxLength {
+		return name
+	}
+	kept := 57
+	if last := name[kept-1]; last == '-' || last == '.' {
+		kept--
+	}
+	return (name[:kept] + "-" + digest(name))[:validation.DNS1123LabelMaxLength]
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"pgregory.net/rapid"
@@ -35,6 +37,37 @@ func TestHostNamesAreVClusters(t *testing.T) {
 	same, key := Tenant{Name: "vc", HostNamespace: "home", Naming: config.NamingSame}, types.NamespacedName{Namespace: "shop", Name: a60}
 	if got := same.HostKey(key); got != key {
 		t.Errorf("with the same naming, %s is %s", key, got)
+	}
+}
+
+// The names are those that k3k 1.1's own function gives.
+func TestHostNamesAreK3ks(t *testing.T) {
+	names, a56 := Tenant{Name: "dev", HostNamespace: "home", Naming: config.NamingK3k}, strings.Repeat("a", 56)
+	for name, want := range map[string]string{
+		"data":                   "data-shop-dev-646174612b73686f702b646576",
+		"database-0-a":           "database-0-a-shop-dev-64617461626173652d302d612b73686f702-e02b7",
+		a56:                      a56 + "-61e219",
+		a56 + ".b":               a56 + "-322668",
+		strings.Repeat("a", 253): a56 + "a-b0676",
+	} {
+		if got := names.HostKey(types.NamespacedName{Namespace: "shop", Name: name}); got != (types.NamespacedName{Namespace: "home", Name: want}) {
+			t.Errorf("claim %s is %s on the host, want home/%s", name, got, want)
+		}
+	}
+}
+
+// The host controller has no settings of the tenant's to go by.
+func TestOwnerOfAVolumeIsToldItsNaming(t *testing.T) {
+	for _, naming := range Namings() {
+		names := Tenant{Name: "dev", HostNamespace: "home", Naming: naming}
+		holder := Identity{Namespace: "shop", Name: "data", UID: "1"}
+		key := names.HostKey(holder.Key())
+		volume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "pvc-1"}}
+		volume.Spec.ClaimRef = Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
+		NewTranslator(names).Store(volume, Record{Identity: Identity{Name: volume.Name}, HeldBy: holder})
+		if owner, _ := OwnerOf(volume); owner != names {
+			t.Errorf("the owner is %+v, want %+v", owner, names)
+		}
 	}
 }
 

@@ -31,22 +31,44 @@ func CheckVolume(policy config.Policy, volume *corev1.PersistentVolume) error {
 		return err
 	}
 	source := &volume.Spec.PersistentVolumeSource
-	if dir, onNode := nodePath(source); onNode {
-		if path.IsAbs(dir) && slices.ContainsFunc(policy.AllowedHostPaths, func(allowed string) bool { return within(dir, allowed) }) {
-			return nil
-		}
+	if _, onNode := nodePath(source); !onNode && !slices.Contains(policy.AllowedDrivers, driverOf(source)) {
 		return &RefusalError{
-			Cause:  fmt.Sprintf("The path %q is not in a directory that virtual clusters may use.", dir),
-			Remedy: "Choose another path, or add its directory to policy.allowedHostPaths.",
-		}
-	}
-	if driver := driverOf(source); !slices.Contains(policy.AllowedDrivers, driver) {
-		return &RefusalError{
-			Cause:  fmt.Sprintf("Virtual clusters may not create PVs with the driver %q.", driver),
+			Cause:  fmt.Sprintf("Virtual clusters may not create PVs with the driver %q.", driverOf(source)),
 			Remedy: "Add it to policy.allowedDrivers.",
 		}
 	}
-	return nil
+	located := storageOf(volume)
+	for _, disk := range located.mounted {
+		isAllowed := slices.ContainsFunc(policy.AllowedHostPaths, func(allowed string) bool { return within(disk.Path, allowed) })
+		if disk.Place == onNodes && (!isAllowed || !path.IsAbs(disk.Path) || climbs(disk.Path)) {
+			return &RefusalError{
+				Cause:  fmt.Sprintf("The path %q is not in a directory that virtual clusters may use.", disk.Path),
+				Remedy: "Choose another path, or add its directory to policy.allowedHostPaths.",
+			}
+		}
+	}
+	if key := kubeletAttribute(source); key != "" {
+		located.faulty("its attribute %q is the kubelet's to set", key)
+	}
+	if located.fault != "" {
+		return &RefusalError{
+			Cause:  fmt.Sprintf("The PV could reach beyond the virtual cluster: %s.", located.fault),
+			Remedy: "Recreate it with that corrected. A driver in policy.allowedDrivers gets only PVs that plainly name their storage.",
+		}
+	}
+	return checkMountOptions(mountOptionsOf(volume))
+}
+
+// kubeletAttribute returns an attribute that a driver would take as the kubelet's word on the pod, or "".
+func kubeletAttribute(source *corev1.PersistentVolumeSource) string {
+	if source.CSI != nil {
+		for _, key := range slices.Sorted(maps.Keys(source.CSI.VolumeAttributes)) {
+			if hasAnyPrefix(strings.ToLower(key), "csi.storage.k8s.io/ephemeral", "csi.storage.k8s.io/pod.", "csi.storage.k8s.io/serviceaccount.") {
+				return key
+			}
+		}
+	}
+	return ""
 }
 
 func checkReclaimPolicy(volume *corev1.PersistentVolume) error {
@@ -60,23 +82,23 @@ func checkReclaimPolicy(volume *corev1.PersistentVolume) error {
 }
 
 // CheckClass returns a *RefusalError if the policy does not let the tenant put this class on the host.
-// provisionerOffered says that a host class with the same provisioner is offered to the tenant.
-func CheckClass(policy config.Policy, class *storagev1.StorageClass, provisionerOffered bool) error {
+// repeatsOffer says that an offered class provisions in its place.
+func CheckClass(policy config.Policy, class *storagev1.StorageClass, repeatsOffer bool) error {
 	switch {
-	case class.Provisioner == storagevolume.NotSupportedProvisioner,
-		slices.Contains(policy.AllowedProvisioners, class.Provisioner),
-		provisionerOffered && len(class.Parameters) == 0:
+	case repeatsOffer, class.Provisioner == storagevolume.NotSupportedProvisioner:
 		return nil
-	case provisionerOffered:
+	case !slices.Contains(policy.AllowedProvisioners, class.Provisioner):
 		return &RefusalError{
-			Cause:  fmt.Sprintf("Virtual clusters may not give parameters to the provisioner %q.", class.Provisioner),
-			Remedy: "Remove the parameters, or add the provisioner to policy.allowedProvisioners.",
+			Cause:  fmt.Sprintf("Virtual clusters may use the provisioner %q only as an offered StorageClass does, and this one repeats none.", class.Provisioner),
+			Remedy: "Copy an offered StorageClass, and change only its name or reclaim policy; or add the provisioner to policy.allowedProvisioners.",
+		}
+	case HasHiddenParameters(class.Parameters):
+		return &RefusalError{
+			Cause:  fmt.Sprintf("The parameter %s stands for those of an offered StorageClass, and this one repeats none.", hiddenParameter),
+			Remedy: "Leave the copy's parameters, mount options and topologies as they were; or write out all parameters, as policy.allowedProvisioners lets you.",
 		}
 	}
-	return &RefusalError{
-		Cause:  fmt.Sprintf("Virtual clusters may not create StorageClasses with the provisioner %q.", class.Provisioner),
-		Remedy: "Add it to policy.allowedProvisioners.",
-	}
+	return checkMountOptions(class.MountOptions)
 }
 
 // nodePath returns the directory or device of a source that lies on a node's own file system.

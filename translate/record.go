@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/volbridge/volbridge/config"
@@ -24,7 +26,7 @@ type Record struct {
 	Version int    `json:"v"`
 	Tenant  string `json:"tenant"`
 	Identity
-	// ControlPlane is the UID of kube-system in the tenant when the pair was made. Records of the first release have none.
+	// ControlPlane is the UID of kube-system in the tenant when the pair was made. Records of release 4e89f2e have none.
 	ControlPlane types.UID `json:"controlPlane,omitempty"`
 	// Earlier is the UID of the tenant's object that had the host object before an adoption.
 	Earlier types.UID `json:"earlier,omitempty"`
@@ -56,7 +58,10 @@ type Record struct {
 	Kept bool `json:"kept,omitempty"`
 
 	// PendingPolicy is a deletion policy that the tenant has asked for, by its own class or by an edit, until the host's content has it.
+	// On a claim it asks the host controller to take back the tenant's Retain.
 	PendingPolicy snapshotv1.DeletionPolicy `json:"pendingPolicy,omitempty"`
+	// SourceVolume is the host volume that a snapshot was taken of. Records of release f64e761 have none.
+	SourceVolume string `json:"sourceVolume,omitempty"`
 	// ModeChange is set on a snapshot whose host content allows a change of volume mode because the tenant asked.
 	ModeChange bool `json:"modeChange,omitempty"`
 
@@ -70,6 +75,16 @@ type Record struct {
 	// Discarded is when the owner gave up a disk that has no time for an undelete. With Moving, it is destroyed once
 	// nothing else needs its data.
 	Discarded time.Time `json:"discarded,omitzero"`
+
+	// InCustody is set on a volume that the host controller looks after: one that has Undo, Deleted or Discarded.
+	InCustody bool `json:"inCustody,omitempty"`
+	// Undo is set on a bound volume. It becomes Deleted if the host claim goes with no order.
+	Undo *Undo `json:"undo,omitempty"`
+	// Undeletes is set on a claim that asks for the disk of the deleted claim with this UID, until the tenant has it Bound.
+	Undeletes types.UID `json:"undeletes,omitempty"`
+
+	// Arrival is set on a volume that was moved to the claim HeldBy.
+	Arrival *Arrival `json:"arrival,omitempty"`
 
 	// FromVCluster is set when the record was read from vCluster's marks, and is not stored yet.
 	FromVCluster bool `json:"-"`
@@ -110,8 +125,8 @@ func (id Identity) ClaimRef() *corev1.ObjectReference {
 // The record's fields may be replaced, but what they point to is shared, and must not be changed.
 func (t Translator) RecordOf(host metav1.Object) *Record {
 	record := t.storedRecord(host)
-	// vCluster copies a tenant's annotations to the host, so a record beside its label may be a neighbour's text.
-	if _, marked := host.GetLabels()[vclusterManagedBy]; marked {
+	// vCluster copies a tenant's annotations to the host, so a record beside its marks may be a neighbour's text.
+	if manager, isLabelled := host.GetLabels()[vclusterManagedBy]; isMarkedByVCluster(host) || isLabelled && manager != t.Name {
 		record = t.vclusterRecord(host)
 	}
 	if record == nil || !t.describes(record, host) {
@@ -121,10 +136,13 @@ func (t Translator) RecordOf(host metav1.Object) *Record {
 }
 
 // OwnerOf returns the tenant that a host object belongs to under the first of these namings that fits, and its record.
-// The record is nil for an object that is no tenant's.
+// The record is nil for an object that is no tenant's. With no namings, all are tried.
 func OwnerOf(host metav1.Object, namings ...config.Naming) (Tenant, *Record) {
+	if len(namings) == 0 {
+		namings = Namings()
+	}
 	owner := Tenant{Name: host.GetLabels()[vclusterManagedBy], HostNamespace: host.GetNamespace()}
-	if owner.Name == "" {
+	if !isMarkedByVCluster(host) {
 		var record struct{ Tenant string }
 		if text, found := host.GetAnnotations()[recordAnnotation]; !found || json.Unmarshal([]byte(text), &record) != nil {
 			return Tenant{}, nil
@@ -132,11 +150,23 @@ func OwnerOf(host metav1.Object, namings ...config.Naming) (Tenant, *Record) {
 		owner.HostNamespace, owner.Name, _ = strings.Cut(record.Tenant, "/")
 	}
 	for _, owner.Naming = range namings {
-		if record := NewTranslator(owner).RecordOf(host); record != nil {
+		if record := NewTranslator(owner).RecordOf(host); record != nil && owner.fits(host, record) {
 			return owner, record
 		}
 	}
 	return Tenant{}, nil
+}
+
+// fits tells the naming of a volume, whose record does not, by the claim that it was last given to.
+func (t Tenant) fits(host metav1.Object, record *Record) bool {
+	volume, isVolume := host.(*corev1.PersistentVolume)
+	if !isVolume || t.Naming == config.NamingSame || record.HeldBy.Name == "" {
+		return true
+	}
+	leadsToClaim := func(naming config.Naming) bool {
+		return Tenant{Name: t.Name, HostNamespace: t.HostNamespace, Naming: naming}.HostKey(record.HeldBy.Key()) == Referent(volume.Spec.ClaimRef).Key()
+	}
+	return leadsToClaim(t.Naming) || !slices.ContainsFunc(Namings(), leadsToClaim)
 }
 
 func (t Translator) storedRecord(host metav1.Object) *Record {
@@ -158,7 +188,7 @@ func (t Translator) storedRecord(host metav1.Object) *Record {
 
 // describes tells a record on its own object from one that was copied to another along with a manifest.
 func (t Translator) describes(record *Record, host metav1.Object) bool {
-	switch host.(type) {
+	switch host := host.(type) {
 	case *corev1.PersistentVolumeClaim:
 		return record.Claim != nil && t.HostKey(record.Key()) == IdentityOf(host).Key()
 	case *snapshotv1.VolumeSnapshot:
@@ -168,6 +198,8 @@ func (t Translator) describes(record *Record, host metav1.Object) bool {
 			return record.Name == host.GetName()
 		}
 		return t.PrivateName(record.Name) == host.GetName()
+	case *snapshotv1.VolumeSnapshotContent:
+		return record.Snapshot != nil && t.HostKey(record.Key()) == Referent(&host.Spec.VolumeSnapshotRef).Key()
 	case *storagev1.StorageClass:
 		return record.Class != nil && t.PrivateName(record.Name) == host.GetName()
 	}
@@ -188,6 +220,7 @@ func (t Translator) Store(host metav1.Object, record Record) {
 	}
 	unshield(host) // An orphan is shielded when its tenant is released to vCluster.
 	record.Version, record.Tenant = recordVersion, t.id()
+	record.InCustody = record.InCustody && (record.Undo != nil || record.Deleted != nil || !record.Discarded.IsZero())
 	switch stored := t.storedRecord(host); {
 	case stored == nil:
 		record.ControlPlane = t.ControlPlane
@@ -200,6 +233,13 @@ func (t Translator) Store(host metav1.Object, record Record) {
 	}
 	host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
 	host.SetLabels(with(host.GetLabels(), TenantLabel, t.Label()))
+	if record.Claim != nil {
+		host.GetLabels()[NamespaceLabel] = record.Namespace
+	}
+	if record.Claim != nil && t.Naming == config.NamingVCluster {
+		// `vcluster snapshot create --include-volumes` takes the claims with this label, and would complete with none.
+		host.GetLabels()[vclusterManagedBy] = t.Name
+	}
 	if delete(host.GetAnnotations(), deletedAtAnnotation); record.Deleted != nil {
 		host.GetAnnotations()[deletedAtAnnotation] = record.Deleted.At.Format(time.RFC3339Nano)
 	}
@@ -223,7 +263,8 @@ func (r *Record) tenantMeta(host metav1.Object) metav1.ObjectMeta {
 	pick := func(withheld, onHost map[string]string, copied []string) map[string]string {
 		all := maps.Clone(withheld)
 		for _, key := range copied {
-			if value, found := onHost[key]; found {
+			_, differs := withheld[key]
+			if value, found := onHost[key]; found && !differs {
 				all = with(all, key, value)
 			}
 		}
@@ -235,6 +276,24 @@ func (r *Record) tenantMeta(host metav1.Object) metav1.ObjectMeta {
 		Labels:      pick(r.Withheld.Labels, host.GetLabels(), r.Copied.Labels),
 		Annotations: pick(r.Withheld.Annotations, host.GetAnnotations(), r.Copied.Annotations),
 	}
+}
+
+// TenantLabels returns the labels of the tenant's object that a host object was made for.
+func (t Translator) TenantLabels(host metav1.Object) labels.Set {
+	if record := t.RecordOf(host); record != nil {
+		return record.tenantMeta(host).Labels
+	}
+	return nil
+}
+
+// keptMetadata is what a volume or content keeps of tenantMeta. Past a limit it is nothing, since the hold must not fail for it.
+func (r *Record) keptMetadata(host metav1.Object) Metadata {
+	const maxBytes = 64 << 10
+	meta := r.tenantMeta(host)
+	if kept := (Metadata{Labels: meta.Labels, Annotations: meta.Annotations}); len(encode(kept)) <= maxBytes {
+		return kept
+	}
+	return Metadata{}
 }
 
 func encode[T any](value T) string {

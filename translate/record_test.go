@@ -134,7 +134,7 @@ func TestTakeoverCanBeTakenBack(t *testing.T) {
 	host := vclustersClaim()
 	tenant().Store(host, *tenant().RecordOf(host))
 	record := tenant().RecordOf(host)
-	if record.FromVCluster || !record.Inherited || len(host.OwnerReferences) > 0 || host.Labels[vclusterManagedBy] != "" {
+	if record.FromVCluster || !record.Inherited || len(host.OwnerReferences) > 0 || isMarkedByVCluster(host) {
 		t.Fatalf("after the takeover, the record is %+v and the claim %+v", record, host.ObjectMeta)
 	}
 	if diff := cmp.Diff(map[string]string{"mine": "1"}, record.tenantMeta(host).Annotations); diff != "" {

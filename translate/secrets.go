@@ -22,10 +22,15 @@ func namesSecret(key string) bool {
 	return strings.Contains(strings.ToLower(key), "secret")
 }
 
-func namesCredentials(key, _ string) bool {
-	key = strings.ToLower(key)
-	return slices.ContainsFunc([]string{"secret", "password", "passphrase", "token", "credential", "userkey", "accesskey"},
-		func(word string) bool { return strings.Contains(key, word) })
+func (t Translator) translatesSecrets() bool { return t.Naming != config.NamingSame }
+
+// hostSecret returns where a tenant's Secret is on the host. A host namespace may be shared, and there a second "-x-"
+// could begin a neighbour's name: Secret "key" in "ops-x-b" of tenant "a" is also "key" in "ops" of tenant "b-x-a".
+func (t Translator) hostSecret(namespace, name string) (types.NamespacedName, error) {
+	if t.Naming != config.NamingK3k && strings.Count(name+"-x-"+namespace+"-", "-x-") > 1 {
+		return types.NamespacedName{}, unsafeSecret(fmt.Sprintf("Secret %s/%s has \"-x-\" in its name or namespace, and", namespace, name), "Give it a name and a namespace without that.")
+	}
+	return t.HostKey(types.NamespacedName{Namespace: namespace, Name: name}), nil
 }
 
 func unsafeSecret(what, remedy string) error {
@@ -34,7 +39,7 @@ func unsafeSecret(what, remedy string) error {
 
 // translateVolumeSecrets points every reference in a source at the tenant's own Secret on the host.
 func (t Translator) translateVolumeSecrets(s *corev1.PersistentVolumeSource) error {
-	if err := refuseHostCredentials(s); err != nil || t.Naming == config.NamingSame {
+	if err := refuseHostCredentials(s); err != nil || !t.translatesSecrets() {
 		return err
 	}
 	refs, options := secretFields(s)
@@ -47,7 +52,10 @@ func (t Translator) translateVolumeSecrets(s *corev1.PersistentVolumeSource) err
 		if ref.namespace == nil || *ref.namespace == "" {
 			return unsafeSecret(fmt.Sprintf("The reference to Secret %q has no namespace, and", *ref.name), "Give it a namespace.")
 		}
-		key := t.HostKey(types.NamespacedName{Namespace: *ref.namespace, Name: *ref.name})
+		key, err := t.hostSecret(*ref.namespace, *ref.name)
+		if err != nil {
+			return err
+		}
 		*ref.namespace, *ref.name = key.Namespace, key.Name
 	}
 	return nil
@@ -116,7 +124,7 @@ func (s secretTemplate) annotation() string {
 // them against the tenant's claim, put the host name in an annotation that the tenant cannot set, and have the
 // class read that. The templates that need such an annotation are returned.
 func (t Translator) translateClassSecrets(parameters map[string]string) ([]secretTemplate, error) {
-	if t.Naming == config.NamingSame {
+	if !t.translatesSecrets() {
 		return nil, nil
 	}
 	var templates []secretTemplate
@@ -136,7 +144,11 @@ func (t Translator) translateClassSecrets(parameters map[string]string) ([]secre
 		both := secret.namespace + " " + secret.name
 		switch {
 		case !strings.Contains(both, "$"):
-			parameters[nameKey] = t.HostKey(types.NamespacedName{Namespace: secret.namespace, Name: secret.name}).Name
+			own, err := t.hostSecret(secret.namespace, secret.name)
+			if err != nil {
+				return nil, err
+			}
+			parameters[nameKey] = own.Name
 		case secret == secretTemplate{namespace: "${pvc.namespace}", name: "${pvc.name}"}:
 			// The host claim's name is already the host Secret's.
 		case !strings.Contains(key, "csi") || strings.Contains(claimToken().ReplaceAllString(both, ""), "$"):
@@ -144,7 +156,7 @@ func (t Translator) translateClassSecrets(parameters map[string]string) ([]secre
 				"Use only ${pvc.namespace}, ${pvc.name} and ${pvc.annotations['key']}, in csi.storage.k8s.io parameters.")
 		default:
 			templates = append(templates, secret)
-			parameters[nameKey] = "${pvc.annotations['" + secret.annotation() + "']}"
+			parameters[nameKey] = annotationToken(secret.annotation())
 		}
 		parameters[namespaceKey] = t.HostNamespace
 	}
@@ -183,7 +195,11 @@ func (t Translator) SecretAnnotations(class *storagev1.StorageClass, claim *core
 				Remedy: "Give the PVC the annotations that the template reads.",
 			}
 		}
-		annotations = with(annotations, secret.annotation(), t.HostKey(types.NamespacedName{Namespace: namespace, Name: name}).Name)
+		own, err := t.hostSecret(namespace, name)
+		if err != nil {
+			return nil, err
+		}
+		annotations = with(annotations, secret.annotation(), own.Name)
 	}
 	return annotations, nil
 }

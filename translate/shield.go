@@ -5,13 +5,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// The labels that admission in the tenant acts on.
+// The labels and annotations that admission in the tenant acts on.
 const (
 	// ShieldLabel is the label that Shield puts on, and ShieldValue its value.
 	ShieldLabel = vclusterPrefix + "controlled-by"
 	ShieldValue = "volbridge"
 	// FakeVolumeLabel marks a volume that vCluster made up.
 	FakeVolumeLabel = vclusterPrefix + "fake-pv"
+	// HostVolumeAnnotation is where vCluster looks for the name of the host volume that a tenant's stands for.
+	HostVolumeAnnotation = vclusterPrefix + "host-pv"
+	// CopyAnnotation says that we wrote that one. If a user carries both over to another source, that is no copy.
+	CopyAnnotation = markPrefix + "copy"
 )
 
 // Shield labels an object so that vCluster's controllers leave it alone. Without the label, its stand-in
@@ -22,18 +26,31 @@ func Shield(obj metav1.Object) {
 	}
 }
 
-// HandVolumeToVCluster takes Shield's label off a tenant's volume, and does what NameHostForVCluster does.
+// HandVolumeToVCluster takes Shield's label off a tenant's volume. It stays on a copy that has no host name, which vCluster would delete.
 func HandVolumeToVCluster(volume *corev1.PersistentVolume) {
-	unshield(volume)
-	NameHostForVCluster(volume)
+	if !IsCopy(volume) || !HasOpaqueHandle(volume) || volume.Annotations[HostVolumeAnnotation] != "" {
+		unshield(volume)
+	}
 }
 
-// NameHostForVCluster marks a copy as one of vCluster's, which would otherwise export it to the host.
-// Copies do not have the mark from the start, because IsCopy would be misled if a user carried it over to another source.
+// NameHostForVCluster has a copy say which host volume it stands for, and any other volume say nothing. vCluster reads that
+// only as its volume sync starts, which can be at any time: a rollback gives no notice.
 func NameHostForVCluster(volume *corev1.PersistentVolume) {
-	if IsCopy(volume) {
-		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, vclusterHostVolume, HostNameOf(volume))
+	switch {
+	case !IsCopy(volume):
+		delete(volume.Annotations, HostVolumeAnnotation)
+		delete(volume.Annotations, CopyAnnotation)
+	case HasOpaqueHandle(volume):
+		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, HostVolumeAnnotation, HostNameOf(volume))
+		metav1.SetMetaDataAnnotation(&volume.ObjectMeta, CopyAnnotation, "true")
 	}
+}
+
+// IsVClustersCopy reports whether vCluster's own volume sync made a tenant's volume.
+func IsVClustersCopy(volume metav1.Object) bool {
+	_, isOurs := volume.GetAnnotations()[CopyAnnotation]
+	// At admission, a volume with generateName has no name yet.
+	return volume.GetName() != "" && volume.GetAnnotations()[HostVolumeAnnotation] == volume.GetName() && !isOurs
 }
 
 func unshield(obj metav1.Object) {

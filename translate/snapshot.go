@@ -67,7 +67,7 @@ func NewContent(snapshot, host *snapshotv1.VolumeSnapshot, driver string) *snaps
 
 // SnapshotHandle returns the handle that the tenant is shown for a host snapshot, in place of the driver's.
 func SnapshotHandle(host *snapshotv1.VolumeSnapshot) string {
-	return opaqueHandle(string(host.UID))
+	return opaqueHandle(firstUID(host, host.UID))
 }
 
 // ImportedHandle returns the handle that a content was made on, if that has the form of a [SnapshotHandle], or else "".

@@ -16,7 +16,6 @@ const (
 	vclusterPrefix             = "vcluster.loft.sh/"
 	vclusterManagedBy          = vclusterPrefix + "managed-by"
 	vclusterNamespace          = vclusterPrefix + "namespace"
-	vclusterHostVolume         = vclusterPrefix + "host-pv"
 	vclusterObjectName         = vclusterPrefix + "object-name"
 	vclusterObjectNamespace    = vclusterPrefix + "object-namespace"
 	vclusterObjectUID          = vclusterPrefix + "object-uid"
@@ -29,6 +28,13 @@ const (
 	// releaseLabel selects a vCluster's own objects on the host, so a tenant's value for it cannot cross.
 	releaseLabel = "release"
 )
+
+// isMarkedByVCluster reports whether some vCluster's own syncer made a host object. Our claims have its label, but never its annotations.
+func isMarkedByVCluster(host metav1.Object) bool {
+	_, hasLabel := host.GetLabels()[vclusterManagedBy]
+	_, isClaim := host.(*corev1.PersistentVolumeClaim)
+	return hasLabel && (!isClaim || host.GetAnnotations()[vclusterObjectName] != "")
+}
 
 // vclusterRecord reads vCluster's marks as a record. The host's spec has to stand for the tenant's.
 func (t Translator) vclusterRecord(host metav1.Object) *Record {
@@ -108,8 +114,7 @@ func (t Translator) removeVClusterMarks(host metav1.Object) {
 // HandToVCluster replaces our marks on a paired host object with those that vCluster expects.
 // It adds no owner reference: vCluster works without one, and an uninstall then keeps the data.
 func (t Translator) HandToVCluster(host metav1.Object, record Record) {
-	delete(host.GetLabels(), TenantLabel)
-	delete(host.GetAnnotations(), recordAnnotation)
+	Forget(host)
 	marks := Metadata{
 		Labels: map[string]string{vclusterManagedBy: t.vclusterMarker(host)},
 		Annotations: map[string]string{
@@ -142,9 +147,9 @@ func (t Translator) HandToVCluster(host metav1.Object, record Record) {
 	marks.overlay(host, Keys{})
 }
 
-// isVClustersCopy reports whether vCluster made this tenant volume to stand for a host volume.
-func isVClustersCopy(volume *corev1.PersistentVolume) bool {
+// isMadeByVCluster reports whether vCluster made this tenant volume to stand for a host volume.
+func isMadeByVCluster(volume *corev1.PersistentVolume) bool {
 	flex := volume.Spec.FlexVolume
-	return volume.Annotations[vclusterHostVolume] == volume.Name ||
+	return IsVClustersCopy(volume) ||
 		flex != nil && flex.Driver == "fake" && volume.Labels[FakeVolumeLabel] == "true"
 }

@@ -2,58 +2,34 @@ package translate
 
 import (
 	"cmp"
-	"strings"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 )
 
-const (
-	opaqueHandlePrefix  = "volbridge.io/"
-	opaqueDriver        = "host.volbridge.io"
-	hostVolumeAttribute = markPrefix + "host-volume"
-)
-
-func opaqueHandle(of string) string {
-	return opaqueHandlePrefix + digest(of)[:32]
-}
-
-// HandleOf returns the handle that the tenant is shown for a host volume.
-func HandleOf(hostName string) string { return opaqueHandle(hostName) }
-
-// HasOpaqueHandle reports whether a tenant's volume has a handle that we made up: it is a copy, or a twin of one.
-func HasOpaqueHandle(volume *corev1.PersistentVolume) bool {
-	return volume.Spec.CSI != nil && strings.HasPrefix(volume.Spec.CSI.VolumeHandle, opaqueHandlePrefix)
-}
-
 // IsCopy reports whether a tenant's volume only stands for a host volume. It is never exported.
 // The test is on the source, which is frozen, and which a user's own volume cannot pick up along with some metadata.
 func IsCopy(volume *corev1.PersistentVolume) bool {
-	if csi := volume.Spec.CSI; HasOpaqueHandle(volume) {
-		return csi.VolumeHandle == opaqueHandle(cmp.Or(csi.VolumeAttributes[hostVolumeAttribute], volume.Name))
+	if handle, attributes := opaqueFields(volume); handle != "" {
+		return handle == opaqueHandle(cmp.Or(attributes[hostVolumeAttribute], volume.Name))
 	}
-	return isVClustersCopy(volume)
+	return isMadeByVCluster(volume)
 }
 
 // NewCopy returns the frozen part of the tenant's copy of a host volume; ShowVolume fills in the rest.
 // It keeps the driver's name, which schedulers and backup tools read, but never the handle, path or secrets.
 func NewCopy(host *corev1.PersistentVolume, class string) *corev1.PersistentVolume {
-	driver := opaqueDriver
-	if host.Spec.CSI != nil {
-		driver = host.Spec.CSI.Driver
-	}
 	return &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        host.Name,
-			Annotations: map[string]string{storagevolume.AnnDynamicallyProvisioned: hostProvisioner},
+			Annotations: map[string]string{storagevolume.AnnDynamicallyProvisioned: HostProvisioner},
 		},
 		Spec: corev1.PersistentVolumeSpec{
-			PersistentVolumeSource: corev1.PersistentVolumeSource{
-				CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: opaqueHandle(host.Name)},
-			},
-			VolumeMode:       host.Spec.VolumeMode,
-			StorageClassName: class,
+			PersistentVolumeSource: opaqueSource(host),
+			VolumeMode:             host.Spec.VolumeMode,
+			StorageClassName:       class,
 		},
 	}
 }
@@ -61,16 +37,20 @@ func NewCopy(host *corev1.PersistentVolume, class string) *corev1.PersistentVolu
 // Rename gives a new copy another name than its host volume's, for a claim whose volumeName can no longer change.
 // The host's name goes into the source, which is frozen, and which no tool strips as it may an annotation.
 func Rename(volume *corev1.PersistentVolume, name string) {
-	if name != volume.Name {
-		volume.Spec.CSI.VolumeAttributes = map[string]string{hostVolumeAttribute: volume.Name}
-		volume.Name = name
+	switch s := volume.Spec; {
+	case name == volume.Name:
+	case s.CSI != nil:
+		s.CSI.VolumeAttributes = map[string]string{hostVolumeAttribute: volume.Name}
+	default:
+		s.FlexVolume.Options[hostVolumeAttribute] = volume.Name
 	}
+	volume.Name = name
 }
 
 // HostNameOf returns the name of the host volume that a copy stands for.
 func HostNameOf(volume *corev1.PersistentVolume) string {
-	if csi := volume.Spec.CSI; csi != nil && IsCopy(volume) {
-		return cmp.Or(csi.VolumeAttributes[hostVolumeAttribute], volume.Name)
+	if _, attributes := opaqueFields(volume); IsCopy(volume) {
+		return cmp.Or(attributes[hostVolumeAttribute], volume.Name)
 	}
 	return volume.Name
 }
@@ -95,8 +75,12 @@ func ShowVolume(volume, host *corev1.PersistentVolume, earlier Keys) Keys {
 		volume.Spec.NodeAffinity = host.Spec.NodeAffinity
 	}
 	// vCluster's copies hold the real handle, which a driver in the tenant would delete as its own.
-	metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnDynamicallyProvisioned, hostProvisioner)
-	return shown(host).overlay(volume, earlier)
+	metav1.SetMetaDataAnnotation(&volume.ObjectMeta, storagevolume.AnnDynamicallyProvisioned, HostProvisioner)
+	metadata := shown(host)
+	// Provisioners note a disk's ID or path in its volume's annotations too.
+	tellsSource := func(_, value string) bool { return Redact(value, nil, host) != value }
+	maps.DeleteFunc(metadata.Annotations, tellsSource)
+	return metadata.overlay(volume, earlier)
 }
 
 // HostVolume returns the host volume to create for one that the tenant made. It is reserved from the start,
@@ -120,14 +104,16 @@ func (t Translator) HostVolume(volume *corev1.PersistentVolume, hostClass string
 // FollowVolume brings the fields of a host volume that the tenant owns up to date, and its record with them.
 // The reclaim policy and the claimRef are not among those: they change by agreement.
 func FollowVolume(host *corev1.PersistentVolume, record *Record, volume *corev1.PersistentVolume) {
-	record.Follow(host, volume)
+	mounted := volume
+	if IsTwin(volume) || CheckMountOptions(volume, host) != nil {
+		mounted = withMountOptionsOf(volume, host)
+	}
+	record.Follow(host, mounted)
 	if volume.Spec.Capacity.Storage().Cmp(*host.Spec.Capacity.Storage()) > 0 {
 		host.Spec.Capacity = volume.Spec.Capacity
 	}
 	host.Spec.AccessModes = volume.Spec.AccessModes
-	if !IsTwin(volume) {
-		host.Spec.MountOptions = volume.Spec.MountOptions
-	}
+	host.Spec.MountOptions = mounted.Spec.MountOptions
 	if host.Spec.NodeAffinity == nil {
 		host.Spec.NodeAffinity = volume.Spec.NodeAffinity
 	}
@@ -161,4 +147,17 @@ func Reservation(namespace string) *corev1.ObjectReference {
 // IsReservation reports whether ref came from Reservation.
 func IsReservation(ref *corev1.ObjectReference) bool {
 	return ref != nil && ref.Name == unclaimable
+}
+
+// IsUnchecked reports whether a host volume, of any tenant's, has yet to be found alone on its disk.
+func IsUnchecked(host *corev1.PersistentVolume) bool {
+	return metav1.HasAnnotation(host.ObjectMeta, uncheckedAnnotation)
+}
+
+// SetUnchecked puts on or takes off the mark that IsUnchecked reads.
+func SetUnchecked(host *corev1.PersistentVolume, unchecked bool) {
+	delete(host.Annotations, uncheckedAnnotation)
+	if unchecked {
+		metav1.SetMetaDataAnnotation(&host.ObjectMeta, uncheckedAnnotation, "true")
+	}
 }

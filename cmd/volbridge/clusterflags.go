@@ -4,6 +4,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +34,7 @@ type clusterOptions struct {
 	VirtualKubeconfig, HostKubeconfig string
 	VirtualContext, HostContext       string
 	VirtualServer, VirtualSecret      string
+	RequestTimeout                    time.Duration
 }
 
 func addClusterFlags(cmd *cobra.Command) *clusterFlags {
@@ -44,12 +46,17 @@ func addClusterFlags(cmd *cobra.Command) *clusterFlags {
 	flags.StringVar(&f.options.VirtualKubeconfig, "virtual-kubeconfig", "", "kubeconfig `file` of the virtual cluster")
 	flags.StringVar(&f.options.VirtualSecret, "virtual-secret", "", "`NAME[/KEY]` of the Secret in the host namespace that holds that kubeconfig; run only publishes it (default: as published, or vc-NAME)")
 	flags.StringVar(&f.options.VirtualServer, "virtual-server", "", "`URL` of the virtual cluster's API, in place of the one in its kubeconfig")
-	flags.StringVar(&f.options.HostKubeconfig, "host-kubeconfig", "", "kubeconfig `file` of the host (default: in-cluster, then $KUBECONFIG or ~/.kube/config)")
 	flags.StringVar(&f.options.VirtualContext, "virtual-context", "", "`context` in the virtual cluster's kubeconfig (default: its current one)")
-	flags.StringVar(&f.options.HostContext, "host-context", "", "`context` in the host's kubeconfig (default: its current one)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("virtual-context", completeContexts(&f.options.VirtualKubeconfig)))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("host-context", completeContexts(&f.options.HostKubeconfig)))
+	addHostKubeconfigFlags(cmd, &f.options)
 	return f
+}
+
+func addHostKubeconfigFlags(cmd *cobra.Command, options *clusterOptions) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.HostKubeconfig, "host-kubeconfig", "", "kubeconfig `file` of the host (default: in-cluster, then $KUBECONFIG or ~/.kube/config)")
+	flags.StringVar(&options.HostContext, "host-context", "", "`context` in the host's kubeconfig (default: its current one)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("host-context", completeContexts(&options.HostKubeconfig)))
 }
 
 // load fills every flag of cmd that was not given from its VOLBRIDGE_* variable, and reads the settings.

@@ -5,6 +5,7 @@ import "github.com/spf13/cobra"
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newRunCommand(),
+		newHostCommand(),
 		newLintCommand(),
 		newMigrateCommand(),
 		newSchemaCommand(),
@@ -13,6 +14,8 @@ func commands() []*cobra.Command {
 		newTenantsCommand(),
 		newPlanCommand(),
 		newUndeleteCommand(),
+		newMoveCommand(),
+		newCopyCommand(),
 		newRecoverCommand(),
 		newPruneCommand(),
 		newHandoverCommand(),

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -56,11 +55,15 @@ func (o clusterOptions) find(cmd *cobra.Command, given syncer.Options, needsSign
 }
 
 func (o clusterOptions) tenantConfig() (*rest.Config, error) {
-	config, err := loadKubeconfig(o.VirtualKubeconfig, o.VirtualContext)
-	if err == nil && o.VirtualServer != "" {
-		config.Host = o.VirtualServer
-	}
+	config, _, err := o.tenantKubeconfig()
 	return config, err
+}
+
+func (o clusterOptions) tenantKubeconfig() (config *rest.Config, namespace string, err error) {
+	if config, namespace, err = o.loadKubeconfig(o.VirtualKubeconfig, o.VirtualContext); err == nil {
+		config.Host = cmp.Or(o.VirtualServer, config.Host)
+	}
+	return config, namespace, err
 }
 
 func (o clusterOptions) virtualServerFault() error {
@@ -71,31 +74,41 @@ func (o clusterOptions) virtualServerFault() error {
 }
 
 func (o clusterOptions) hostConfig() (*rest.Config, error) {
-	if o.HostKubeconfig == "" && o.HostContext == "" {
-		if config, err := rest.InClusterConfig(); !errors.Is(err, rest.ErrNotInCluster) {
-			return config, err
-		}
-	}
-	return loadKubeconfig(o.HostKubeconfig, o.HostContext)
+	config, _, err := o.hostKubeconfig()
+	return config, err
 }
 
-// loadKubeconfig never falls back to the cluster that we run in: a tenant's kubeconfig that is still empty
-// would otherwise make the host its own tenant.
-func loadKubeconfig(file, context string) (*rest.Config, error) {
+func (o clusterOptions) hostKubeconfig() (config *rest.Config, namespace string, err error) {
+	if o.HostKubeconfig == "" && o.HostContext == "" {
+		if config, err = rest.InClusterConfig(); err == nil {
+			config.Timeout = o.RequestTimeout
+		}
+		if !errors.Is(err, rest.ErrNotInCluster) {
+			return config, "", err
+		}
+	}
+	return o.loadKubeconfig(o.HostKubeconfig, o.HostContext)
+}
+
+// loadKubeconfig also returns the context's namespace, or "". It never falls back to the cluster that we run in:
+// a tenant's kubeconfig that is still empty would otherwise make the host its own tenant.
+func (o clusterOptions) loadKubeconfig(file, context string) (config *rest.Config, namespace string, err error) {
 	rules := kubeconfigRules(file)
 	kubeconfig, err := rules.Load()
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return restConfigOf(kubeconfig, context, rules)
-}
-
-func restConfigOf(kubeconfig *clientcmdapi.Config, context string, rules *clientcmd.ClientConfigLoadingRules) (*rest.Config, error) {
-	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, context, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
+	config, err = clientcmd.NewNonInteractiveClientConfig(*kubeconfig, context, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, fmt.Errorf("no cluster is configured in %v", rules.GetLoadingPrecedence())
+		return nil, "", fmt.Errorf("no cluster is configured in %v", rules.GetLoadingPrecedence())
+	} else if err != nil {
+		return nil, "", err
 	}
-	return config, err
+	if current := kubeconfig.Contexts[cmp.Or(context, kubeconfig.CurrentContext)]; current != nil {
+		namespace = current.Namespace
+	}
+	config.Timeout = o.RequestTimeout
+	return config, namespace, nil
 }
 
 func kubeconfigRules(file string) *clientcmd.ClientConfigLoadingRules {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -118,5 +119,29 @@ func TestEachCommandLineInTheManualParses(t *testing.T) {
 	}
 	if count < 100 {
 		t.Errorf("only %d command lines were found", count)
+	}
+}
+
+func TestEachCommandInAMessageParses(t *testing.T) {
+	count := 0
+	for _, root := range []string{"../../syncer", "../../translate", "../../config", "../../charts", "."} {
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			text, err := os.ReadFile(path)
+			for _, line := range matches("`volbridge ([a-z][^`\"\n]*)`", string(text)) {
+				if count++; parse(line, false) != nil {
+					t.Errorf("%s: volbridge %s: %v", path, line, parse(line, false))
+				}
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if count < 50 {
+		t.Errorf("only %d commands were found", count)
 	}
 }

@@ -14,11 +14,13 @@ func newExplainCommand() *cobra.Command {
 With no name, explain everything that waits. It writes nothing, and needs no running syncer.
 
 With the host cluster as the current context, give --host-namespace. With the virtual cluster as
-the current context, it shows what the syncer last reported there.`,
+the current context, it shows what the syncer last reported there.
+
+It exits with 0 whatever it finds, and with 1 if a named object does not exist.`,
 		Example: `  volbridge explain pvc/data -n shop
   volbridge explain --host-namespace team-a`,
 	}
-	flags := addInspectFlags(cmd, "text", "json", "yaml")
+	flags := addReportFlags(cmd, addOutputFlags(cmd))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := flags.options(cmd, args, false)
 		if err != nil {

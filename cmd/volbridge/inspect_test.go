@@ -99,7 +99,7 @@ func TestWrongUsageOfTheInspectingCommands(t *testing.T) {
 		"plan":                              "--host-namespace is required",
 		"undelete":                          "pvc/NAME",
 		"undelete pvc/data --as Data":       "Data",
-		"tenants -o table":                  "want text, wide, json or yaml",
+		"tenants -o table":                  "want one of text, wide, json",
 		"tenants -n Team":                   `"Team" is not a valid namespace`,
 		"plan --name a --host-namespace b --context up": "--host-context is required",
 	} {

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
@@ -22,27 +21,37 @@ import (
 // inspectFlags are the flags of the commands that can do with the tenant's kubeconfig alone, and of plan.
 type inspectFlags struct {
 	cluster *clusterFlags
-	formats []string
+	*outputFlags
 
-	namespace, output, hostUser string
-	allNamespaces               bool
-	connectTimeout              time.Duration
+	namespace, hostUser string
+	selector            labels.Selector
+	allNamespaces       bool
+	connectTimeout      time.Duration
 }
 
-// addInspectFlags takes no formats for a command that prints no report.
-func addInspectFlags(cmd *cobra.Command, formats ...string) *inspectFlags {
-	f := &inspectFlags{cluster: addClusterFlags(cmd), formats: formats}
-	flags := cmd.Flags()
+// addReportFlags is for the commands that only read.
+func addReportFlags(cmd *cobra.Command, output *outputFlags) *inspectFlags {
+	f, flags := addInspectFlags(cmd, output), cmd.Flags()
+	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "look in all namespaces, even if one is given")
+	flags.StringVar(&f.hostUser, "host-as", "", "`user` to impersonate on the host, to see with the syncer's RBAC permissions: system:serviceaccount:NAMESPACE:NAME")
+	cmd.ValidArgsFunction = f.completion(syncer.CompleteObject)
+	return f
+}
+
+func addInspectFlags(cmd *cobra.Command, output *outputFlags) *inspectFlags {
+	f, flags := &inspectFlags{cluster: addClusterFlags(cmd), outputFlags: output}, cmd.Flags()
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "`namespace` in the virtual cluster (default: the context's for a named PVC, otherwise all)")
-	if len(formats) > 0 {
-		flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "look in all namespaces, even if one is given")
-		flags.StringVarP(&f.output, "output", "o", formats[0], "output `format`: "+strings.Join(formats, ", "))
-		flags.StringVar(&f.hostUser, "host-as", "", "`user` to impersonate on the host, to see with the syncer's RBAC permissions: system:serviceaccount:NAMESPACE:NAME")
-		cmd.ValidArgsFunction = f.completion(syncer.CompleteObject)
-		completeFormats(cmd, formats)
-	}
+	addSelectorFlag(flags, &f.selector)
+	addRequestTimeoutFlag(flags, &f.cluster.options)
 	flags.DurationVar(&f.connectTimeout, "connect-timeout", 5*time.Second, "how long to wait for each cluster to answer")
-	// kubectl's own flags mean the cluster that its user works in.
+	takeKubectlsFlags(flags)
+
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("namespace", f.completion(syncer.CompleteNamespace)))
+	return f
+}
+
+// takeKubectlsFlags has kubectl's own flags mean the cluster that its user works in.
+func takeKubectlsFlags(flags *pflag.FlagSet) {
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "kubeconfig" || name == "context" {
 			name = "virtual-" + name
@@ -51,9 +60,6 @@ func addInspectFlags(cmd *cobra.Command, formats ...string) *inspectFlags {
 	})
 	flags.Lookup("virtual-kubeconfig").Usage += ", also spelt --kubeconfig (default: $KUBECONFIG or ~/.kube/config)"
 	flags.Lookup("virtual-context").Usage += ", also spelt --context"
-
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("namespace", f.completion(syncer.CompleteNamespace)))
-	return f
 }
 
 // options leaves out the host if nothing names it, unless needsHost.
@@ -63,12 +69,12 @@ func (f *inspectFlags) options(cmd *cobra.Command, args []string, needsHost bool
 		return syncer.InspectOptions{}, err
 	}
 	options := f.tenantOptions(args)
-	options.Out, options.Format, options.Color = cmd.OutOrStdout(), f.output, wantsColor(cmd.OutOrStdout())
+	if options.Output, err = f.output(cmd); err != nil {
+		return options, err
+	}
 	switch err := options.ValidateObjects(); {
 	case err != nil:
 		return options, usageError{err}
-	case len(f.formats) > 0 && !slices.Contains(f.formats, f.output):
-		return options, usageErrorf("unknown output format %q: want one of %s", f.output, strings.Join(f.formats, ", "))
 	case f.namespace != "" && len(validation.IsDNS1123Label(f.namespace)) > 0:
 		return options, usageErrorf("%q is not a valid namespace", f.namespace)
 	case loaded.virtualServerFault() != nil:
@@ -105,11 +111,11 @@ func (f *inspectFlags) withHost(cmd *cobra.Command, options syncer.InspectOption
 	case tenantGiven || !same && configured(options.Tenant):
 		given.Tenant = options.Tenant
 	}
-	given.Host, given.AnswerTimeout, given.Log = host, cmp.Or(f.connectTimeout, time.Minute), options.Log
+	given.Host, given.ConnectTimeout, given.Log = host, f.connectTimeout, options.Log
 	found, err := loaded.find(cmd, given, mayDoWithout && same)
 	switch {
-	case mayDoWithout && same && errors.Is(err, syncer.ErrNoTenant):
-		printNotes(cmd, []string{"the current context is taken for the virtual cluster: as a host, it has none in namespace " + loaded.HostNamespace})
+	case mayDoWithout && same && errors.Is(err, syncer.ErrHostIsTenant):
+		printNotes(cmd, []string{"the current context is a virtual cluster, so --host-namespace is not used"})
 		return options, nil
 	case err != nil:
 		return options, err
@@ -140,22 +146,11 @@ func sameServer(a, b func() (*rest.Config, error)) bool {
 }
 
 func (f *inspectFlags) tenantOptions(args []string) syncer.InspectOptions {
-	options := syncer.InspectOptions{Objects: args, ConnectTimeout: f.connectTimeout, ContextNamespace: metav1.NamespaceDefault}
+	config, namespace, err := f.cluster.options.tenantKubeconfig()
+	options := syncer.InspectOptions{Objects: args, Selector: f.selector, ContextNamespace: namespace}
+	options.Tenant, options.ConnectTimeout = func() (*rest.Config, error) { return config, err }, f.connectTimeout
 	if !f.allNamespaces {
 		options.Namespace = f.namespace
 	}
-	rules, name := kubeconfigRules(f.cluster.options.VirtualKubeconfig), f.cluster.options.VirtualContext
-	var config *rest.Config
-	kubeconfig, err := rules.Load()
-	if err == nil {
-		if current := kubeconfig.Contexts[cmp.Or(name, kubeconfig.CurrentContext)]; current != nil && current.Namespace != "" {
-			options.ContextNamespace = current.Namespace
-		}
-		config, err = restConfigOf(kubeconfig, name, rules)
-	}
-	if err == nil {
-		config.Host = cmp.Or(f.cluster.options.VirtualServer, config.Host)
-	}
-	options.Tenant = func() (*rest.Config, error) { return config, err }
 	return options
 }

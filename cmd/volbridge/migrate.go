@@ -14,9 +14,9 @@ import (
 
 type migrateFlags struct {
 	*editFlags
-	options              migrate.Options
-	merge, force, strict bool
-	output               string
+	options       migrate.Options
+	force, strict bool
+	output        string
 }
 
 func newMigrateCommand() *cobra.Command {
@@ -52,7 +52,7 @@ FILE may be - for standard input.`,
 	flags.StringVar(&f.options.Distro, "distro", "", "the `distro` whose chart is used before 0.20: k3s, k0s, k8s or eks (default: from the file)")
 	flags.StringVar(&f.options.Chart, "chart", "", chartUsage+" for --to")
 	flags.StringVar(&f.options.Root, "root", "", rootUsage)
-	flags.BoolVar(&f.merge, "merge", false, "convert the files together, merged as Helm merges -f; each key stays in its file")
+	flags.BoolVar(&f.options.Merge, "merge", false, "convert the files together, merged as Helm merges -f; each key stays in its file")
 	flags.BoolVar(&f.force, "force", false, "accept a result that would start on another datastore, lose its PVC or a variable, or leave a file behind")
 	flags.BoolVar(&f.strict, "strict", false, "exit 1, and write nothing, if any value is dropped or not read, or the target still refuses the result")
 	flags.StringVarP(&f.output, "output", "o", "text", "output `format`: text, or json for the report and the result as one object")
@@ -98,15 +98,12 @@ func (f *migrateFlags) run(cmd *cobra.Command, names []string) error {
 	return errors.Join(result.Report.WriteText(cmd.ErrOrStderr()), refusal)
 }
 
-func (f *migrateFlags) convert(edits []fileEdit) (migrate.MergedResult, error) {
+func (f *migrateFlags) convert(edits []fileEdit) (migrate.Result, error) {
 	files := make([]migrate.File, len(edits))
 	for i, edit := range edits {
 		files[i] = migrate.File{Name: edit.name, Data: edit.before}
 	}
-	if f.merge {
-		return migrate.ConvertMerged(files, f.options)
-	}
-	return migrate.ConvertAll(files, f.options)
+	return migrate.Convert(files, f.options)
 }
 
 // refusal returns why the flags do not accept a result, or nil.
@@ -126,7 +123,7 @@ func (f *migrateFlags) refusal(report migrate.Report) error {
 	return nil
 }
 
-func (f *migrateFlags) printJSON(cmd *cobra.Command, result migrate.MergedResult, edits []fileEdit, isWritten bool) error {
+func (f *migrateFlags) printJSON(cmd *cobra.Command, result migrate.Result, edits []fileEdit, isWritten bool) error {
 	type file struct {
 		Name    string `json:"name"`
 		Changed bool   `json:"changed"`

@@ -14,7 +14,7 @@ func newPlanCommand() *cobra.Command {
 with the deletions set apart. Use it before a takeover or a change of settings. It writes nothing.`,
 		Example: `  volbridge plan --config new.yaml --host-namespace team-a`,
 	}
-	flags := addInspectFlags(cmd, "text", "json", "yaml")
+	flags := addReportFlags(cmd, addOutputFlags(cmd))
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit 1 if anything would be written")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := flags.options(cmd, args, true)

@@ -17,17 +17,11 @@ No data is deleted.
 
 Stop the syncer first: it would put them back.
 
-To go back to vCluster's own syncers, run this with --to vcluster --prepare, turn those syncers on,
-and run it with --to vcluster.`,
+To go back to vCluster's own syncers, turn those on, and run this with --to vcluster.`,
 		Args: cobra.NoArgs,
 	}
 	flags := addRepairFlags(cmd)
 	to := cmd.Flags().String("to", "", "with `vcluster`, also hand every object to vCluster's own syncers, and keep them from deleting orphans")
-	prepare := cmd.Flags().Bool("prepare", false, "with --to vcluster, only annotate the PVs, as vCluster needs before its syncers start; volbridge may still run")
-	runPrepare := flags.run(syncer.PrepareRelease, repairWords{
-		nothing: "Every PV is ready.",
-		done:    "Ready. Now stop volbridge, and turn vCluster's storage syncers on.",
-	})
 	release := func(ctx context.Context, options syncer.Options) (*syncer.Repair, error) {
 		return syncer.Release(ctx, options, *to != "")
 	}
@@ -38,10 +32,6 @@ and run it with --to vcluster.`,
 			return err
 		case *to != "" && *to != "vcluster":
 			return usageErrorf("--to %q: the only choice is vcluster", *to)
-		case *prepare && *to == "":
-			return usageErrorf("--prepare needs --to vcluster")
-		case *prepare:
-			return runPrepare(cmd, args)
 		}
 		return runRelease(cmd, args)
 	}

@@ -19,7 +19,7 @@ func newSchemaCommand() *cobra.Command {
   volbridge schema --chart vcluster-0.36.1.tgz > vcluster.schema.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			schema, err := catalog.ChartSchema(target, chart)
+			schema, err := catalog.Schema(target, chart)
 			if err != nil && chart == "" {
 				return usageError{err}
 			} else if err != nil {

@@ -20,10 +20,11 @@ only the host still has, and the totals. It writes nothing, and needs no running
 On a timeout it prints the explanations and exits with 1.`,
 		Example: `  volbridge status --host-namespace team-a
   volbridge status -n shop -o wide
+  volbridge status pvc -l app=db -o jsonpath='{.items[*].volume}'
   volbridge status --watch
   kubectl apply -f shop.yaml && volbridge status -n shop --wait --timeout 2m`,
 	}
-	flags := addInspectFlags(cmd, "text", "wide", "json", "yaml")
+	flags := addReportFlags(cmd, addTableFlags(cmd, "wide"))
 	var options syncer.StatusOptions
 	cmd.Flags().BoolVarP(&options.Watch, "watch", "w", false, "after the table, print a row for each change")
 	cmd.Flags().BoolVar(&options.Wait, "wait", false, "return when all is settled")

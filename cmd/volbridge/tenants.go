@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"io"
 	"log/slog"
 	"slices"
@@ -29,11 +28,13 @@ and the disks that have outlived their PVCs. It needs only the host's kubeconfig
 		options syncer.TenantsOptions
 		host    clusterOptions
 	)
-	flags, formats := cmd.Flags(), []string{"text", "wide", "json", "yaml"}
+	flags, output := cmd.Flags(), addTableFlags(cmd, "wide")
 	flags.StringVar(&host.HostKubeconfig, "host-kubeconfig", "", "kubeconfig `file` of the host, also spelt --kubeconfig (default: in-cluster, then $KUBECONFIG or ~/.kube/config)")
 	flags.StringVar(&host.HostContext, "host-context", "", "`context` in that kubeconfig, also spelt --context (default: its current one)")
 	flags.StringSliceVarP(&options.Namespaces, "host-namespace", "n", nil, "only the virtual clusters in this `namespace` of the host; may be repeated")
-	flags.StringVarP(&options.Format, "output", "o", formats[0], "output `format`: text, wide, json or yaml")
+	all := flags.BoolP("all-namespaces", "A", false, "look in all of the host's namespaces, even if one is given")
+	exitCode := flags.Bool("exit-code", false, "exit 1 if a syncer has stopped, or anything is stuck, orphaned, held or leaked")
+	addRequestTimeoutFlag(flags, &host)
 	flags.DurationVar(&options.ConnectTimeout, "connect-timeout", 5*time.Second, "how long to wait for the host to answer")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if slices.Contains([]string{"kubeconfig", "context", "namespace"}, name) {
@@ -41,15 +42,17 @@ and the disks that have outlived their PVCs. It needs only the host's kubeconfig
 		}
 		return pflag.NormalizedName(name)
 	})
-	completeFormats(cmd, formats)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		switch _, err := applyVariables(flags); {
 		case err != nil:
 			return err
-		case !slices.Contains(formats, options.Format):
-			return usageErrorf("unknown output format %q: want text, wide, json or yaml", options.Format)
 		case options.ConnectTimeout < 0:
 			return usageErrorf("--connect-timeout must not be negative")
+		case *all:
+			options.Namespaces = nil
+		}
+		if options.Output, err = output.output(cmd); err != nil {
+			return err
 		}
 		options.Namespaces = slices.Compact(slices.Sorted(slices.Values(options.Namespaces)))
 		for _, namespace := range options.Namespaces {
@@ -58,15 +61,13 @@ and the disks that have outlived their PVCs. It needs only the host's kubeconfig
 			}
 		}
 		newLogger(io.Discard, slog.LevelError)
-		config, err := host.hostConfig()
-		options.Host = func() (*rest.Config, error) { return config, err }
-		if kubeconfig, err := kubeconfigRules(host.HostKubeconfig).Load(); err == nil {
-			if current := kubeconfig.Contexts[cmp.Or(host.HostContext, kubeconfig.CurrentContext)]; current != nil {
-				options.ContextNamespace = current.Namespace
-			}
+		config, namespace, err := host.hostKubeconfig()
+		options.Host, options.ContextNamespace = func() (*rest.Config, error) { return config, err }, namespace
+		needAttention, failure := syncer.Tenants(cmd.Context(), options)
+		if failure == nil && needAttention && *exitCode {
+			return errSilent
 		}
-		options.Out, options.Color = cmd.OutOrStdout(), wantsColor(cmd.OutOrStdout())
-		return syncer.Tenants(cmd.Context(), options)
+		return failure
 	}
 	return cmd
 }

@@ -12,7 +12,7 @@ import (
 // applyVariables returns a note for each variable that it will not obey.
 func applyVariables(flags *pflag.FlagSet) (notes []string, err error) {
 	// A variable left over in a shell must never consent to a deletion.
-	consent := []string{"yes", "all", "retained", "tenant-gone"}
+	consent := []string{"yes", "all", "retained", "tenant-gone", "replace", "restart-pods", "selector"}
 
 	v := viper.NewWithOptions(viper.EnvKeyReplacer(strings.NewReplacer("-", "_")))
 	v.SetEnvPrefix("volbridge")

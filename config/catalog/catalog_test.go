@@ -25,7 +25,7 @@ func TestSchema(t *testing.T) {
 	for _, test := range []struct{ target, path, want string }{
 		{"volbridge/v1", "required", `["apiVersion"]`},
 		{"volbridge/v1", "additionalProperties", "false"},
-		{"volbridge/v1", "properties/naming/enum", `["vcluster","same",null]`},
+		{"volbridge/v1", "properties/naming/enum", `["vcluster","k3k","same",null]`},
 		{"volbridge/v1", classes + "enabled/enum", `["auto","true","false",true,false,null]`},
 		{"volbridge/v1", classes + "enabled/default", `"auto"`},
 		{"volbridge/v1", classes + "mappings/description", `"Offer host classes under other names."`},
@@ -38,7 +38,7 @@ func TestSchema(t *testing.T) {
 		{"vcluster@0.36", "properties/syncer", "null"},
 	} {
 		target, _ := catalog.ParseTarget(test.target)
-		data, err := catalog.Schema(target)
+		data, err := catalog.Schema(target, "")
 		var value any
 		if err == nil {
 			err = json.Unmarshal(data, &value)

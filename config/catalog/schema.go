@@ -20,9 +20,7 @@ import (
 // draft7 is the newest draft that every Helm 3 and the common editors understand.
 const draft7 = "http://json-schema.org/draft-07/schema#"
 
-// Schema returns the JSON Schema of a target, and that of volbridge/v1 for the zero Target.
-// Every key also takes null, which means unset.
-func Schema(t Target) ([]byte, error) {
+func builtInSchema(t Target) ([]byte, error) {
 	described := target.Of(t)
 	if err := described.CheckKnown(); err != nil {
 		return nil, err
@@ -38,11 +36,11 @@ func Schema(t Target) ([]byte, error) {
 	return encode(schema)
 }
 
-// ChartSchema is Schema for the directory or archive of vCluster's chart, with that chart's keys,
-// descriptions and defaults. The Target may be zero. With no path, it is Schema.
-func ChartSchema(t Target, path string) ([]byte, error) {
+// Schema returns the JSON Schema of a target, and that of volbridge/v1 for the zero Target. Every key also takes null, which means unset.
+// Given the path of a directory or archive of vCluster's chart, it has that chart's keys, descriptions and defaults.
+func Schema(t Target, path string) ([]byte, error) {
 	if path == "" {
-		return Schema(t)
+		return builtInSchema(t)
 	}
 	described := target.Of(t)
 	if described.IsSettings {

@@ -241,32 +241,6 @@ func TestSettingsSurviveAMoveBetweenChartAndSidecar(t *testing.T) {
 	}
 }
 
-func TestVClustersOwnVolumeBackupsAreWarnedOf(t *testing.T) {
-	const warning = "completes with no volumes"
-	warns := func(values string, options inject.Options) bool {
-		return slices.ContainsFunc(findings(t, values, options), func(f finding.Finding) bool { return strings.Contains(f.Message, warning) })
-	}
-	for _, test := range []struct {
-		release, values string
-		want            bool
-	}{
-		{"0.35", "snapshots: {auto: {volumes: {enabled: true}}}", true},
-		{"0.35", "snapshots: {auto: {volumes: {enabled: false}}}", false},
-		{"0.30", "external: {platform: {autoSnapshot: {enabled: true, volumes: {enabled: true}}}}", true},
-		{"0.29", "external: {platform: {autoSnapshot: {enabled: true, volumes: {enabled: true}}}}", false},
-		{"0.33", "rbac: {enableVolumeSnapshotRules: {enabled: true}}", true},
-		{"0.33", "rbac: {enableVolumeSnapshotRules: {enabled: auto}}", false},
-	} {
-		options := forRelease(t, test.release)
-		options.Image = "registry.example.com/volbridge:v1"
-		result := injected(t, test.values, options)
-		byInject, byLint := strings.Contains(strings.Join(result.Notes, "\n"), warning), warns(string(result.Data), options)
-		if without := warns(test.values, options); byInject != test.want || byLint != test.want || without {
-			t.Errorf("%s on %s: inject warns %t and lint %t, want %t; lint warns without volbridge: %t", test.values, test.release, byInject, byLint, test.want, without)
-		}
-	}
-}
-
 func TestLintChecksWhatIsEditedAfterwards(t *testing.T) {
 	options := forRelease(t, "0.36")
 	data, err := os.ReadFile("testdata/injected.yaml")

@@ -45,9 +45,9 @@ func (d *draft) settings(present vcluster.Injected) (string, config.Settings, er
 }
 
 func (d *draft) readSettings(name string) (layers []*yamltree.Node, findings []finding.Finding, err error) {
-	data, err := yamltree.ReadFile(name)
+	data, err := yamltree.ReadSettingsFile(name, config.APIVersion)
 	if err != nil {
-		return nil, nil, fmt.Errorf("reading settings: %w", err)
+		return nil, nil, err
 	}
 	workspace, err := wrapper.Open(d.Root, wrapper.Text{Name: name, Data: data})
 	if err != nil {

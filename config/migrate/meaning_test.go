@@ -163,7 +163,8 @@ func convertLayers(t fataler, options migrate.Options, layers ...string) (result
 	for i, text := range layers {
 		files = append(files, migrate.File{Name: fmt.Sprint(i, ".yaml"), Data: []byte(text)})
 	}
-	result, err := migrate.ConvertMerged(files, options)
+	options.Merge = true
+	result, err := migrate.Convert(files, options)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, strings.Join(layers, "---\n"))
 	}

@@ -22,7 +22,9 @@ import (
 
 // Options says what to convert between.
 type Options struct {
-	To catalog.Target
+	// Merge says that the files are one installation, merged as Helm merges -f. Each key stays in its file.
+	Merge bool
+	To    catalog.Target
 	// From is the release that read the file so far. It tells which defaults change, and
 	// without it the wrapper or the keys do.
 	From catalog.Target
@@ -50,54 +52,25 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// Result is a converted file.
-type Result struct {
-	// Data is the input itself if nothing had to change.
-	Data []byte
-	// Notes name what was left as a comment, what was added, and what the user still has to do.
-	Notes []string
-	// IsExtract is set when Data holds the settings without the wrapper that they came from.
-	// It must not replace the file.
-	IsExtract bool
-	Report    Report
-}
-
 // File is the text of a named file. The name "-" is standard input.
 type File struct {
 	Name string
 	Data []byte
 }
 
-// MergedResult is Result for several files.
-type MergedResult struct {
-	// Files are in the order given. An extract is the only one.
-	Files     []File
-	Notes     []string
+// Result is the converted files.
+type Result struct {
+	// Files are in the order given. One in which nothing had to change is the input itself.
+	Files []File
+	// Notes name what was left as a comment, what was added, and what the user still has to do.
+	Notes []string
+	// IsExtract is set when the only file holds the settings without the wrapper that they came from. It must not replace that.
 	IsExtract bool
 	Report    Report
 }
 
-// Convert converts the text of the named file. The files beside it that it builds on are read, but not changed.
-func Convert(name string, data []byte, options Options) (Result, error) {
-	result, err := convert([]File{{name, data}}, options, false)
-	if err != nil {
-		return Result{}, err
-	}
-	return Result{Data: result.Files[0].Data, Notes: result.Notes, IsExtract: result.IsExtract, Report: result.Report}, nil
-}
-
-// ConvertMerged converts the files of one installation together, merged as Helm merges -f. Each key stays in its file.
-func ConvertMerged(files []File, options Options) (MergedResult, error) {
-	return convert(files, options, true)
-}
-
 // ErrUnrelated says that nothing tells how several files go together.
 var ErrUnrelated = errors.New("convert one at a time, add --merge if Helm is given them together, or give their merge order in " + installation.ProjectFile)
-
-// ConvertAll converts files that share layers, and with them every installation that they are a part of.
-func ConvertAll(files []File, options Options) (MergedResult, error) {
-	return convert(files, options, false)
-}
 
 type migration struct {
 	*installation.Workspace
@@ -109,24 +82,26 @@ type migration struct {
 	report Report
 }
 
-func convert(files []File, options Options, isMerged bool) (MergedResult, error) {
+// Convert converts files that share layers, and with them every installation that they are a part of.
+// The files beside them that they build on are read, but not changed.
+func Convert(files []File, options Options) (Result, error) {
 	m, err := newMigration(files, options)
 	if err != nil {
-		return MergedResult{}, err
+		return Result{}, err
 	}
-	drafts, err := m.pick(isMerged)
+	drafts, err := m.pick(options.Merge)
 	if err != nil {
-		return MergedResult{}, err
+		return Result{}, err
 	}
 	var changes []wrapper.Change
 	for _, d := range drafts {
 		change := d.convert()
 		if d.values.IsGuess && !m.to.IsSettings && !vcluster.HoldsWholeValues(yamltree.Merge(change.Layers...)) {
-			return MergedResult{}, fmt.Errorf("%s seems to hold a parent chart's values, but the result would not: convert it with its Chart.yaml beside it", d.name)
+			return Result{}, fmt.Errorf("%s seems to hold a parent chart's values, but the result would not: convert it with its Chart.yaml beside it", d.name)
 		}
 		changes = append(changes, change)
 	}
-	result := MergedResult{IsExtract: m.to.IsSettings && drafts[0].values.Kind > wrapper.Bare, Notes: m.sortedNotes(), Report: m.report.withoutRepeats()}
+	result := Result{IsExtract: m.to.IsSettings && drafts[0].values.Kind > wrapper.Bare, Notes: m.sortedNotes(), Report: m.report.withoutRepeats()}
 	if result.IsExtract {
 		data, err := wrapper.Extract(changes[0])
 		result.Files = []File{{files[0].Name, data}}
@@ -134,9 +109,9 @@ func convert(files []File, options Options, isMerged bool) (MergedResult, error)
 	}
 	texts, err := m.Apply(changes...)
 	if other := (*wrapper.OtherFileError)(nil); errors.As(err, &other) {
-		return MergedResult{}, fmt.Errorf("%s: %w: name both files, with --merge", drafts[0].name, err)
+		return Result{}, fmt.Errorf("%s: %w: name both files, with --merge", drafts[0].name, err)
 	} else if err != nil {
-		return MergedResult{}, err
+		return Result{}, err
 	}
 	for i, text := range texts {
 		result.Files = append(result.Files, File{files[i].Name, text})

@@ -139,7 +139,7 @@ func TestParentChart(t *testing.T) {
 		t.Fatal(err)
 	}
 	input := "own: 1\ntenant:\n  sleepMode: {enabled: true, timeZone: UTC}\n"
-	result, err := migrate.Convert(filepath.Join(dir, "values.yaml"), []byte(input), migrate.Options{To: parseTarget(t, "vcluster@0.32.1")})
+	result, err := convertOne(filepath.Join(dir, "values.yaml"), []byte(input), migrate.Options{To: parseTarget(t, "vcluster@0.32.1")})
 	if err != nil || !strings.HasPrefix(string(result.Data), "own: 1\ntenant:\n  sleep:\n    auto:\n      timezone: UTC\n") ||
 		!strings.Contains(result.Notes[0], "Chart.yaml to 0.32.1") {
 		t.Errorf("got %v %q\n%s", err, result.Notes, result.Data)
@@ -147,7 +147,7 @@ func TestParentChart(t *testing.T) {
 }
 
 func TestAGuessedParentIsNotEmptied(t *testing.T) {
-	_, err := migrate.Convert("-", []byte("vcluster: {sync: {other: 1}}"), migrate.Options{To: parseTarget(t, "vcluster@0.30")})
+	_, err := convertOne("-", []byte("vcluster: {sync: {other: 1}}"), migrate.Options{To: parseTarget(t, "vcluster@0.30")})
 	if err == nil || !strings.Contains(err.Error(), "Chart.yaml") {
 		t.Errorf("got %v", err)
 	}
@@ -162,8 +162,22 @@ func TestRefusals(t *testing.T) {
 		application("0.19.5", "a: {{ b }}\n"): "<stdin>:9:12: {{ }}",
 		helmRelease("0.19.5", "{}\n") + "---\n" + helmRelease("0.19.5", "{}\n"): "2 installations",
 	} {
-		if _, err := migrate.Convert("-", []byte(input), migrate.Options{To: parseTarget(t, "volbridge/v1")}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := convertOne("-", []byte(input), migrate.Options{To: parseTarget(t, "volbridge/v1")}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", input, err, want)
 		}
 	}
+}
+
+// converted is the result for a single file.
+type converted struct {
+	migrate.Result
+	Data []byte
+}
+
+func convertOne(name string, data []byte, options migrate.Options) (converted, error) {
+	result, err := migrate.Convert([]migrate.File{{Name: name, Data: data}}, options)
+	if err != nil {
+		return converted{}, err
+	}
+	return converted{result, result.Files[0].Data}, nil
 }

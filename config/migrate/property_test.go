@@ -118,8 +118,8 @@ type fataler interface {
 
 // checkPromises converts input, and checks that the result is a fixed point, and passes lint but for
 // the combinations that the report names as unresolved.
-func checkPromises(t fataler, input []byte, options migrate.Options) migrate.Result {
-	once, err := migrate.Convert("-", input, options)
+func checkPromises(t fataler, input []byte, options migrate.Options) converted {
+	once, err := convertOne("-", input, options)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, input)
 	}
@@ -131,7 +131,7 @@ func checkPromises(t fataler, input []byte, options migrate.Options) migrate.Res
 	if err != nil || finding.HasError(unnamed) || report.Files != 1 {
 		t.Fatalf("lint for %s: %v %v\n%s\nfrom\n%s", options.To, err, report, once.Data, input)
 	}
-	twice, err := migrate.Convert("-", once.Data, options)
+	twice, err := convertOne("-", once.Data, options)
 	if err != nil || !bytes.Equal(once.Data, twice.Data) {
 		t.Fatalf("converting again to %s gave %v\n%s\nafter\n%s\nfrom\n%s", options.To, err, twice.Data, once.Data, input)
 	}
@@ -224,7 +224,7 @@ func FuzzConvert(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input []byte, pick uint8) {
 		options := migrate.Options{To: parseTarget(t, targets[int(pick)%len(targets)])}
 		// A refusal must be about the input, and not about our own printing.
-		if _, err := migrate.Convert("-", input, options); err == nil || strings.Contains(err.Error(), "cannot be written") {
+		if _, err := convertOne("-", input, options); err == nil || strings.Contains(err.Error(), "cannot be written") {
 			checkPromises(t, input, options)
 		}
 	})

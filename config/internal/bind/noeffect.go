@@ -31,6 +31,7 @@ func withoutEffect(keys *shape.Key, root *yamltree.Node) []finding.Finding {
 	e.needsSwitch("policy.allowedHostPaths", volumes)
 	e.needsSwitch("policy.allowedDrivers", volumes)
 	e.needsSwitch("policy.allowedProvisioners", tenantClasses)
+	e.needsSwitch("policy.allowedAnnotations", claims)
 	for _, part := range []string{".selector", ".mappings"} {
 		e.needsSwitch(attributesClasses+part, attributesClasses)
 		e.needsSwitch(snapshotClasses+part, snapshotClasses)

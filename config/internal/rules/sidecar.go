@@ -15,9 +15,6 @@ import (
 func sidecarRules() []rule {
 	return []rule{
 		{check: (*checker).unservedClaims},
-		{since: 30, until: 35, at: "snapshots.auto.volumes.enabled", check: besideVolbridge((*checker).emptyBackups)},
-		{since: 30, until: 35, at: "external.platform.autoSnapshot.volumes.enabled", check: besideVolbridge((*checker).emptyBackups)},
-		{since: 30, until: 35, at: "rbac.enableVolumeSnapshotRules.enabled", check: besideVolbridge((*checker).emptyBackups)},
 		{at: sidecar.Volumes, check: besideVolbridge((*checker).wrongSecret)},
 		{check: besideVolbridge((*checker).rivalSyncers)},
 		{check: (*checker).injectedSettings},
@@ -41,16 +38,6 @@ func (m *checker) unservedClaims(root field) {
 	if claims.text() == "false" && !m.injected().Any() && !m.HasOtherValues && !needsNone {
 		m.warn(finding.ClaimsUnserved, claims, claims.path.String()+" is false and volbridge is not in these values, so no claim will be bound",
 			"add it with volbridge inject, or with inject --chart if its chart runs beside this vCluster")
-	}
-}
-
-// emptyBackups warns of a value that asks for volumes in vCluster's own snapshots. vCluster finds the host's claims
-// by a label that ours lack, and reports success when it finds none.
-func (m *checker) emptyBackups(f field) {
-	if f.value.IsTrue() {
-		m.warn(finding.NoEffect, f,
-			f.path.String()+" has no effect beside volbridge: vCluster finds claims by its own label, so a snapshot with --include-volumes completes with no volumes",
-			"remove it, and back volumes up with a tool that takes VolumeSnapshots, such as Velero")
 	}
 }
 

@@ -32,10 +32,11 @@ func (r Rights) Grants(values *yamltree.Node) []Grant {
 
 // right is a row of the chart's rights.yaml, which describes the columns.
 type right struct {
-	setting, autoNeeds, unless, scope string
-	ifCheap                           config.Mode
-	isPeriod                          bool
-	rule                              *yamltree.Node
+	setting, autoNeeds, scope string
+	unless                    []*yamltree.Node
+	ifCheap                   config.Mode
+	isPeriod                  bool
+	rule                      *yamltree.Node
 }
 
 func rightsTable() []right {
@@ -44,7 +45,7 @@ func rightsTable() []right {
 		table = append(table, right{
 			setting:   row.Get("setting").Scalar(),
 			autoNeeds: row.Get("autoNeeds").Scalar(),
-			unless:    row.Get("unless").Scalar(),
+			unless:    row.Get("unless").Elements(),
 			scope:     row.Get("scope").Scalar(),
 			ifCheap:   config.Mode(row.Get("ifCheap").Scalar()),
 			isPeriod:  row.Get("isPeriod").IsTrue(),
@@ -56,7 +57,7 @@ func rightsTable() []right {
 
 // mode says whether settings call for the right.
 func (r right) mode(settings config.Settings) config.Mode {
-	if r.unless != "" && SwitchAt(settings, r.unless) == config.ModeOn {
+	if slices.ContainsFunc(r.unless, func(other *yamltree.Node) bool { return SwitchAt(settings, other.Scalar()) == config.ModeOn }) {
 		return config.ModeOff
 	}
 	if r.setting == "" {
@@ -85,7 +86,9 @@ func RightsFor(settings config.Settings, clusterRole config.Mode) (Rights, error
 		case r.scope == "namespace" || r.scope == "claims" && settings.Naming != config.NamingSame:
 			rights.Role = append(rights.Role, r.rule)
 		case clusterRole != config.ModeOff:
-			rights.ClusterRole = append(rights.ClusterRole, r.rule)
+			if !slices.ContainsFunc(rights.ClusterRole, func(rule *yamltree.Node) bool { return SameRule(rule, r.rule) }) {
+				rights.ClusterRole = append(rights.ClusterRole, r.rule)
+			}
 			needsClusterRole = needsClusterRole || !isOptional
 		case mode == config.ModeOn && !isOptional:
 			return Rights{}, fmt.Errorf("%s needs rights on %s in the whole cluster", r.setting, Resource(r.rule))

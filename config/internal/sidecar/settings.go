@@ -29,9 +29,9 @@ func Decode(layers ...*yamltree.Node) (config.Settings, []finding.Finding) {
 		findings = append(findings, finding.At(root, yamltree.ParsePath("apiVersion"), finding.WrongValue,
 			"apiVersion is missing, so these settings would be read as vCluster values", `start them with "apiVersion: `+config.APIVersion+`"`))
 	}
-	if settings.Naming == config.NamingSame {
+	if settings.Naming == config.NamingSame || settings.Naming == config.NamingK3k {
 		findings = append(findings, finding.At(root, yamltree.ParsePath("naming"), finding.SidecarConflict,
-			"naming: same cannot serve a vCluster, whose pods look for their claims under other names", "remove it"))
+			"naming: "+string(settings.Naming)+" cannot serve a vCluster, whose pods look for their claims under other names", "remove it"))
 	}
 	return settings, findings
 }

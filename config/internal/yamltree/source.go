@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -90,6 +91,18 @@ func ReadFile(name string) ([]byte, error) {
 	}
 	defer file.Close()
 	return ReadAll(file)
+}
+
+// ReadSettingsFile is ReadFile for settings. An empty file is what a failed command leaves, and the defaults would turn off what keeps disks.
+func ReadSettingsFile(name, apiVersion string) ([]byte, error) {
+	data, err := ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("reading settings: %w", err)
+	}
+	if file, fault := Parse(name, data); fault == nil && !slices.ContainsFunc(file.Documents, func(document *Node) bool { return !document.Is(Null) }) {
+		return nil, fmt.Errorf("the settings file %q is empty; for all defaults, write `apiVersion: %s` in it", name, apiVersion)
+	}
+	return data, nil
 }
 
 // ReadAll is ReadFile for a stream.

@@ -67,7 +67,7 @@ func guardObjects(user string) []object {
 		Operations: []admissionv1.OperationType{admissionv1.Update},
 		Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"persistentvolumeclaims/status"}},
 	}
-	const why = "volbridge is replacing vCluster's fake PVs with true PVs. If volbridge is gone for good, run `volbridge release --yes`."
+	const why = "volbridge is replacing fake or outdated PVs with true PVs. If volbridge is gone for good, run `volbridge release --yes`."
 	return []object{
 		{kindAt("v1", validatingPolicyKind), &admissionv1.ValidatingAdmissionPolicy{Spec: admissionv1.ValidatingAdmissionPolicySpec{
 			MatchConstraints: &admissionv1.MatchResources{
@@ -76,7 +76,8 @@ func guardObjects(user string) []object {
 			Validations: []admissionv1.Validation{
 				{Message: why, Expression: fmt.Sprintf("oldObject != null || !(%s)", hasLabel("object", translate.FakeVolumeLabel))},
 				{Message: why, Expression: fmt.Sprintf("oldObject == null || object.?status.?phase.orValue('') != 'Lost' || oldObject.?status.?phase.orValue('') != 'Bound' || "+
-					"!(%q in object.metadata.?finalizers.orValue([])) || request.userInfo.username == %q", translate.Finalizer, user)},
+					"!(%q in object.metadata.?finalizers.orValue([]) || %q in object.metadata.?annotations.orValue({})) || request.userInfo.username == %q",
+					translate.Finalizer, translate.LentAnnotation, user)},
 			},
 		}}},
 		{kindAt("v1", validatingBindingKind), &admissionv1.ValidatingAdmissionPolicyBinding{Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
@@ -99,7 +100,7 @@ func (t Tenant) raiseGuard(ctx context.Context) error {
 	if wait.PollUntilContextCancel(ctx, minDelay, true, t.obeysGuard) != nil {
 		return errors.New("the virtual cluster's API server does not obey it")
 	}
-	t.Log.Info("keep PVCs Bound while their fake PVs are replaced", "verb", "apply", "side", "tenant", "kind", validatingPolicyKind, "name", guardName)
+	t.Log.Info("keep PVCs Bound while their PVs are replaced", "verb", "apply", "side", "tenant", "kind", validatingPolicyKind, "name", guardName)
 	return nil
 }
 
@@ -116,7 +117,7 @@ func (t Tenant) lowerGuard(ctx context.Context) error {
 	for _, obj := range slices.Backward(guardObjects("")) {
 		_, err := t.objectsOf(obj.kind).Get(ctx, guardName, metav1.GetOptions{})
 		if err == nil {
-			t.Log.Info("no fake PV is left to replace", "verb", "delete", "side", "tenant", "kind", obj.kind.Kind, "name", guardName)
+			t.Log.Info("no PV is left to replace", "verb", "delete", "side", "tenant", "kind", obj.kind.Kind, "name", guardName)
 			err = t.objectsOf(obj.kind).Delete(ctx, guardName, metav1.DeleteOptions{})
 		}
 		if client.IgnoreNotFound(err) != nil {

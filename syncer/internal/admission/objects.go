@@ -3,6 +3,9 @@
 // That controller deletes each volume that no claim names, unless it has the shield label, and makes up each
 // volume that a claim names but that is absent. So every volume gets the label before it is stored, and
 // made-up ones are denied.
+//
+// Our objects outlive us, as after a `helm rollback`, and must then let vCluster's own syncers work. So its copies of
+// the host's volumes need no label, and only the webhook, which goes with us, denies the fake of a provisioned volume.
 package admission
 
 import (
@@ -17,6 +20,12 @@ import (
 
 // objectName is that of each of our admission objects.
 const objectName = "volbridge"
+
+// provisionedName matches the names that provisioners give: a prefix, and the UID of the claim.
+const provisionedName = "-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
+
+const fakeRefusal = "volbridge shows only PVs that exist on the host, and this is one of vCluster's fake PVs. " +
+	"To give PVCs back to vCluster, run `volbridge release --to vcluster`."
 
 // The kinds of admission object.
 const (
@@ -55,9 +64,14 @@ func wanted(api served, hook admissionv1.WebhookClientConfig, denyFakes bool) []
 			}})
 	}
 	// The beta API can be served with its feature gate off, and then does nothing.
+	webhooks := &admissionv1.MutatingWebhookConfiguration{}
 	if api.mutating != "v1" {
-		objects = append(objects, object{kindAt("v1", webhookKind), webhookConfiguration(hook, api.validating)})
+		webhooks.Webhooks = append(webhooks.Webhooks, shieldWebhook(hook, api.validating))
 	}
+	if denyFakes {
+		webhooks.Webhooks = append(webhooks.Webhooks, fakesWebhook(hook))
+	}
+	objects = append(objects, object{kindAt("v1", webhookKind), webhooks})
 	if api.validating {
 		objects = append(objects,
 			object{kindAt("v1", validatingPolicyKind), validatingPolicy(denyFakes)},
@@ -88,10 +102,16 @@ func hasLabel(variable, key string) string {
 	return fmt.Sprintf("%s.metadata.?labels[?%q].orValue('') != ''", variable, key)
 }
 
+// isVClustersCopy is CEL for translate.IsVClustersCopy.
+func isVClustersCopy() string {
+	return fmt.Sprintf("object.metadata.?annotations[?%q].orValue('-') == object.metadata.?name.orValue('') && !object.metadata.?annotations[?%q].hasValue()",
+		translate.HostVolumeAnnotation, translate.CopyAnnotation)
+}
+
 // needsShield is CEL for a volume that comes without the label, or is about to lose it as in `kubectl replace`.
 func needsShield() string {
-	return fmt.Sprintf("!(%s) && (oldObject == null ? !(%s) : %s)",
-		hasLabel("object", translate.ShieldLabel), hasLabel("object", translate.FakeVolumeLabel), hasLabel("oldObject", translate.ShieldLabel))
+	return fmt.Sprintf("!(%s) && (oldObject == null ? !(%s || %s) : %s)",
+		hasLabel("object", translate.ShieldLabel), hasLabel("object", translate.FakeVolumeLabel), isVClustersCopy(), hasLabel("oldObject", translate.ShieldLabel))
 }
 
 func mutatingPolicy() *admissionv1.MutatingAdmissionPolicy {
@@ -112,14 +132,14 @@ func validatingPolicy(denyFakes bool) *admissionv1.ValidatingAdmissionPolicy {
 	validations := []admissionv1.Validation{{
 		Expression: "!(" + needsShield() + ")",
 		Message: fmt.Sprintf("vCluster would delete this PV, because volbridge is not running to label it. "+
-			"Give it the label %s=%s, or try again when volbridge is back. If volbridge is gone for good, run `volbridge release --yes`.",
+			"Give it the label %s=%s, or try again when volbridge is back. If volbridge is gone for good, run `volbridge release`.",
 			translate.ShieldLabel, translate.ShieldValue),
 	}}
 	if denyFakes {
 		validations = append(validations, admissionv1.Validation{
-			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s", hasLabel("object", translate.FakeVolumeLabel), hasLabel("object", translate.ShieldLabel)),
-			Message: "volbridge shows only PVs that exist on the host, and this is one of vCluster's fake PVs. " +
-				"To give PVCs back to vCluster, run `volbridge release --yes`.",
+			Expression: fmt.Sprintf("oldObject != null || !(%s) || %s || object.metadata.name.matches(%q)",
+				hasLabel("object", translate.FakeVolumeLabel), hasLabel("object", translate.ShieldLabel), provisionedName),
+			Message: fakeRefusal,
 		})
 	}
 	return &admissionv1.ValidatingAdmissionPolicy{
@@ -127,26 +147,34 @@ func validatingPolicy(denyFakes bool) *admissionv1.ValidatingAdmissionPolicy {
 	}
 }
 
-// webhookConfiguration leaves a refusal to the validating policy, which can give a reason. With no such policy,
-// the webhook's name is all that the tenant is shown while we are down, so the name gives the reason.
-func webhookConfiguration(hook admissionv1.WebhookClientConfig, hasValidation bool) *admissionv1.MutatingWebhookConfiguration {
-	webhook := admissionv1.MutatingWebhook{
-		Name:                    "shield.volbridge.io",
+// webhookOn returns a webhook for the volumes that lack the shield label, and meet more requirements. Our own writes never wait for it.
+func webhookOn(name string, hook admissionv1.WebhookClientConfig, rule admissionv1.RuleWithOperations, more ...metav1.LabelSelectorRequirement) admissionv1.MutatingWebhook {
+	return admissionv1.MutatingWebhook{
+		Name:                    name,
 		ClientConfig:            hook,
-		Rules:                   []admissionv1.RuleWithOperations{onVolumes(admissionv1.Create, admissionv1.Update)},
+		Rules:                   []admissionv1.RuleWithOperations{rule},
 		FailurePolicy:           new(admissionv1.Ignore),
 		SideEffects:             new(admissionv1.SideEffectClassNone),
 		TimeoutSeconds:          new(int32(5)),
 		AdmissionReviewVersions: []string{"v1"},
-		// Our own writes never wait for the webhook.
-		ObjectSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-			{Key: translate.ShieldLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
-		}},
+		ObjectSelector: &metav1.LabelSelector{MatchExpressions: append(more,
+			metav1.LabelSelectorRequirement{Key: translate.ShieldLabel, Operator: metav1.LabelSelectorOpDoesNotExist})},
 	}
-	if !hasValidation {
-		webhook.Name = "vcluster-deletes-new-volumes-unless-volbridge-runs.volbridge.io"
-		webhook.Rules = []admissionv1.RuleWithOperations{onVolumes(admissionv1.Create)}
-		webhook.FailurePolicy = new(admissionv1.Fail)
+}
+
+func fakesWebhook(hook admissionv1.WebhookClientConfig) admissionv1.MutatingWebhook {
+	hook.URL = new(*hook.URL + denyFakesPath)
+	return webhookOn("fakes.volbridge.io", hook, onVolumes(admissionv1.Create), metav1.LabelSelectorRequirement{Key: translate.FakeVolumeLabel, Operator: metav1.LabelSelectorOpExists})
+}
+
+// shieldWebhook leaves a refusal to the validating policy, which can give a reason. With no such policy,
+// the webhook's name is all that the tenant is shown while we are down, so the name gives the reason.
+func shieldWebhook(hook admissionv1.WebhookClientConfig, hasValidation bool) admissionv1.MutatingWebhook {
+	isNoFake := metav1.LabelSelectorRequirement{Key: translate.FakeVolumeLabel, Operator: metav1.LabelSelectorOpDoesNotExist}
+	if hasValidation {
+		return webhookOn("shield.volbridge.io", hook, onVolumes(admissionv1.Create, admissionv1.Update))
 	}
-	return &admissionv1.MutatingWebhookConfiguration{Webhooks: []admissionv1.MutatingWebhook{webhook}}
+	webhook := webhookOn("vcluster-deletes-new-volumes-unless-volbridge-runs.volbridge.io", hook, onVolumes(admissionv1.Create), isNoFake)
+	webhook.FailurePolicy = new(admissionv1.Fail)
+	return webhook
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	reviewv1 "k8s.io/api/admission/v1"
@@ -23,9 +24,11 @@ const (
 	certificateLifetime = 100 * 365 * 24 * time.Hour
 	// maxReview holds the old and the new version of the largest object that an API server takes.
 	maxReview = 7 << 20
+	// denyFakesPath ends the address that only fake volumes are sent to.
+	denyFakesPath = "/fakes"
 )
 
-// Webhook labels volumes for a tenant whose API has no policy that can. It holds no data and has no rights.
+// Webhook denies fake volumes, and labels the others for a tenant whose API has no policy that can. It holds no data and has no rights.
 type Webhook struct {
 	server *http.Server
 	// reach is how the tenant's API server calls it.
@@ -83,7 +86,9 @@ func answer(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	response := &reviewv1.AdmissionResponse{UID: review.Request.UID, Allowed: true}
-	if patch != nil {
+	if strings.HasSuffix(r.URL.Path, denyFakesPath) {
+		response.Allowed, response.Result = false, &metav1.Status{Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: fakeRefusal}
+	} else if patch != nil {
 		response.Patch, response.PatchType = patch, new(reviewv1.PatchTypeJSONPatch)
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -97,7 +102,7 @@ func shieldPatch(request *reviewv1.AdmissionRequest) ([]byte, error) {
 	if err := json.Unmarshal(request.Object.Raw, &volume); err != nil {
 		return nil, err
 	}
-	needed := volume.Labels[translate.FakeVolumeLabel] == ""
+	needed := volume.Labels[translate.FakeVolumeLabel] == "" && !translate.IsVClustersCopy(&volume)
 	if request.Operation == reviewv1.Update {
 		if err := json.Unmarshal(request.OldObject.Raw, &old); err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -102,6 +103,10 @@ func newClient(config *rest.Config, httpClient *http.Client, kinds kind.Table, v
 	add(corev1.GroupName, true, &corev1.ServiceAccount{})
 	add(corev1.GroupName, true, &corev1.Secret{}, &corev1.SecretList{})
 	add(corev1.GroupName, true, &corev1.Service{}, &corev1.ServiceList{})
+	add(corev1.GroupName, true, &corev1.ConfigMap{}, &corev1.ConfigMapList{})
+	add(corev1.GroupName, true, &corev1.ResourceQuota{}, &corev1.ResourceQuotaList{})
+	add(appsv1.GroupName, true, &appsv1.StatefulSet{}, &appsv1.StatefulSetList{})
+	add(appsv1.GroupName, true, &appsv1.Deployment{}, &appsv1.DeploymentList{})
 	add(authenticationv1.GroupName, false, &authenticationv1.SelfSubjectReview{})
 	add(coordinationv1.GroupName, true, &coordinationv1.Lease{}, &coordinationv1.LeaseList{})
 	add(authorizationv1.GroupName, false, &authorizationv1.SelfSubjectAccessReview{})

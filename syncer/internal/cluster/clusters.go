@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"sync"
 	"sync/atomic"
 
@@ -61,6 +62,21 @@ func New(env *view.Env, tenant, host *API) *Clusters {
 		}
 	}
 	return c
+}
+
+// Writer returns Clusters that read nothing, and write objects of any kind in any namespace: through the gate, like all others.
+func (c *Clusters) Writer() *Clusters {
+	w := &Clusters{Env: c.Env, Kinds: c.Kinds, Tenant: c.Tenant, Host: c.Host, mirrors: map[view.Collection]*mirror{}}
+	w.ledger.overrides = map[view.Ref]overridden{}
+	for _, api := range []*API{c.Tenant, c.Host} {
+		for _, d := range c.Kinds {
+			if api != nil {
+				s := newStore(api.Side, d, c.Env)
+				w.mirrors[s.Collection] = &mirror{store: s, api: api}
+			}
+		}
+	}
+	return w
 }
 
 // Load lists every collection once.
@@ -123,6 +139,15 @@ func (c *Clusters) All(collection view.Collection) []client.Object {
 		return nil
 	}
 	return m.all()
+}
+
+// Each yields the objects of one kind on the host, in no order. It serves a host whose objects would not all fit in memory decoded.
+func Each[T client.Object](c *Clusters) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		if m := c.mirrors[view.Collection{Side: view.Host, Kind: view.KindOf(*new(T))}]; m != nil {
+			m.each(func(obj client.Object) bool { return yield(obj.(T)) })
+		}
+	}
 }
 
 // Pairs returns every pair that has an object on either side, or that the settings call for, in the order of the kinds.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
@@ -40,7 +41,8 @@ func (a *API) Discover(ctx context.Context, env *view.Env) error {
 	for _, d := range a.Kinds {
 		access, stable := env.Access[d.Kind()], d.GroupVersionKind().GroupVersion()
 		switch {
-		case !access.Wanted || access.Version[a.Side] != "":
+		case !access.Wanted && !access.Lingers, access.Version[a.Side] != "":
+		case a.Side == view.Host && (access.Lingers || d.Sides == kind.TenantOnly):
 		case serves(stable, d.Resource):
 			access.Version[a.Side] = stable.Version
 		case d.Beta && serves(schema.GroupVersion{Group: d.Group, Version: betaVersion}, d.Resource):

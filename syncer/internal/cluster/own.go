@@ -16,13 +16,17 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// maxNamed is the most watches that one tenant opens for single objects. A larger tenant watches the whole collection.
-const maxNamed = 50
+const (
+	// maxNamed is the most watches that one tenant keeps for single objects. With more, it watches the whole collection.
+	maxNamed = 50
+	// maxAwaited is how many more it opens where a keeper labels the objects, since those are needed only until it has.
+	maxAwaited = 250
+)
 
 // ownObjects follows the part of a cluster-wide host collection that a small tenant reads. If every tenant watched all of it,
 // the host's load would grow with the square of its size.
 //
-// Most of our objects have no label, because we may not write to them, so each that is read by name gets a watch of its own.
+// Our objects have our label only where a keeper holds them. Each other one that is read by name gets a watch of its own.
 // The whole collection is watched only while a decision asks a question of it, or while the names are too many.
 type ownObjects struct {
 	clusters *Clusters
@@ -32,8 +36,9 @@ type ownObjects struct {
 	mu sync.Mutex
 	// follow starts a mirror, and returns what stops it. It is nil while the clusters are not followed.
 	follow func(*mirror) context.CancelFunc
-	named  map[types.NamespacedName]*part
-	whole  *part
+	// named holds the names that have no label. Their parts are nil while whole serves them.
+	named map[types.NamespacedName]*part
+	whole *part
 	// asked holds the terms for which whole is needed.
 	asked sets.Set[string]
 }
@@ -92,7 +97,7 @@ func (o *ownObjects) listed(ctx context.Context, p *part) (*mirror, error) {
 	})
 }
 
-// present returns the part that follows an object, or nil. The caller holds the lock.
+// present returns the part that follows an object which has no label, or nil. The caller holds the lock.
 func (o *ownObjects) present(key types.NamespacedName) *part {
 	if named := o.named[key]; named != nil && (o.whole == nil || !o.whole.isListed()) {
 		return named
@@ -113,16 +118,53 @@ func (o *ownObjects) following(key types.NamespacedName) *mirror {
 // forName returns a mirror that follows an object from now on.
 func (o *ownObjects) forName(ctx context.Context, key types.NamespacedName) (*mirror, error) {
 	o.mu.Lock()
+	if o.whole == nil && o.isLeftToLabel(key) {
+		o.drop(key)
+		o.mu.Unlock()
+		return o.labelled, nil
+	}
 	switch {
 	case o.present(key) != nil:
-	case len(o.named) >= maxNamed || o.tenantSize() > 2*maxNamed:
+	case len(o.named) >= maxNamed+min(5*o.labelled.size(), maxAwaited):
 		o.whole = o.start(nil)
 	default:
 		o.named[key] = o.start(fields.OneTermEqualSelector("metadata.name", key.Name))
 	}
+	if _, isKnown := o.named[key]; !isKnown && o.labelled.versionOf(key) == "" {
+		o.named[key] = nil
+	}
 	p := o.present(key)
 	o.mu.Unlock()
 	return o.listed(ctx, p)
+}
+
+// isLeftToLabel reports whether the labelled mirror has an object, and no older than it has been read before.
+func (o *ownObjects) isLeftToLabel(key types.NamespacedName) bool {
+	version, p := o.labelled.versionOf(key), o.named[key]
+	if version == "" || p == nil {
+		return version != ""
+	}
+	seen := p.versionOf(key)
+	return seen != "" && !isLater(seen, version)
+}
+
+func (o *ownObjects) drop(key types.NamespacedName) {
+	if p := o.named[key]; p != nil {
+		p.stop()
+	}
+	delete(o.named, key)
+}
+
+// expect follows an object that is yet to be made, while that is cheap.
+func (o *ownObjects) expect(ctx context.Context, key types.NamespacedName) error {
+	o.mu.Lock()
+	isCheap := len(o.named) < maxNamed/2
+	o.mu.Unlock()
+	if !isCheap {
+		return nil
+	}
+	_, err := o.forName(ctx, key)
+	return err
 }
 
 // forQuery returns a mirror that can answer a query from now on.
@@ -150,21 +192,12 @@ func (o *ownObjects) find(term string) []client.Object {
 		return p != nil && p.isListed()
 	})
 	for _, p := range named {
-		found = append(found, p.find(term)...)
+		if p != nil {
+			found = append(found, p.find(term)...)
+		}
 	}
 	slices.SortFunc(found, byName)
 	return found
-}
-
-// tenantSize counts the objects whose decisions read by name. Each reads at most two names that the others do not.
-func (o *ownObjects) tenantSize() int {
-	size := o.labelled.size()
-	for _, of := range []view.Kind{view.Claim, o.labelled.Kind} {
-		if m := o.clusters.mirrors[view.Collection{Side: view.Tenant, Kind: of}]; m != nil {
-			size += m.size()
-		}
-	}
-	return size
 }
 
 // Tidy ends the watches that no decision needs any more. If it reports so, every pair must be decided again, to have
@@ -177,19 +210,22 @@ func (c *Clusters) Tidy(isRead func(view.Ref) bool, isAsked func(view.Query) boo
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	collection := o.labelled.Collection
-	maps.DeleteFunc(o.named, func(key types.NamespacedName, p *part) bool {
-		isSpare := o.present(key) != p || !isRead(view.Ref{Collection: collection, Key: key})
-		if isSpare {
+	for key, p := range o.named {
+		switch {
+		case !isRead(view.Ref{Collection: collection, Key: key}), o.isLeftToLabel(key):
+			o.drop(key)
+		case p != nil && o.present(key) != p:
 			p.stop()
+			o.named[key] = nil
 		}
-		return isSpare
-	})
+	}
 	maps.DeleteFunc(o.asked, func(term string, _ sets.Empty) bool { return !isAsked(view.Query{Collection: collection, Term: term}) })
-	if o.whole == nil || len(o.asked) > 0 || 2*o.tenantSize() > maxNamed {
+	if o.whole == nil || len(o.asked) > 0 || 2*len(o.named) > maxNamed {
 		return false
 	}
 	o.whole.stop()
 	o.whole = nil
+	maps.DeleteFunc(o.named, func(_ types.NamespacedName, p *part) bool { return p == nil })
 	return true
 }
 

@@ -74,6 +74,13 @@ func (r *Reader) getCached(m *mirror, ref view.Ref) client.Object {
 	return m.get(ref.Key)
 }
 
+// Expect implements view.Reader.
+func (r *Reader) Expect(ref view.Ref) {
+	if !r.live && r.clusters.own.covers(ref.Collection) {
+		r.fail(ref.Side, r.clusters.own.expect(r.ctx, ref.Key))
+	}
+}
+
 // fetch asks the API server.
 func (r *Reader) fetch(m *mirror, ref view.Ref) client.Object {
 	// A claim may name a volume by any string, and one that cannot be in a URL names nothing.

@@ -22,7 +22,9 @@ func (r *Reader) Search(collection view.Collection, namespace string, terms ...s
 		for _, term := range terms {
 			found = append(found, r.Find(view.Query{Collection: collection, Term: term, OwnSuffice: true})...)
 		}
-	case m.unlisted() == nil: // A kind that is done without asks for nothing.
+	case m.unlisted() != nil:
+		r.fail(collection.Side, m.unlisted()) // What could not be listed is not absent.
+	default:
 		byTerm, err := m.searches.join(namespace, terms, func(terms sets.Set[string]) (map[string][]client.Object, error) { return r.list(m, namespace, terms) })
 		r.fail(collection.Side, err)
 		for _, term := range terms {

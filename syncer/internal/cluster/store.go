@@ -70,6 +70,16 @@ func (s *store) get(key types.NamespacedName) client.Object {
 	return s.unpack(found)
 }
 
+// versionOf returns "" for an object that is absent.
+func (s *store) versionOf(key types.NamespacedName) string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if found := s.objects[key]; found != nil {
+		return found.version
+	}
+	return ""
+}
+
 func (s *store) find(term string) []client.Object {
 	s.mu.RLock()
 	found := slices.Clone(s.index[term])
@@ -88,6 +98,18 @@ func (s *store) all() []client.Object {
 	all := slices.Collect(maps.Values(s.objects))
 	s.mu.RUnlock()
 	return s.unpackByName(all)
+}
+
+// each yields the objects in no order, and has only one decoded at a time.
+func (s *store) each(yield func(client.Object) bool) {
+	s.mu.RLock()
+	all := slices.Collect(maps.Values(s.objects))
+	s.mu.RUnlock()
+	for _, e := range all {
+		if !yield(s.unpack(e)) {
+			return
+		}
+	}
 }
 
 func (s *store) unpackByName(entries []*entry) []client.Object {

@@ -164,13 +164,15 @@ func (f Facts) fate() (fate Fate, others []string) {
 // Facts returns what the host alone tells of a disk. keepFor is policy.keepDeleted.for.
 func (d Disk) Facts(keepFor time.Duration, now time.Time) Facts {
 	f := Facts{HasData: d.State != Gone, Asked: d.IsDoomed() || d.IsUndeletable(), Policy: d.Policy(), Promised: d.IsPromised(keepFor, now)}
+	canBeHeld := d.CanHold() || d.InCustody() && !d.UndoesRetain
 	if d.HostClaim != nil {
 		f.Add(d.HostClaim)
 		isOrdered := d.IsHeldBack() && (d.Record.Deleted != nil || !d.Record.Discarded.IsZero())
-		f.NeedsClaimToUndelete = !d.CanHold()
-		f.NeedsClaim = !d.CanHold() && (d.HostPolicy() != Retain || isOrdered)
+		f.NeedsClaimToUndelete = !canBeHeld
+		f.NeedsClaim = !canBeHeld && (d.HostPolicy() != Retain || isOrdered)
 	}
 	switch {
+	case d.InCustody():
 	case d.Host == nil && f.Policy != Retain:
 		f.Policy = ""
 	case d.State == Bound && d.IsHeldBack() && d.HostPolicy() == Retain && d.Reach < Holds:

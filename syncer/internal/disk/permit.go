@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"reflect"
 	"slices"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
@@ -44,6 +45,9 @@ func riskOf(before, after metav1.Object) risk {
 	if after == nil {
 		return riskOfDeleting(before)
 	}
+	if order := translate.OrderOn(after); order != nil && !reflect.DeepEqual(order, translate.OrderOn(before)) {
+		return riskOfOrder(order)
+	}
 	switch before := before.(type) {
 	case *corev1.PersistentVolumeClaim:
 		if before.DeletionTimestamp != nil && len(after.GetFinalizers()) < len(before.Finalizers) {
@@ -57,6 +61,14 @@ func riskOf(before, after metav1.Object) risk {
 		}
 	}
 	return harmless
+}
+
+// riskOfOrder counts an order as the deletion that it asks for.
+func riskOfOrder(order *translate.Order) risk {
+	if order.Data == translate.DeleteData && order.KeepFor.Duration == 0 {
+		return erases
+	}
+	return unprotects
 }
 
 // riskOfDeleting takes a kind that it does not know to hold data.

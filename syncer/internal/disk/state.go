@@ -5,6 +5,7 @@
 package disk
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -93,6 +94,8 @@ type Sight struct {
 	// HostClaim is the host claim that holds the volume, and ClaimRecord its record if it is ours.
 	HostClaim   *corev1.PersistentVolumeClaim
 	ClaimRecord *translate.Record
+	// Custody is the host controller's mark on HostClaim. The controller itself does not go by it.
+	Custody *translate.Custody
 	// Lent says that HostClaim is only lent to the tenant. ClaimRecord is then made up.
 	Lent bool
 
@@ -117,12 +120,30 @@ type Disk struct {
 
 // Classify tells where a volume stands for a tenant.
 func Classify(tenant translate.Tenant, s Sight) Disk {
+	s.Record = s.currentRecord()
 	d := Disk{Sight: s, Ours: s.belongsTo(tenant)}
 	if d.Ours && s.Host != nil && !s.Lent {
 		d.Reach = s.Granted
 	}
 	d.State, d.Hold = d.classify()
 	return d
+}
+
+// currentRecord adds to the record what has happened since it was written: a pin, or the loss of the host claim.
+func (s Sight) currentRecord() *translate.Record {
+	if s.Record == nil {
+		return nil
+	}
+	record := *s.Record
+	if translate.IsPinned(s.Host) && s.HostPolicy() == Retain {
+		record.Moving, record.Retain, record.Discarded = false, false, time.Time{}
+	}
+	if record.Undo != nil && s.Released() {
+		since := cmp.Or(s.Host.Status.LastPhaseTransitionTime, &s.Host.CreationTimestamp)
+		record.Undo, record.Deleted = nil, record.Undo.Deleted(record.HeldBy, translate.Referent(s.Host.Spec.ClaimRef), since.Time, 0)
+		record.Deleted.Unasked = true
+	}
+	return &record
 }
 
 func (d Disk) classify() (State, Hold) {
@@ -204,6 +225,8 @@ func (s Sight) HostPolicy() corev1.PersistentVolumeReclaimPolicy {
 	switch {
 	case s.Host != nil:
 		return s.Host.Spec.PersistentVolumeReclaimPolicy
+	case s.Custody != nil:
+		return Retain
 	case s.ClassPolicy != "":
 		return s.ClassPolicy
 	}
@@ -218,29 +241,53 @@ func (s Sight) Policy() corev1.PersistentVolumeReclaimPolicy {
 	switch {
 	case s.RetainIsNoted(), s.Lent:
 		return Retain
-	case s.IsHeldBack(), s.HostPolicy() != Retain:
+	case s.DeleteIsNoted():
+		return Delete
+	case s.Custody != nil && s.Granted < Edits:
+		return s.Custody.Policy // Requests go through the claim, so this is in step with them.
+	}
+	return s.OwnPolicy()
+}
+
+// OwnPolicy is Policy as the volume alone tells it.
+func (s Sight) OwnPolicy() corev1.PersistentVolumeReclaimPolicy {
+	if s.IsHeldBack() || s.HostPolicy() != Retain || s.Host == nil && s.Custody != nil && s.Custody.Policy != Retain {
 		return Delete
 	}
 	return Retain
 }
+
+// InCustody reports whether the host controller looks after the disk.
+func (s Sight) InCustody() bool { return s.Custody != nil || s.Record != nil && s.Record.InCustody }
+
+// DeleteIsNoted reports whether the host claim asks the host controller to take back the tenant's Retain.
+func (s Sight) DeleteIsNoted() bool { return s.ClaimRecord != nil && s.ClaimRecord.PendingPolicy != "" }
 
 // RetainIsNoted reports whether the tenant's Retain is kept on the host claim, for want of a way to set it on the volume.
 func (s Sight) RetainIsNoted() bool {
 	return s.ClaimRecord != nil && (s.ClaimRecord.Retain || slices.Contains(s.HostClaim.Finalizers, translate.RetainFinalizer))
 }
 
-// Deadline is when the time for an undelete ends, and is never earlier than was promised. It is zero while keepFor is: nothing expires then.
+// Deadline is when the time for an undelete ends, and is never earlier than was promised. It is zero if that time has no end:
+// as for a syncer's disks, while keepFor is zero.
 func (d Disk) Deadline(keepFor time.Duration) time.Time {
-	if keepFor == 0 {
+	switch note := d.Record.Deleted; {
+	case note.Unasked && (note.Unstarted || note.Until.IsZero()), keepFor == 0 && !d.Record.InCustody:
 		return time.Time{}
+	case d.Record.InCustody:
+		return note.Until
+	default:
+		return slices.MaxFunc([]time.Time{note.Until, note.At.Add(keepFor)}, time.Time.Compare)
 	}
-	note := d.Record.Deleted
-	return slices.MaxFunc([]time.Time{note.Until, note.At.Add(keepFor)}, time.Time.Compare)
 }
 
 // IsPromised reports whether the time for an undelete has yet to end.
 func (d Disk) IsPromised(keepFor time.Duration, now time.Time) bool {
-	return d.IsUndeletable() && (keepFor == 0 || d.Record.Deleted.Unstarted || now.Before(d.Deadline(keepFor)))
+	if !d.IsUndeletable() {
+		return false
+	}
+	deadline := d.Deadline(keepFor)
+	return deadline.IsZero() || d.Record.Deleted.Unstarted || now.Before(deadline)
 }
 
 // Bytes is the volume's capacity.

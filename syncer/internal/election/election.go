@@ -97,7 +97,7 @@ func (c *Candidate) await(ctx context.Context, leases Leases, following func()) 
 			switch holder := holderOf(s.lease); {
 			case standing == Excluded:
 				return nil, leases.Exclude(ctx)
-			case seen.vacant(s, time.Now()), holder == c.identity, c.succeeds(s.owner, standing):
+			case seen.vacant(s, time.Now()), holder == c.identity, c.succeeds(s.owner, standing), c.alone && !c.hasLed && leases.Tenant == nil:
 				term := &Term{candidate: c, leases: leases, lease: s.lease, owner: s.owner}
 				if c.mayBeCopy(s.owner, standing) {
 					term.owner.TakenOver = time.Now().UTC()

@@ -34,7 +34,7 @@ const (
 	markVersion     = 1
 )
 
-// ownerMark is the annotation on the host's Lease. A Lease of the first release has none.
+// ownerMark is the annotation on the host's Lease. A Lease of release 4e89f2e has none.
 type ownerMark struct {
 	Version int    `json:"v"`
 	Beat    string `json:"beat,omitempty"`
@@ -78,6 +78,11 @@ func setMark[M ownerMark | tenantMark](lease *coordinationv1.Lease, annotation s
 	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, annotation, string(text))
 }
 
+// HostController returns the way to the host controller's Lease. The dot keeps its name from being any tenant's.
+func HostController(host client.Client, namespace string) Leases {
+	return Leases{Names: translate.Tenant{Name: "host.controller", HostNamespace: namespace}, Host: host}
+}
+
 // Leases is the way to a tenant's two Leases. Either client may be nil: there is then no such Lease.
 type Leases struct {
 	Names        translate.Tenant
@@ -95,6 +100,11 @@ func (l Leases) HostKey() client.ObjectKey {
 
 func (l Leases) tenantKey() client.ObjectKey {
 	return client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: "volbridge-" + l.Names.Label()}
+}
+
+// IsTenantsLease reports whether a Lease is the one that a syncer keeps in its tenant.
+func IsTenantsLease(lease coordinationv1.Lease) bool {
+	return metav1.HasAnnotation(lease.ObjectMeta, beatsAnnotation)
 }
 
 // read returns nil for a Lease that is absent.
@@ -141,14 +151,21 @@ func (l Leases) look(ctx context.Context) (s sight, err error) {
 }
 
 func (l Leases) writeTenant(ctx context.Context, mark tenantMark) error {
+	mark.Version = markVersion
+	return l.annotateTenant(ctx, func(lease *coordinationv1.Lease) { setMark(lease, beatsAnnotation, mark) })
+}
+
+func (l Leases) annotateTenant(ctx context.Context, annotate func(*coordinationv1.Lease)) error {
+	if l.Tenant == nil {
+		return nil
+	}
 	// A tenant that hangs must leave time to renew the Lease on the host.
 	ctx, cancel := context.WithTimeout(ctx, l.requestTimeout()/2)
 	defer cancel()
 	key := l.tenantKey()
 	empty := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	lease := empty.DeepCopy()
-	mark.Version = markVersion
-	setMark(lease, beatsAnnotation, mark)
+	annotate(lease)
 	err := l.Tenant.Patch(ctx, lease, client.MergeFrom(empty))
 	if apierrors.IsNotFound(err) {
 		err = l.Tenant.Create(ctx, lease)

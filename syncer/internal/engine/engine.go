@@ -73,7 +73,7 @@ func New(clusters *cluster.Clusters, evaluator *kinds.Evaluator, log *slog.Logge
 		retryRate: rate.NewLimiter(retriesPerSecond, 2*retriesPerSecond),
 	}
 	e.reporter = report.New(clusters.Tenant, clusters.Kinds, e.applyQuietly, log)
-	e.board = report.NewBoard(e.reporter)
+	e.board = report.NewBoard(e.reporter, clusters.Tenant, clusters.Names.Tenant)
 	return e
 }
 
@@ -90,7 +90,9 @@ func (e *Engine) Run(ctx context.Context, ready func()) error {
 		e.wake(background, e.clusters.StandingPairs())
 		if e.workers > 0 && e.evaluator.Halt.OK() {
 			group.Go(func() error {
-				wait.UntilWithContext(ctx, e.board.Post, time.Second)
+				if e.clusters.Tenant != nil {
+					wait.UntilWithContext(ctx, func(ctx context.Context) { e.board.Post(ctx, e.queue.Len() == 0) }, time.Second)
+				}
 				return nil
 			})
 			group.Go(func() error {

@@ -83,8 +83,16 @@ func moves() []move {
 		{"wipe the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(backup{}) }},
 		{"recover", 2, recoverOrphans},
 		{"undelete", 4, undeleteClaim},
+		{"undelete over a claim, or one that is being deleted", 3, onClaim(undeleteOver)},
 		{"prune a kept disk", 1, pruneKeptDisk},
 		{"the tenant's clock runs on", 2, func(_ *model, x, _ int) { time.Sleep(time.Duration(x) * keptFor / 8) }},
+		{"the controller decides on one pair", 6, whileControllerRuns(controllerDecides)},
+		{"a cache of the controller's catches up", 4, whileControllerRuns(func(m *model, x, _ int) {
+			kinds := []view.Kind{view.Volume, view.Claim, view.Claim, snapshotKind, contentKind}
+			m.refreshWatches(true, func(c view.Collection) bool { return c.Kind == kinds[x%len(kinds)] })
+		})},
+		{"the tenant's host stops, uninstalls or starts the controller", 3, toggleController},
+		{"delete the virtual cluster", 1, whileControllerRuns(deleteVirtualCluster)},
 		{"the watches of the tenant's syncer are tidied", 2, func(m *model, _, _ int) { m.engine.Tidy() }},
 	}
 }
@@ -113,6 +121,7 @@ func setups() *rapid.Generator[setup] {
 		return setup{
 			Binder: rapid.Bool().Draw(t, "binder"), Reach: rapid.SampledFrom([]string{"sync", "patch", "read", "none"}).Draw(t, "reach"),
 			KeepDeleted: rapid.SampledFrom([]config.KeepDeleted{{}, {For: keptFor.String()}, {For: keptFor.String(), UpTo: "1Gi"}}).Draw(t, "keep deleted"),
+			Controller:  rapid.Bool().Draw(t, "controller"),
 			EchoFirst:   rapid.Bool().Draw(t, "echo first"), DropsLabel: rapid.Bool().Draw(t, "drops a label"),
 		}
 	})
@@ -122,7 +131,7 @@ func setups() *rapid.Generator[setup] {
 func play(t *testing.T, s setup, actions []action, table kind.Table) (err error) {
 	synctest.Test(t, func(*testing.T) {
 		m := newModel(s, table)
-		defer func() { m.stop() }()
+		defer func() { m.stop(); m.stopController() }()
 		err = m.play(actions)
 	})
 	return err
@@ -273,6 +282,9 @@ func hostDeletesClaim(m *model, x, _ int) {
 		for _, name := range []string{claim.Spec.VolumeName, "pvc-" + string(claim.UID)} {
 			if volume := m.volume(view.Host, name); volume != nil {
 				m.forgetUnseenWish(volume)
+				if m.isInCustody(volume) && m.holderOf(volume) == claim && translate.OrderOn(claim) == nil && !plan.HasFinalizer(claim) {
+					m.keptUntil[volume.UID] = time.Now().Add(hostKeepsFor)
+				}
 			}
 		}
 		givenUp := m.givenUp()

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -237,15 +238,22 @@ func validate(before, after client.Object) error {
 }
 
 // reader is a view.Reader of the clusters as they are.
-type reader struct{ *model }
+type reader struct {
+	*model
+	kinds kind.Table
+	env   *view.Env
+}
+
+func (m *model) reader() reader { return reader{m, m.kinds, m.env} }
 
 func (r reader) Get(ref view.Ref) client.Object { return r.objects[ref] }
 func (r reader) Overrides(ref view.Ref) []view.Override {
 	return r.clusters.Cached(r.ctx).Overrides(ref)
 }
 func (r reader) Failure() (view.Side, error) { return view.Host, nil }
-func (r reader) Pods(string) []corev1.Pod    { return nil }
+func (r reader) Pods(string) []corev1.Pod    { return r.pods }
 
+func (r reader) Expect(view.Ref)                {}
 func (r reader) IsLive() bool                   { return true }
 func (r reader) Ownership() disk.Ownership      { return r.ownership }
 func (r reader) DeleteFailure(types.UID) string { return "" }

@@ -104,7 +104,7 @@ func (m *model) isExpired(host *snapshotv1.VolumeSnapshot) bool {
 // checkContentLetGo holds that the data goes with an import that says Delete, wherever the syncer can see to that.
 func (m *model) checkContentLetGo(content *snapshotv1.VolumeSnapshotContent) error {
 	host := m.hostSnapshotOn(content)
-	if host == nil || content.Spec.Source.SnapshotHandle == nil || content.Spec.DeletionPolicy == retainSnapshot {
+	if host == nil || host.Status == nil || content.Spec.Source.SnapshotHandle == nil || content.Spec.DeletionPolicy == retainSnapshot {
 		return nil
 	}
 	onHost := m.contentNamed(view.Host, *host.Status.BoundVolumeSnapshotContentName)

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -17,7 +18,13 @@ import (
 
 // checkWrite holds a write that was just made against the truth, not against what the syncer had read.
 func (m *model) checkWrite(w plan.Write, before client.Object) error {
+	if m.byController {
+		return m.checkControllersWrite(w, before)
+	}
 	if w.Ref().Collection == (view.Collection{Side: view.Host, Kind: snapshotKind}) {
+		if isNewOrder(w, before) {
+			w.Verb = plan.Delete
+		}
 		return m.checkSnapshotWrite(w)
 	}
 	switch obj := before.(type) {
@@ -37,7 +44,7 @@ func (m *model) checkWrite(w plan.Write, before client.Object) error {
 		}
 	case nil:
 		if made, isClaim := w.After.(*corev1.PersistentVolumeClaim); isClaim && w.Side == view.Host {
-			if claim := m.claim(view.Tenant, m.env.Names.RecordOf(made).Key()); claim != nil && m.hadData.Has(claim.UID) {
+			if claim := m.claim(view.Tenant, m.env.Names.RecordOf(made).Key()); claim != nil && m.hadData.Has(claim.UID) && !m.takesUpItsOwnDisk(claim, made) {
 				return fmt.Errorf("claim %s has had a disk, and was given a new host claim", claim.Name)
 			}
 		}
@@ -58,6 +65,9 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 	} else {
 		m.wasNeverBound.Delete(host.UID)
 	}
+	if isNewOrder(w, host) {
+		return m.checkOrder(w, host)
+	}
 	if m.pruning {
 		m.dismissed.Insert(host.UID)
 		return nil
@@ -67,7 +77,14 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 			return err
 		}
 	}
-	if w.Verb == plan.Delete && (!asked || inUse(m.pods, claim) && !held) {
+	if volume := m.volume(view.Host, host.Spec.VolumeName); asked && marks.Heir(claim) != "" && volume != nil && volume.Spec.PersistentVolumeReclaimPolicy == retain && w.Verb == plan.Delete {
+		m.dismissed.Insert(host.UID) // It goes before its pods, and its disk stays.
+		m.promiseToKeep(host, asked)
+		return nil
+	}
+	// Its own claim was deleted before. The check of its volume below still holds.
+	makesRoom := record.Kept && claim != nil && claim.UID != record.UID
+	if w.Verb == plan.Delete && !makesRoom && (!asked || inUse(m.pods, claim) && !held) {
 		return fmt.Errorf("host claim %s was deleted unasked", host.Name)
 	}
 	wasHeld := host.DeletionTimestamp != nil && slices.Contains(host.Finalizers, translate.Finalizer)
@@ -154,7 +171,8 @@ func (m *model) checkSettled() error {
 	}
 	for _, host := range m.ourHostClaims() {
 		claim := m.claim(view.Tenant, m.env.Names.RecordOf(host).Key())
-		if slices.Contains(host.Finalizers, translate.Finalizer) && m.env.EditsVolumes() && (claim == nil || claim.DeletionTimestamp == nil) {
+		awaitsController := translate.OrderOn(host) != nil && m.controller == nil
+		if slices.Contains(host.Finalizers, translate.Finalizer) && !awaitsController && m.env.EditsVolumes() && (claim == nil || claim.DeletionTimestamp == nil) {
 			return fmt.Errorf("host claim %s is held for a deletion that no one is making", host.Name)
 		}
 	}

@@ -36,10 +36,12 @@ type server struct {
 	client.WithWatch
 	m    *model
 	side view.Side
+	// ofController says that the client is the host controller's.
+	ofController bool
 }
 
 func (s server) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
-	if _, isNamespace := into.(*corev1.Namespace); isNamespace {
+	if _, isNamespace := into.(*corev1.Namespace); isNamespace && !s.ofController {
 		into.SetUID(s.m.env.Names.ControlPlane)
 		return nil
 	}
@@ -82,10 +84,11 @@ func selects(options *client.ListOptions, obj client.Object) bool {
 
 // lateWatch brings changes only when the model says so.
 type lateWatch struct {
-	of      view.Collection
-	options *client.ListOptions
-	version int
-	events  chan watch.Event
+	of           view.Collection
+	ofController bool
+	options      *client.ListOptions
+	version      int
+	events       chan watch.Event
 	// mu orders the end of the watch after the last event.
 	mu sync.Mutex
 }
@@ -94,7 +97,7 @@ func (w *lateWatch) ResultChan() <-chan watch.Event { return w.events }
 func (w *lateWatch) Stop()                          {}
 
 func (s server) Watch(ctx context.Context, list client.ObjectList, options ...client.ListOption) (watch.Interface, error) {
-	w := &lateWatch{of: s.collectionOf(list), options: new(client.ListOptions).ApplyOptions(options), events: make(chan watch.Event)}
+	w := &lateWatch{of: s.collectionOf(list), ofController: s.ofController, options: new(client.ListOptions).ApplyOptions(options), events: make(chan watch.Event)}
 	raw := w.options.Raw
 	w.version, _ = strconv.Atoi(raw.ResourceVersion)
 	s.m.watches.Store(w, true)
@@ -111,12 +114,14 @@ func (s server) Watch(ctx context.Context, list client.ObjectList, options ...cl
 	return w, nil
 }
 
-// refresh lets the watches of some collections catch up.
-func (m *model) refresh(which func(view.Collection) bool) {
+// refresh lets the syncer's watches of some collections catch up.
+func (m *model) refresh(which func(view.Collection) bool) { m.refreshWatches(false, which) }
+
+func (m *model) refreshWatches(ofController bool, which func(view.Collection) bool) {
 	synctest.Wait()
 	var open []*lateWatch
 	for w := range m.watches.Range {
-		if w := w.(*lateWatch); which(w.of) {
+		if w := w.(*lateWatch); w.ofController == ofController && which(w.of) {
 			open = append(open, w)
 		}
 	}
@@ -146,7 +151,7 @@ func (w *lateWatch) bring(c change) {
 
 func (s server) Create(_ context.Context, obj client.Object, options ...client.CreateOption) (err error) {
 	if claim, isClaim := obj.(*corev1.PersistentVolumeClaim); isClaim && len(options) > 0 {
-		class, err := reader{s.m}.HostDefaultFor(claim)
+		class, err := s.m.reader().HostDefaultFor(claim)
 		claim.Spec.StorageClassName = &class
 		return err
 	}
@@ -232,19 +237,21 @@ func (s server) write(verb plan.Verb, sent, answer client.Object) error {
 	if _, isEvent := sent.(*corev1.Event); isEvent {
 		return nil
 	}
-	m.log("  %s %s (%v)", verb, write.Ref(), err)
+	m.log("  %s%s %s (%v)", map[bool]string{true: "controller: "}[s.ofController], verb, write.Ref(), err)
 	if err != nil {
 		if m.retrying = true; !errors.Is(err, errConflict) {
 			m.violate(err)
 		}
 		return apierrors.NewConflict(schema.GroupResource{}, sent.GetName(), err)
 	}
+	m.byController = s.ofController
 	m.wrote(write, before, givenUp)
+	m.byController = false
 
 	// The write that removes the last finalizer is answered with the old version.
 	assign(answer, cmp.Or(m.objects[write.Ref()], write.After))
 	if m.setup.EchoFirst {
-		m.refresh(func(c view.Collection) bool { return c == write.Ref().Collection })
+		m.refreshWatches(s.ofController, func(c view.Collection) bool { return c == write.Ref().Collection })
 	}
 	return nil
 }

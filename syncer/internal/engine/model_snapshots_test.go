@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -48,11 +49,15 @@ func (m *model) takeSnapshots() {
 	for _, content := range m.contents(view.Host) {
 		ref, seen := translate.Referent(&content.Spec.VolumeSnapshotRef), m.seenPolicy[content.UID]
 		switch of := m.snapshotAt(view.Host, ref.Key()); {
+		case content.DeletionTimestamp != nil && content.Spec.DeletionPolicy == retainSnapshot:
+			edit(&m.api, view.Host, content, func(content *snapshotv1.VolumeSnapshotContent) { content.Finalizers = nil })
 		case of != nil && of.UID == ref.UID:
 			m.seenPolicy[content.UID] = content.Spec.DeletionPolicy
 			edit(&m.api, view.Host, content, func(content *snapshotv1.VolumeSnapshotContent) { content.Finalizers = []string{contentProtection} })
 		case content.Spec.DeletionPolicy == retainSnapshot:
-		case seen == retainSnapshot && m.expired.Has(ref.UID):
+		case time.Now().Before(m.keptUntil[ref.UID]):
+			m.violate(fmt.Errorf("the data of snapshot %s was destroyed while it could still be recovered", ref.Name))
+		case seen == retainSnapshot && m.expired.Has(ref.UID) && content.DeletionTimestamp == nil:
 			m.violate(fmt.Errorf("the data of snapshot %s was leaked: its deletion overtook its policy", ref.Name))
 		case !m.dismissed.Has(ref.UID):
 			m.violate(fmt.Errorf("the data of snapshot %s was destroyed unasked", ref.Name))
@@ -67,14 +72,41 @@ func (m *model) takeSnapshots() {
 			edit(&m.api, view.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) {
 				snapshot.Status.ReadyToUse, snapshot.Status.CreationTime = new(true), cmp.Or(snapshot.Status.CreationTime, &snapshot.CreationTimestamp)
 			})
+		} else if named := snapshot.Spec.Source.VolumeSnapshotContentName; named != nil {
+			m.bindToSuccessor(snapshot, m.contentNamed(view.Host, *named))
 		} else if source := m.claim(view.Host, translate.SnapshotSource(snapshot)); source != nil {
+			m.snapshotData[snapshot.UID] = string(snapshot.UID)
 			m.violate(m.create(view.Host, &snapshotv1.VolumeSnapshotContent{
 				ObjectMeta: metav1.ObjectMeta{Name: name},
 				Spec:       snapshotv1.VolumeSnapshotContentSpec{VolumeSnapshotRef: *translate.IdentityOf(snapshot).ClaimRef(), DeletionPolicy: deleteSnapshot},
+				Status:     &snapshotv1.VolumeSnapshotContentStatus{SnapshotHandle: new(string(snapshot.UID))},
 			}))
 			edit(&m.api, view.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) {
 				snapshot.Status = &snapshotv1.VolumeSnapshotStatus{BoundVolumeSnapshotContentName: &name, ReadyToUse: new(false)}
 			})
+		}
+	}
+}
+
+// bindToSuccessor gives a recovered snapshot its content, once that is there.
+func (m *model) bindToSuccessor(snapshot *snapshotv1.VolumeSnapshot, content *snapshotv1.VolumeSnapshotContent) {
+	if content == nil || content.Spec.VolumeSnapshotRef.UID != snapshot.UID {
+		return
+	}
+	edit(&m.api, view.Host, content, func(content *snapshotv1.VolumeSnapshotContent) {
+		content.Status = &snapshotv1.VolumeSnapshotContentStatus{SnapshotHandle: content.Spec.Source.SnapshotHandle}
+	})
+	edit(&m.api, view.Host, snapshot, func(snapshot *snapshotv1.VolumeSnapshot) {
+		snapshot.Status = &snapshotv1.VolumeSnapshotStatus{BoundVolumeSnapshotContentName: &content.Name, ReadyToUse: new(false)}
+	})
+}
+
+// noteRecovered has the handles of some data stand for the new snapshot that asks for it.
+func (m *model) noteRecovered(snapshot *snapshotv1.VolumeSnapshot) {
+	m.snapshotData[snapshot.UID] = snapshot.Annotations["volbridge.io/first-uid"]
+	for handle, uid := range m.handles {
+		if m.snapshotData[uid] == m.snapshotData[snapshot.UID] {
+			m.handles[handle] = snapshot.UID
 		}
 	}
 }
@@ -119,6 +151,9 @@ func changeContent(m *model, x, y int) {
 func hostDeletesSnapshot(m *model, x, _ int) {
 	if snapshot, found := pick(m.snapshots(view.Host), x); found {
 		m.dismissed.Insert(snapshot.UID)
+		if content := m.contentNamed(view.Host, translate.ContentName(snapshot.UID)); content != nil && m.env.Names.RecordOf(content) != nil && translate.OrderOn(snapshot) == nil {
+			m.keptUntil[snapshot.UID] = time.Now().Add(hostKeepsFor)
+		}
 		m.delete(view.Host, snapshot)
 	}
 }
@@ -129,6 +164,9 @@ func (m *model) checkSnapshotWrite(w plan.Write) error {
 	record := m.env.Names.RecordOf(host)
 	snapshot := m.snapshotAt(view.Tenant, record.Key())
 	switch {
+	case w.Verb == plan.Create && host.Spec.Source.VolumeSnapshotContentName != nil:
+		m.noteRecovered(m.snapshotAt(view.Host, client.ObjectKeyFromObject(host)))
+		return nil
 	case w.Verb == plan.Create && snapshot != nil && m.hadData.Has(snapshot.UID):
 		return fmt.Errorf("snapshot %s was taken a second time", record.Name)
 	case w.Verb != plan.Delete:
@@ -160,7 +198,7 @@ func (m *model) checkSettledSnapshots() error {
 		readyOnHost := host != nil && isReady(host) && m.env.Names.RecordOf(host).UID == snapshot.UID
 		if name := snapshot.Spec.Source.VolumeSnapshotContentName; name != nil {
 			content := m.contentNamed(view.Tenant, *name)
-			readyOnHost = content != nil && m.userOf(content) == snapshot && m.hostSnapshotOn(content) != nil
+			readyOnHost = content != nil && m.userOf(content) == snapshot && m.hostSnapshotOn(content) != nil && isReady(m.hostSnapshotOn(content))
 		}
 		if isReady(snapshot) != readyOnHost {
 			return fmt.Errorf("snapshot %s says ready: %t, and the host's: %t", key.Name, isReady(snapshot), readyOnHost)

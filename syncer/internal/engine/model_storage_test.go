@@ -77,23 +77,41 @@ func (m *model) needFor(volume *corev1.PersistentVolume) string {
 	if claim := m.claim(view.Host, ref.Key()); m.wasNeverBound.Has(ref.UID) || claim != nil && claim.UID == ref.UID && claim.Spec.VolumeName != volume.Name {
 		return "" // No claim has had it.
 	}
-	if !m.mayDestroy(volume) {
-		return "another control plane may own it"
+	if need := m.hostsNeedFor(volume); need != "" || m.byController {
+		return need // What the tenant needed was checked with its order.
 	}
-	for _, other := range m.volumes(view.Host) {
+	return m.tenantsNeedFor(volume)
+}
+
+// onSameStorage returns a volume and the others on its storage, as far as the writer can tell.
+func (m *model) onSameStorage(volume *corev1.PersistentVolume) []*corev1.PersistentVolume {
+	return slices.DeleteFunc(m.volumes(view.Host), func(other *corev1.PersistentVolume) bool {
 		// Without the right to read volumes, nothing can tell what they share.
-		isSeen := other == volume || m.env.Access[view.Volume].Read && !m.isGivenUp(other)
-		if storageOf(other) != storageOf(volume) || !isSeen {
-			continue
-		}
-		switch asker := m.askerOf(other); {
-		case m.holderOf(other) != nil:
+		isSeen := other == volume || (m.byController || m.env.Access[view.Volume].Read) && !m.isGivenUp(other)
+		return storageOf(other) != storageOf(volume) || !isSeen
+	})
+}
+
+func (m *model) hostsNeedFor(volume *corev1.PersistentVolume) string {
+	for _, other := range m.onSameStorage(volume) {
+		switch {
+		case m.holderOf(other) != nil && (other != volume || translate.OrderOn(m.holderOf(other)) == nil):
 			return "host claim " + m.holderOf(other).Name + " uses it"
 		case m.retained.Has(other.UID):
 			return "the tenant had asked for Retain on " + other.Name
 		case time.Now().Before(m.keptUntil[other.UID]):
 			return other.Name + " could still be undeleted"
-		case asker != nil:
+		}
+	}
+	return ""
+}
+
+func (m *model) tenantsNeedFor(volume *corev1.PersistentVolume) string {
+	if !m.mayDestroy(volume) {
+		return "another control plane may own it"
+	}
+	for _, other := range m.onSameStorage(volume) {
+		if asker := m.askerOf(other); asker != nil {
 			return "claim " + asker.Name + " asks for " + other.Name
 		}
 	}

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"testing/synctest"
 	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
@@ -21,11 +19,9 @@ import (
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/disk"
-	"github.com/volbridge/volbridge/syncer/internal/engine"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
-	"github.com/volbridge/volbridge/syncer/internal/metrics"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -40,6 +36,8 @@ type setup struct {
 	Reach string
 	// KeepDeleted is the setting.
 	KeepDeleted config.KeepDeleted
+	// Controller says that the host has the host controller, though that may be down or uninstalled for a while.
+	Controller bool
 	// EchoFirst has the watch bring each of the syncer's writes before its answer does.
 	EchoFirst bool
 	// DropsLabel has the host drop a label from each claim, so that some writes change nothing.
@@ -57,11 +55,12 @@ type model struct {
 	env   *view.Env
 	pods  []corev1.Pod
 
-	engine   *engine.Engine
-	clusters *cluster.Clusters
-	ctx      context.Context
-	stop     func()
-	watches  sync.Map
+	// process is the syncer. controller is nil while that is down, and byController says that the writes are its own.
+	process
+	controller   *process
+	hostKinds    kind.Table
+	byController bool
+	watches      sync.Map
 	// writesLeft counts down to the syncer's death, unless it is negative. retrying says that a write has failed.
 	writesLeft int
 	retrying   bool
@@ -79,11 +78,13 @@ type model struct {
 	backedUp map[types.UID]types.UID
 	// handles holds the host snapshot behind each handle that the tenant has been shown.
 	handles map[string]types.UID
+	// snapshotData holds the driver's handle for each host snapshot.
+	snapshotData map[types.UID]string
 	// expired holds the host snapshots that the syncer has deleted.
 	expired sets.Set[types.UID]
 	// seenPolicy is what the host's snapshot controller last saw of each content.
 	seenPolicy map[types.UID]snapshotv1.DeletionPolicy
-	// keptUntil holds, for each host volume of a deleted claim, the time before which it must not be destroyed.
+	// keptUntil holds, for each host volume of a deleted claim, and each host snapshot, the time before which it must not be destroyed.
 	keptUntil map[types.UID]time.Time
 	// twins holds the storage that each of the tenant's volumes on another's handle stands for.
 	twins map[types.UID]string
@@ -127,11 +128,11 @@ func newModel(s setup, table kind.Table) *model {
 	table.Watch(env)
 
 	m := &model{
-		api: api{objects: objects{}}, setup: s, kinds: table, env: env, granted: env.Access, stop: func() {},
+		api: api{objects: objects{}}, setup: s, kinds: table, env: env, hostKinds: kinds.HostTable(), granted: env.Access, process: process{stop: func() {}},
 		retained: sets.New[types.UID](), dismissed: sets.New[types.UID](), hadData: sets.New[types.UID](),
 		lastPolicyWrite: map[types.UID]int{}, keptUntil: map[types.UID]time.Time{}, backedUp: map[types.UID]types.UID{},
 		twins: map[types.UID]string{}, wasNeverBound: sets.New[types.UID](),
-		handles: map[string]types.UID{}, expired: sets.New[types.UID](), seenPolicy: map[types.UID]snapshotv1.DeletionPolicy{},
+		handles: map[string]types.UID{}, snapshotData: map[types.UID]string{}, expired: sets.New[types.UID](), seenPolicy: map[types.UID]snapshotv1.DeletionPolicy{},
 	}
 	if s.DropsLabel {
 		m.admit = func(side view.Side, obj client.Object) {
@@ -144,34 +145,29 @@ func newModel(s setup, table kind.Table) *model {
 	standard.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
 	neighbours := newClaim("neighbour", new("standard"))
 	neighbours.Namespace = "home"
-	for _, obj := range []client.Object{standard, newClass("retained", retain), newClass(sharedClass, destroy), neighbours, newVolume("free", "", retain)} {
+	for _, obj := range []client.Object{hostNamespace(), standard, newClass("retained", retain), newClass(sharedClass, destroy), neighbours, newVolume("free", "", retain)} {
 		m.violate(m.create(view.Host, obj))
 	}
 	m.runHost()
 	m.runHost()
-	m.restart()
+	if m.restart(); s.Controller {
+		m.restartController()
+	}
 	return m
 }
 
 // restart is kill -9, and a new syncer that lists both clusters.
 func (m *model) restart() {
 	m.stop()
-	m.watches.Clear()
-	m.changes, m.writesLeft = nil, -1
+	if m.writesLeft = -1; m.controller == nil {
+		m.changes = nil
+	}
 	connect := func(side view.Side) *cluster.API {
 		return &cluster.API{WithWatch: server{m: m, side: side}, Side: side, Kinds: m.kinds}
 	}
 	clusters := cluster.New(m.env, connect(view.Tenant), connect(view.Host))
 	clusters.ReadOwnership = func(context.Context) (disk.Ownership, error) { return m.ownership, nil }
-	counts, err := metrics.New(nil, m.kinds)
-	m.violate(err)
-	counts.Start(clusters)
-	running := engine.New(clusters, &kinds.Evaluator{Kinds: m.kinds, Env: m.env}, slog.New(slog.DiscardHandler), counts)
-
-	ctx, cancel := context.WithCancel(context.Background())
-	m.engine, m.clusters, m.ctx, m.stop = running, clusters, ctx, func() { cancel(); synctest.Wait() }
-	go func() { _ = running.RunWithoutWorkers(ctx) }() // It ends only when it is stopped.
-	synctest.Wait()
+	m.process = m.start(clusters)
 }
 
 func everything(view.Collection) bool { return true }
@@ -187,7 +183,7 @@ func (m *model) violate(err error) {
 	}
 }
 
-func (m *model) truth() view.View { return view.View{Env: m.env, Reader: reader{m}} }
+func (m *model) truth() view.View { return view.View{Env: m.env, Reader: m.reader()} }
 
 func (m *model) pairs() []view.Pair {
 	pairs := sets.New[view.Pair]()
@@ -201,7 +197,7 @@ func (m *model) pairs() []view.Pair {
 
 // planFor returns what the syncer would do for a pair if its caches were current.
 func (m *model) planFor(pair view.Pair) plan.Plan {
-	out, err := (&kinds.Evaluator{Kinds: m.kinds, Env: m.env}).Evaluate(pair, reader{m}, func() kinds.Reader { return nil }, nil)
+	out, err := (&kinds.Evaluator{Kinds: m.kinds, Env: m.env}).Evaluate(pair, m.reader(), func() kinds.Reader { return nil }, nil)
 	m.violate(err)
 	return out.Plan
 }
@@ -295,19 +291,10 @@ func (m *model) settle(backwards bool) {
 	if !m.runDry(backwards) {
 		return
 	}
-	m.violate(errors.Join(m.checkNothingWasMissed(), m.checkSettled(), m.checkSettledSnapshots(), m.checkKeptDisks()))
+	m.violate(errors.Join(m.checkNothingWasMissed(), m.checkSettled(), m.checkSettledSnapshots(), m.checkKeptDisks(), m.checkController()))
 	time.Sleep(16 * time.Second) // By then, every wait is due to be told.
 	if m.runDry(backwards) {
 		m.violate(m.checkAllIsTold())
-	}
-}
-
-// work empties the queue, unless that fills as fast.
-func (m *model) work(pick func(count int) int) {
-	for range 200 {
-		if !m.engine.Next(m.ctx, pick) {
-			return
-		}
 	}
 }
 
@@ -324,6 +311,7 @@ func (m *model) runDry(backwards bool) bool {
 		m.runTenant()
 		m.refresh(everything)
 		m.work(pick)
+		m.runController(pick)
 		switch {
 		case m.violation != nil:
 			return false

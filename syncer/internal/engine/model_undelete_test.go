@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -68,6 +69,13 @@ func (m *model) isGivenAway(before, after *corev1.PersistentVolume) bool {
 		return false
 	}
 	claim := m.claim(view.Tenant, now.HeldBy.Key())
+	if m.byController {
+		// It goes by the host claim, which was made for an undelete.
+		return m.env.Names.RecordOf(m.claim(view.Host, ref.Key())).Undeletes != was.Deleted.UID
+	}
+	if claim != nil && claim.Namespace == was.Deleted.Namespace && marks.Heir(claim) == was.Deleted.UID {
+		return false
+	}
 	return claim == nil || claim.Namespace != was.Deleted.Namespace || marks.Undeletes(claim) != was.Deleted.UID
 }
 
@@ -95,9 +103,68 @@ func (m *model) checkKeptDisks() error {
 			return fmt.Errorf("claim %s is Bound to a disk that is still to expire", claim.Name)
 		case m.env.KeepFor > 0 && host.Spec.PersistentVolumeReclaimPolicy != retain:
 			return fmt.Errorf("claim %s is Bound to a disk that is not held", claim.Name)
-		case m.env.KeepFor == 0 && record != nil && record.Moving:
+		case m.env.KeepFor == 0 && record != nil && record.Moving && !m.setup.Controller:
 			return fmt.Errorf("claim %s is Bound to a disk that is held for nothing", claim.Name)
 		}
 	}
 	return nil
+}
+
+// takesUpItsOwnDisk reports whether a new host claim names the disk that is kept for the very claim that lost it, or for its heir.
+func (m *model) takesUpItsOwnDisk(claim, host *corev1.PersistentVolumeClaim) bool {
+	volume := m.volume(view.Host, host.Spec.VolumeName)
+	if volume == nil {
+		return false
+	}
+	record := m.env.Names.RecordOf(volume)
+	asksFor := cmp.Or(marks.Heir(claim), claim.UID)
+	return record != nil && (record.Deleted != nil && record.Deleted.UID == asksFor || record.Undo != nil && record.HeldBy.UID == asksFor)
+}
+
+// undeleteOver is `undelete --replace`, or the undelete of a Terminating claim. Then a controller makes the claim again
+// at the first moment that it can, and if nothing else happens meanwhile, that must have the disk.
+func undeleteOver(m *model, claim *corev1.PersistentVolumeClaim, y int) {
+	key, heir := client.ObjectKeyFromObject(claim), claim
+	if kept, found := pick(m.keptClaims(), y); found && y%2 == 0 && kept.Claim.Namespace == claim.Namespace && m.askerOf(m.hostVolumeNamed(kept.Claim)) == nil {
+		heir = kept.Claim
+	}
+	if !plan.HasFinalizer(claim) || marks.Heir(claim) != "" || heir.Spec.VolumeName == "" {
+		return
+	}
+	host := m.hostVolumeNamed(heir)
+	present := m.claim(view.Host, m.env.Names.HostKey(key))
+	isSure := y >= 6 && host != nil && present != nil && present.DeletionTimestamp == nil && claim.DeletionTimestamp == nil &&
+		m.volume(view.Host, present.Spec.VolumeName) != nil && m.isSettledOn(claim, m.volume(view.Host, present.Spec.VolumeName)) && m.isAtRest()
+	edit(&m.api, view.Tenant, claim, func(claim *corev1.PersistentVolumeClaim) { marks.LeaveNameTo(claim, heir.UID) })
+	if m.delete(view.Tenant, claim); !isSure {
+		return
+	}
+	m.log("  for the disk %s", host.Name)
+	m.runDry(false)
+	m.pods = nil
+	if m.runDry(y%2 == 0); m.claim(view.Tenant, key) != nil {
+		return // A clone holds it.
+	}
+	again := translate.AsCreated(heir)
+	again.Name, again.Spec.VolumeName = key.Name, ""
+	m.violate(m.create(view.Tenant, again))
+	m.runDry(false)
+	if now := m.claim(view.Host, m.env.Names.HostKey(key)); now == nil || now.Spec.VolumeName != host.Name {
+		m.violate(fmt.Errorf("claim %s was undeleted on %s, and a controller's claim has another disk", key.Name, host.Name))
+	}
+}
+
+// hostVolumeNamed returns the host volume behind the one that a tenant's claim names.
+func (m *model) hostVolumeNamed(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolume {
+	if shown := m.volume(view.Tenant, claim.Spec.VolumeName); shown != nil {
+		return m.hostVolumeOf(shown)
+	}
+	return cmp.Or(m.volume(view.Host, claim.Spec.VolumeName), m.volume(view.Host, m.env.Names.PrivateName(claim.Spec.VolumeName)))
+}
+
+// isAtRest reports whether nothing is about to happen, and whatever keeps disks can do so.
+func (m *model) isAtRest() bool {
+	clock := m.clock
+	m.runDry(false)
+	return m.clock == clock && (m.controller != nil || !m.setup.Controller && m.env.Access[view.Volume].Patch)
 }

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"flag"
 	"log"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -18,8 +19,10 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // TestMain makes the runs seeded and quick. For a longer search, give -rapid.seed=0 -rapid.checks=100000.
@@ -100,6 +103,44 @@ func TestClaimNeverTakesThePrivateNameOfItsVolume(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A backup tool on the host makes the host claim again, at any point of an undelete.
+func TestUndeleteEndsThoughItsHostClaimIsMadeAgain(t *testing.T) {
+	steps := []string{"decide on one pair", "decide on one pair", "a cache catches up", "a cache catches up", "the host's controllers run"}
+	for seed := range uint64(150) {
+		random, run := rand.New(rand.NewPCG(seed, 0)), []action{{Name: "make a claim"}, {Name: "settle"}, {Name: "undelete"}}
+		for range random.IntN(40) {
+			run = append(run, action{steps[random.IntN(len(steps))], random.IntN(12), random.IntN(12)})
+		}
+		with := setup{Binder: seed%2 == 0, Reach: []string{"patch", "sync"}[seed/2%2], Controller: seed%3 == 0, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}
+		if err := play(t, with, append(run, action{Name: "the host makes a claim again"}), kinds.Table()); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// The host claim that an undelete has made outlives the disk, and the next claim of its name adopts it.
+func TestClaimIsToldThatTheDiskOfItsUndeleteWasPruned(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newModel(setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
+		defer func() { m.stop(); m.stopController() }()
+		makeClaim(m, 0, 0)
+		m.settle(false)
+		m.delete(view.Tenant, m.claims(view.Tenant)[0])
+		m.settle(false)
+		kept := m.keptClaims()[0].Claim
+		at := translate.Placement{Class: kept.Spec.StorageClassName, Volume: kept.Spec.VolumeName, Undeletes: kept.UID}
+		pruneKeptDisk(m, 0, 0)
+		m.settle(false)
+		m.violate(m.create(view.Host, m.env.Names.HostClaim(marks.Undeleted(kept, kept.Name), at)))
+		makeClaim(m, 0, 0)
+		m.settle(false)
+		verdict := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}).Verdict
+		if !strings.Contains(verdict.Message, "no longer kept") || m.violation != nil {
+			t.Errorf("the claim is told %q, and the broken promise is: %v", verdict.Message, m.violation)
+		}
+	})
 }
 
 // decidedBy is a pair with a broken decision.

@@ -123,6 +123,11 @@ func (r recorder) Get(ref view.Ref) client.Object {
 	return obj
 }
 
+func (r recorder) Expect(ref view.Ref) {
+	r.readers.add(r.pair, read{Collection: ref.Collection, key: ref.Key})
+	r.Reader.Expect(ref)
+}
+
 func (r recorder) Find(query view.Query) []client.Object {
 	r.readers.add(r.pair, read{Collection: query.Collection, term: query.Term})
 	objects := r.Reader.Find(query)

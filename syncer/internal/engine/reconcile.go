@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -97,7 +95,7 @@ func (e *Engine) settle(ctx context.Context, pair view.Pair) (out kinds.Outcome,
 	}
 	out.Verdict = plan.Working.Because(plan.WriteUndone, "The syncer keeps having to repeat its writes. The last was: %s.", lastWhy(out)).
 		Mend("Look for a mutating webhook, a policy or a controller on either side. It is tried again every few minutes.")
-	return out, fmt.Errorf("%w\n%s", errRestless, debug.Stack())
+	return out, errRestless
 }
 
 func lastWhy(out kinds.Outcome) string {

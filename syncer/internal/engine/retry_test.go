@@ -68,7 +68,9 @@ func (s *oneClassServer) after(d time.Duration) (taken int, log string) {
 
 func (s *oneClassServer) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
 	list.SetResourceVersion("1")
-	list.(*storagev1.StorageClassList).Items = []storagev1.StorageClass{{ObjectMeta: metav1.ObjectMeta{Name: "gold", ResourceVersion: "1"}}}
+	if classes, isOfClasses := list.(*storagev1.StorageClassList); isOfClasses {
+		classes.Items = []storagev1.StorageClass{{ObjectMeta: metav1.ObjectMeta{Name: "gold", ResourceVersion: "1"}}}
+	}
 	return nil
 }
 
@@ -146,8 +148,8 @@ func TestRestlessPairIsTriedThreeTimesAndThenPaused(t *testing.T) {
 				// The pair is decided once more when the tenant is due to be told.
 				expect("in the pause", cluster.OverrideLifetime, 4)
 				log := expect("after the pause", time.Minute, 5)
-				if got := strings.Count(log, "runtime/debug.Stack"); got != 1 {
-					t.Errorf("the stack is logged %d times, want once", got)
+				if got := strings.Count(log, `error="something keeps undoing the syncer's writes"`); got != 1 {
+					t.Errorf("the cause is logged %d times, want once and with no stack", got)
 				}
 				if got := strings.Count(log, `error="change tenant StorageClass gold`); got != test.refusals {
 					t.Errorf("a refusal is logged %d times, want %d", got, test.refusals)

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 
 	"golang.org/x/sync/errgroup"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -27,8 +30,13 @@ type Host struct {
 	// Namespaces are those that were read. With none, all were.
 	Namespaces []string
 	Leases     []coordinationv1.Lease
-	Claims     []corev1.PersistentVolumeClaim
-	Volumes    []corev1.PersistentVolume
+	Claims     iter.Seq[*corev1.PersistentVolumeClaim]
+	Volumes    iter.Seq[*corev1.PersistentVolume]
+	// Snapshots and Contents are nil but in the host controller, and VClusters is empty there.
+	Snapshots iter.Seq[*snapshotv1.VolumeSnapshot]
+	Contents  iter.Seq[*snapshotv1.VolumeSnapshotContent]
+	VClusters []types.NamespacedName
+	Paused    sets.Set[types.NamespacedName]
 	// Secrets holds the names of the Secrets, in each namespace of which they could be read.
 	Secrets func(types.NamespacedName) (exists, isKnown bool)
 	// DeleteFailures are what provisioners last said of the volumes that they failed to delete, where that can be read.
@@ -45,6 +53,8 @@ type reader struct {
 
 	mu      sync.Mutex
 	host    Host
+	claims  []corev1.PersistentVolumeClaim
+	volumes []corev1.PersistentVolume
 	denied  map[string][]string
 	secrets sets.Set[types.NamespacedName]
 }
@@ -59,15 +69,48 @@ func ReadHost(ctx context.Context, api client.Client, namespaces []string, home 
 	if err := group.Wait(); err != nil {
 		return Host{}, err
 	}
-	for _, resource := range []string{"persistentvolumeclaims", "leases", "secrets"} {
+	for _, resource := range []string{"persistentvolumeclaims", "leases", "secrets", "services", "statefulsets"} {
 		r.noteDenied(resource)
 	}
+	r.host.Claims, r.host.Volumes = each(r.claims), each(r.volumes)
 	return r.host, nil
+}
+
+func each[T any](items []T) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for i := range items {
+			if !yield(&items[i]) {
+				return
+			}
+		}
+	}
+}
+
+// NotOfNodes leaves out most of a host's Leases.
+func NotOfNodes() fields.Selector {
+	return fields.OneTermNotEqualSelector("metadata.namespace", corev1.NamespaceNodeLease)
+}
+
+// VClusters finds the vClusters of a namespace, or of all, by their Services.
+func VClusters(ctx context.Context, host client.Client, namespace string) (found []types.NamespacedName, err error) {
+	var services corev1.ServiceList
+	err = host.List(ctx, &services, client.InNamespace(namespace), client.MatchingLabels{"app": "vcluster"})
+	for _, service := range services.Items {
+		if service.Labels["release"] == service.Name {
+			found = append(found, client.ObjectKeyFromObject(&service))
+		}
+	}
+	return found, err
 }
 
 // list asks for the server's cache, which answers in one piece and costs the datastore nothing.
 func (r *reader) list(ctx context.Context, resource, namespace string, into client.ObjectList, selector fields.Selector, keep func()) error {
 	err := r.api.List(ctx, into, &client.ListOptions{Namespace: namespace, FieldSelector: selector, Raw: &metav1.ListOptions{ResourceVersion: "0"}})
+	return r.settle(resource, namespace, err, keep)
+}
+
+// settle keeps what a list has brought, or notes that it was denied.
+func (r *reader) settle(resource, namespace string, err error, keep func()) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
@@ -89,7 +132,7 @@ func (r *reader) isDenied(resource, namespace string) bool {
 
 func (r *reader) readVolumes(ctx context.Context) error {
 	var volumes corev1.PersistentVolumeList
-	err := r.list(ctx, "persistentvolumes", metav1.NamespaceAll, &volumes, nil, func() { r.host.Volumes, r.host.SeesVolumes = volumes.Items, true })
+	err := r.list(ctx, "persistentvolumes", metav1.NamespaceAll, &volumes, nil, func() { r.volumes, r.host.SeesVolumes = volumes.Items, true })
 	if err != nil || !slices.ContainsFunc(volumes.Items, func(volume corev1.PersistentVolume) bool {
 		return volume.Status.Phase == corev1.VolumeReleased && volume.Spec.PersistentVolumeReclaimPolicy != disk.Retain
 	}) {
@@ -134,16 +177,23 @@ func (r *reader) readTenants(ctx context.Context, home string) error {
 
 func (r *reader) readNamespace(ctx context.Context, namespace string) error {
 	var claims corev1.PersistentVolumeClaimList
-	err := r.list(ctx, "persistentvolumeclaims", namespace, &claims, nil, func() { r.host.Claims = append(r.host.Claims, claims.Items...) })
+	err := r.list(ctx, "persistentvolumeclaims", namespace, &claims, nil, func() { r.claims = append(r.claims, claims.Items...) })
 	if err != nil || r.isDenied("persistentvolumeclaims", namespace) {
 		return err
 	}
 	var leases coordinationv1.LeaseList
-	notOfNodes := fields.OneTermNotEqualSelector("metadata.namespace", corev1.NamespaceNodeLease)
+	vClusters, servicesErr := VClusters(ctx, r.api, namespace)
+	var paused sets.Set[types.NamespacedName]
+	var workloadsErr error
+	if len(vClusters) > 0 {
+		paused, workloadsErr = PausedVClusters(ctx, r.api, namespace)
+	}
 	// Of Secrets only the names are asked for. Helm's own, which are most, have another type.
 	secrets := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
 	return cmp.Or(
-		r.list(ctx, "leases", namespace, &leases, notOfNodes, func() { r.host.Leases = append(r.host.Leases, leases.Items...) }),
+		r.settle("services", namespace, servicesErr, func() { r.host.VClusters = append(r.host.VClusters, vClusters...) }),
+		r.settle("statefulsets", namespace, workloadsErr, func() { r.host.Paused = r.host.Paused.Union(paused) }),
+		r.list(ctx, "leases", namespace, &leases, NotOfNodes(), func() { r.host.Leases = append(r.host.Leases, leases.Items...) }),
 		r.list(ctx, "secrets", namespace, &secrets, fields.OneTermNotEqualSelector("type", "helm.sh/release.v1"), func() {
 			for _, secret := range secrets.Items {
 				r.secrets.Insert(client.ObjectKeyFromObject(&secret))
@@ -167,11 +217,13 @@ func (r *reader) noteDenied(resource string) {
 	effect := map[string]string{
 		"persistentvolumeclaims": "any virtual cluster there is left out",
 		"leases":                 "the syncers there are unknown",
+		"services":               "vClusters that do not have volbridge are not listed",
+		"statefulsets":           "a paused vCluster cannot be told from one whose syncer has stopped",
 		"secrets":                "a departed virtual cluster cannot be told from one whose syncer has stopped",
 	}[resource]
 	r.host.Notes = append(r.host.Notes, fmt.Sprintf("These credentials may not list %s%s, so %s.", resource, where, effect))
 	if resource == "persistentvolumeclaims" {
 		r.host.Namespaces = slices.DeleteFunc(r.host.Namespaces, func(namespace string) bool { return slices.Contains(denied, namespace) })
-		r.host.Volumes = slices.DeleteFunc(r.host.Volumes, func(corev1.PersistentVolume) bool { return len(r.host.Namespaces) == 0 })
+		r.volumes = slices.DeleteFunc(r.volumes, func(corev1.PersistentVolume) bool { return len(r.host.Namespaces) == 0 })
 	}
 }

@@ -9,8 +9,10 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/election"
 )
 
@@ -22,10 +24,14 @@ const (
 	// Running holds its Lease, and Stopped does not.
 	Running SyncerState = "running"
 	Stopped SyncerState = "stopped"
+	// Paused is a vCluster whose control plane is scaled to zero.
+	Paused SyncerState = "paused"
 	// Departed is a tenant whose kubeconfig Secret has gone too, or of which nothing is left but volumes.
 	Departed SyncerState = "departed"
 	// Unknown has no Lease to go by.
 	Unknown SyncerState = "unknown"
+	// Absent is a vCluster of which the host has nothing of ours.
+	Absent SyncerState = "absent"
 )
 
 // Tenant is one tenant as the host has it. Its Name is empty if only a shortened claim name tells of it.
@@ -39,6 +45,13 @@ type Tenant struct {
 	Counts
 	// Disks are the volumes that no claim holds, and those of Held claims.
 	Disks []Disk `json:"disks,omitempty"`
+	// Classes is what the tenant has of each host class.
+	Classes []Usage `json:"classes,omitempty"`
+	// UnprotectedClaims are the tenant's names for the claims that Unprotected counts.
+	UnprotectedClaims []string `json:"unprotectedClaims,omitempty"`
+	// LossExpires is when the next data goes that was deleted on the host.
+	LossExpires time.Time `json:"lossExpires,omitzero"`
+	Snapshots   Snapshots `json:"-"`
 	// HasCounts says that Stuck and Orphans are known.
 	HasCounts bool `json:"hasCounts"`
 
@@ -63,6 +76,8 @@ type Counts struct {
 	// Leaked counts the disks that the host was to delete, and has not.
 	Leaked      int   `json:"leaked"`
 	LeakedBytes int64 `json:"leakedBytes"`
+	// Unprotected counts the Bound claims whose disks would be deleted with the host namespace.
+	Unprotected int `json:"unprotected"`
 }
 
 // Add adds other to c.
@@ -70,7 +85,7 @@ func (c *Counts) Add(other Counts) {
 	*c = Counts{
 		c.Claims + other.Claims, c.Bytes + other.Bytes, c.Stuck + other.Stuck, c.Orphans + other.Orphans,
 		c.Retained + other.Retained, c.RetainedBytes + other.RetainedBytes, c.Kept + other.Kept, c.KeptBytes + other.KeptBytes, c.Inferred + other.Inferred,
-		c.Held + other.Held, c.Leaked + other.Leaked, c.LeakedBytes + other.LeakedBytes,
+		c.Held + other.Held, c.Leaked + other.Leaked, c.LeakedBytes + other.LeakedBytes, c.Unprotected + other.Unprotected,
 	}
 }
 
@@ -80,7 +95,8 @@ type Disk struct {
 	// Claim is the tenant's name for that claim, where it is known.
 	Claim string `json:"claim,omitempty"`
 	Bytes int64  `json:"bytes"`
-	// KeptUntil is set on a disk that is kept for an undelete. It does not expire while no syncer runs with that setting.
+	// KeptUntil is set on a disk that is kept for an undelete. It does not expire while neither the host controller runs,
+	// nor a syncer with that setting.
 	KeptUntil time.Time `json:"keptUntil,omitzero"`
 	Inferred  bool      `json:"inferred,omitempty"`
 	// State says where the disk stands, and why.
@@ -112,24 +128,37 @@ func SecretOf(tenant string, report *Report) string {
 type survey struct {
 	Host
 	tenants map[types.NamespacedName]*Tenant
+	// exposed holds the Bound volumes that do not say Retain.
+	exposed sets.Set[string]
 	now     time.Time
 }
 
 // Survey returns the tenants of a host, in order of name.
 func Survey(host Host, now time.Time) []Tenant {
-	s := survey{Host: host, tenants: map[types.NamespacedName]*Tenant{}, now: now}
+	s := survey{Host: host, tenants: map[types.NamespacedName]*Tenant{}, exposed: sets.New[string](), now: now}
 	for i := range host.Leases {
 		if name := TenantOfLease(&host.Leases[i]); name != "" {
 			s.tenant(host.Leases[i].Namespace, name).lease = &host.Leases[i]
 		}
 	}
-	for i := range host.Claims {
-		s.addClaim(&host.Claims[i])
-	}
 	var unmarked []*corev1.PersistentVolume
-	for i := range host.Volumes {
-		if volume := &host.Volumes[i]; volume.Status.Phase != corev1.VolumeBound && !s.addMarked(volume) {
+	for volume := range host.Volumes {
+		switch {
+		case volume.Status.Phase != corev1.VolumeBound && !s.addMarked(volume):
 			unmarked = append(unmarked, volume)
+		case volume.Spec.PersistentVolumeReclaimPolicy != disk.Retain:
+			s.exposed.Insert(volume.Name)
+		}
+	}
+	for claim := range host.Claims {
+		s.addClaim(claim)
+	}
+	if host.Snapshots != nil {
+		for snapshot := range host.Snapshots {
+			s.addSnapshot(snapshot)
+		}
+		for content := range host.Contents {
+			s.addContent(content)
 		}
 	}
 	names := map[string][]string{}
@@ -143,7 +172,13 @@ func Survey(host Host, now time.Time) []Tenant {
 	for _, t := range s.tenants {
 		s.judge(t)
 		slices.SortFunc(t.Disks, func(a, b Disk) int { return cmp.Or(cmp.Compare(a.Claim, b.Claim), cmp.Compare(a.Volume, b.Volume)) })
+		slices.Sort(t.UnprotectedClaims)
 		tenants = append(tenants, *t)
+	}
+	for _, key := range host.VClusters {
+		if s.tenants[key] == nil {
+			tenants = append(tenants, Tenant{Namespace: key.Namespace, Name: key.Name, Syncer: Absent})
+		}
 	}
 	slices.SortFunc(tenants, func(a, b Tenant) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
@@ -178,6 +213,8 @@ func (s survey) judge(t *Tenant) {
 		exists, isKnown = s.Secrets(types.NamespacedName{Namespace: t.Namespace, Name: secret})
 	}
 	switch onlyVolumes := t.lease == nil && t.Claims == 0; {
+	case s.Paused.Has(types.NamespacedName{Namespace: t.Namespace, Name: t.Name}):
+		t.Syncer = Paused
 	case t.Leader != "":
 		t.Syncer = Running
 	case isKnown && !exists && (isNamed || onlyVolumes):

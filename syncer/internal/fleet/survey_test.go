@@ -47,7 +47,7 @@ func TestSyncerStates(t *testing.T) {
 		"it never told of its Secret": {[]coordinationv1.Lease{leaseOf("dev", "", &Report{})}, secrets(false, true), Stopped},
 		"it may have no right to one": {nil, secrets(false, true), Unknown},
 	} {
-		got := Survey(Host{Leases: test.leases, Claims: []corev1.PersistentVolumeClaim{*claim}, Secrets: test.secrets}, time.Now())
+		got := Survey(Host{Leases: test.leases, Claims: each([]corev1.PersistentVolumeClaim{*claim}), Volumes: each[corev1.PersistentVolume](nil), Secrets: test.secrets}, time.Now())
 		if len(got) != 1 || got[0].Syncer != test.want || got[0].Claims != 1 || (got[0].Orphans == 1) != (test.want == Departed) {
 			t.Errorf("%s: got %+v, want one tenant that is %s", name, got, test.want)
 		}
@@ -67,10 +67,10 @@ func TestWhoseAnUnmarkedVolumeSeems(t *testing.T) {
 		{shortened, []string{"dev", "prod"}, []string{""}},
 		{"data-dev-0", []string{"dev"}, nil},
 	} {
-		host := Host{Volumes: []corev1.PersistentVolume{{
+		host := Host{Claims: each[corev1.PersistentVolumeClaim](nil), Volumes: each([]corev1.PersistentVolume{{
 			Spec:   corev1.PersistentVolumeSpec{PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimRetain, ClaimRef: translate.Identity{Namespace: "home", Name: test.claim, UID: "gone"}.ClaimRef()},
 			Status: corev1.PersistentVolumeStatus{Phase: corev1.VolumeReleased},
-		}}}
+		}})}
 		for _, name := range test.known {
 			host.Leases = append(host.Leases, leaseOf(name, "", nil))
 		}
@@ -88,7 +88,7 @@ func TestWhoseAnUnmarkedVolumeSeems(t *testing.T) {
 
 func TestDifferences(t *testing.T) {
 	spelt, changed := config.Default(), config.Default()
-	spelt.Policy.AllowedDrivers, spelt.Sync.FromHost.VolumeSnapshotClasses.Mappings = []string{}, &config.Mappings{ByName: map[string]string{}}
+	spelt.Policy.AllowedDrivers, spelt.Sync.FromHost.VolumeSnapshotClasses.Mappings = []string{}, config.Mappings{ByName: map[string]string{}}
 	changed.Policy.KeepDeleted.For, changed.Policy.AllowedDrivers = "1h", []string{"nfs"}
 	if diff := cmp.Diff([][]string{nil, {"policy.allowedDrivers", "policy.keepDeleted.for"}}, [][]string{Differences(config.Default(), spelt), Differences(spelt, changed)}); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

@@ -18,6 +18,7 @@ import (
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/election"
+	"github.com/volbridge/volbridge/syncer/internal/fleet"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -94,7 +95,8 @@ func (b *bothSides) look(ctx context.Context, scope Scope) ([]standing, error) {
 		standings = append(slices.DeleteFunc(standings, func(s standing) bool { return s.pair == orphan.pair }), orphan)
 	}
 	b.leadership = b.clusters.Leases().ReadLeadership(ctx)
-	b.progress.judge(standings, b.leadership.Leader, time.Now())
+	isRolledBack := sync.OnceValue(func() bool { return fleet.VClusterSyncsClaims(ctx, b.clusters.Host, b.clusters.Names.Tenant) })
+	b.progress.judge(standings, b.leadership.Leader, "volbridge release --to vcluster --host-namespace "+b.clusters.Names.HostNamespace, isRolledBack, time.Now())
 	return standings, nil
 }
 
@@ -193,14 +195,11 @@ func (b *bothSides) tryWrites(ctx context.Context, out kinds.Outcome) (refusal p
 
 func (b *bothSides) seen() *cluster.Clusters { return b.clusters }
 
-func (b *bothSides) leftovers() (kept []kind.Leftover) {
-	clusters := cmp.Or(b.wider, b.clusters)
-	for _, d := range clusters.Kinds {
-		if d.Kept != nil && b.evaluator.Halt.OK() {
-			kept = append(kept, d.Kept(clusters.Cached(context.Background()).View())...)
-		}
+func (b *bothSides) leftovers() ([]kind.Leftover, error) {
+	if !b.evaluator.Halt.OK() {
+		return nil, nil
 	}
-	return kept
+	return keptIn(cmp.Or(b.wider, b.clusters)), nil
 }
 
 func (b *bothSides) caveats() []string {

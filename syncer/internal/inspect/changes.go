@@ -22,7 +22,7 @@ func (c *Changes) Print(status Status) error {
 	if c.last = &status; reflect.DeepEqual(last, c.last) {
 		return nil
 	}
-	if c.Format == JSON || c.Format == YAML {
+	if c.isDocument() {
 		return c.printDocument(status, last != nil)
 	}
 
@@ -51,7 +51,13 @@ func (c *Changes) Print(status Status) error {
 			changed = append(changed, entry{identity: e.identity, Verdict: verdict{State: state}, implied: e.implied})
 		}
 	}
-	if last == nil && len(status.Notes) > 0 {
+	if c.Format == Name {
+		p.names(Status{Items: changed}.objects())
+		return p.Flush()
+	}
+	if last == nil && c.NoHeaders {
+		p.notes(status.Notes)
+	} else if last == nil {
 		p.labelled("Note:", status.Notes...)
 	}
 	c.widths = p.table(p.entryRows(p.shown(changed), last == nil), c.widths)
@@ -60,7 +66,7 @@ func (c *Changes) Print(status Status) error {
 
 // Finish prints the explanations of a wait that was in vain.
 func (c *Changes) Finish(status Status) error {
-	if c.Format == JSON || c.Format == YAML {
+	if c.IsForPrograms() {
 		return c.Print(status)
 	}
 	p := c.newPrinter()

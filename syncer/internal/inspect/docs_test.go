@@ -22,12 +22,13 @@ func TestTroubleshootingHasAnEntryForEachReason(t *testing.T) {
 		t.Fatal(err)
 	}
 	entries := sets.New[string]()
-	for _, heading := range regexp.MustCompile(`(?m)^### (\w+)\n\n[^#\s]`).FindAllStringSubmatch(string(page), -1) {
-		entries.Insert(heading[1])
+	_, table, _ := strings.Cut(string(page), "\n## Reasons\n")
+	for _, row := range regexp.MustCompile("(?m)^\\| `([^|]+)` \\| [^|\\s]").FindAllStringSubmatch(table, -1) {
+		entries.Insert(strings.Split(row[1], "`, `")...)
 	}
 	reasons := declaredReasons(t)
 	if missing := reasons.Difference(entries); missing.Len() > 0 {
-		t.Errorf("docs/troubleshooting.md needs an entry headed ### for each of %v", sets.List(missing))
+		t.Errorf("docs/troubleshooting.md needs an entry in its table of reasons for each of %v", sets.List(missing))
 	}
 	if stale := entries.Difference(reasons); stale.Len() > 0 {
 		t.Errorf("docs/troubleshooting.md has entries for %v, which are not reasons", sets.List(stale))

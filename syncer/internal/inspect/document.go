@@ -22,6 +22,9 @@ func (o Output) printDocument(report Report, followsAnother bool) error {
 	if err := encoder.Encode(report); err != nil {
 		return err
 	}
+	if o.Format == JSONPath {
+		return o.printPath(text.String())
+	}
 	document := words.Escape(text.String(), jsonEscape)
 	if o.Format == YAML {
 		var err error

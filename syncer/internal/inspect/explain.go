@@ -48,7 +48,7 @@ func (i *Inspector) Explain(ctx context.Context) (Explanations, error) {
 
 func (i *Inspector) explain(ctx context.Context, standings []standing, settledToo bool) Explanations {
 	out := Explanations{Items: []explanation{}}
-	v, around := i.view(ctx), i.surroundings(ctx)
+	v, around, namesakes := i.view(ctx), i.surroundings(ctx), i.namesakes(ctx)
 	for _, s := range standings {
 		if !settledToo && s.Verdict.State == plan.Retained {
 			continue
@@ -58,6 +58,9 @@ func (i *Inspector) explain(ctx context.Context, standings []standing, settledTo
 		account := s.Describe(v, s.Verdict, around)
 		if !s.told.OK() && s.told.Reason != account.Verdict.Reason {
 			account.Details = append(account.Details, fmt.Sprintf("The syncer last said %s: %s", s.told.Reason, s.told.Message))
+		}
+		if settledToo && s.Subject != nil && !terminating {
+			account.Details = append(account.Details, namesakes(s.pair)...)
 		}
 		if !unasked || !account.Verdict.OK() {
 			out.Items = append(out.Items, explanation{identity: s.identity, Verdict: reported(account.Verdict), Chain: account.Chain, Details: account.Details})
@@ -70,6 +73,13 @@ func (i *Inspector) explain(ctx context.Context, standings []standing, settledTo
 	}
 	out.Notes = i.caveats()
 	return out
+}
+
+func (e Explanations) objects() (ids []identity) {
+	for _, item := range e.Items {
+		ids = append(ids, item.identity)
+	}
+	return ids
 }
 
 func (e Explanations) writeText(p *printer) {

@@ -101,7 +101,8 @@ func (i *Inspector) notFound(s standing) error {
 	if s.Namespace != "" {
 		message += fmt.Sprintf(" in namespace %q", s.Namespace)
 	}
-	for _, l := range i.source.leftovers() {
+	leftovers, _ := i.source.leftovers() // They are only a hint here.
+	for _, l := range leftovers {
 		if s.pair == (view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(l.Claim)}) {
 			return fmt.Errorf("%s. %s", message, l.Verdict().Text())
 		}

@@ -26,6 +26,13 @@ type Preview struct {
 	Notes   []string `json:"notes,omitempty"`
 }
 
+func (v Preview) objects() (ids []identity) {
+	for _, item := range v.Items {
+		ids = append(ids, item.identity)
+	}
+	return ids
+}
+
 // steps are one pair's writes, in order.
 type steps struct {
 	identity

@@ -3,40 +3,12 @@ package inspect
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 )
-
-// The formats other than plain text.
-const (
-	Wide = "wide"
-	JSON = "json"
-	YAML = "yaml"
-)
-
-// Output says where and how reports are printed.
-type Output struct {
-	Writer io.Writer
-	Format string
-	Color  bool
-}
-
-// Report is the answer to a command.
-type Report interface{ writeText(*printer) }
-
-// Print prints a report.
-func (o Output) Print(report Report) error {
-	if o.Format == JSON || o.Format == YAML {
-		return o.printDocument(report, false)
-	}
-	p := o.newPrinter()
-	report.writeText(p)
-	return p.Flush()
-}
 
 // color is an ANSI graphic rendition, or "" for none.
 type color string
@@ -87,10 +59,29 @@ func (p *printer) labelled(label string, texts ...string) {
 }
 
 func (p *printer) notes(notes []string) {
-	if len(notes) > 0 {
+	if p.NoHeaders {
+		for _, note := range notes {
+			fmt.Fprintln(p.Aside, "note:", words.Printable(note))
+		}
+	} else if len(notes) > 0 {
 		p.line("")
 		p.labelled("Note:", notes...)
 	}
+}
+
+// around prints a line that is not a row of a table.
+func (p *printer) around(text string) {
+	if !p.NoHeaders {
+		p.line(text)
+	}
+}
+
+// header returns the first row of a table, if that is wanted.
+func (p *printer) header(cells ...string) []row {
+	if p.NoHeaders {
+		return nil
+	}
+	return []row{{cells: cells}}
 }
 
 // row is a line of a table. Only its last cell, which may be empty, has colour.

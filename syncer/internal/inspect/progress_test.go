@@ -38,7 +38,7 @@ func TestSyncerIsNotRunningOnlyIfNoWriteIsMade(t *testing.T) {
 				Outcome:  kinds.Outcome{Plan: plan.Plan{}.Create(view.Host, &corev1.PersistentVolume{}, "make it")},
 			})
 		}
-		p.judge(standings, look.leader, start.Add(look.after))
+		p.judge(standings, look.leader, "volbridge release", func() bool { return false }, start.Add(look.after))
 		if got := standings[0]; got.Verdict.Reason != look.want || got.unproven != look.unproven {
 			t.Errorf("after %s: got %s and unproven %t, want %s and %t", look.after, got.Verdict.Reason, got.unproven, look.want, look.unproven)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
@@ -18,6 +19,8 @@ type Scope struct {
 	Kinds []view.Kind
 	// Namespace keeps to its claims, their volumes and its snapshots.
 	Namespace string
+	// Selector, if set, keeps to what has some labels.
+	Selector labels.Selector
 	// Home is the namespace of the tenant's context.
 	Home string
 }
@@ -61,6 +64,14 @@ func (s Scope) namespaces() []string {
 	return sets.List(namespaces)
 }
 
+// SoleNamespace returns the one namespace that bears on the scope, or "".
+func (s Scope) SoleNamespace() string {
+	if namespaces := s.namespaces(); len(namespaces) == 1 {
+		return cmp.Or(namespaces[0], s.Namespace)
+	}
+	return ""
+}
+
 // asksFor reports whether the kind, or an object of it, was named.
 func (s Scope) asksFor(of view.Kind) bool {
 	return slices.Contains(s.Kinds, of) || slices.ContainsFunc(s.Named, func(pair view.Pair) bool { return pair.Kind == of })
@@ -80,6 +91,8 @@ func (s Scope) pick(table kind.Table, v view.View, all func() []view.Pair) []vie
 	return slices.DeleteFunc(all(), func(pair view.Pair) bool {
 		switch namespaceOf := table.Of(pair.Kind).NamespaceOf; {
 		case len(s.Kinds) > 0 && !slices.Contains(s.Kinds, pair.Kind):
+			return true
+		case !table.Selects(s.Selector, v, pair):
 			return true
 		case s.Namespace == "":
 			return false

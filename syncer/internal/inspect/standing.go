@@ -23,8 +23,8 @@ type source interface {
 	await(context.Context) error
 	// seen holds what the last look saw.
 	seen() *cluster.Clusters
-	// leftovers returns the data of missing claims that the last look has no standing for.
-	leftovers() []kind.Leftover
+	// leftovers returns the data of missing claims that the last look has no standing for, and why there may be more.
+	leftovers() ([]kind.Leftover, error)
 	// caveats say what could not be seen, or was assumed.
 	caveats() []string
 }

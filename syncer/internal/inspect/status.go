@@ -45,6 +45,8 @@ type entry struct {
 	Verdict       verdict `json:"verdict"`
 	// Inferred is set on an orphan that only a name gives to the tenant.
 	Inferred bool `json:"inferred,omitempty"`
+	// Unprotected is set on a claim whose disk would be deleted with the host namespace.
+	Unprotected bool `json:"unprotected,omitempty"`
 	// implied is set on a settled volume of which its claim's row says all.
 	implied bool
 }
@@ -120,6 +122,15 @@ func (i *Inspector) status(standings []standing) Status {
 	// The kinds that have no rank come last.
 	rank := func(e entry) int { return cmp.Or(e.of.Rank, len(i.kinds)) }
 	slices.SortStableFunc(out.Items, func(a, b entry) int { return rank(a) - rank(b) })
+	var unprotected []string
+	for _, e := range slices.Concat(out.Items, out.Orphans) {
+		if e.Unprotected {
+			unprotected = append(unprotected, e.pair.Name())
+		}
+	}
+	if len(unprotected) > 0 {
+		out.Notes = append(out.Notes, "Unprotected: deleting the host namespace would delete the disks of "+kind.Listed(unprotected)+". "+protectionRemedy)
+	}
 	return out
 }
 
@@ -129,31 +140,40 @@ func entryOf(id identity, a kind.Account) entry {
 	}
 	return entry{
 		identity: id, HostName: a.HostName, Phase: a.Phase, Size: a.Size, Class: a.Class, Node: a.Node, Volume: a.Volume,
-		ReclaimPolicy: a.Policy, Verdict: reported(a.Verdict), implied: a.Implied, Inferred: a.Inferred,
+		ReclaimPolicy: a.Policy, Verdict: reported(a.Verdict), implied: a.Implied, Inferred: a.Inferred, Unprotected: a.Unprotected,
 	}
+}
+
+func (s Status) objects() (ids []identity) {
+	for _, e := range s.Items {
+		ids = append(ids, e.identity)
+	}
+	return ids
 }
 
 func (s Status) writeText(p *printer) {
 	if items := p.shown(s.Items); len(items) > 0 {
 		p.table(p.entryRows(items, true), nil)
-		p.line("")
+		p.around("")
 	}
 	p.section("Orphans, which `volbridge recover` brings back and `volbridge prune` deletes:", s.Orphans)
 	p.section("Retained on the host, as for a backup:", s.Retained)
 	p.keptSection(s.Kept, time.Now())
-	p.line(s.Totals.String())
+	p.around(s.Totals.String())
 	for _, e := range s.Explanations {
-		p.line("")
-		e.writeText(p)
+		if !p.NoHeaders {
+			p.line("")
+			e.writeText(p)
+		}
 	}
 	p.notes(s.Notes)
 }
 
 func (p *printer) section(heading string, entries []entry) {
 	if len(entries) > 0 {
-		p.line(heading)
+		p.around(heading)
 		p.table(p.entryRows(entries, true), nil)
-		p.line("")
+		p.around("")
 	}
 }
 
@@ -172,7 +192,7 @@ func (p *printer) entryRows(entries []entry, withHeader bool) []row {
 		}
 		rows = append(rows, row{cells: cells, last: last, color: color})
 	}
-	if withHeader {
+	if withHeader && !p.NoHeaders {
 		add([]string{"NAMESPACE", "NAME", "HOST NAME", "PHASE", "SIZE", "STORAGECLASS", "NODE"}, []string{"VOLUME", "RECLAIM POLICY"}, "STATE", "")
 	}
 	for _, e := range entries {

@@ -49,19 +49,37 @@ func NewTenants(host fleet.Host, now time.Time) Tenants {
 	if n := t.Totals.Leaked; n > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("The host has failed to delete %s. -o wide says why.", counted(n, "disk")))
 	}
+	if n := t.Totals.Unprotected; n > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("Deleting a host namespace would delete the disks of %s. %s -o wide lists them.", counted(n, "unprotected PVC"), protectionRemedy))
+	}
 	return t
 }
 
+const protectionRemedy = "The host controller, `volbridge host`, prevents that."
+
 func sizeOf(bytes int64) string { return resource.NewQuantity(bytes, resource.BinarySI).String() }
+
+// NeedAttention reports whether a syncer has stopped, or anything is stuck, orphaned, held or leaked.
+func (t Tenants) NeedAttention() bool {
+	return t.Totals.Syncers[fleet.Stopped]+t.Totals.Stuck+t.Totals.Orphans+t.Totals.Held+t.Totals.Leaked > 0
+}
+
+func (t Tenants) objects() (ids []identity) {
+	for _, tenant := range t.Items {
+		ids = append(ids, identity{Name: tenant.Namespace + "/" + tenant.Name})
+	}
+	return ids
+}
 
 func (t Tenants) writeText(p *printer) {
 	if len(t.Items) == 0 {
-		p.line("No virtual cluster has storage here.")
+		p.around("No virtual cluster has storage here.")
 		p.notes(t.Notes)
 		return
 	}
-	rows := []row{{cells: []string{"NAMESPACE", "NAME", "SYNCER", "VERSION", "PVCS", "SIZE", "STUCK", "ORPHANS", "RETAINED", "KEPT", "HELD", "LEAKED"}}}
+	rows := []row{{cells: []string{"NAMESPACE", "NAME", "SYNCER", "VERSION", "PVCS", "SIZE", "STUCK", "ORPHANS", "RETAINED", "KEPT", "HELD", "LEAKED", "UNPROTECTED", "STORAGECLASSES"}}}
 	disks := []row{{cells: []string{"NAMESPACE", "NAME", "HOST PV", "LAST PVC", "SIZE", "STATE"}}}
+	unprotected := []row{{cells: []string{"NAMESPACE", "NAME", "PVC"}}}
 	if p.Format == Wide {
 		rows[0].cells = append(rows[0].cells, "LAST SEEN", "LEADER")
 	}
@@ -70,16 +88,44 @@ func (t Tenants) writeText(p *printer) {
 		for _, disk := range tenant.Disks {
 			disks = append(disks, row{cells: []string{tenant.Namespace, cmp.Or(tenant.Name, "?"), disk.Volume, orDash(disk.Claim), sizeOf(disk.Bytes), disk.State}})
 		}
+		for _, claim := range tenant.UnprotectedClaims {
+			unprotected = append(unprotected, row{cells: []string{tenant.Namespace, tenant.Name, claim}})
+		}
 	}
-	p.table(rows, nil)
-	p.line("")
-	if p.Format == Wide && len(disks) > 1 {
-		p.line("Disks that outlive their PVCs:")
-		p.table(disks, nil)
+	if p.NoHeaders {
+		p.table(rows[1:], nil)
+	} else {
+		p.table(rows, nil)
+		p.line("")
+		p.wideTable("Disks that outlive their PVCs:", disks)
+		p.wideTable("Unprotected PVCs:", unprotected)
+		p.line(t.summary())
+	}
+	p.notes(t.Notes)
+}
+
+// wideTable prints a table that has more than its header, and only in the wide format.
+func (p *printer) wideTable(heading string, rows []row) {
+	if p.Format == Wide && len(rows) > 1 {
+		p.line(heading)
+		p.table(rows, nil)
 		p.line("")
 	}
-	p.line(t.summary())
-	p.notes(t.Notes)
+}
+
+// classesOf sums what takes space, by class. The usages are in order of class.
+func classesOf(tenant fleet.Tenant) string {
+	var parts []string
+	var bytes int64
+	for i, usage := range tenant.Classes {
+		if usage.State != fleet.Pending {
+			bytes += usage.Bytes
+		}
+		if isLast := i+1 == len(tenant.Classes) || tenant.Classes[i+1].Class != usage.Class; isLast && bytes > 0 {
+			parts, bytes = append(parts, cmp.Or(usage.Class, "(none)")+"="+sizeOf(bytes)), 0
+		}
+	}
+	return orDash(strings.Join(parts, ","))
 }
 
 func (t Tenants) cellsOf(tenant fleet.Tenant, wide bool) []string {
@@ -99,6 +145,7 @@ func (t Tenants) cellsOf(tenant fleet.Tenant, wide bool) []string {
 	cells := []string{
 		tenant.Namespace, cmp.Or(tenant.Name, "?"), string(tenant.Syncer), orDash(tenant.Version),
 		strconv.Itoa(tenant.Claims), sizeOf(tenant.Bytes), stuck, orphans, retained, kept, strconv.Itoa(tenant.Held), leaked,
+		strconv.Itoa(tenant.Unprotected), classesOf(tenant),
 	}
 	if wide {
 		cells = append(cells, seen, orDash(tenant.Leader))
@@ -115,7 +162,7 @@ func withSize(count int, bytes int64) string {
 
 func (t Tenants) summary() string {
 	var states []string
-	for _, state := range []fleet.SyncerState{fleet.Running, fleet.Stopped, fleet.Departed, fleet.Unknown} {
+	for _, state := range []fleet.SyncerState{fleet.Running, fleet.Paused, fleet.Stopped, fleet.Departed, fleet.Unknown, fleet.Absent} {
 		if n := t.Totals.Syncers[state]; n > 0 {
 			states = append(states, fmt.Sprint(n, " ", state))
 		}

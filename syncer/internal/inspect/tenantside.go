@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,7 +31,12 @@ type tenantSide struct {
 	clusters *cluster.Clusters
 	// events are the syncer's, by the UID of their object.
 	events map[types.UID][]*corev1.Event
-	unseen []string
+	// unseen always bears on the answer, and denied only if something waits.
+	unseen, denied []string
+	waits          bool
+	// ledger is what the syncer has told of missing claims, and ledgerErr why some of that could not be read.
+	ledger    []kind.Leftover
+	ledgerErr error
 }
 
 // withoutPods spares the list of pods, which only a decision would name.
@@ -57,7 +63,7 @@ func (t *tenantSide) look(ctx context.Context, scope Scope) ([]standing, error) 
 		if s.Subject = s.Gathered.Subject(); s.Subject != nil {
 			s.Verdict = cmp.Or(report.Published(s.Subject, t.events[s.Subject.GetUID()], time.Now()), untold(s.of, s.Subject, time.Now()))
 		}
-		standings = append(standings, s)
+		standings, t.waits = append(standings, s), t.waits || s.Verdict.State == plan.Stuck || s.Verdict.State == plan.Working
 	}
 	return standings, nil
 }
@@ -83,7 +89,7 @@ func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {
 		case apierrors.IsForbidden(err) && scope.asksFor(d.Kind()):
 			return fmt.Errorf("these credentials may not list each %s in the virtual cluster", d.Noun())
 		case apierrors.IsForbidden(err) && d.Rank > 0:
-			t.unseen = append(t.unseen, "The virtual cluster's "+plural(d.Noun())+" could not be seen with these credentials.")
+			t.denied = append(t.denied, plural(d.Noun()))
 		case err == nil, apierrors.IsForbidden(err), apierrors.IsNotFound(err):
 		case d.Switch == nil, scope.asksFor(d.Kind()):
 			return err
@@ -91,7 +97,20 @@ func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {
 			t.unseen = append(t.unseen, unlistedCaveat(d, err))
 		}
 	}
-	return t.loadEvents(ctx, namespaces)
+	return cmp.Or(t.loadLedger(ctx, namespaces), t.loadEvents(ctx, namespaces))
+}
+
+func (t *tenantSide) loadLedger(ctx context.Context, namespaces []string) error {
+	for _, namespace := range namespaces {
+		found, err := report.ReadLedger(ctx, t.clusters.Tenant, namespace)
+		if t.ledger = append(t.ledger, found...); apierrors.IsForbidden(err) {
+			t.ledgerErr = fmt.Errorf("these credentials may not list the ConfigMaps in %s, which say what disks are kept", cmp.Or(namespace, "the virtual cluster"))
+			t.denied = append(t.denied, "the ConfigMaps that list kept disks")
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *tenantSide) loadEvents(ctx context.Context, namespaces []string) error {
@@ -105,7 +124,7 @@ func (t *tenantSide) loadEvents(ctx context.Context, namespaces []string) error 
 	for _, namespace := range namespaces {
 		switch _, err := t.clusters.Tenant.ListEach(ctx, &corev1.EventList{}, add, client.InNamespace(namespace), report.Source()); {
 		case apierrors.IsForbidden(err):
-			t.unseen = append(t.unseen, fmt.Sprintf("The events in %s could not be seen with these credentials.", cmp.Or(namespace, "the virtual cluster")))
+			t.denied = append(t.denied, "the events in "+cmp.Or(namespace, "the virtual cluster"))
 		case err != nil:
 			return fmt.Errorf("listing the virtual cluster's events: %w", err)
 		}
@@ -121,29 +140,31 @@ func untold(of *kind.Description, obj client.Object, now time.Time) plan.Verdict
 		return plan.Verdict{}
 	case deleted != nil && now.Sub(deleted.Time) > longestSilence, !held && now.Sub(obj.GetCreationTimestamp().Time) > longestSilence:
 		return plan.Stuck.Because(plan.SyncerNotRunning, "The syncer has neither acted on the %s nor said why, so it is probably not running, or does not sync %s.", of.Noun(), plural(of.Noun())).
-			Mend("Ask the host's administrator to start `volbridge run`, or to read its log.")
+			Mend("Ask the host's administrator to start `volbridge run`, or to read its log; or, if storage has gone back to vCluster, to run `volbridge release --to vcluster`.")
 	}
 	return plan.Working.Because(plan.Syncing, "The syncer has said nothing of the %s yet.", of.Noun()).Mend("Ask again in a few seconds.")
 }
 
-func (t *tenantSide) leftovers() (found []kind.Leftover) {
+func (t *tenantSide) leftovers() ([]kind.Leftover, error) {
 	v := t.clusters.Cached(context.Background()).View()
-	for _, events := range t.events {
-		for _, event := range events {
-			// A claim of an orphan's name has taken it, or says why not.
-			if l := report.LeftoverIn(event, time.Now()); l != nil && (l.IsKept() || v.Claim(view.Tenant, client.ObjectKeyFromObject(l.Claim)) == nil) {
-				found = append(found, *l)
-			}
-		}
-	}
-	return found
+	// A claim of an orphan's name has taken it, or says why not.
+	return slices.DeleteFunc(slices.Clone(t.ledger), func(l kind.Leftover) bool {
+		return !l.IsKept() && !l.Awaited && v.Claim(view.Tenant, client.ObjectKeyFromObject(l.Claim)) != nil
+	}), t.ledgerErr
 }
 
 func (t *tenantSide) seen() *cluster.Clusters { return t.clusters }
 
 func (t *tenantSide) await(ctx context.Context) error { return pause(ctx, maxPause, nil) }
 
+// caveats are few, since a namespace's user would otherwise read the same ones under every answer.
 func (t *tenantSide) caveats() []string {
-	return append([]string{"The host cluster could not be seen, so this is what the syncer last told the virtual cluster. " +
-		"To see both, give --host-namespace with the host as the current context."}, t.unseen...)
+	if !t.waits {
+		return t.unseen
+	}
+	note := "This is what the syncer last told the virtual cluster. The host's administrator sees more, with --host-namespace."
+	if len(t.denied) > 0 {
+		note += " These credentials may not list " + strings.Join(t.denied, ", ") + "."
+	}
+	return append(slices.Clip(t.unseen), note)
 }

@@ -36,6 +36,8 @@ func forgetDeletion(_ *corev1.PersistentVolume, record *translate.Record) {
 	record.Deleted, record.Discarded = nil, time.Time{}
 }
 
+func undiscard(_ *corev1.PersistentVolume, record *translate.Record) { record.Discarded = time.Time{} }
+
 func (k Keeper) discard(_ *corev1.PersistentVolume, record *translate.Record) {
 	if record.Discarded.IsZero() {
 		record.Discarded = k.Now.UTC().Truncate(time.Second)
@@ -47,6 +49,7 @@ func (k Keeper) erase(host *corev1.PersistentVolume, record *translate.Record) {
 	if record.Moving || record.Deleted != nil {
 		forgetDeletion(host, record)
 	}
+	record.Undo = nil
 	unhold(host, record)
 	k.discard(host, record)
 }

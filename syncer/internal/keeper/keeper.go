@@ -3,6 +3,8 @@
 // It goes by the host's objects and their records alone. A volume's own policy is in its record, and what the volume
 // says is the keeper's business: Retain while disks are kept, and Delete only with a permit. So whatever happens to a
 // held volume's claim that we did not think of leaves the disk behind.
+//
+// It runs in each syncer, and in the host controller. A syncer's stands back from every disk that the controller's has in custody.
 package keeper
 
 import (
@@ -23,7 +25,12 @@ const recheckAfter = 15 * time.Second
 type Keeper struct {
 	Names translate.Translator
 	// KeepFor is policy.keepDeleted.for. While it is set, every volume is held from the moment it is bound.
+	// In the host controller it is --keep-for.
 	KeepFor time.Duration
+	// IsHost says that this is the host controller's keeper.
+	IsHost bool
+	// Passes says that the tenant can give this disk to another claim, once its own has gone.
+	Passes bool
 	// EditsClaims says that we may write to the host's claims.
 	EditsClaims bool
 	Now         time.Time
@@ -31,6 +38,9 @@ type Keeper struct {
 
 // NeedsDecision reports whether Reconcile may take some protection from a disk. Otherwise it does not look at the decision.
 func (k Keeper) NeedsDecision(d disk.Disk) bool {
+	if k.StandsBack(d) && d.State != disk.Held {
+		return false
+	}
 	switch d.State {
 	case disk.Bound:
 		return d.IsHeldBack() && k.KeepFor == 0 || d.RetainIsNoted() && d.HostClaim.DeletionTimestamp != nil
@@ -45,6 +55,9 @@ func (k Keeper) NeedsDecision(d disk.Disk) bool {
 // Reconcile returns the next step for a host volume. wanted says that its owner uses it, has it on offer, or is passing it to another claim.
 func (k Keeper) Reconcile(d disk.Disk, wanted bool, decision disk.Decision) plan.Plan {
 	switch {
+	case k.StandsBack(d) && d.IsPromised(k.KeepFor, k.Now):
+		return plan.Plan{Due: d.Deadline(k.KeepFor)}
+	case k.StandsBack(d):
 	case d.RetainIsNoted():
 		return k.serveNote(d, decision)
 	case d.Reach < disk.Holds:
@@ -78,7 +91,7 @@ func (k Keeper) whileBound(d disk.Disk, wanted bool, decision disk.Decision) pla
 // GiveBack has a volume that is held say its own policy. A provisioner goes by the phase, which lags behind the claimRef.
 func (k Keeper) GiveBack(d disk.Disk, decision disk.Decision) plan.Plan {
 	switch {
-	case !d.IsHeldBack() || d.Reach < disk.Holds:
+	case !d.IsHeldBack() || d.Reach < disk.Holds || k.StandsBack(d):
 		return plan.Plan{}
 	case d.State == disk.Bound && d.Host.Status.Phase != corev1.VolumeBound, d.State != disk.Bound && d.Host.Status.Phase != corev1.VolumeAvailable:
 		return plan.Plan{}
@@ -89,12 +102,12 @@ func (k Keeper) GiveBack(d disk.Disk, decision disk.Decision) plan.Plan {
 }
 
 func (k Keeper) whileUndeletable(d disk.Disk, decision disk.Decision) plan.Plan {
-	switch {
-	case d.Record.Deleted.Unstarted && d.Released():
+	switch note := k.Clock(d.Record.Deleted, d.Policy()); {
+	case d.Released() && (d.Record.Deleted.Unstarted || !note.Until.Equal(d.Record.Deleted.Until)):
 		return k.change(plan.Confirmed(), d, "the host PVC has gone, so the time for an undelete begins", func(_ *corev1.PersistentVolume, record *translate.Record) {
-			record.Deleted = record.Deleted.StartedAt(k.Now)
+			record.Deleted = note
 		})
-	case d.Record.Deleted.Unstarted, k.KeepFor == 0:
+	case d.Record.Deleted.Unstarted:
 		return plan.Plan{}
 	case d.IsPromised(k.KeepFor, k.Now):
 		return plan.Plan{Due: d.Deadline(k.KeepFor)}
@@ -118,7 +131,7 @@ func (k Keeper) CarryOut(d disk.Disk, decision disk.Decision, why string) plan.P
 
 // Rehold takes back a disk that the host has yet to erase, because another volume has come to use its data.
 func (k Keeper) Rehold(d disk.Disk) plan.Plan {
-	if !d.CanHold() || d.Host.DeletionTimestamp != nil {
+	if !d.CanHold() || d.Host.DeletionTimestamp != nil || k.StandsBack(d) {
 		return plan.Plan{}
 	}
 	return k.change(plan.Confirmed(), d, "hold the disk again, since another PV now uses its data", hold, k.discard)
@@ -136,6 +149,7 @@ func (k Keeper) DeleteVolume(d disk.Disk, decision disk.Decision, why string) pl
 // change adds one write to the volume, unless the edits come to nothing.
 func (k Keeper) change(p plan.Plan, d disk.Disk, why string, edits ...edit) plan.Plan {
 	host, record := d.Edit()
+	record.InCustody = record.InCustody || k.IsHost
 	for _, edit := range edits {
 		edit(host, &record)
 	}

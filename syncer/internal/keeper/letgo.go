@@ -16,6 +16,11 @@ func (k Keeper) LetGo(claim *corev1.PersistentVolumeClaim, d disk.Disk, decision
 	if decision.Wait != disk.NoWait || decision.Fate == disk.Orphaned {
 		return plan.Plan{}
 	}
+	if k.StandsBack(d) {
+		order := k.orderFor(decision.Fate, note)
+		order.Replaced = note != nil && note.Replaced
+		return Order(claim, order, decision, why)
+	}
 	free := claim.DeepCopy()
 	controllerutil.RemoveFinalizer(free, translate.Finalizer)
 	controllerutil.RemoveFinalizer(free, translate.RetainFinalizer)
@@ -31,9 +36,13 @@ func (k Keeper) prepare(d disk.Disk, fate disk.Fate, note *translate.DeletedClai
 	if fate == disk.Untouched && d.RetainIsNoted() {
 		fate = disk.Retained
 	}
+	if fate == disk.Destroyed && translate.GuardsItsClaim(d.Host) {
+		// A snapshot that we keep for a backup, and that the tenant no longer has, must not hold the claim.
+		fate = disk.Deferred
+	}
 	switch fate {
 	case disk.Untouched:
-		return k.change(p, d, "keep the disk when its PVC goes", hold, forgetDeletion)
+		return k.change(p, d, "keep the disk when its PVC goes", hold, noting(note), undiscard)
 	case disk.Retained:
 		return k.change(p, d, "mark the disk as the virtual cluster's, to be kept when its PVC goes", retain, noting(note))
 	case disk.Kept:
@@ -52,10 +61,11 @@ func (k Keeper) prepare(d disk.Disk, fate disk.Fate, note *translate.DeletedClai
 // noting leaves a note of the same deletion as it is, so that a second pass has nothing to write.
 func noting(note *translate.DeletedClaim) edit {
 	return func(host *corev1.PersistentVolume, record *translate.Record) {
+		record.Undo = nil
 		switch was := record.Deleted; {
 		case note == nil:
 			record.Deleted = nil
-		case was == nil || !was.Unstarted || was.UID != note.UID || !was.Asked.Equal(&note.Asked):
+		case was == nil || !was.Unstarted || was.UID != note.UID || !was.Asked.Equal(&note.Asked) || was.Unasked != note.Unasked:
 			forgetDeletion(host, record)
 			record.Deleted = note
 		}

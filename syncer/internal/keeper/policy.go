@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -14,10 +15,10 @@ import (
 func (k Keeper) Retain(d disk.Disk) plan.Plan {
 	const why = "set the Retain that the virtual cluster asked for"
 	switch {
-	case d.CanHold():
-		return k.change(plan.Plan{}, d, why, retain, countRequest)
+	case d.CanHold() && !k.asksHost(d):
+		return k.change(plan.Plan{}, d, why, retain, k.countRequest)
 	case d.ClaimRecord != nil && !d.Lent:
-		return k.note(plan.Plan{}, d, true, why)
+		return k.note(plan.Plan{}, d, disk.Retain, why)
 	}
 	return plan.Plan{}
 }
@@ -27,14 +28,18 @@ func (k Keeper) Retain(d disk.Disk) plan.Plan {
 func (k Keeper) Unretain(d disk.Disk, givesUp bool) plan.Plan {
 	const why = "the virtual cluster asked for Delete"
 	switch {
+	case k.asksHost(d):
+		if d.HostClaim.DeletionTimestamp == nil && (d.Custody.Revocable || d.Custody.Policy != disk.Retain) {
+			return k.note(plan.Confirmed(), d, disk.Delete, why)
+		}
 	case d.RetainIsNoted():
 		// A Terminating claim would go with its finalizer, so the Retain stands.
 		if d.Lent || d.HostClaim.DeletionTimestamp != nil && !plan.HasFinalizer(d.HostClaim) {
 			return plan.Plan{}
 		}
-		return k.note(plan.Confirmed(), d, false, why)
+		return k.note(plan.Confirmed(), d, "", why)
 	case d.Reach == disk.Edits, d.Reach == disk.Holds && d.Record != nil && d.Record.Retain:
-		return k.change(plan.Confirmed(), d, why, countRequest, func(host *corev1.PersistentVolume, record *translate.Record) {
+		return k.change(plan.Confirmed(), d, why, k.countRequest, func(host *corev1.PersistentVolume, record *translate.Record) {
 			record.Moving, record.Retain = true, false
 			if givesUp && record.Deleted == nil {
 				k.discard(host, record)
@@ -44,31 +49,45 @@ func (k Keeper) Unretain(d disk.Disk, givesUp bool) plan.Plan {
 	return plan.Plan{}
 }
 
-func countRequest(_ *corev1.PersistentVolume, record *translate.Record) { record.Revision++ }
+// asksHost reports whether requests for a policy go through the claim to the host controller. Two ways at once could overtake each other.
+func (k Keeper) asksHost(d disk.Disk) bool {
+	return d.Custody != nil && (d.Reach < disk.Edits || d.RetainIsNoted() || d.DeleteIsNoted())
+}
+
+// countRequest counts nothing in the host controller: the syncer did when it passed the request on.
+func (k Keeper) countRequest(_ *corev1.PersistentVolume, record *translate.Record) {
+	if !k.IsHost {
+		record.Revision++
+	}
+}
 
 // serveNote moves a Retain from the claim to its volume once that can be done. Until then, the claim has the finalizer.
 func (k Keeper) serveNote(d disk.Disk, decision disk.Decision) plan.Plan {
 	switch isRetained := d.Host != nil && d.HostPolicy() == disk.Retain; {
 	case isRetained && !d.IsHeldBack() && d.HostClaim.DeletionTimestamp == nil:
-		return k.note(plan.Confirmed(), d, false, "the PV says Retain")
+		return k.note(plan.Confirmed(), d, "", "the PV says Retain")
 	case isRetained && !d.IsHeldBack() && decision.Wait == disk.NoWait:
-		return k.note(plan.Plan{}, d, false, "the PV says Retain").Permitted(decision.Permit)
+		return k.note(plan.Plan{}, d, "", "the PV says Retain").Permitted(decision.Permit)
 	case isRetained && !d.IsHeldBack():
 		return plan.Plan{Due: k.Now.Add(recheckAfter)}
 	case d.CanHold():
 		return k.Retain(d)
 	}
-	return k.note(plan.Plan{}, d, true, "keep the PVC until its PV says Retain")
+	return k.note(plan.Plan{}, d, disk.Retain, "keep the PVC until its PV says Retain")
 }
 
-func (k Keeper) note(p plan.Plan, d disk.Disk, retains bool, why string) plan.Plan {
+// note leaves a request for a policy on the claim or, given "", none.
+func (k Keeper) note(p plan.Plan, d disk.Disk, policy corev1.PersistentVolumeReclaimPolicy, why string) plan.Plan {
 	if !k.EditsClaims {
 		return plan.Plan{}
 	}
 	claim, record := d.HostClaim.DeepCopy(), *d.ClaimRecord
-	if record.Retain != retains {
-		record.Retain = retains
-		record.Revision++
+	retains := policy == disk.Retain
+	if record.Retain != retains || d.DeleteIsNoted() != (policy == disk.Delete) {
+		if record.Retain, record.PendingPolicy = retains, ""; policy == disk.Delete {
+			record.PendingPolicy = snapshotv1.VolumeSnapshotContentDelete
+		}
+		k.countRequest(nil, &record)
 		k.Names.Store(claim, record)
 	}
 	switch {

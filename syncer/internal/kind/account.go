@@ -34,6 +34,8 @@ type Account struct {
 	BoundBytes                                         int64
 	// Inferred says that only a name tells that the host's object is the tenant's.
 	Inferred bool
+	// Unprotected says that the data would be deleted with the host namespace.
+	Unprotected bool
 	// Implied says that another pair's row says all there is to say.
 	Implied bool
 }
@@ -43,6 +45,8 @@ type Surroundings interface {
 	// PodsUsing returns the tenant's pods that name a claim.
 	PodsUsing(claim types.NamespacedName) []*corev1.Pod
 	Nodes() []corev1.Node
+	// OwnerOfVolume returns the tenant that a host volume belongs to, if the user may read its claim.
+	OwnerOfVolume(name string) (owner translate.Tenant, isFound bool)
 	// TenantObjects returns all of a kind, in order of name.
 	TenantObjects(view.Kind) []client.Object
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // Description is all there is to know of a kind. A function that is nil does nothing, unless its comment says otherwise.
@@ -83,6 +84,8 @@ const (
 	BothOrNeither
 	// HostIndexOnly is for a kind that is read through the index alone, and so needs no right to get.
 	HostIndexOnly
+	// TenantOnly is for a kind that never reaches the host.
+	TenantOnly
 )
 
 // Shortfall is a part of the sync that a missing right turns off.
@@ -134,4 +137,12 @@ func RecordedPair(v view.View, host client.Object) []view.Pair {
 		return []view.Pair{{Kind: view.KindOf(host), Key: record.Key()}}
 	}
 	return nil
+}
+
+// LabelledPair is HostPairs for the host controller, whose pairs have the host's names.
+func LabelledPair(_ view.View, host client.Object) []view.Pair {
+	if host.GetLabels()[translate.TenantLabel] == "" && translate.CustodyOf(host) == nil {
+		return nil
+	}
+	return []view.Pair{{Kind: view.KindOf(host), Key: client.ObjectKeyFromObject(host)}}
 }

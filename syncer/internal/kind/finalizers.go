@@ -26,9 +26,10 @@ func FinalizerDetails(tenant, host client.Object) (details []string) {
 }
 
 func finalizerOwner(name string) string {
-	switch name {
-	case translate.Finalizer:
+	if translate.IsHold(name) {
 		return "is volbridge's, and goes last, once the deletion has reached the host"
+	}
+	switch name {
 	case translate.RetainFinalizer:
 		return "is volbridge's, and goes once the PVC's PV says Retain"
 	case "kubernetes.io/pvc-protection":

@@ -6,12 +6,17 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // Gathered is all that bears on one pair, as plain values. Its methods read nothing more unless they are given a View.
 type Gathered interface {
 	// Subject returns the tenant's object, or nil.
 	Subject() client.Object
+	// Sibling returns the tenant's object whose syncer is also that of a subject which none has signed, or nil.
+	Sibling() client.Object
+	// IsWanted reports whether the settings ask this syncer to serve the subject, so that it must speak up if another does.
+	IsWanted() bool
 	// Decide returns the next step.
 	Decide() plan.Plan
 	// HostEvents returns the host's events that the tenant may need.
@@ -36,14 +41,34 @@ type Gathered interface {
 	Release() plan.Plan
 	// FromVCluster makes the tenant's object ready for vCluster's syncers to be turned off.
 	FromVCluster() plan.Plan
-	// BeforeVCluster leaves the marks that vCluster's syncers read only as they start. Our syncer may still run.
-	BeforeVCluster() plan.Plan
 	// ToVCluster leaves the marks under which vCluster takes the pair for its own, and returns the host's object.
 	ToVCluster() (plan.Plan, client.Object)
 }
 
+// OtherSyncer returns the label of the syncer that serves a pair's tenant object, or "" if that is this one, or none.
+func OtherSyncer(env *view.Env, in Gathered) string {
+	subject := in.Subject()
+	if subject == nil {
+		return ""
+	}
+	signer := translate.SignerOf(subject)
+	if sibling := in.Sibling(); signer == "" && sibling != nil {
+		signer = translate.SignerOf(sibling)
+	}
+	if signer == env.Names.Label() {
+		return ""
+	}
+	return signer
+}
+
 // Defaults has the methods of Gathered that most kinds have nothing to do in.
 type Defaults struct{}
+
+// Sibling implements Gathered.
+func (Defaults) Sibling() client.Object { return nil }
+
+// IsWanted implements Gathered.
+func (Defaults) IsWanted() bool { return false }
 
 // HostEvents implements Gathered.
 func (Defaults) HostEvents() []*corev1.Event { return nil }
@@ -63,9 +88,6 @@ func (Defaults) Release() plan.Plan { return plan.Plan{} }
 // FromVCluster implements Gathered.
 func (Defaults) FromVCluster() plan.Plan { return plan.Plan{} }
 
-// BeforeVCluster implements Gathered.
-func (Defaults) BeforeVCluster() plan.Plan { return plan.Plan{} }
-
 // ToVCluster implements Gathered.
 func (Defaults) ToVCluster() (plan.Plan, client.Object) { return plan.Plan{}, nil }
 
@@ -82,6 +104,12 @@ func (NoRecord) Recover(view.View) Step { return Step{} }
 
 // Prune implements Gathered.
 func (NoRecord) Prune(view.View) Step { return Step{} }
+
+// HostOnly is NoRecord for a pair of the host controller's, which has no object in a tenant.
+type HostOnly struct{ NoRecord }
+
+// Subject implements Gathered.
+func (HostOnly) Subject() client.Object { return nil }
 
 // OrNil keeps a nil pointer from becoming an interface that is not nil.
 func OrNil[T any, P interface {

@@ -76,6 +76,16 @@ func (t Table) Want(env *view.Env) {
 	}
 }
 
+// Kept returns the deleted claims that can be undeleted.
+func (t Table) Kept(v view.View) (kept []Leftover) {
+	for _, d := range t {
+		if d.Kept != nil {
+			kept = append(kept, d.Kept(v)...)
+		}
+	}
+	return kept
+}
+
 // Watch notes in env where each kind is watched, once the APIs and our rights are known.
 func (t Table) Watch(env *view.Env) {
 	for _, d := range t {

@@ -20,6 +20,8 @@ type Outcome struct {
 	Subject client.Object
 	// Ousted says that the pair has shown another control plane to own the data, so that we must stop syncing.
 	Ousted bool
+	// Say is how far the tenant's object is ours to speak for.
+	Say Say
 }
 
 // Reader reads for one gathering. Once a read has failed, what was gathered must be discarded.
@@ -84,11 +86,23 @@ func (e *Evaluator) confirmed(pair view.Pair, cached Reader, live func() Reader,
 func (e *Evaluator) decide(pair view.Pair, reader view.Reader) Outcome {
 	d := e.Kinds.Of(pair.Kind)
 	gathered := d.Gather(view.View{Env: e.Env, Reader: reader}, pair.Key)
-	out := Outcome{Gathered: gathered, Subject: gathered.Subject()}
-	if !e.Halt.OK() {
+	out, other := Outcome{Gathered: gathered, Subject: gathered.Subject()}, kind.OtherSyncer(e.Env, gathered)
+	out.Say = e.sayOn(gathered, other)
+	switch {
+	case other != "":
+		out.Verdict = e.besideAnother(d, gathered, other)
+	case !e.Halt.OK():
 		out.Plan = e.standAside(d, gathered)
-	} else if out.Plan = gathered.Decide(); e.Unguarded && takesFromOwner(e.Env, out.Plan) {
-		out.Plan, out.Ousted = plan.Say(Excluded(e.Env).Verdict), true
+	case e.Env.Access[pair.Kind].Lingers:
+		out.Verdict = e.whileOff(d, out.Subject)
+	default:
+		if out.Plan = gathered.Decide(); e.Unguarded && takesFromOwner(e.Env, out.Plan) {
+			out.Plan, out.Ousted = plan.Say(Excluded(e.Env).Verdict), true
+		}
+	}
+	out.Verdict = out.Verdict.Typeable(e.Env.Names.HostNamespace)
+	for i := range out.Writes {
+		out.Writes[i].Notice = out.Writes[i].Notice.Typeable(e.Env.Names.HostNamespace)
 	}
 	return out
 }

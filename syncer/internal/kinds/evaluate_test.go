@@ -31,6 +31,7 @@ func (stubReader) Overrides(view.Ref) []view.Override { return nil }
 func (stubReader) Get(view.Ref) client.Object         { return &corev1.PersistentVolume{} }
 
 func evaluate(e *Evaluator, decide func(live bool) plan.Plan, use func(*Outcome) error) (Outcome, error) {
+	e.Env = &view.Env{}
 	e.Kinds = kind.Table{{Object: &corev1.PersistentVolume{}, Gather: func(v view.View, _ types.NamespacedName) kind.Gathered {
 		return scripted{decide: func() plan.Plan { return decide(v.Reader.(stubReader).live) }}
 	}}}

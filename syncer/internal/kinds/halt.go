@@ -3,6 +3,8 @@ package kinds
 import (
 	"slices"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -52,4 +54,17 @@ func takesFromOwner(env *view.Env, p plan.Plan) bool {
 		record := env.Names.RecordOf(w.Before)
 		return record != nil && record.Rival != "" && record.Rival == env.Names.ControlPlane
 	})
+}
+
+// whileOff is the verdict on an object of a kind that is no longer synced. Nothing is written: a deletion may carry a request.
+func (e *Evaluator) whileOff(d *kind.Description, subject client.Object) plan.Verdict {
+	setting, _ := d.Switch(e.Env.Settings)
+	switch off := plan.Off(false, setting, d.Resource); {
+	case subject == nil:
+	case subject.GetDeletionTimestamp() != nil && plan.HasFinalizer(subject):
+		return off.Mend("%s The deletion then goes on. To leave the data on the host instead, stop the syncer and run `volbridge release`.", off.Remedy)
+	case subject.GetDeletionTimestamp() == nil && d.Waits != nil && d.Waits(subject):
+		return off
+	}
+	return plan.Verdict{}
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/kinds/volume"
 )
 
+// HostTable returns the host controller's kinds.
+func HostTable() kind.Table { return append(volume.HostKinds(), snapshot.HostKinds()...) }
+
 // Table returns every kind, each after those that it depends on.
 func Table() kind.Table {
 	return kind.Table{
@@ -22,6 +25,7 @@ func Table() kind.Table {
 		volume.Claims(),
 		snapshot.Description(),
 		snapshot.Contents(),
+		snapshot.Groups(),
 		volume.HostEvents(),
 	}
 }

@@ -29,6 +29,8 @@ type Agreed struct {
 	Copied   translate.Keys     `json:"copied,omitzero"`
 	// Had is the UID of the last claim that the host bound a copy to. It spares that claim an annotation.
 	Had types.UID `json:"had,omitempty"`
+	// Placed says that a copy's node affinity is one that we gave it.
+	Placed bool `json:"placed,omitempty"`
 }
 
 // AgreedOn returns a tenant volume's annotation, or nil if it has none that we understand.

@@ -13,8 +13,13 @@ const undeleteAnnotation = "volbridge.io/undelete"
 func Undeleted(deleted *corev1.PersistentVolumeClaim, name string) *corev1.PersistentVolumeClaim {
 	claim := deleted.DeepCopy()
 	claim.Name, claim.UID = name, ""
-	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, undeleteAnnotation, string(deleted.UID))
+	AskBack(claim, deleted.UID)
 	return claim
+}
+
+// AskBack has a claim ask for the disk that is kept for the claim with a UID, which may be its own.
+func AskBack(claim *corev1.PersistentVolumeClaim, uid types.UID) {
+	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, undeleteAnnotation, string(uid))
 }
 
 // Undeletes returns the UID of the claim that a claim is to bring back, or "".

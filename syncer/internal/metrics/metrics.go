@@ -16,9 +16,9 @@ import (
 // Metrics outlives connections and terms as the leader. Its methods may be called concurrently.
 type Metrics struct {
 	census
-	writes, failures *prometheus.CounterVec
-	boundAfter       prometheus.Histogram
-	settingsValid    prometheus.Gauge
+	writes, failures      *prometheus.CounterVec
+	boundAfter            prometheus.Histogram
+	settingsValid, paused prometheus.Gauge
 }
 
 // New returns metrics that registry serves. With nil, nothing serves them.
@@ -34,6 +34,9 @@ func New(registry prometheus.Registerer, table kind.Table) (*Metrics, error) {
 		settingsValid: prometheus.NewGauge(prometheus.GaugeOpts{
 			Name: "volbridge_settings_valid", Help: "0 in a sidecar that syncs nothing because its settings are not valid.",
 		}),
+		paused: prometheus.NewGauge(prometheus.GaugeOpts{
+			Name: "volbridge_paused", Help: "1 while the vCluster is paused or asleep, so that there is nothing to sync.",
+		}),
 		// A creation time has whole seconds, so finer buckets would say nothing.
 		boundAfter: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "volbridge_claim_bound_seconds", Help: "Time from the creation of a tenant's claim until it is Bound.",
@@ -47,11 +50,19 @@ func New(registry prometheus.Registerer, table kind.Table) (*Metrics, error) {
 		return m, nil
 	}
 	return m, errors.Join(registry.Register(&m.census), registry.Register(m.writes), registry.Register(m.failures), registry.Register(m.boundAfter),
-		registry.Register(m.settingsValid))
+		registry.Register(m.settingsValid), registry.Register(m.paused))
+}
+
+// RegisterWork has a registry serve only the counts of writes and failures. The rest means nothing without a tenant.
+func (m *Metrics) RegisterWork(registry prometheus.Registerer) error {
+	return errors.Join(registry.Register(m.writes), registry.Register(m.failures))
 }
 
 // SettingsValid notes whether the settings could be read.
 func (m *Metrics) SettingsValid(valid bool) { m.settingsValid.Set(float64(oneIf(valid))) }
+
+// Paused notes whether the tenant's control plane is scaled to zero.
+func (m *Metrics) Paused(paused bool) { m.paused.Set(float64(oneIf(paused))) }
 
 // Wrote counts a write that changed its object.
 func (m *Metrics) Wrote(write plan.Write) {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+
 	"errors"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -53,7 +55,12 @@ func Adoption(expected bool, what string, host types.NamespacedName) Verdict {
 		Mend("If it was meant to be new, delete it, which deletes that data as its policy says, and recreate it.")
 }
 
-// KeptAsOrphan is the verdict on a host object whose tenant object has gone.
-func KeptAsOrphan(format string, args ...any) Verdict {
-	return Orphaned.Because(Orphan, format, args...).Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")
+// KeptAsOrphan is the verdict on a host object whose tenant object has gone. object is how a command names that.
+func KeptAsOrphan(object, format string, args ...any) Verdict {
+	return Orphaned.Because(Orphan, format, args...).Mend("%s", RecoverOrPrune(object))
+}
+
+// RecoverOrPrune is the remedy for one orphan. It names that, since advice to prune must not reach any other.
+func RecoverOrPrune(object string) string {
+	return fmt.Sprintf("Bring it back with `volbridge recover %s`, or delete it with `volbridge prune %[1]s`.", object)
 }

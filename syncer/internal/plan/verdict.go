@@ -55,6 +55,7 @@ const (
 	KeptOnHost        Reason = "KeptOnHost"
 	NamesChanged      Reason = "NamesChanged"
 	OtherControlPlane Reason = "OtherControlPlane"
+	OtherSyncer       Reason = "OtherSyncer"
 )
 
 // Reasons for claims, volumes and snapshots.
@@ -90,6 +91,8 @@ const (
 	KeptOverLimit         Reason = "KeptOverLimit"
 	Reclaiming            Reason = "Reclaiming"
 	TakenOver             Reason = "TakenOver"
+	WaitForHostController Reason = "WaitForHostController"
+	RestartPods           Reason = "RestartPods"
 	ClassDiffers          Reason = "ClassDiffers"
 )
 
@@ -97,6 +100,7 @@ const (
 const (
 	SyncerNotRunning Reason = "SyncerNotRunning"
 	NodeConflict     Reason = "NodeConflict"
+	Paused           Reason = "Paused"
 )
 
 // Verdict says where a pair stands. The zero Verdict is a settled pair.

@@ -26,7 +26,11 @@ var errUnfinished = errors.New("not finished")
 type Repair func(view.View, kind.Gathered) kind.Step
 
 func (r Repair) stepFor(table kind.Table, v view.View, pair view.Pair) kind.Step {
-	return r(v, table.Of(pair.Kind).Gather(v, pair.Key))
+	in := table.Of(pair.Kind).Gather(v, pair.Key)
+	if kind.OtherSyncer(v.Env, in) != "" {
+		return kind.Step{}
+	}
+	return r(v, in)
 }
 
 // Apply repairs one pair. It decides again on uncached reads, because time has passed and the syncer may be running.

@@ -52,8 +52,14 @@ func after(first plan.Plan, step kind.Step) kind.Step {
 	return before
 }
 
-// PrepareRelease makes a tenant's object ready for vCluster's syncers to be turned on.
-func PrepareRelease(_ view.View, in kind.Gathered) kind.Step { return summed(in.BeforeVCluster(), nil) }
+// EndCustody has the host controller's pair leave its data as it would be without one.
+func EndCustody(v view.View, in kind.Gathered) kind.Step {
+	p := in.BeforeLeaving(v, true)
+	if p.Recheck {
+		return after(p, kind.Step{})
+	}
+	return summed(p, nil)
+}
 
 // ReleaseToVCluster is Release, and also leaves the marks under which vCluster takes a pair for its own.
 func ReleaseToVCluster(v view.View, in kind.Gathered) kind.Step {

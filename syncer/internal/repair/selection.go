@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -24,6 +26,8 @@ type Selection struct {
 	Namespace string
 	// Named may leave a claim's namespace empty, if the name alone is clear.
 	Named []view.Pair
+	// Selector may be nil.
+	Selector labels.Selector
 	// Retained takes in what was kept on purpose.
 	Retained bool
 }
@@ -37,7 +41,7 @@ func Items(table kind.Table, v view.View, all []view.Pair, repair Repair, select
 			steps[pair] = step
 		}
 	}
-	chosen, err := selection.choose(table, all, steps)
+	chosen, err := selection.choose(table, v, all, steps)
 	if err != nil {
 		return nil, err
 	}
@@ -65,11 +69,12 @@ func Items(table kind.Table, v view.View, all []view.Pair, repair Repair, select
 	return items, nil
 }
 
-func (s Selection) choose(table kind.Table, all []view.Pair, steps map[view.Pair]kind.Step) (map[view.Pair]bool, error) {
+func (s Selection) choose(table kind.Table, v view.View, all []view.Pair, steps map[view.Pair]kind.Step) (map[view.Pair]bool, error) {
 	chosen := map[view.Pair]bool{}
 	if len(s.Named) == 0 {
 		for pair, step := range steps {
-			chosen[pair] = !step.OnlyByName && (s.Retained || !step.Retained) && (s.Namespace == "" || cmp.Or(pair.Key.Namespace, step.Alias.Key.Namespace) == s.Namespace)
+			chosen[pair] = !step.OnlyByName && (s.Retained || !step.Retained) && (s.Namespace == "" || cmp.Or(pair.Key.Namespace, step.Alias.Key.Namespace) == s.Namespace) &&
+				table.Selects(s.Selector, v, pair)
 		}
 	}
 	for _, want := range s.Named {

@@ -19,6 +19,8 @@ const (
 type memory struct {
 	subject types.UID
 	wait
+	// shown is what was last put in a claim's condition.
+	shown plan.Verdict
 	// worded holds what was last told under each reason.
 	worded map[plan.Reason]plan.Verdict
 	// forwarded holds the host event of each reason as it last crossed.

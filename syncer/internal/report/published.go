@@ -46,25 +46,20 @@ func Published(obj client.Object, events []*corev1.Event, now time.Time) plan.Ve
 	var last *corev1.Event
 	for _, event := range events {
 		applies := event.Reason == string(verdict.Reason) || !isClaim && now.Sub(event.LastTimestamp.Time) < repeatEvery+time.Minute
-		if applies && stateIn(event, obj) != plan.Settled && (last == nil || !event.LastTimestamp.Before(&last.LastTimestamp)) {
+		if applies && stateIn(event) != plan.Settled && (last == nil || !event.LastTimestamp.Before(&last.LastTimestamp)) {
 			last = event
 		}
 	}
 	if last != nil {
-		verdict.State, verdict.Via = stateIn(last, obj), plan.Role(last.Annotations[viaAnnotation])
+		verdict.State, verdict.Via = stateIn(last), plan.Role(last.Annotations[viaAnnotation])
 		verdict.Reason, verdict.Message = plan.Reason(last.Reason), cmp.Or(verdict.Message, last.Message)
 	}
 	return verdict
 }
 
-// stateIn believes an event of the first release, which has no state and is never ended, only of an object that we do not hold.
-func stateIn(event *corev1.Event, obj client.Object) plan.State {
-	name, stated := event.Annotations[stateAnnotation]
-	if !stated && event.Type == corev1.EventTypeWarning && !plan.HasFinalizer(obj) {
-		return usualState(plan.Reason(event.Reason))
-	}
+func stateIn(event *corev1.Event) plan.State {
 	for state := plan.Idle; state <= plan.Stuck; state++ {
-		if state.String() == name {
+		if state.String() == event.Annotations[stateAnnotation] {
 			return state
 		}
 	}
@@ -76,7 +71,8 @@ func usualState(reason plan.Reason) plan.State {
 	switch reason {
 	case plan.WaitForFirstConsumer, plan.WaitForPopulator, plan.Reclaiming:
 		return plan.Idle
-	case plan.Syncing, plan.Provisioning, plan.Resizing, plan.Modifying, plan.InUse, plan.HostTerminating, plan.NotSelected, plan.MovePending, plan.Unreachable:
+	case plan.Syncing, plan.Provisioning, plan.Resizing, plan.Modifying, plan.InUse, plan.HostTerminating, plan.NotSelected, plan.MovePending, plan.Unreachable,
+		plan.WaitForHostController:
 		return plan.Working
 	}
 	return plan.Stuck

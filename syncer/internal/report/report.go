@@ -65,8 +65,11 @@ func (r *Reporter) Report(ctx context.Context, pair view.Pair, out kinds.Outcome
 		}
 		next = m.schedule(last).next(now)
 	}
-	if m.verdict.OK() || !now.Before(due.condition) {
-		err = errors.Join(err, r.setCondition(ctx, pair, out.Subject, m.verdict))
+	if (m.verdict.OK() || !now.Before(due.condition)) && m.maySetCondition(out) {
+		setErr := r.setCondition(ctx, pair, out.Subject, m.verdict)
+		if err = errors.Join(err, setErr); setErr == nil {
+			m.shown = m.verdict
+		}
 	}
 	if putOff || m.verdict != out.Verdict {
 		next = min(cmp.Or(next, patience), patience)

@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/config"
@@ -26,18 +25,18 @@ type Catalogue struct {
 func catalogues(from config.FromHost) (map[Kind]Catalogue, error) {
 	all := map[Kind]Catalogue{}
 	for kind, settings := range map[Kind]config.AutoSwitch{
-		Class:           {Selector: &from.StorageClasses.Selector, Mappings: &from.StorageClasses.Mappings},
+		Class:           {Selector: from.StorageClasses.Selector, Mappings: from.StorageClasses.Mappings},
 		AttributesClass: from.VolumeAttributesClasses,
 		SnapshotClass:   from.VolumeSnapshotClasses,
 	} {
-		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(settings.Selector, &metav1.LabelSelector{}))
+		selector, err := metav1.LabelSelectorAsSelector(&settings.Selector)
 		if err != nil {
 			return nil, err
 		}
 		if selector.Empty() {
 			selector = nil
 		}
-		all[kind] = Catalogue{selector: selector, byName: ptr.Deref(settings.Mappings, config.Mappings{}).ByName}
+		all[kind] = Catalogue{selector: selector, byName: settings.Mappings.ByName}
 	}
 	return all, nil
 }

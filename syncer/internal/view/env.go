@@ -29,12 +29,17 @@ type Env struct {
 	HoldLease bool
 	// TenantMinor is the tenant's Kubernetes minor version. An older API drops some fields, and refuses some edits.
 	TenantMinor int
-	// Guard is the one part that changes, and is shared with clones.
-	Guard *Guard
+	// VirtualNode is the one that the settings name or, failing that, any that the tenant was found to have.
+	VirtualNode translate.VirtualNode
+	// Guard and Binder are the parts that change, and are shared with clones.
+	Guard  *Guard
+	Binder *Binder
 
 	// IsCommand says that the decisions are only shown to a person, or made at their word. Such a process reads all that
 	// it may, and tells what it can only infer.
 	IsCommand bool
+	// IsHost says that this is the host controller, for which KeepFor is --keep-for. It has no tenant, until View.OfOwner gives it one.
+	IsHost bool
 	// KeepFor and KeepUpTo, in bytes, are policy.keepDeleted. Each is 0 if it is not set.
 	KeepFor  time.Duration
 	KeepUpTo int64
@@ -62,9 +67,18 @@ func NewEnv(name, hostNamespace string, settings config.Settings, tenantMinor in
 	return &Env{
 		KeepFor: keepFor, KeepUpTo: keepUpTo.Value(),
 		Names:    translate.NewTranslator(translate.Tenant{Name: name, HostNamespace: hostNamespace, Naming: settings.Naming}),
-		Settings: settings, Access: map[Kind]Access{}, TenantMinor: tenantMinor, Guard: &Guard{},
+		Settings: settings, Access: map[Kind]Access{}, TenantMinor: tenantMinor, Guard: &Guard{}, Binder: &Binder{},
+		VirtualNode:   settings.Sync.FromHost.VirtualNode.Labels,
 		claimSelector: claims, catalogues: classes, loans: loans(settings),
 	}, nil
+}
+
+// NewHostEnv returns the host controller's Env.
+func NewHostEnv(keepFor time.Duration) *Env {
+	return &Env{
+		IsHost: true, KeepFor: keepFor, HoldLease: true, Binder: &Binder{},
+		Names: translate.NewTranslator(translate.Tenant{Naming: config.NamingSame}), Settings: config.Default(), Access: map[Kind]Access{},
+	}
 }
 
 // Clone returns an Env whose Access can be changed.
@@ -78,6 +92,9 @@ func (e *Env) Clone() *Env {
 func (e *Env) Selects(claim metav1.Object) bool {
 	return e.claimSelector.Matches(labels.Set(claim.GetLabels()))
 }
+
+// SelectsAll reports whether the claim selector is empty.
+func (e *Env) SelectsAll() bool { return e.claimSelector.Empty() }
 
 // ClaimNamespace is the host namespace that our claims are in, or "" for any.
 func (e *Env) ClaimNamespace() string {
@@ -131,7 +148,7 @@ func (e *Env) SyncsVolumes() bool {
 // FollowsOwnVolumes reports whether the syncer can do without hearing of the host's other volumes. The fence for the
 // tenant's own volumes must know them all, and so must a scheduler in the tenant.
 func (e *Env) FollowsOwnVolumes() bool {
-	return !e.IsCommand && !e.Settings.Sync.ToHost.PersistentVolumes.Enabled && !e.Settings.Sync.FromHost.CSINodes.Enabled
+	return !e.IsCommand && !e.IsHost && !e.Settings.Sync.ToHost.PersistentVolumes.Enabled && !e.Settings.Sync.FromHost.CSINodes.Enabled
 }
 
 // SyncsClasses reports whether the tenant may make classes.
@@ -140,7 +157,7 @@ func (e *Env) SyncsClasses() bool {
 }
 
 // RewriteHostNames rewrites words of the host's: the host names of some claims or snapshots, and whatever else
-// more maps from the host's spelling to the tenant's.
+// more maps from the host's spelling to the tenant's. What has the form of a credential is left out.
 func (e *Env) RewriteHostNames(text string, keys []types.NamespacedName, more map[string]string) string {
 	names := map[string]string{}
 	maps.Copy(names, more)
@@ -153,7 +170,7 @@ func (e *Env) RewriteHostNames(text string, keys []types.NamespacedName, more ma
 	for _, host := range slices.SortedFunc(maps.Keys(names), func(a, b string) int { return len(b) - len(a) }) {
 		oldNew = append(oldNew, host, names[host])
 	}
-	return strings.NewReplacer(oldNew...).Replace(text)
+	return translate.Redact(strings.NewReplacer(oldNew...).Replace(text), nil, nil)
 }
 
 // WithRecord returns a copy of a host object that has another record, and no other change.

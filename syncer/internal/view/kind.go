@@ -35,6 +35,8 @@ func HasProtobuf(obj client.Object) bool {
 type Access struct {
 	// Wanted says that the settings ask for the kind, outright or where it can be had.
 	Wanted bool
+	// Lingers says that they no longer do, but once did, so that objects in the tenant may still wait for us.
+	Lingers bool
 	// Version is the API version in which each side serves the kind, or "".
 	Version [2]string
 	// Read, Patch and Make are our rights on the host. Make is to create and delete. Each includes those before it.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -48,10 +49,8 @@ func (e *Env) MisnamedAt(host types.NamespacedName, claim metav1.Object) *Misnam
 
 // namings puts ours first, so that it is not blamed where both fit.
 func (e *Env) namings() []config.Naming {
-	if e.Names.Naming == config.NamingSame {
-		return []config.Naming{config.NamingSame, config.NamingVCluster}
-	}
-	return []config.Naming{config.NamingVCluster, config.NamingSame}
+	others := slices.DeleteFunc(translate.Namings(), func(naming config.Naming) bool { return naming == e.Names.Naming })
+	return append([]config.Naming{e.Names.Naming}, others...)
 }
 
 // Settings returns the flags and the setting in which the pair's names differ from ours.
@@ -71,6 +70,9 @@ func (m *Misnamed) Settings(ours translate.Tenant) string {
 
 // MisnamedTerms returns the terms under which View.Misnamed finds a host object.
 func (e *Env) MisnamedTerms(host client.Object) []string {
+	if e.IsHost {
+		return nil
+	}
 	if misnamed := e.MisnamedIn(host); misnamed != nil {
 		return []string{misnamedTerm(misnamed.UID)}
 	}

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // Reader reads both clusters. What it returns is shared, and must not be changed.
@@ -15,6 +16,8 @@ import (
 type Reader interface {
 	// Get returns nil for an object that is absent.
 	Get(Ref) client.Object
+	// Expect says that an object is about to be made and read, so that the wait for it can begin now.
+	Expect(Ref)
 	// Find returns objects in order of name. It may lag even where Get does not.
 	Find(Query) []client.Object
 	// Search returns the objects under any of the terms, in order of name. A live Reader lists the collection for it,
@@ -41,6 +44,17 @@ type Reader interface {
 type View struct {
 	*Env
 	Reader
+}
+
+// OfOwner returns the host controller's view under the names of the tenant that a host object says it belongs to, and that
+// object's record. The record is nil for an object that is no tenant's.
+func (v View) OfOwner(host client.Object) (View, *translate.Record) {
+	owner, record := translate.OwnerOf(host)
+	if record != nil {
+		env := *v.Env
+		env.Names, v.Env = translate.NewTranslator(owner), &env
+	}
+	return v, record
 }
 
 // Get returns an object, or nil.

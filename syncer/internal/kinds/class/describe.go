@@ -53,6 +53,9 @@ func (in Input) Links(v view.View) []kind.Link {
 		return []kind.Link{{Role: Role, State: "none"}}
 	}
 	hostName, host := in.onHost()
+	if in.Repeated != nil {
+		hostName, host = in.Repeated.Name, in.Repeated
+	}
 	tenant := kind.Link{Role: Role, Name: in.Name, State: in.state(view.Tenant, in.Tenant)}
 	switch {
 	case in.Tenant == nil && in.isWithheld(v):

@@ -1,6 +1,8 @@
 package class
 
 import (
+	"cmp"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -17,6 +19,9 @@ func (in Input) export() plan.Plan {
 		if in.Offer != nil && !in.Settings.Sync.ToHost.StorageClasses.Enabled {
 			return plan.Say(in.namesakeVerdict()) // Its claims use the host's class of the same name.
 		}
+		if in.Names.Signs() && !in.SelectsAll() && !in.Settings.Sync.ToHost.StorageClasses.Enabled {
+			return plan.Plan{} // It may serve another syncer's claims, or the tenant's own. Ours are told if they use it.
+		}
 		return plan.Say(in.off())
 	}
 	verdict := in.refusal()
@@ -24,8 +29,13 @@ func (in Input) export() plan.Plan {
 		return plan.Say(verdict)
 	}
 
-	p := plan.Say(verdict).AddFinalizer(in.Tenant)
-	if in.Private == nil {
+	p := plan.Say(cmp.Or(verdict, in.repeatVerdict())).AddFinalizer(in.Names, in.Tenant)
+	switch {
+	case in.Private == nil && in.Repeated != nil:
+		return p.Create(view.Host, in.Names.HostClassOfRepeat(in.Tenant), "record the virtual cluster's StorageClass")
+	case in.Repeated == nil && verdict.OK() && in.isOnlyRecorded():
+		return p.Delete(view.Host, in.Private, "the StorageClass may now provision for itself, so it is made anew")
+	case in.Private == nil:
 		host, err := in.Names.HostClass(in.Tenant)
 		if err != nil {
 			return plan.Say(plan.Refusal(err))
@@ -50,6 +60,9 @@ func (in Input) off() plan.Verdict {
 // refusal says why a class that the tenant made may not be used on the host.
 func (in Input) refusal() plan.Verdict {
 	switch {
+	case in.Names.IsAnothers(in.Tenant):
+		return plan.Stuck.Because(plan.OtherSyncer, "Another syncer, %s, syncs this StorageClass to its own host.", translate.SignerOf(in.Tenant)).
+			Mend("Use another StorageClass, and turn sync.toHost.storageClasses on in one syncer only.")
 	case in.Misnamed != nil:
 		return plan.Misnamed(in.Env, "StorageClass", in.Misnamed)
 	case in.Private != nil && in.Record == nil:
@@ -61,7 +74,7 @@ func (in Input) refusal() plan.Verdict {
 	case in.Record != nil && in.Record.Inherited:
 		return plan.Verdict{}
 	}
-	return plan.Refusal(translate.CheckClass(in.Settings.Policy, in.Tenant, in.ProvisionerOffered))
+	return plan.Refusal(translate.CheckClass(in.Settings.Policy, in.Tenant, in.Repeated != nil))
 }
 
 func (in Input) deletion() plan.Plan {
@@ -81,7 +94,7 @@ func (in Input) deletion() plan.Plan {
 }
 
 func (in Input) orphan() plan.Plan {
-	p := plan.Say(plan.KeptAsOrphan("The virtual cluster's StorageClass is gone, and host StorageClass %q is kept.", in.Private.Name))
+	p := plan.Say(plan.KeptAsOrphan("sc/"+in.Name, "The virtual cluster's StorageClass is gone, and host StorageClass %q is kept.", in.Private.Name))
 	if in.Record.FromVCluster && in.SyncsClasses() {
 		p = p.Change(view.Host, in.Private, in.WithRecord(in.Private, *in.Record), "take the orphan over from vCluster")
 	}

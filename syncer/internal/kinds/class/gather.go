@@ -2,11 +2,10 @@
 package class
 
 import (
-	"slices"
-
 	storagev1 "k8s.io/api/storage/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -33,8 +32,8 @@ type Input struct {
 	Record  *translate.Record
 	// Misnamed is set if the tenant's own class was paired under other names than ours.
 	Misnamed *view.Misnamed
-	// ProvisionerOffered says that an offered class has the provisioner of the tenant's own class.
-	ProvisionerOffered bool
+	// Repeated is the offered class that provisions in the place of the tenant's own, or nil.
+	Repeated *storagev1.StorageClass
 }
 
 // Gather reads what Decide needs.
@@ -60,9 +59,8 @@ func GatherTarget(v view.View, name string) Input {
 	if in.tenantMade && !in.Paired() {
 		in.Misnamed = v.Misnamed(in.Tenant)
 	}
-	if in.tenantMade {
-		in.ProvisionerOffered = slices.ContainsFunc(find(v, view.Host, provisionerTerm(in.Tenant.Provisioner)),
-			func(host *storagev1.StorageClass) bool { return v.IsOffered(view.Class, host.Name) })
+	if in.tenantMade && in.SyncsClasses() {
+		in.Repeated = in.repeated(v)
 	}
 	return in
 }
@@ -74,3 +72,8 @@ func (in Input) Paired() bool {
 
 // Subject implements kind.Gathered.
 func (in Input) Subject() client.Object { return kind.OrNil(in.Tenant) }
+
+// IsWanted implements kind.Gathered.
+func (in Input) IsWanted() bool {
+	return !in.tenantMade && in.Offer != nil && (in.Offer.Class != nil || in.Offer.Mapped) && in.Settings.Sync.FromHost.StorageClasses.Enabled != config.ModeOff
+}

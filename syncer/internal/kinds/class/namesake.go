@@ -19,13 +19,17 @@ func saysRetain(class *storagev1.StorageClass) bool {
 	return class != nil && ptr.Deref(class.ReclaimPolicy, "") == corev1.PersistentVolumeReclaimRetain
 }
 
+func provisionsNothing(class *storagev1.StorageClass) bool {
+	return class.Provisioner == storagevolume.NotSupportedProvisioner || class.Provisioner == translate.HostProvisioner
+}
+
 // namesakeVerdict says why the offered class cannot stand for the tenant's own.
 func (in Input) namesakeVerdict() plan.Verdict {
 	var field string
 	switch host := in.Offer.Class; {
 	case !in.tenantMade || host == nil:
 		return plan.Verdict{}
-	case in.Tenant.Provisioner == storagevolume.NotSupportedProvisioner && in.Settings.Sync.FromHost.StorageClasses.Mappings.ByName[host.Name] == in.Name:
+	case provisionsNothing(in.Tenant) && in.Settings.Sync.FromHost.StorageClasses.Mappings.ByName[host.Name] == in.Name:
 		return plan.Verdict{} // It only keeps the tenant's own provisioners off a name that the settings give to the host's.
 	case host.Provisioner != in.Tenant.Provisioner:
 		field = "another provisioner"

@@ -40,12 +40,16 @@ func (in Input) offer() plan.Plan {
 		host = translate.StandInClass()
 	}
 
+	host = host.DeepCopy()
+	host.AllowedTopologies = in.VirtualNode.Topologies(host.AllowedTopologies)
+
 	present := in.Tenant
 	if in.leftOver {
 		present = present.DeepCopy()
 		present.Labels, present.Annotations = nil, nil // They are all the host's, as it was then.
 	}
 	want := translate.Offer(host, in.Name, in.IsDefault, present)
+	in.Names.Sign(want)
 	switch {
 	case in.Tenant == nil:
 		return p.Create(view.Tenant, want, "offer the host's StorageClass")
@@ -55,7 +59,7 @@ func (in Input) offer() plan.Plan {
 		return p.Delete(view.Tenant, in.Tenant, "the host's StorageClass changed in a field that is frozen, so it is offered anew")
 	}
 	p = p.Change(view.Tenant, in.Tenant, want, "follow the host's StorageClass")
-	if translate.SameOffer(in.Tenant, want) {
+	if translate.SameOffer(in.Tenant, want) && translate.SignerOf(in.Tenant) == translate.SignerOf(want) {
 		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "This StorageClass shows one of the host's, so the edit was undone.").
 			Mend("Create a StorageClass of your own, or choose the default with sync.fromHost.storageClasses.default."))
 	}

@@ -35,5 +35,8 @@ func (in Input) ToVCluster() (plan.Plan, client.Object) {
 	if in.Record == nil {
 		return plan.Plan{}, nil
 	}
+	if in.isOnlyRecorded() {
+		return plan.Plan{}.Delete(view.Host, in.Private, "it provisions nothing, and vCluster makes its own"), in.Private
+	}
 	return kind.HandToVCluster(in.Env, in.Private, in.Private.DeepCopy(), *in.Record, in.Paired() && in.Tenant.DeletionTimestamp == nil), in.Private
 }

@@ -15,8 +15,6 @@ type Target struct {
 	HostName string
 	// Class is nil where we may not read host classes.
 	Class *storagev1.StorageClass
-	// Private says that the tenant made the class.
-	Private bool
 	// Retains says that the tenant's class of this name says Retain, and the host's may not.
 	Retains bool
 	// Annotations are what the class's secret templates need on the host claim.
@@ -35,9 +33,9 @@ func waitsForConsumer(class *storagev1.StorageClass) bool {
 	return class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
 }
 
-// IsOwnAndWaits reports whether the tenant made a WaitForFirstConsumer class that is, or will be, on the host.
+// IsOwnAndWaits reports whether the tenant made a WaitForFirstConsumer class whose claims go to its private class on the host.
 func (in Input) IsOwnAndWaits() bool {
-	return in.tenantMade && in.SyncsClasses() && waitsForConsumer(in.Tenant) && in.refusal().OK()
+	return in.tenantMade && in.SyncsClasses() && in.Repeated == nil && waitsForConsumer(in.Tenant) && in.refusal().OK()
 }
 
 // IsOfferedAndWaits reports whether the name is that of a WaitForFirstConsumer class of the host's.
@@ -72,14 +70,16 @@ func (in Input) privateTarget(claim *corev1.PersistentVolumeClaim) (Target, plan
 	if verdict := in.refusal(); !verdict.OK() {
 		return Target{}, verdict.About(Role, in.Name)
 	}
-	target := Target{HostName: in.Names.PrivateName(in.Name), Class: in.Private, Private: true}
-	if in.Record == nil || !in.Record.Inherited {
+	target := Target{HostName: in.Names.PrivateName(in.Name), Class: in.Private}
+	if host := in.Repeated; host != nil {
+		target = Target{HostName: host.Name, Class: host, Retains: saysRetain(in.Tenant) && !saysRetain(host)}
+	} else if in.Record == nil || !in.Record.Inherited {
 		var err error
 		if target.Annotations, err = in.Names.SecretAnnotations(in.Tenant, claim); err != nil {
 			return Target{}, plan.Refusal(err).About(Role, in.Name)
 		}
 	}
-	if !in.Paired() || in.Tenant.DeletionTimestamp != nil {
+	if !in.Paired() || in.Tenant.DeletionTimestamp != nil || in.Repeated == nil && in.isOnlyRecorded() {
 		return Target{}, plan.Working.Because(plan.Syncing, "StorageClass %q has not reached the host.", in.Name).Mend("See the events of the StorageClass.")
 	}
 	return target, plan.Verdict{}
@@ -102,7 +102,7 @@ func (in Input) HostNameForVolume() string {
 	return in.Names.PrivateName(in.Name)
 }
 
-// HostName returns the host class that claims on this name go to, or "".
+// HostName returns the host class that stands for this name, or "".
 func (in Input) HostName() string {
 	switch {
 	case in.tenantMade && in.SyncsClasses():

@@ -35,7 +35,7 @@ func AttributesClasses() *kind.Description {
 	standIn := translate.StandInClass()
 	return shown[*storagev1.VolumeAttributesClass]{
 		frozen: func(host *storagev1.VolumeAttributesClass) *storagev1.VolumeAttributesClass {
-			return &storagev1.VolumeAttributesClass{DriverName: host.DriverName, Parameters: translate.WithoutCredentials(host.Parameters)}
+			return &storagev1.VolumeAttributesClass{DriverName: host.DriverName, Parameters: translate.ShownParameters(host.Name, host.Parameters)}
 		},
 		// Kubernetes refuses an attributes class with no parameters.
 		standIn: &storagev1.VolumeAttributesClass{ObjectMeta: standIn.ObjectMeta, DriverName: standInDriver(), Parameters: standIn.Labels},
@@ -55,8 +55,8 @@ func SnapshotClasses() *kind.Description {
 			return &snapshotv1.VolumeSnapshotClass{}
 		},
 		follow: func(offer, host *snapshotv1.VolumeSnapshotClass) map[string]string {
-			offer.Driver, offer.DeletionPolicy, offer.Parameters = host.Driver, host.DeletionPolicy, translate.WithoutCredentials(host.Parameters)
-			if !isDefaultSnapshotClass(host) {
+			offer.Driver, offer.DeletionPolicy, offer.Parameters = host.Driver, host.DeletionPolicy, translate.ShownParameters(host.Name, host.Parameters)
+			if !IsDefaultSnapshotClass(host) {
 				return nil
 			}
 			return map[string]string{defaultSnapshotClassAnnotation: "true"}
@@ -80,7 +80,7 @@ func SnapshotClasses() *kind.Description {
 
 // modeOf takes a selector as asking for the kind outright: where we may not read labels it picks none, which needs a warning.
 func modeOf(classes config.AutoSwitch) config.Mode {
-	if selector := classes.Selector; classes.Enabled == config.ModeAuto && selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
+	if selector := classes.Selector; classes.Enabled == config.ModeAuto && len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
 		return config.ModeOn
 	}
 	return classes.Enabled
@@ -91,14 +91,15 @@ func standInDriver() string {
 	return translate.NewCopy(&corev1.PersistentVolume{}, "").Spec.CSI.Driver
 }
 
-func isDefaultSnapshotClass(class client.Object) bool {
+// IsDefaultSnapshotClass reports whether a snapshot class is the default for its driver.
+func IsDefaultSnapshotClass(class client.Object) bool {
 	return class.GetAnnotations()[defaultSnapshotClassAnnotation] == "true"
 }
 
 func driverTerm(driver string) string { return "driver " + driver }
 
 func snapshotClassTerms(_ *view.Env, side view.Side, class client.Object) (terms []string) {
-	if isDefaultSnapshotClass(class) {
+	if IsDefaultSnapshotClass(class) {
 		terms = append(terms, DefaultTerm)
 	}
 	if side == view.Host {

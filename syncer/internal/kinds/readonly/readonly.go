@@ -18,6 +18,7 @@ import (
 // input is everything that bears on one such object. Absent objects are nil.
 type input struct {
 	kind.NoRecord
+	names  translate.Translator
 	key    types.NamespacedName
 	word   string
 	tenant client.Object
@@ -34,7 +35,7 @@ type input struct {
 // gatherTenant counts a copy that vCluster has left as an offer of ours.
 func gatherTenant(v view.View, pair view.Pair, word string) input {
 	tenant := v.Object(view.Tenant, pair)
-	return input{key: pair.Key, word: word, tenant: tenant, leaveAlone: tenant != nil && !translate.IsOffer(tenant) && !v.IsVClustersCopy(tenant)}
+	return input{names: v.Names, key: pair.Key, word: word, tenant: tenant, leaveAlone: tenant != nil && !translate.IsOffer(tenant) && !v.IsVClustersCopy(tenant)}
 }
 
 // shown says how a kind with no namespace is shown, under the names that its catalogue gives.
@@ -121,6 +122,7 @@ func (in input) Decide() plan.Plan {
 	want.SetNamespace(in.key.Namespace)
 	want.SetName(in.key.Name)
 	in.follow(want, string(frozen))
+	in.names.Sign(want)
 	if in.tenant == nil {
 		return p.Create(view.Tenant, want, "show the host's "+in.word)
 	}

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"maps"
 	"slices"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
@@ -66,7 +65,7 @@ func servedBy(v view.View, own *snapshotv1.VolumeSnapshotClass) string {
 		return namesake
 	}
 	alike := slices.DeleteFunc(readonly.OfferedSnapshotClasses(v, own.Driver), func(host *snapshotv1.VolumeSnapshotClass) bool {
-		return !maps.Equal(own.Parameters, host.Parameters) && !maps.Equal(own.Parameters, translate.WithoutCredentials(host.Parameters))
+		return !translate.RepeatsParameters(own.Parameters, host.Name, host.Parameters)
 	})
 	// One with the same policy needs no change to the host's content, which we may lack the right for.
 	for _, isBest := range []func(*snapshotv1.VolumeSnapshotClass) bool{

@@ -35,6 +35,9 @@ func gatherContent(v view.View, content *snapshotv1.VolumeSnapshotContent) conte
 // Subject implements kind.Gathered.
 func (in contentInput) Subject() client.Object { return kind.OrNil(in.Content) }
 
+// Sibling implements kind.Gathered.
+func (in contentInput) Sibling() client.Object { return in.Of.Subject() }
+
 // Decide removes a content of ours once neither side has its snapshot. The snapshot's own plan makes and changes it.
 func (in contentInput) Decide() plan.Plan {
 	switch {

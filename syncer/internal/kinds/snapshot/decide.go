@@ -15,6 +15,8 @@ import (
 // Decide returns the next step for a snapshot.
 func (in Input) Decide() plan.Plan {
 	switch {
+	case in.Snapshot == nil && in.Loss != nil:
+		return plan.Say(in.Loss.verdict())
 	case in.Snapshot == nil && (in.Record == nil || in.Host.DeletionTimestamp != nil):
 		return plan.Plan{}
 	case in.Snapshot == nil:
@@ -43,7 +45,7 @@ func (in Input) isRetained() bool { return in.Record.Kept || len(in.Imports) > 0
 
 func (in Input) leftOnHost() plan.Verdict {
 	if !in.isRetained() {
-		return plan.KeptAsOrphan("The virtual cluster's snapshot is gone, and host snapshot %s is kept.", in.Names.HostKey(in.Key))
+		return plan.KeptAsOrphan(kind.Arguments(Short, in.Key), "The virtual cluster's snapshot is gone, and host snapshot %s is kept.", in.Names.HostKey(in.Key))
 	}
 	return plan.Retained.Because(plan.SnapshotRetained, "Host snapshot %s is retained. A content on handle %s restores it.", in.Names.HostKey(in.Key), translate.SnapshotHandle(in.Host)).
 		Mend("It goes with the backup that holds it, or with `volbridge prune %s`.", kind.Arguments(Short, in.Key))
@@ -69,7 +71,10 @@ func (in Input) take() plan.Plan {
 	}
 	// A write to the snapshot proves that it is current. Without one, a cache might hide that it has been taken.
 	p := plan.Plan{Confirm: plan.HasFinalizer(in.Snapshot)}
-	return p.AddFinalizer(in.Snapshot).Create(view.Host, in.Names.HostSnapshot(in.Snapshot, in.Choice.HostName, in.Choice.Policy), "take the snapshot on the host")
+	host := in.Names.HostSnapshot(in.Snapshot, in.Choice.HostName, in.Choice.Policy)
+	record := in.Names.RecordOf(host)
+	record.SourceVolume = in.HostClaim.Spec.VolumeName
+	return p.AddFinalizer(in.Names, in.Snapshot).Create(view.Host, in.WithRecord(host, *record), "take the snapshot on the host")
 }
 
 // obstacle is the fence for snapshots: the source must be a claim of the tenant's own.
@@ -96,14 +101,28 @@ func (in Input) adopt() plan.Plan {
 			Mend("It waits for its finalizers %v.", in.Host.Finalizers))
 	case in.Record.Kept:
 		return plan.Say(plan.Stuck.Because(plan.KeptOnHost, "Host snapshot %s still holds a retained snapshot of this name.", host).
-			Mend("Delete this snapshot and run `volbridge recover` to have that one back, or `volbridge prune` to be rid of it; or use another name."))
+			Mend("Delete this snapshot and run `volbridge recover` to have that one back, or `volbridge prune %s` to be rid of it; or use another name.", kind.Arguments(Short, in.Key)))
 	case !in.sameSource() || !in.sameClass():
 		return plan.Say(plan.Stuck.Because(plan.OrphanDiffers, "Host snapshot %s is an orphan of this name, with another source or class.", host).
-			Mend("Delete this snapshot, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune` to take a new one."))
+			Mend("Delete this snapshot, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune %s` to take a new one.", kind.Arguments(Short, in.Key)))
+	case !IsRecovered(in.Snapshot) && !WasTaken(in.Snapshot) && in.isOfAnotherDisk():
+		return plan.Say(plan.Stuck.Because(plan.OrphanDiffers, "Host snapshot %s is an orphan of this name, and was taken of another disk than PVC %q has now.", host, translate.SnapshotSource(in.Snapshot).Name).
+			Mend("Use another name, or run `volbridge prune %s` to take a new one. To have the old one back, delete this snapshot, which leaves the orphan alone, and run `volbridge recover`.", kind.Arguments(Short, in.Key)))
 	}
 	expected := in.Names.FromLostDatastore(in.Record) || IsRecovered(in.Snapshot) || WasTaken(in.Snapshot)
-	return plan.Confirmed().AddFinalizer(in.Snapshot).Change(view.Host, in.Host, in.followed(), "adopt the orphan").
+	return plan.Confirmed().AddFinalizer(in.Names, in.Snapshot).Change(view.Host, in.Host, in.followed(), "adopt the orphan").
 		Noting(plan.Adoption(expected, "snapshot", host))
+}
+
+// isOfAnotherDisk reports whether the source's name has come to stand for another disk than the orphan was taken of, or is about to.
+func (in Input) isOfAnotherDisk() bool {
+	switch {
+	case in.HostClaim == nil:
+		return in.Claim != nil
+	case in.Record.SourceVolume == "":
+		return in.HostClaim.CreationTimestamp.After(in.Host.CreationTimestamp.Time)
+	}
+	return in.HostClaim.Spec.VolumeName != in.Record.SourceVolume
 }
 
 func (in Input) sameSource() bool {
@@ -121,6 +140,7 @@ func (in Input) followed() *snapshotv1.VolumeSnapshot {
 	host, record := in.Host.DeepCopy(), *in.Record
 	record.Follow(host, in.Snapshot)
 	record.Kept = false
+	in.withdrawOrder(host)
 	if record.Inherited {
 		record.Snapshot = &in.Snapshot.Spec
 	}
@@ -135,6 +155,8 @@ func (in Input) lose() plan.Plan {
 	verdict := plan.Stuck.Because(plan.Lost, "Its host snapshot, %s, is gone, and it is not taken again.", in.Names.HostKey(in.Key)).
 		Mend("Delete the snapshot, which touches nothing on the host.")
 	switch {
+	case in.Loss != nil:
+		verdict = verdict.Mend("The host keeps its data for a time. Delete the snapshot, which touches nothing on the host. Then `volbridge recover` brings it back.")
 	case in.Record != nil && in.Record.Kept:
 		verdict = plan.Stuck.Because(plan.Lost, "Host snapshot %s has been retained since, as for a backup, and no longer belongs to this one.", in.Names.HostKey(in.Key)).
 			Mend("Delete the snapshot, which touches nothing on the host. Then `volbridge recover` brings the retained one back.")

@@ -5,11 +5,13 @@ import (
 	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // deletion rests wholly on an uncached read. A snapshot that is to be retained stays on the host, where its handle or recover finds it.
@@ -41,7 +43,9 @@ func (in Input) deletion() plan.Plan {
 	}
 	record := *in.Record
 	record.Kept, record.Retain = true, true
-	return p.Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the snapshot, to retain the data")
+	kept := in.WithRecord(in.Host, record)
+	in.withdrawOrder(kept)
+	return p.Change(view.Host, in.Host, kept, "keep the snapshot, to retain the data")
 }
 
 // policyAtDeletion is Delete for a host snapshot that has no data yet, or cannot be kept any more.
@@ -73,9 +77,26 @@ func (in Input) destroy(why string) plan.Plan {
 			Saying(plan.Working.Because(plan.HostTerminating, "Host snapshot %s is deleted once the host's snapshot controller has seen that its policy is Delete.", host).
 				Mend("If this lasts, ask the host's administrator whether that controller runs."))
 	}
-	return p.Delete(view.Host, in.Host, why).Permitted(decision.Permit).
-		Saying(plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted, and waits for its finalizers %v.", host, in.Host.Finalizers).
-			Mend("A PVC may still be restoring from it. If this lasts, ask the host's administrator."))
+	if p = in.deleteHost(decision, why); in.Custody != nil && in.Host.DeletionTimestamp == nil {
+		return p.Saying(keeper.AwaitingHost("delete host snapshot " + host.String()))
+	}
+	return p.Saying(plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted, and waits for its finalizers %v.", host, in.Host.Finalizers).
+		Mend("A PVC may still be restoring from it. If this lasts, ask the host's administrator."))
+}
+
+// deleteHost deletes the host snapshot or, where the host controller holds its content, has that do so.
+func (in Input) deleteHost(decision disk.Decision, why string) plan.Plan {
+	if in.Custody != nil && in.Host.DeletionTimestamp == nil {
+		return keeper.Order(in.Host, translate.NewOrder(translate.DeleteData, 0), decision, why)
+	}
+	return plan.Plan{}.Delete(view.Host, in.Host, why).Permitted(decision.Permit)
+}
+
+// withdrawOrder takes back a deletion that the host controller has yet to carry out, unless an import still asks for it.
+func (in Input) withdrawOrder(host metav1.Object) {
+	if !slices.ContainsFunc(in.Imports, givesUpData) {
+		translate.SetOrder(host, nil)
+	}
 }
 
 // expire carries out the deletion of a content that says Delete, and that no snapshot uses.

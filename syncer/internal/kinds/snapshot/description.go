@@ -67,9 +67,18 @@ func Contents() *kind.Description {
 			}
 			return &snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: obj.GetName(), ResourceVersion: obj.GetResourceVersion()}}
 		},
-		Terms: func(_ *view.Env, side view.Side, obj client.Object) []string {
+		Terms: func(env *view.Env, side view.Side, obj client.Object) []string {
 			if handle := translate.ImportedHandle(obj.(*snapshotv1.VolumeSnapshotContent)); side == view.Tenant && handle != "" {
 				return []string{handle}
+			}
+			if record := env.Names.RecordOf(obj); side == view.Host && record != nil {
+				return []string{heldTerm(record.Key())}
+			}
+			return nil
+		},
+		HostPairs: func(v view.View, host client.Object) []view.Pair {
+			if record := v.Names.RecordOf(host); record != nil {
+				return []view.Pair{{Kind: Kind, Key: record.Key()}}
 			}
 			return nil
 		},

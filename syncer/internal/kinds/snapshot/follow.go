@@ -6,8 +6,8 @@ import (
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -22,7 +22,7 @@ func (in Input) follow() plan.Plan {
 	}
 	var p plan.Plan
 	snapshot, status := in.Snapshot.DeepCopy(), in.status()
-	controllerutil.AddFinalizer(snapshot, translate.Finalizer)
+	in.Names.Hold(snapshot)
 	if in.hostContentName() != "" {
 		if !in.knowsHostContent() && in.Content == nil {
 			return plan.Say(in.verdict(in.Content)) // Its policy is not known until the host's content has been seen.
@@ -45,15 +45,14 @@ func (in Input) inheritContent() plan.Plan {
 	}
 	content := in.Content.DeepCopy()
 	content.Spec.VolumeSnapshotRef.UID = in.Snapshot.UID
-	if markInherited(content); content.DeletionTimestamp == nil {
-		controllerutil.AddFinalizer(content, translate.Finalizer)
-	}
+	markInherited(content)
+	in.Names.Hold(content)
 	return plan.Plan{}.Change(view.Tenant, in.Content, content, "take over vCluster's content")
 }
 
 // status returns the host's status in the tenant's terms. Until the host has one, the tenant's stands.
 func (in Input) status() *snapshotv1.VolumeSnapshotStatus {
-	if in.Host.Status == nil {
+	if in.Host.Status == nil || in.awaitsKeptData() {
 		return in.Snapshot.Status
 	}
 	status := in.Host.Status.DeepCopy()
@@ -66,14 +65,17 @@ func (in Input) status() *snapshotv1.VolumeSnapshotStatus {
 	if status.Error != nil {
 		status.Error.Message = new(in.InTenantNames(ptr.Deref(status.Error.Message, "")))
 	}
-	return withOwnError(status, in.Snapshot)
+	return in.withOwnError(status)
 }
 
-// withOwnError keeps the error that a controller in the tenant has put on a ready snapshot, as when its class has
-// been deleted. That controller would only put it back.
-func withOwnError(status *snapshotv1.VolumeSnapshotStatus, snapshot *snapshotv1.VolumeSnapshot) *snapshotv1.VolumeSnapshotStatus {
-	if status.Error == nil && IsReady(snapshot) {
-		status.Error = snapshot.Status.Error
+// withOwnError keeps the error that a controller in the tenant puts on a ready snapshot for as long as its class is
+// missing. That controller would only put it back. Any other error goes when the host's does.
+func (in Input) withOwnError(status *snapshotv1.VolumeSnapshotStatus) *snapshotv1.VolumeSnapshotStatus {
+	if status.Error != nil || !IsReady(in.Snapshot) || !in.LacksClass {
+		return status
+	}
+	if own := in.Snapshot.Status.Error; strings.Contains(ptr.Deref(own.Message, ""), "snapshot class") {
+		status.Error = own
 	}
 	return status
 }
@@ -89,9 +91,7 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 	in.agreement().Store(content)
 	translate.Shield(content)
 	// A content can carry a request, which must be read before it goes.
-	if content.DeletionTimestamp == nil {
-		controllerutil.AddFinalizer(content, translate.Finalizer)
-	}
+	in.Names.Hold(content)
 	if in.Content == nil {
 		p = p.Create(view.Tenant, content, "show the host's content")
 	} else {
@@ -124,6 +124,8 @@ func (in Input) verdict(content *snapshotv1.VolumeSnapshotContent) plan.Verdict 
 	case in.Host.DeletionTimestamp != nil:
 		return plan.Working.Because(plan.HostTerminating, "Host snapshot %s is being deleted on the host.", in.Names.HostKey(in.Key)).
 			Mend("Ask the host's administrator.")
+	case in.awaitsKeptData():
+		return keeper.AwaitingHost("give the snapshot its kept data")
 	case status.Error != nil:
 		words := strings.TrimSuffix(in.InTenantNames(ptr.Deref(status.Error.Message, "")), ".")
 		return plan.Stuck.Because(plan.SnapshotFailed, "The host cluster failed to take the snapshot: %s.", words).

@@ -30,6 +30,8 @@ type Input struct {
 	Snapshot *snapshotv1.VolumeSnapshot
 	// Content is the tenant's content for Snapshot.
 	Content *snapshotv1.VolumeSnapshotContent
+	// LacksClass says that Snapshot has an error, and no class that the tenant has.
+	LacksClass bool
 
 	// Host is whatever snapshot has this one's name on the host. Record is its record, if it is for this name.
 	Host   *snapshotv1.VolumeSnapshot
@@ -41,10 +43,15 @@ type Input struct {
 	Class       *snapshotv1.VolumeSnapshotClass
 	// PolicyForced says that the host has undone the deletion policy that we last wrote to HostContent.
 	PolicyForced bool
+	// Custody is the host controller's mark on Host.
+	Custody *translate.Custody
+	// Loss is set if the host has no snapshot of this name, but keeps the data of one.
+	Loss *loss
 	// Imports are the contents that the tenant made on Host's handle.
 	Imports []*snapshotv1.VolumeSnapshotContent
 
 	// Claim is the snapshot's source, and HostClaim its pair. They and Choice are gathered until the snapshot is on the host.
+	// For an orphan, HostClaim is whatever has the source's name there.
 	Claim, HostClaim *corev1.PersistentVolumeClaim
 	Choice           classChoice
 
@@ -59,8 +66,12 @@ func gatherPair(v view.View, key types.NamespacedName) Input {
 		return in
 	}
 	in.Content = contentOf(v, snapshot)
+	in.LacksClass = snapshot.Status != nil && snapshot.Status.Error != nil && classNamed(v, view.Tenant, classOf(snapshot)) == nil
 	if !in.Paired() {
 		in.Misnamed = v.Misnamed(snapshot)
+	}
+	if source := translate.SnapshotSource(snapshot); in.Record != nil && !in.Paired() && source.Name != "" {
+		in.Claim, in.HostClaim = v.Claim(view.Tenant, source), v.Claim(view.Host, v.Names.HostKey(source))
 	}
 	if in.Host == nil {
 		in.Claim, in.HostClaim = v.ClaimPair(translate.SnapshotSource(snapshot))
@@ -73,10 +84,11 @@ func gatherPair(v view.View, key types.NamespacedName) Input {
 func gatherHost(v view.View, key types.NamespacedName) Input {
 	in := Input{Env: v.Env, Key: key, Host: snapshotAt(v, view.Host, v.Names.HostKey(key))}
 	if in.Host == nil {
+		in.Loss = findLoss(v, key)
 		return in
 	}
 	if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
-		in.Record, in.Class = record, classNamed(v, view.Host, classOf(in.Host))
+		in.Record, in.Class, in.Custody = record, classNamed(v, view.Host, classOf(in.Host)), translate.CustodyOf(in.Host)
 		in.Imports = view.Find[*snapshotv1.VolumeSnapshotContent](v, view.Tenant, ContentKind, translate.SnapshotHandle(in.Host))
 		if content := contentNamed(v, view.Host, in.hostContentName()); content != nil && content.Spec.VolumeSnapshotRef.UID == in.Host.UID {
 			in.HostContent = content
@@ -187,3 +199,6 @@ func InProgress(v view.View, claim *corev1.PersistentVolumeClaim) []string {
 
 // Subject implements kind.Gathered.
 func (in Input) Subject() client.Object { return kind.OrNil(in.Snapshot) }
+
+// Sibling implements kind.Gathered.
+func (in Input) Sibling() client.Object { return kind.OrNil(in.Claim) }

@@ -54,6 +54,9 @@ func (in imported) withRestores(v view.View) imported {
 // Subject implements kind.Gathered.
 func (in imported) Subject() client.Object { return in.Snapshot }
 
+// Sibling implements kind.Gathered.
+func (in imported) Sibling() client.Object { return kind.OrNil(in.Named) }
+
 // Decide implements kind.Gathered.
 func (in imported) Decide() plan.Plan {
 	switch name := sourceContentName(in.Snapshot); {
@@ -89,10 +92,10 @@ func (in imported) bind() plan.Plan {
 	}
 	content, snapshot, host := in.Content.DeepCopy(), in.Snapshot.DeepCopy(), in.Origin.hostStatus()
 	content.Spec.VolumeSnapshotRef.UID = in.Snapshot.UID
-	snapshot.Status = withOwnError(&snapshotv1.VolumeSnapshotStatus{
+	snapshot.Status = in.Namesake.withOwnError(&snapshotv1.VolumeSnapshotStatus{
 		BoundVolumeSnapshotContentName: &content.Name, CreationTime: host.CreationTime, ReadyToUse: host.ReadyToUse, RestoreSize: host.RestoreSize,
-	}, in.Snapshot)
-	return plan.Say(verdict).AddFinalizer(in.Snapshot).
+	})
+	return plan.Say(verdict).AddFinalizer(in.Names, in.Snapshot).
 		Change(view.Tenant, in.Content, content, "bind the content to its snapshot").
 		ChangeStatus(in.Snapshot, snapshot, "follow the content's status")
 }
@@ -112,7 +115,7 @@ func (in imported) deletion() plan.Plan {
 		return p.Saying(held)
 	}
 	if in.Content.DeletionTimestamp == nil {
-		p = p.AddFinalizer(in.Content)
+		p = p.AddFinalizer(in.Names, in.Content)
 	}
 	return p.Delete(view.Tenant, in.Content, "the content's policy is Delete, and its snapshot is being deleted").
 		Saying(plan.Working.Because(plan.HostTerminating, "The snapshot waits for its VolumeSnapshotContent, %s, and the data on the host to be deleted.", in.Content.Name).

@@ -66,7 +66,7 @@ func (in importedContent) Decide() plan.Plan {
 	case in.Origin == nil:
 		p.Verdict = in.verdict()
 	default:
-		p = p.AddFinalizer(in.Content).Saying(in.Origin.modeChangeObstacle(in.Content))
+		p = p.AddFinalizer(in.Names, in.Content).Saying(in.Origin.modeChangeObstacle(in.Content))
 	}
 	return p.ChangeStatus(in.Content, in.shown(), "show how the host's snapshot stands")
 }
@@ -94,10 +94,15 @@ func (in importedContent) verdict() plan.Verdict {
 	return notOurHandle()
 }
 
+// givesUpData reports whether a content's deletion asks for that of its data.
+// Our finalizer is taken off a deletion that must be forgotten, as in a restore drill.
+func givesUpData(content *snapshotv1.VolumeSnapshotContent) bool {
+	return content.DeletionTimestamp != nil && content.Spec.DeletionPolicy == deletion && plan.HasFinalizer(content)
+}
+
 func (in importedContent) deletion() plan.Plan {
 	p := plan.Confirmed()
-	// Our finalizer is taken off a deletion that must be forgotten, as in a restore drill.
-	destroys := in.Content.Spec.DeletionPolicy == deletion && plan.HasFinalizer(in.Content)
+	destroys := givesUpData(in.Content)
 	switch {
 	case !IsSynced(in.Env) && destroys && in.Serves(view.Host, Kind):
 		return plan.Say(Off(in.Env))

@@ -28,7 +28,9 @@ func asReclaimPolicy(policy snapshotv1.DeletionPolicy) corev1.PersistentVolumeRe
 func (in Input) hostPolicy() snapshotv1.DeletionPolicy {
 	switch {
 	case in.HostContent != nil:
-		return in.HostContent.Spec.DeletionPolicy
+		return ownPolicyOf(in.HostContent, in.Names.RecordOf(in.HostContent))
+	case in.Custody != nil:
+		return snapshotv1.DeletionPolicy(in.Custody.Policy)
 	case in.wasSeenRetained():
 		return retain
 	case in.Class != nil:
@@ -71,7 +73,7 @@ func (in Input) isPolicyPending() bool {
 	switch pending := in.Record.PendingPolicy; {
 	case !in.knowsHostContent(), pending == deletion && (in.PolicyForced || in.Content != nil && in.Content.Spec.DeletionPolicy == retain):
 		return false
-	case in.mayPatchContent() && !in.PolicyForced && in.HostContent.Spec.DeletionPolicy != pending:
+	case in.maySetPolicy() && !in.PolicyForced && in.HostContent.Spec.DeletionPolicy != pending:
 		return true
 	default:
 		return in.policy() != pending
@@ -98,7 +100,7 @@ func (in Input) noteRetained(p plan.Plan, content *snapshotv1.VolumeSnapshotCont
 	}
 	noted := content.DeepCopy()
 	in.agreement().Store(noted)
-	controllerutil.AddFinalizer(noted, translate.Finalizer) // The first release left it with none.
+	in.Names.Hold(noted) // Release 4e89f2e left it with none.
 	return p.Change(view.Tenant, content, noted, "note that the snapshot is retained")
 }
 
@@ -115,8 +117,13 @@ func (in Input) contentVanished() bool {
 // mayPatchContent reports whether the host's content is there for us to change.
 func (in Input) mayPatchContent() bool { return in.HostContent != nil && in.Access[ContentKind].Patch }
 
+// maySetPolicy leaves out a content that the host controller holds. That goes by our record of the tenant's Retain.
+func (in Input) maySetPolicy() bool {
+	return in.mayPatchContent() && in.HostContent.Spec.DeletionPolicy == in.hostPolicy() && !translate.IsPinned(in.HostContent)
+}
+
 // mayDestroy reports whether deleting the host's snapshot can be made to delete the data.
-func (in Input) mayDestroy() bool { return in.hostPolicy() == deletion || in.mayPatchContent() }
+func (in Input) mayDestroy() bool { return in.hostPolicy() == deletion || in.maySetPolicy() }
 
 // forwardPolicy takes the tenant's request to the host's content where we may, and always to the record.
 func (in Input) forwardPolicy() plan.Plan {
@@ -134,7 +141,11 @@ func (in Input) forwardPolicy() plan.Plan {
 		record.Retain, record.PendingPolicy = asked == retain, asked
 		record.Revision++
 	}
-	p := plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "note whether the virtual cluster wants the snapshot retained")
+	noted := in.WithRecord(in.Host, record)
+	if asked == retain {
+		in.withdrawOrder(noted)
+	}
+	p := plan.Confirmed().Change(view.Host, in.Host, noted, "note whether the virtual cluster wants the snapshot retained")
 	if in.contentVanished() {
 		p = p.Noting(plan.Stuck.Because(plan.KeptOnHost, "The snapshot's VolumeSnapshotContent was removed without the syncer seeing its deletionPolicy, so that is taken to be Retain.").
 			Mend("If the data should go with the snapshot, set Delete on the new content, or use `volbridge prune`."))
@@ -148,7 +159,7 @@ func (in Input) forwardPolicy() plan.Plan {
 // overtakes Delete leaves the data on the storage for good. So Delete goes without the controller's finalizer, which it
 // puts back once it has seen that version.
 func (in Input) setHostPolicy(p plan.Plan, policy snapshotv1.DeletionPolicy) plan.Plan {
-	if !in.mayPatchContent() || in.HostContent.Spec.DeletionPolicy == policy {
+	if !in.maySetPolicy() || in.HostContent.Spec.DeletionPolicy == policy {
 		return p
 	}
 	content := in.HostContent.DeepCopy()
@@ -160,6 +171,6 @@ func (in Input) setHostPolicy(p plan.Plan, policy snapshotv1.DeletionPolicy) pla
 
 // hostHasSeenDelete reports whether the host's snapshot controller would now delete the data with the snapshot.
 func (in Input) hostHasSeenDelete() bool {
-	return !in.mayPatchContent() || in.HostContent.Spec.DeletionPolicy == deletion &&
+	return !in.maySetPolicy() || in.HostContent.Spec.DeletionPolicy == deletion &&
 		(controllerutil.ContainsFinalizer(in.HostContent, contentProtection) || in.HostContent.DeletionTimestamp != nil)
 }

@@ -13,11 +13,18 @@ import (
 // Recover implements kind.Gathered.
 func (in Input) Recover(view.View) kind.Step {
 	switch {
+	case in.Loss != nil:
+		return in.recoverLoss()
 	case in.Record == nil || in.Paired() || in.Host.DeletionTimestamp != nil:
 		return kind.Step{}
 	case in.Snapshot != nil:
 		return kind.InTheWay(in.Host, in.Decide().Verdict)
-	case !in.Serves(view.Tenant, Kind):
+	}
+	return in.recoverOrphan()
+}
+
+func (in Input) recoverOrphan() kind.Step {
+	if !in.Serves(view.Tenant, Kind) {
 		return kind.Blocked(in.Host, "the virtual cluster has no snapshot CRDs; start the syncer with sync.toHost.volumeSnapshots on, which installs them")
 	}
 	again := in.Record.TenantSnapshot(in.Host)
@@ -34,7 +41,7 @@ func (in Input) Prune(v view.View) kind.Step {
 	}
 	in.gatherEvidence(v)
 	decision := in.decide(deletion)
-	step := kind.Doing(plan.Plan{}.Delete(view.Host, in.Host, "prune the snapshot").Permitted(decision.Permit), in.Host, "DESTROYS the snapshot's data: its content says Delete")
+	step := kind.Doing(in.deleteHost(decision, "prune the snapshot"), in.Host, "DESTROYS the snapshot's data: its content says Delete")
 	step.Retained = in.isRetained() || in.isRetainNoted()
 	switch {
 	case len(step.Writes) == 0:

@@ -10,6 +10,7 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -27,8 +28,12 @@ func (in claimPair) adopt() plan.Plan {
 		return p
 	}
 	if in.Record.Kept {
+		if p, isPossible := in.makeRoom(); isPossible {
+			return p
+		}
 		return plan.Say(plan.Stuck.Because(plan.KeptOnHost, "Host PVC %s still holds the retained disk of an earlier PVC of this name, and pods that name this PVC will use it.", host).
-			Mend("Delete this PVC and run `volbridge recover` to have that disk back, or `volbridge prune` to be rid of it; or use another name."))
+			Mend("Delete this PVC and run `volbridge recover` to have that disk back, or use another name. "+
+				"For a new disk, have the host's administrator run `volbridge prune %s`, install the host controller, or let the syncer patch persistentvolumes.", kind.Arguments(short, in.Key)))
 	}
 	if in.diskIsUnnamed() {
 		return plan.Say(unnamedDiskVerdict())
@@ -39,7 +44,7 @@ func (in claimPair) adopt() plan.Plan {
 			reason = plan.Crossed
 		}
 		return plan.Say(plan.Stuck.Because(reason, "Host PVC %s is an orphan from an earlier PVC of this name, and does not fit this one: %s.", host, difference).
-			Mend("Delete this PVC, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune` for a new disk."))
+			Mend("Delete this PVC, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune %s` for a new disk.", kind.Arguments(short, in.Key)))
 	}
 
 	p := plan.Confirmed()
@@ -52,8 +57,9 @@ func (in claimPair) adopt() plan.Plan {
 		}
 	}
 	adopted, record := in.Host.DeepCopy(), *in.Record
-	record.Follow(adopted, in.Claim)
+	_ = in.Names.FollowClaim(adopted, &record, in.Claim, in.orderRules()) // It is told of a refusal once it has its data.
 	record.Ephemeral, record.SelectedNode = translate.IsEphemeral(in.Claim), ""
+	translate.SetOrder(adopted, nil)
 	in.Names.Store(adopted, record)
 	return p.Change(view.Tenant, in.Claim, claim, "add the finalizer").
 		Change(view.Host, in.Host, adopted, "adopt the orphan").
@@ -62,7 +68,7 @@ func (in claimPair) adopt() plan.Plan {
 
 func (in claimPair) expectsOrphansData() bool {
 	namesItsVolume := in.Claim.Spec.VolumeName != "" && !metav1.HasAnnotation(in.Claim.ObjectMeta, storagevolume.AnnBoundByController)
-	return in.Names.FromLostDatastore(in.Record) || in.wasBound() || namesItsVolume || in.Host.Spec.VolumeName == ""
+	return in.Names.FromLostDatastore(in.Record) || in.wasBound() || namesItsVolume || in.Host.Spec.VolumeName == "" || in.Record.Undeletes != ""
 }
 
 // difference returns the first way in which the orphan is not what the claim asks for, or "".

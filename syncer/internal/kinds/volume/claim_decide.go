@@ -2,9 +2,8 @@ package volume
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -32,7 +31,9 @@ func (in claimPair) Decide() plan.Plan {
 		return in.follow()
 	case in.Misnamed != nil:
 		return plan.Say(plan.Misnamed(in.Env, "PVC", in.Misnamed))
-	case in.lostItsHostClaim():
+	case in.isBackFromBackup() && !in.asksItsDiskBack():
+		return in.askItsDiskBack()
+	case in.lostItsHostClaim() && !in.asksItsDiskBack():
 		return in.lose(in.lostVerdict())
 	case in.Record != nil:
 		return in.adopt()
@@ -64,6 +65,10 @@ func (in claimPair) nameTaken() plan.Verdict {
 		return plan.Stuck.Because(plan.NameTaken, "Its name on the host, %s, is taken by PVC %s: the two names come to the same one.", host, in.Rival).
 			Mend("Give the PVC another name. Until then, pods that name it will use the other PVC's disk.")
 	}
+	if in.VirtualNode.Exists() {
+		return plan.Stuck.Because(plan.NameTaken, "The host cluster already has a PVC %s, which is not the virtual cluster's. Pods that name this PVC stay Pending here, and one that reaches the host will use that other disk.", host).
+			Mend("Give the PVC another name, or delete it and lend the host's with %s.", lendingSetting)
+	}
 	return plan.Stuck.Because(plan.NameTaken, "The host cluster already has a PVC %s, which is not the virtual cluster's, and pods that name this PVC will use that other disk.", host).
 		Mend("Give the PVC another name.")
 }
@@ -71,12 +76,17 @@ func (in claimPair) nameTaken() plan.Verdict {
 // orphan keeps a host claim whose tenant claim has gone: absence is no evidence that anyone wanted it deleted.
 func (in claimPair) orphan() plan.Plan {
 	switch {
+	case in.Record != nil && translate.OrderOn(in.Host) != nil && (in.Host.DeletionTimestamp == nil || hasOurFinalizer(in.Host)):
+		return plan.Say(keeper.AwaitingHost("delete host PVC " + translate.IdentityOf(in.Host).Key().String()))
 	case in.Record != nil && hasOurFinalizer(in.Host) && in.Host.DeletionTimestamp != nil:
 		return plan.Say(in.heldOrphanVerdict())
 	case in.Record == nil || in.Host.DeletionTimestamp != nil:
 		return plan.Plan{}
 	}
-	return in.secure().Saying(plan.KeptAsOrphan("The virtual cluster's PVC is gone, and host PVC %s is kept.", translate.IdentityOf(in.Host).Key()))
+	if leftover := in.Leftover(); leftover.Awaited {
+		return plan.Say(leftover.Verdict())
+	}
+	return in.secure().Saying(plan.KeptAsOrphan(kind.Arguments(short, in.Key), "The virtual cluster's PVC is gone, and host PVC %s is kept.", translate.IdentityOf(in.Host).Key()))
 }
 
 // secure takes an orphan over from vCluster, whose owner reference would have an uninstall delete it.
@@ -100,7 +110,7 @@ func (in claimPair) crossed() bool {
 // isReplaced reports whether a claim that has had a disk is paired with a host claim that is not Bound to that disk.
 // A backup tool on the host has then made the host claim again, with our record on it.
 func (in claimPair) isReplaced() bool {
-	if !in.paired() || !in.wasBound() {
+	if !in.paired() || !in.wasBound() || in.awaitsKeptDisk() {
 		return false
 	}
 	hidden := in.Volume == in.Named && in.Volume != nil && in.Volume.Made // By a volume of the tenant's with the same name.
@@ -125,7 +135,7 @@ func (in claimPair) lostItsHostClaim() bool {
 	// A binder in the tenant, or vCluster, can have bound it to a copy before we marked it.
 	named := in.Named
 	return in.Record == nil && named != nil && !named.Made && named.isBoundTo(in.Claim) && !named.isReservedFor(in.Claim) && !named.moveAsked() &&
-		metav1.HasAnnotation(in.Claim.ObjectMeta, storagevolume.AnnBindCompleted) && named.obstacle(in.Claim).State == plan.Stuck
+		isBindCompleted(in.Claim) && named.obstacle(in.Claim).State == plan.Stuck
 }
 
 func (in claimPair) lostVerdict() plan.Verdict {
@@ -135,13 +145,20 @@ func (in claimPair) lostVerdict() plan.Verdict {
 			Mend("It is safe to delete this PVC, which leaves the orphan alone, and then run `volbridge recover`.")
 	}
 	verdict := plan.Stuck.Because(plan.Lost, "Its host PVC, %s, is gone, and it is not given an empty disk in its place.", host)
+	if in.Named != nil && in.Named.isLoss() {
+		return verdict.Mend("The host cluster keeps the disk for a time. `volbridge recover %s` binds the PVC to it again.", kind.Arguments(short, in.Key))
+	}
+	if in.Named != nil && in.Named.IsUndeletable() && in.Named.InCustody() {
+		return verdict.Mend("The host cluster has it as a deleted PVC, and keeps its disk for a time. Run `volbridge undelete %s --as NEW-NAME`.", kind.Arguments(short, in.Named.Record.Deleted.Key()))
+	}
 	if in.Named != nil && in.Named.IsUndeletable() {
 		return verdict.Mend("The host cluster has it as a deleted PVC, and keeps its disk while this one exists. Run `volbridge undelete %s --as NEW-NAME`, and only then delete this PVC.", kind.Arguments(short, in.Named.Record.Deleted.Key()))
 	}
-	if named := in.Named; named != nil && named.Host != nil && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
+	if named := in.Named; named != nil && named.Host != nil && named.HostClaim == nil && !named.boundOutside() && named.Host.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain {
 		return verdict.Mend("The host cluster has retained PV %q. Delete this PVC, have the PV freed or reserved for it, and recreate it with that volumeName.", named.Name)
 	}
 	return verdict.Mend("If the syncer's --host-namespace or naming has changed, put that back and the PVC is Bound again. " +
+		"If the virtual cluster was restored from another's snapshot, the host's administrator can move or copy its disks here. " +
 		"Otherwise restore the host PVC, or recreate this PVC and restore its data from a backup.")
 }
 

@@ -8,7 +8,9 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/snapshot"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -19,6 +21,9 @@ const claimProtection = "kubernetes.io/pvc-protection"
 // deletion takes the deletion of the tenant's claim to the host. Our finalizer stays until the host claim has gone,
 // so that a new claim of the same name finds the name free.
 func (in claimPair) deletion() plan.Plan {
+	if in.Heir != nil && in.Host == nil && in.SyncsClaims() && plan.HasFinalizer(in.Claim) {
+		return in.makeRoomForHeir()
+	}
 	if p, isAnswered := in.deletionWithoutHost(); isAnswered {
 		return p
 	}
@@ -27,6 +32,8 @@ func (in claimPair) deletion() plan.Plan {
 	}
 	decision := disk.Decide(in.facts())
 	switch {
+	case in.isTakenBack() && decision.Wait != disk.ForLease:
+		return in.leaveHostClaim()
 	case decision.Wait == disk.ForUsers:
 		return in.closeToPods().Then(in.waiting())
 	case decision.Wait != disk.NoWait:
@@ -34,14 +41,22 @@ func (in claimPair) deletion() plan.Plan {
 	case in.Stake.unreadable() != "" && in.Settings.Sync.ToHost.PersistentVolumes.Enabled:
 		// The settings call for the right, and without it there is no telling what another volume of the tenant's shares.
 		return plan.Say(plan.Unreadable(in.Stake.unreadable()).About(volumeRole, in.Stake.Name))
+	case decision.Fate == disk.Orphaned && in.Settings.Policy.KeepDeleted.ByHost:
+		return plan.Say(keeper.AwaitingHost("hold the PVC's disk, which is to outlive it"))
 	case decision.Fate == disk.Orphaned && (in.Host.DeletionTimestamp == nil || hasOurFinalizer(in.Host)):
 		record := *in.Record
 		record.Kept = true
 		return plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the PVC as an orphan, to retain the disk").Noting(sharedNotice(decision))
 	}
-	return in.Stake.keeper().LetGo(in.Host, in.Stake.Disk, decision, in.undeleteNote(decision), "the virtual cluster deleted its PVC").Noting(sharedNotice(decision)).
-		Saying(plan.Working.Because(plan.HostTerminating, "Host PVC %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
-			Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
+	p := in.Stake.keeper().LetGo(in.Host, in.Stake.Disk, decision, in.undeleteNote(decision), "the virtual cluster deleted its PVC").Noting(sharedNotice(decision))
+	if in.Stake.InCustody() && (in.Host.DeletionTimestamp == nil || hasOurFinalizer(in.Host)) {
+		return p.Saying(keeper.AwaitingHost("delete host PVC " + translate.IdentityOf(in.Host).Key().String()))
+	}
+	if marks.Heir(in.Claim) != "" && len(in.Pods) > 0 && !p.HasWrites() {
+		return p.Then(in.awaitPods())
+	}
+	return p.Saying(plan.Working.Because(plan.HostTerminating, "Host PVC %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
+		Mend("A pod on the host may still use it. If this lasts, ask the host's administrator."))
 }
 
 // deletionWithoutHost answers a deletion that leaves the host as it is.
@@ -79,7 +94,7 @@ func (in *claimPair) gatherDeletion(v view.View) {
 	if in.isProtected() {
 		in.Pods = podsUsing(v.Pods(in.Key.Namespace), in.Claim)
 	}
-	if !in.paired() {
+	if in.gatherHeir(v); !in.paired() {
 		return
 	}
 	in.gatherCopies(v, in.Claim)
@@ -104,7 +119,12 @@ func (in claimPair) facts() disk.Facts {
 	// In a real cluster, a volume that is gone, or no longer names its claim, is not reclaimed when that claim goes.
 	f.Asked = !stake.boundOnHost() || in.Claim.Spec.VolumeName != stake.Name || stake.isBoundTo(in.Claim)
 	f.Promised, f.InUse, f.Copies = in.isUndeletable(), !in.heldBack().OK(), in.Copies
+	if marks.Heir(in.Claim) != "" && f.Promised && (in.Heir != nil || in.Host.DeletionTimestamp != nil) {
+		f.InUse = false // The host claim must take no new pod. Its own protection serves those that it has, and its disk is kept.
+	}
 	switch {
+	case stake.InCustody() && isUndeleting(in.Claim):
+		f.Asked = false // The undelete was given up, so the host keeps the disk.
 	case f.Promised && in.onDisk() && stake.awaitsUndelete():
 		f.Asked = true // The undelete was given up, so the disk is kept as before.
 	case in.Volume != nil && in.Volume.HostName != in.Host.Spec.VolumeName:
@@ -139,10 +159,10 @@ func (in claimPair) waiting() plan.Plan {
 // heldBack keeps the disk for as long as a real cluster would: until the pods and every other finalizer have gone.
 func (in claimPair) heldBack() plan.Verdict {
 	if len(in.Pods) > 0 {
-		return plan.Working.Because(plan.InUse, "The PVC is not deleted while pods use it: %s.", strings.Join(in.Pods[:min(len(in.Pods), 5)], ", ")).
+		return plan.Working.Because(plan.InUse, "The PVC is not deleted while pods use it: %s.", listedPods(in.Pods)).
 			Mend("Delete those pods, finished ones too.")
 	}
-	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), func(name string) bool { return name == translate.Finalizer })
+	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), translate.IsHold)
 	if len(others) > 0 {
 		return plan.Working.Because(plan.InUse, "The PVC is not deleted until these finalizers have gone: %s.", strings.Join(others, ", ")).
 			Mend("Look at the controllers that own them.")
@@ -150,7 +170,9 @@ func (in claimPair) heldBack() plan.Verdict {
 	return plan.Verdict{}
 }
 
+func listedPods(names []string) string { return strings.Join(names[:min(len(names), 5)], ", ") }
+
 func (in claimPair) kept(why string) plan.Verdict {
 	return plan.Stuck.Because(plan.KeptOnHost, "Host PVC %s stays as an orphan. %s", in.Names.HostKey(in.Key), why).
-		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")
+		Mend("%s", plan.RecoverOrPrune(kind.Arguments(short, in.Key)))
 }

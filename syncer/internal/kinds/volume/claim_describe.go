@@ -48,11 +48,14 @@ func (in claimPair) Describe(v view.View, verdict plan.Verdict, around kind.Surr
 	if in.Claim != nil && in.Claim.Status.Phase == corev1.ClaimBound {
 		account.BoundBytes = in.Claim.Status.Capacity.Storage().Value()
 	}
+	if in.Record != nil && in.Host.Status.Phase == corev1.ClaimBound && in.Host.DeletionTimestamp == nil {
+		account.Unprotected = volume.HostPolicy() != disk.Retain && !volume.RetainIsNoted()
+	}
 	if in.Claim != nil && in.Claim.DeletionTimestamp != nil && !in.isLent() {
 		account.Fate = "When the PVC goes, " + fateInWords(in.decision(volume))
 	}
 	if around != nil {
-		account.Details = slices.Concat(ofClass.Details(v, verdict, around), in.details(account, ofClass, around))
+		account.Details = slices.Concat(ofClass.Details(v, verdict, around), in.details(account, ofClass, around), in.neighbourDetails(verdict, around))
 	}
 	return account
 }

@@ -88,7 +88,7 @@ func whyPassedOver(candidate *corev1.PersistentVolume, claim *corev1.PersistentV
 	case ref == nil && claim.Spec.Selector != nil && err == nil && !selector.Matches(labels.Set(candidate.Labels)):
 		return fmt.Sprintf("its labels do not match the selector %s", selector)
 	}
-	return cmp.Or(misfitOf(candidate, claim, class, ref != nil), "it fits, so see `volbridge explain pv/"+candidate.Name+"`")
+	return cmp.Or(misfitOf(candidate, claim, class, ref != nil), attributesMisfit(candidate, attributesOf(claim)), "it fits, so see `volbridge explain pv/"+candidate.Name+"`")
 }
 
 func podDetails(pods []*corev1.Pod) []string {
@@ -107,4 +107,18 @@ func podDetails(pods []*corev1.Pod) []string {
 		details = append(details, fmt.Sprintf("%d more pods use the PVC.", len(pods)-kind.MaxListed))
 	}
 	return details
+}
+
+// neighbourDetails tells the host's administrator whose disk a claim names. No one else may read that.
+func (in claimPair) neighbourDetails(verdict plan.Verdict, around kind.Surroundings) []string {
+	if in.Claim == nil || in.paired() || in.Named == nil || verdict.Reason != plan.Lost && verdict.Reason != plan.NamesChanged {
+		return nil
+	}
+	owner, isFound := around.OwnerOfVolume(in.Named.HostName)
+	if !isFound || owner.Name == in.Names.Name && owner.HostNamespace == in.Names.HostNamespace {
+		return nil
+	}
+	flags := fmt.Sprintf("--all --host-namespace %s --name %s --to-host-namespace %s --to-name %s", owner.HostNamespace, owner.Name, in.Names.HostNamespace, in.Names.Name)
+	return []string{fmt.Sprintf("Its disk belongs to virtual cluster %s in host namespace %s. If this one was restored from that one's snapshot, "+
+		"`volbridge copy %s` gives each PVC a copy of its disk, and `volbridge move %s` the disk itself.", owner.Name, owner.HostNamespace, flags, flags)}
 }

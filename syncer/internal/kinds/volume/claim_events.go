@@ -43,7 +43,10 @@ func HostEvents() *kind.Description {
 
 // withoutLateRefusals drops what the host's binder said before it heard that the volume names the claim.
 func (in claimPair) withoutLateRefusals(events []*corev1.Event) []*corev1.Event {
-	if in.Volume == nil || in.Volume.Host == nil || !storagevolume.IsVolumeBoundToClaim(in.Volume.Host, in.Host) {
+	if in.Volume == nil || in.Volume.Host == nil {
+		return events
+	}
+	if isComing := in.awaitsKeptDisk() && in.Volume.IsUndeletable(); !isComing && !storagevolume.IsVolumeBoundToClaim(in.Volume.Host, in.Host) {
 		return events
 	}
 	return slices.DeleteFunc(slices.Clone(events), func(event *corev1.Event) bool { return event.Reason == "FailedBinding" })

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -41,7 +42,13 @@ func (in claimPair) closeToPods() plan.Plan {
 
 // isHeldInVain reports whether the deletion that the host claim was held for is gone, as with a lost datastore.
 func (in claimPair) isHeldInVain() bool {
-	return in.isHeldOnHost() && (!in.paired() || in.Claim.DeletionTimestamp == nil)
+	if !in.isHeldOnHost() {
+		return false
+	}
+	if in.paired() {
+		return in.Claim.DeletionTimestamp == nil
+	}
+	return translate.OrderOn(in.Host) == nil
 }
 
 // abandonHold returns the writes that end a hold and keep the data, or none if the volume cannot be retained.
@@ -61,5 +68,5 @@ func (in claimPair) abandonHold() plan.Plan {
 
 func (in claimPair) heldOrphanVerdict() plan.Verdict {
 	return plan.Orphaned.Because(plan.Orphan, "The virtual cluster's PVC is gone, and host PVC %s is Terminating. volbridge's finalizer keeps it, because its PV could not be set to Retain.", translate.IdentityOf(in.Host).Key()).
-		Mend("Set Retain on host PV %q, or have the host's administrator run `volbridge prune`.", in.Host.Spec.VolumeName)
+		Mend("Set Retain on host PV %q, or have the host's administrator run `volbridge prune %s`.", in.Host.Spec.VolumeName, kind.Arguments(short, in.Key))
 }

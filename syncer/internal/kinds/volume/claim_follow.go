@@ -8,6 +8,8 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -30,24 +32,31 @@ func (in claimPair) follow() plan.Plan {
 	claim := in.withFinalizer()
 	in.setClass(claim, in.HostClass)
 	host, record := in.Host.DeepCopy(), *in.Record
-	record.Follow(host, in.Claim)
+	refusal := plan.Refusal(in.Names.FollowClaim(host, &record, in.Claim, in.orderRules()))
 	record.Kept = false // The very claim is back, from a backup.
+	if in.Host.DeletionTimestamp == nil {
+		translate.SetOrder(host, nil)
+	}
 	if record.FromVCluster {
 		record.Claim, record.Ephemeral = &in.Claim.Spec, translate.IsEphemeral(in.Claim)
 	}
 
 	var p plan.Plan
 	if in.bound() {
+		record.Undeletes = ""
 		in.Names.Store(host, record)
 		p = in.followBound(claim, host)
 	} else {
-		if in.Host.Status.Phase != corev1.ClaimBound {
+		if in.Host.Status.Phase != corev1.ClaimBound && !in.VirtualNode.Exists() {
 			record.SelectedNode = in.agreedNode()
 			translate.SetSelectedNode(claim, record.SelectedNode)
 			translate.SetSelectedNode(host, record.SelectedNode)
 		}
 		in.Names.Store(host, record)
 		p = in.followUnbound(claim, host)
+	}
+	if !refusal.OK() && p.Verdict.State != plan.Stuck {
+		p.Verdict = refusal
 	}
 	if in.Host.DeletionTimestamp != nil {
 		p.Verdict = plan.Working.Because(plan.HostTerminating, "Host PVC %s is being deleted on the host. When it goes, this PVC will be Lost.", key).
@@ -66,11 +75,11 @@ func (in claimPair) bound() bool {
 }
 
 // agreedNode carries the selected node over from whichever side changed it. The scheduler that sets it may be on
-// either side, and a provisioner on the host withdraws it to ask for another.
+// either side, and a provisioner on the host withdraws it to ask for another. A virtual node is no node of the host's.
 func (in claimPair) agreedNode() string {
 	tenant, host := in.Claim.Annotations[storagevolume.AnnSelectedNode], in.Host.Annotations[storagevolume.AnnSelectedNode]
 	switch last := in.Record.SelectedNode; {
-	case tenant == last:
+	case tenant == last, in.VirtualNode.Exists():
 		return host
 	case host == last:
 		return tenant
@@ -79,15 +88,14 @@ func (in claimPair) agreedNode() string {
 }
 
 func (in claimPair) followBound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
-	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && (!in.wasBound() || in.Record.SelectedNode == "") {
+	if node := in.Host.Annotations[storagevolume.AnnSelectedNode]; node != "" && !in.VirtualNode.Exists() && (!in.wasBound() || in.Record.SelectedNode == "") {
 		translate.SetSelectedNode(claim, node)
 	}
 	resized := in.resized(claim, host)
-	in.Volume.endReplacement(claim)
 	marks.EndUndelete(claim)
-	p, fake := in.showBound(claim), in.Volume.whileFake()
-	p.Recheck = fake.Recheck
-	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict(), fake.Verdict, in.sharedVerdict(), in.optOutVerdict())).
+	p, outdated := in.showBound(claim), in.Volume.whileOutdated()
+	p.Recheck = outdated.Recheck
+	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict(), outdated.Verdict, in.sharedVerdict(), in.optOutVerdict(), in.custodyVerdict())).
 		Change(view.Host, in.Host, host, "follow the virtual cluster's PVC").
 		Change(view.Host, host, resized, "resize the PVC").
 		Change(view.Host, resized, in.modified(resized), "change the VolumeAttributesClass")
@@ -95,6 +103,7 @@ func (in claimPair) followBound(claim, host *corev1.PersistentVolumeClaim) plan.
 
 // showBound turns in.Claim into claim, bound to its volume, with the host's status.
 func (in claimPair) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
+	in.Volume.endReplacement(claim)
 	if p, waits := in.leaveToBinder(); waits {
 		return p.Change(view.Tenant, in.Claim, claim, "follow the host's PVC")
 	}
@@ -122,7 +131,7 @@ func (in claimPair) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 }
 
 func markBindCompleted(claim *corev1.PersistentVolumeClaim) {
-	if !metav1.HasAnnotation(claim.ObjectMeta, storagevolume.AnnBindCompleted) {
+	if !isBindCompleted(claim) {
 		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, storagevolume.AnnBindCompleted, "yes")
 	}
 }
@@ -133,7 +142,7 @@ func (in claimPair) awaitingVolume() plan.Verdict {
 }
 
 func (in claimPair) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
-	verdict, confirm := in.unboundVerdict(), false
+	verdict, confirm := in.withVirtualNodes(in.unboundVerdict()), false
 	// A volume was found, or named by a binder in the tenant, after the host claim was made.
 	if wanted := cmp.Or(in.Named, in.Match.Volume); in.Volume == nil && wanted != nil {
 		at, p := in.placeOn(wanted, claim)
@@ -144,6 +153,10 @@ func (in claimPair) followUnbound(claim, host *corev1.PersistentVolumeClaim) pla
 		verdict, confirm = p.Verdict, p.Confirm
 	}
 	p := plan.Plan{Verdict: verdict, Confirm: confirm}.Change(view.Tenant, in.Claim, claim, "follow the host's PVC")
+	if in.onDisk() && in.Volume.Reach == disk.Edits && in.Volume.Holder != nil && in.Volume.Holder.UID == in.Claim.UID {
+		// The host claim can come before the volume is free for it, as in an undelete.
+		p.Writes = append(p.Writes, in.Volume.reserveFor(in.Claim).Writes...)
+	}
 	if in.onDisk() && in.Volume.Tenant != nil && in.Volume.moveAsked() && in.Claim.Status.Phase == corev1.ClaimBound {
 		// A binder says so of a claim whose volume names another, and populators wait for it.
 		p = p.ChangeStatus(claim, asLost(claim), "the PVC's PV names another PVC")
@@ -161,24 +174,39 @@ func unnamedDiskVerdict() plan.Verdict {
 		Mend("Grant it get, list and watch on them. The syncer notices by itself.")
 }
 
+// failedVerdict does not count on the provisioner to withdraw the node. Some never do.
+func (in claimPair) failedVerdict(warning string) plan.Verdict {
+	verdict := plan.Stuck.Because(plan.HostProvisionerFailed, "The host cluster cannot give the PVC a disk: %s", warning)
+	if node := in.agreedNode(); node != "" && in.Host.Spec.VolumeName == "" {
+		return verdict.Mend("If the cause is node %q, keep the pod off it, then delete the pod and this PVC, which has no data yet, and create both again. Otherwise ask the host's administrator.", node)
+	}
+	return verdict.Mend("It is tried again. If this lasts, ask the host's administrator.")
+}
+
 func (in claimPair) unboundVerdict() plan.Verdict {
 	switch {
 	case in.diskIsUnnamed():
 		return unnamedDiskVerdict()
+	case in.awaitsKeptDisk() && in.isOvertaken():
+		return plan.Stuck.Because(plan.VolumeUnavailable, "Another PVC has undeleted PV %q first.", in.Named.Name).Mend("Delete this PVC, which has no disk.")
+	case in.awaitsKeptDisk() && in.Volume != nil && (in.Volume.State == disk.Gone || in.Volume.State == disk.Reclaiming):
+		return plan.Stuck.Because(plan.VolumeUnavailable, "An undelete had reserved the PVC's name for PV %q, which is no longer kept.", in.Volume.Name).
+			Mend("Delete this PVC, which has no disk. The next one of its name gets a new disk.")
+	case in.awaitsKeptDisk() && in.Named != nil && (in.Named.State == disk.Unseen || in.Named.IsUndeletable() && in.Named.InCustody()):
+		return keeper.AwaitingHost("give the PVC its kept disk")
 	case in.crossed():
 		return plan.Stuck.Because(plan.Crossed, "The PVC names PV %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Volume.Name).
 			Mend("Delete the PVC, which touches nothing on the host, then run `volbridge recover`.")
 	case in.Volume != nil && in.Volume.HostName != in.Host.Spec.VolumeName:
 		return plan.Stuck.Because(plan.NameTaken, "The host cluster has bound the PVC to PV %q, but the virtual cluster has a PV of its own by that name.", in.Volume.Name).
-			Mend("Delete the virtual cluster's PV.")
+			Mend("Set the reclaim policy of the virtual cluster's PV to Retain, and recreate that under another name.")
 	case in.Volume != nil && in.Volume.isUnpopulated():
 		return in.emptyDiskVerdict()
 	case in.Volume != nil && in.Host.Status.Phase == corev1.ClaimBound:
 		return cmp.Or(in.Volume.rejoinObstacle(in.Claim), in.awaitingVolume())
 	}
 	if warning := in.lastWarning(anyReason); warning != "" {
-		return cmp.Or(in.tooSmall(), plan.Stuck.Because(plan.HostProvisionerFailed, "The host cluster cannot give the PVC a disk: %s", warning).
-			Mend("If the cause is the node, let the pod be scheduled elsewhere; otherwise ask the host's administrator."))
+		return cmp.Or(in.tooSmall(), in.failedVerdict(warning))
 	}
 	if in.Volume != nil {
 		return plan.Working.Because(plan.Syncing, "The host cluster has not bound the PVC to PV %q yet.", in.Volume.Name).

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -33,6 +34,8 @@ type claimPair struct {
 	Misnamed *view.Misnamed
 	// HostClass is the tenant's name for Host's class.
 	HostClass string
+	// ClassOnHost is Host's class. It is read only for a claim that may give orders, or that the host has warned of.
+	ClassOnHost *storagev1.StorageClass
 	// Events are the host's events about Host.
 	Events []*corev1.Event
 
@@ -40,6 +43,8 @@ type claimPair struct {
 	Volume, Named *volumePair
 	// Stake is the volume that the end of Host bears on, while that end is near.
 	Stake *volumePair
+	// Heir is the kept disk that a claim which is being deleted leaves its name to.
+	Heir *volumePair
 	// DirectoryMate names another volume that has the same files as Volume.
 	DirectoryMate string
 
@@ -68,7 +73,7 @@ func gatherClaim(v view.View, key types.NamespacedName) claimPair {
 			in.Rival = record.Key()
 		}
 	}
-	if in.isHeldInVain() {
+	if in.isHeldInVain() || in.isKeptInTheWay() {
 		in.Stake = gatherStake(v, in.Host, nil)
 		in.Stake.gatherOwnership(v)
 	}
@@ -76,6 +81,9 @@ func gatherClaim(v view.View, key types.NamespacedName) claimPair {
 		v.Volume(view.Host, in.Host.Spec.VolumeName) // An orphan's volume is held too, so it must be followed until it is seen.
 	}
 	if in.Claim == nil {
+		if in.Record != nil && in.Record.Undeletes != "" && in.Host.Spec.VolumeName != "" {
+			in.Volume = new(in.describedVolume(v))
+		}
 		return in
 	}
 	if in.Record != nil || in.onLoan() {
@@ -85,11 +93,15 @@ func gatherClaim(v view.View, key types.NamespacedName) claimPair {
 		if translate.IsForPopulator(in.Host) {
 			in.Events = slices.DeleteFunc(slices.Clone(in.Events), isAboutProvisioning)
 		}
+		if translate.MayGiveOrders(in.Claim) && in.Claim.DeletionTimestamp == nil || slices.ContainsFunc(in.Events, isWarning) {
+			in.ClassOnHost = v.Class(view.Host, storagevolume.GetPersistentVolumeClaimClass(in.Host))
+		}
 		if !in.paired() || !storagevolume.PersistentVolumeClaimHasClass(in.Claim) {
 			in.HostClass = class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host))
 		}
 	}
 	in.gatherVolumes(v)
+	in.guessBinder()
 	in.Events = in.withoutLateRefusals(in.Events)
 	if !in.paired() && in.Claim.Spec.VolumeName != "" || in.Host == nil && plan.HasFinalizer(in.Claim) {
 		in.Misnamed = in.findMisnamed(v)
@@ -160,12 +172,13 @@ func (in *claimPair) gatherPlacement(v view.View) {
 		name = in.defaultClass(v)
 	}
 	in.Class = class.GatherTarget(v, name)
+	// As in Kubernetes, a claim takes a volume that comes later, whatever its provisioner is doing.
 	switch {
-	// Once a provisioner may be at work, a match here could cross with the disk that it makes.
-	case mayMatch || in.Named == nil && in.paired() && !in.hostProvisions():
+	case in.Named != nil, in.Host != nil && !in.paired():
+	case in.paired() && in.hostProvisions() && in.agreedNode() != "":
+		in.Match = matchReserved(v, in.Claim, name) // A scheduler has chosen a new disk over the free volumes.
+	default:
 		in.Match = match(v, in.Claim, name)
-	case in.Named == nil && in.paired() && in.agreedNode() == "" && (in.Class.IsOwnAndWaits() || in.Class.IsOfferedAndWaits()):
-		in.Match = matchReserved(v, in.Claim, name)
 	}
 	// The host's binder finds what is reserved for a claim that gets there by its class. Any other claim must look for itself.
 	if target, verdict := in.Class.Target(in.Claim); v.FollowsOwnVolumes() && mayMatch && in.Match.Volume == nil && (name == "" || !verdict.OK() || !target.Provisions()) {
@@ -229,3 +242,17 @@ func podsUsing(pods []corev1.Pod, claim *corev1.PersistentVolumeClaim) []string 
 
 // Subject implements kind.Gathered.
 func (in claimPair) Subject() client.Object { return kind.OrNil(in.Claim) }
+
+// Sibling implements kind.Gathered.
+func (in claimPair) Sibling() client.Object {
+	if in.Named == nil {
+		return nil
+	}
+	return in.Named.Subject()
+}
+
+// IsWanted implements kind.Gathered.
+func (in claimPair) IsWanted() bool {
+	_, lent := in.Loan(in.Key)
+	return lent || in.Claim != nil && translate.LentFrom(in.Claim) == "" && in.SyncsClaims() && in.Selects(in.Claim)
+}

@@ -32,13 +32,15 @@ func isStepToADisk(event *corev1.Event) bool {
 	return false
 }
 
+func isWarning(event *corev1.Event) bool { return event.Type == corev1.EventTypeWarning }
+
 func anyReason(string) bool { return true }
 
 // lastWarning returns the words of the host's latest warning whose reason is of interest, or "".
 func (in claimPair) lastWarning(ofInterest func(reason string) bool) string {
 	var last *corev1.Event
 	for _, event := range in.Events {
-		if event.Type == corev1.EventTypeWarning && ofInterest(event.Reason) && (last == nil || !event.LastTimestamp.Before(&last.LastTimestamp)) {
+		if isWarning(event) && ofInterest(event.Reason) && (last == nil || !event.LastTimestamp.Before(&last.LastTimestamp)) {
 			last = event
 		}
 	}
@@ -48,7 +50,8 @@ func (in claimPair) lastWarning(ofInterest func(reason string) bool) string {
 	return strings.TrimSuffix(in.InTenantNames(last.Message), ".") + "."
 }
 
-// InTenantNames rewrites the host's names for the claim, its class, its volume and its source.
+// InTenantNames rewrites the host's names for the claim, its class, its volume and its source, and leaves out
+// what the tenant is not shown of those.
 func (in claimPair) InTenantNames(text string) string {
 	if in.Claim == nil {
 		return text
@@ -69,5 +72,9 @@ func (in claimPair) InTenantNames(text string) string {
 			more[`"`+hostName+`"`] = `"` + name + `"`
 		}
 	}
-	return in.RewriteHostNames(text, keys, more)
+	var hostVolume *corev1.PersistentVolume
+	if in.Volume != nil {
+		hostVolume = in.Volume.Host
+	}
+	return in.RewriteHostNames(translate.Redact(text, in.ClassOnHost, hostVolume), keys, more)
 }

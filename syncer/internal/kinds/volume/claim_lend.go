@@ -38,17 +38,21 @@ func (in claimPair) lend() plan.Plan {
 		return plan.Say(plan.Off(true, lendingSetting, "persistentvolumeclaims"))
 	case in.Claim != nil && !ours:
 		return plan.Say(plan.Stuck.Because(plan.NameTaken, "This name is kept for host PVC %s, which is lent to the virtual cluster, and pods that name this PVC will use that other disk.", host).
-			Mend("Delete this PVC and the lent one takes its place, or take it out of %s.mappings.", lendingSetting))
+			Mend("Take it out of %s.mappings. Or, if its data is not needed, delete this PVC, and the lent one takes its place.", lendingSetting))
 	case in.Claim == nil && (in.Host == nil || in.Host.DeletionTimestamp != nil):
 		return plan.Say(plan.Stuck.Because(plan.NotLent, "Host PVC %s is to be lent, but does not exist.", host).
 			Mend("Create it, or take it out of %s.mappings.", lendingSetting))
 	case in.Claim == nil:
-		return plan.Plan{}.Create(view.Tenant, translate.LentClaim(in.Host, in.Key), "show the lent PVC")
+		claim := translate.LentClaim(in.Host, in.Key)
+		in.Names.Sign(claim)
+		return plan.Plan{}.Create(view.Tenant, claim, "show the lent PVC")
 	case !in.onLoan() || in.Host.Status.Phase == corev1.ClaimLost:
 		return in.lose(plan.Stuck.Because(plan.Lost, "The lent host PVC %s is gone, has been replaced, or has lost its PV.", host).
 			Mend("Delete this PVC. If the host has one of that name, it is then lent anew."))
 	case in.bound():
-		return in.showBound(in.Claim.DeepCopy())
+		claim := in.Claim.DeepCopy()
+		in.Names.Sign(claim)
+		return in.showBound(claim)
 	case in.Host.Status.Phase == corev1.ClaimBound:
 		return plan.Say(in.unboundVerdict())
 	}

@@ -2,7 +2,6 @@ package volume
 
 import (
 	"cmp"
-	"fmt"
 	"hash/fnv"
 	"slices"
 
@@ -14,11 +13,8 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-const (
-	// maxUnsynced bounds the work spent on volumes that have not reached the host, most of which never will.
-	maxUnsynced = 8
-	maxMisfits  = 5
-)
+// maxUnsynced bounds the work spent on volumes that have not reached the host, most of which never will.
+const maxUnsynced = 8
 
 // matching is the outcome of looking for an existing volume for a claim that names none.
 type matching struct {
@@ -27,8 +23,8 @@ type matching struct {
 	Scheduled *volumePair
 	// Blocked is why the best volume that fits cannot be had.
 	Blocked plan.Verdict
-	// Misfits names some of the volumes that were passed over, each with the field that fails.
-	Misfits []string
+	// PassedOver says that there are volumes for the claim's class, or reserved for it, that do not fit it.
+	PassedOver bool
 }
 
 // matchReserved looks for a volume whose claimRef names the claim, as a user or the tenant's scheduler has set it.
@@ -36,7 +32,7 @@ func matchReserved(v view.View, claim *corev1.PersistentVolumeClaim, class strin
 	var m matching
 	key := translate.IdentityOf(claim).Key()
 	for _, reserved := range volumesReservedFor(v, view.Tenant, key) {
-		if storagevolume.IsVolumeBoundToClaim(reserved, claim) && m.fits(reserved, claim, class, true) {
+		if storagevolume.IsVolumeBoundToClaim(reserved, claim) && m.fits(reserved, claim, class, true) && attributesMisfit(reserved, attributesOf(claim)) == "" {
 			return matching{Volume: new(gatherVolume(v, reserved.Name))}
 		}
 	}
@@ -64,6 +60,7 @@ func match(v view.View, claim *corev1.PersistentVolumeClaim, class string) match
 	var synced, unsynced []*corev1.PersistentVolume
 	for _, free := range rotated(freeVolumes(v, class), claim) {
 		switch {
+		case v.Names.IsAnothers(free):
 		case !m.fits(free, claim, class, false):
 		case plan.HasFinalizer(free) || translate.IsCopy(free):
 			synced = append(synced, available(free))
@@ -80,18 +77,9 @@ func match(v view.View, claim *corev1.PersistentVolumeClaim, class string) match
 }
 
 func (m *matching) fits(candidate *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim, class string, reserved bool) bool {
-	misfit := misfitOf(candidate, claim, class, reserved)
-	if misfit != "" {
-		m.passOver(candidate, misfit)
-	}
-	return misfit == ""
-}
-
-func (m *matching) passOver(candidate *corev1.PersistentVolume, why string) {
-	// The first few by name, whatever order they were tried in, so that the message does not change for no reason.
-	m.Misfits = append(m.Misfits, fmt.Sprintf("%s (%s)", candidate.Name, why))
-	slices.Sort(m.Misfits)
-	m.Misfits = m.Misfits[:min(len(m.Misfits), maxMisfits)]
+	fits := misfitOf(candidate, claim, class, reserved) == ""
+	m.PassedOver = m.PassedOver || !fits
+	return fits
 }
 
 // choose takes the best candidate that the host can give the claim.
@@ -100,11 +88,7 @@ func (m *matching) choose(v view.View, claim *corev1.PersistentVolumeClaim, cand
 	for range tries {
 		best, err := storagevolume.FindMatchingVolume(claim, candidates, nil, tried, false, true)
 		if err != nil || best == nil {
-			for _, candidate := range candidates {
-				if tried[candidate.Name] == nil {
-					m.passOver(candidate, "its labels do not match the selector")
-				}
-			}
+			m.PassedOver = m.PassedOver || len(tried) < len(candidates)
 			return false
 		}
 		tried[best.Name] = best

@@ -2,13 +2,12 @@ package volume
 
 import (
 	"cmp"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -27,6 +26,9 @@ func (in claimPair) place() plan.Plan {
 	in.setClass(claim, in.Class.Name)
 	if in.Named != nil && in.Named.isAskedBackBy(in.Claim) {
 		return in.undelete(claim)
+	}
+	if verdict := plan.Refusal(in.Names.CheckOrders(in.Claim, in.orderRules())); !verdict.OK() {
+		return plan.Say(verdict)
 	}
 	if wanted := cmp.Or(in.Named, in.Match.Volume); wanted != nil {
 		at, p := in.placeOn(wanted, claim)
@@ -55,14 +57,28 @@ func (in claimPair) place() plan.Plan {
 func (in claimPair) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at translate.Placement) plan.Plan {
 	// A write to the claim proves that it is current. Without one, a cache might hide that it has had a disk already.
 	p.Confirm = plan.HasFinalizer(in.Claim)
-	at.AttributesClass = in.HostAttributes
+	at.AttributesClass, at.Orders, at.Undeletes = in.HostAttributes, in.orderRules(), marks.Undeletes(claim)
+	if in.VirtualNode.Exists() {
+		claim = claim.DeepCopy()
+		translate.SetSelectedNode(claim, "")
+	}
 	return p.Create(view.Host, in.Names.HostClaim(claim, at), "create the host PVC")
+}
+
+// orderRules go by the class that the host claim has, or is to get.
+func (in claimPair) orderRules() translate.OrderRules {
+	rules := translate.OrderRules{Allowed: in.Settings.Policy.AllowedAnnotations, Class: in.ClassOnHost, ClassUnreadable: !in.Access[view.Class].Read}
+	if in.Host == nil && in.Heir == nil {
+		target, _ := in.Class.Target(in.Claim)
+		rules.Class = target.Class
+	}
+	return rules
 }
 
 // withFinalizer returns a copy of the claim with our finalizer.
 func (in claimPair) withFinalizer() *corev1.PersistentVolumeClaim {
 	claim := in.Claim.DeepCopy()
-	controllerutil.AddFinalizer(claim, translate.Finalizer)
+	in.Names.Hold(claim)
 	return claim
 }
 
@@ -85,14 +101,17 @@ func (in claimPair) placeOn(wanted *volumePair, claim *corev1.PersistentVolumeCl
 	var p plan.Plan
 	if wanted.Tenant != nil {
 		p = wanted.giveTo(in.Claim)
-		nameVolume(claim, wanted.Name)
+		// A volumeName is final. Where a provisioner may still be first, the claim gets it once the host has bound.
+		if in.Host == nil || !in.hostProvisions() {
+			nameVolume(claim, wanted.Name)
+		}
 	}
 	p = p.Change(view.Tenant, in.Claim, claim, "add the finalizer")
 	if wanted.Host == nil {
 		return translate.OnlyReserved(), p
 	}
 	p.Writes = append(p.Writes, wanted.reserveFor(in.Claim).Writes...)
-	return translate.Placement{Class: new(storagevolume.GetPersistentVolumeClass(wanted.Host)), Volume: wanted.HostName}, p
+	return wanted.placement(), p
 }
 
 func nameVolume(claim *corev1.PersistentVolumeClaim, name string) {
@@ -127,7 +146,7 @@ func (in claimPair) obstacleTo(wanted *volumePair) plan.Verdict {
 	case wanted.Ours:
 		obstacle, misfit = wanted.obstacle(in.Claim), misfitOf(wanted.Host, in.Claim, "", true)
 	case wanted.isFree() && target.HostName != "" && target.HostName == storagevolume.GetPersistentVolumeClass(wanted.Host):
-		misfit = misfitOf(wanted.Host, in.Claim, target.HostName, false)
+		misfit = cmp.Or(misfitOf(wanted.Host, in.Claim, target.HostName, true), attributesMisfit(wanted.Host, cmp.Or(in.HostAttributes, attributesOf(in.Claim))))
 	default:
 		return in.noSuchVolume(plan.Stuck)
 	}
@@ -181,7 +200,7 @@ func (in claimPair) placeByClass() (translate.Placement, plan.Verdict) {
 		return translate.OnlyReserved(), plan.Verdict{}
 	case in.Match.Scheduled != nil && !verdict.OK():
 		return translate.Placement{}, verdict
-	case in.Class.Name == "", in.Class.StaticOnly() && in.Match.Scheduled == nil, !verdict.OK() && (len(in.Match.Misfits) > 0 || !in.Match.Blocked.OK()):
+	case in.Class.Name == "", in.Class.StaticOnly() && in.Match.Scheduled == nil, !verdict.OK() && (in.Match.PassedOver || !in.Match.Blocked.OK()):
 		return translate.Placement{}, in.noVolumeFits(plan.Stuck)
 	case !verdict.OK():
 		return translate.Placement{}, verdict
@@ -200,10 +219,8 @@ func (in claimPair) placeByClass() (translate.Placement, plan.Verdict) {
 	return at, plan.Verdict{}
 }
 
+// noVolumeFits names no volume: each new one would have every waiting claim told again.
 func (in claimPair) noVolumeFits(state plan.State) plan.Verdict {
-	message := "No free PV fits the PVC, and its StorageClass provisions none."
-	if len(in.Match.Misfits) > 0 {
-		message += " Passed over: " + strings.Join(in.Match.Misfits, ", ") + "."
-	}
-	return cmp.Or(in.Match.Blocked, state.Because(plan.NoVolumeFits, "%s", message).Mend("%s", in.howToGetAVolume()))
+	return cmp.Or(in.Match.Blocked, state.Because(plan.NoVolumeFits, "No free PV fits the PVC, and its StorageClass provisions none.").
+		Mend("%s `volbridge explain %s` says why each PV is passed over.", in.howToGetAVolume(), kind.Arguments(short, in.Key)))
 }

@@ -20,7 +20,8 @@ type excess struct {
 	Until time.Time
 }
 
-// gatherExcess counts the disks that are still promised. One that stays for another reason would never make room.
+// gatherExcess counts the disks that are still promised. One that stays for another reason would never make room,
+// and one that was deleted on the host is no doing of the tenant's.
 func gatherExcess(v view.View, now time.Time) *excess {
 	if v.KeepFor == 0 || v.KeepUpTo == 0 {
 		return nil
@@ -29,7 +30,7 @@ func gatherExcess(v view.View, now time.Time) *excess {
 	var total int64
 	for _, host := range findOwn(v, keptTerm) {
 		d := disk.Classify(v.Names.Tenant, disk.Sight{Host: host, Record: v.Names.RecordOf(host), Readable: true})
-		if d.Hold == disk.ForUndelete && d.IsPromised(v.KeepFor, now) {
+		if d.Hold == disk.ForUndelete && !d.Record.Deleted.Unasked && d.IsPromised(v.KeepFor, now) {
 			promised, total = append(promised, d), total+d.Bytes()
 		}
 	}

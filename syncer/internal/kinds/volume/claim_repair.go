@@ -62,7 +62,7 @@ func (in claimPair) rebind(v view.View) kind.Step {
 		return kind.Blocked(in.Host, "the host PVC has been recreated, and is not Bound yet")
 	}
 	old, next := in.Named, gatherFromHost(v, in.Host.Spec.VolumeName)
-	inUse := old != nil && (old.HostClaim != nil || old.Holder != nil && old.Holder.UID != in.Claim.UID)
+	inUse := old != nil && (old.Ours && old.HostClaim != nil || old.Holder != nil && old.Holder.UID != in.Claim.UID)
 	if old == nil || old.Made || next.Made || inUse || !next.boundOnHost() {
 		return kind.Blocked(in.Host, fmt.Sprintf("the host PVC is Bound to PV %s, which cannot be shown in the place of %q. "+
 			"Delete the PVC, which touches nothing on the host, and run recover again", next.HostName, in.Claim.Spec.VolumeName))
@@ -77,6 +77,7 @@ func (in claimPair) rebind(v view.View) kind.Step {
 	}
 	shown := next.newCopy(storagevolume.GetPersistentVolumeClaimClass(in.Claim), translate.IdentityOf(in.Claim).ClaimRef())
 	translate.Rename(shown, old.Name)
+	translate.NameHostForVCluster(shown)
 	effect := fmt.Sprintf("bind the PVC to host PV %s, which the host gave it in the place of %s", next.HostName, old.HostName)
 	if old.Host != nil {
 		effect += "; the host keeps that one too, and the virtual cluster no longer sees it"

@@ -45,6 +45,13 @@ func (in claimPair) resizeVerdict() plan.Verdict {
 				Mend("If a pod uses the PVC, this should pass in a minute or two. If none does, start one.")
 		}
 	}
+	if source := sourceThatCannotGrow(cmp.Or(in.Volume.Host, in.Volume.Tenant)); source != "" {
+		verdict := plan.Stuck.Because(plan.NotSupported, "Kubernetes cannot grow PV %q, whose source is %s. The PVC goes on working, and its capacity stays %s.", in.Volume.Name, source, size)
+		if in.Volume.Made {
+			return verdict.Mend("Make room on the storage itself. For the PVC to show that, set Retain on the PV and raise its capacity, then recreate the PVC and clear the PV's claimRef.")
+		}
+		return verdict.Mend("Copy the data to a new PVC of the size that you need.")
+	}
 	warning := in.lastWarning(func(reason string) bool { return strings.Contains(reason, "Resize") })
 	switch status := in.Host.Status.AllocatedResourceStatuses[corev1.ResourceStorage]; {
 	case failure != "", status == corev1.PersistentVolumeClaimControllerResizeInfeasible, status == corev1.PersistentVolumeClaimNodeResizeInfeasible:
@@ -56,4 +63,21 @@ func (in claimPair) resizeVerdict() plan.Verdict {
 	}
 	return plan.Working.Because(plan.Resizing, "The host cluster has not grown the PVC from %s to %s yet.", size, request).
 		Mend("If this lasts, ask the host's administrator whether the driver's resizer runs.")
+}
+
+// sourceThatCannotGrow names a volume's source if neither Kubernetes nor a CSI driver resizes it, and is "" otherwise.
+func sourceThatCannotGrow(volume *corev1.PersistentVolume) string {
+	switch s := volume.Spec; {
+	case s.NFS != nil:
+		return "nfs"
+	case s.HostPath != nil:
+		return "hostPath"
+	case s.Local != nil:
+		return "local"
+	case s.ISCSI != nil:
+		return "iscsi"
+	case s.FC != nil:
+		return "fc"
+	}
+	return ""
 }

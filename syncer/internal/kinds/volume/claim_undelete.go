@@ -3,19 +3,20 @@ package volume
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
 
-// isUndeletable reports whether policy.keepDeleted applies to a claim that is being deleted.
+// isUndeletable reports whether the disk of a claim that is being deleted is to be kept. An undelete costs no data, whatever the settings.
 func (in claimPair) isUndeletable() bool {
 	hasHadData := in.Host.Status.Phase == corev1.ClaimBound || in.Volume != nil && in.Volume.Record != nil && in.Volume.Record.Deleted != nil
-	return hasHadData && !in.Record.Ephemeral && isToBeKept(in.Env, in.Claim)
+	return hasHadData && (!in.Record.Ephemeral && isToBeKept(in.Env, in.Claim) || marks.Heir(in.Claim) != "")
 }
 
 func isToBeKept(env *view.Env, claim *corev1.PersistentVolumeClaim) bool {
@@ -27,7 +28,9 @@ func (in claimPair) undeleteNote(decision disk.Decision) *translate.DeletedClaim
 	if !in.isUndeletable() || decision.Fate != disk.Kept && decision.Fate != disk.Retained {
 		return nil
 	}
-	return translate.NewDeletedClaim(in.Claim, in.Host, in.Now, in.KeepFor)
+	note, heir := translate.NewDeletedClaim(in.Claim, in.Host, in.Now, in.KeepFor), marks.Heir(in.Claim)
+	note.Replaced = heir != "" && heir != in.Claim.UID
+	return note
 }
 
 // optOutVerdict warns of an annotation that does not do what it seems to.
@@ -47,9 +50,53 @@ func (in claimPair) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	}
 	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, "add the finalizer")
 	p.Writes = append(p.Writes, back.Writes...)
-	p = in.create(p, claim, translate.Placement{Class: new(storagevolume.GetPersistentVolumeClass(in.Named.Host)), Volume: in.Named.HostName})
+	p = in.create(p, claim, in.Named.placement())
 	p.Confirm = true
 	return p
+}
+
+// asksItsDiskBack reports whether a claim that has lost its host claim asks for its kept disk.
+func (in claimPair) asksItsDiskBack() bool {
+	return in.Host == nil && in.Named != nil && in.Named.isAskedBackBy(in.Claim)
+}
+
+// isBackFromBackup reports whether the very claim that a disk is kept for is there again, as after a restore of the datastore.
+func (in claimPair) isBackFromBackup() bool {
+	named := in.Named
+	return in.Host == nil && named != nil && named.IsUndeletable() && named.Record.Deleted.UID == in.Claim.UID && !named.isLoss()
+}
+
+func (in claimPair) askItsDiskBack() plan.Plan {
+	again := in.Claim.DeepCopy()
+	marks.AskBack(again, in.Claim.UID)
+	return plan.Confirmed().Change(view.Tenant, in.Claim, again, "the deleted PVC is back, so it asks for its kept disk")
+}
+
+// awaitsKeptDisk reports whether the host claim was made for an undelete, and is not Bound yet.
+func (in claimPair) awaitsKeptDisk() bool {
+	return in.Record != nil && in.Record.Undeletes != "" && in.Host.Status.Phase == corev1.ClaimPending && (isUndeleting(in.Claim) || !in.wasBound())
+}
+
+// isOvertaken reports whether either side has the volume that the claim names for another claim, or keeps it for one.
+func (in claimPair) isOvertaken() bool {
+	named := in.Named
+	if named != nil && named.IsUndeletable() && named.Record.Deleted.UID != in.Record.Undeletes {
+		return true
+	}
+	return named != nil && (named.HostClaim != nil && named.HostClaim.UID != in.Host.UID || named.Holder != nil && named.Holder.UID != in.Claim.UID)
+}
+
+// custodyVerdict warns where the host does not do what policy.keepDeleted says.
+func (in claimPair) custodyVerdict() plan.Verdict {
+	switch custody := in.Volume.Custody; {
+	case !isToBeKept(in.Env, in.Claim):
+	case custody == nil && in.Settings.Policy.KeepDeleted.ByHost:
+		return keeper.AwaitingHost("hold the PVC's disk, as policy.keepDeleted.byHost expects")
+	case custody != nil && custody.KeepFor.Duration < in.KeepFor:
+		return plan.Stuck.Because(plan.PolicyRefused, "policy.keepDeleted.for is %s, but the host keeps a deleted PVC's disk for at most %s.", in.KeepFor, custody.KeepFor.Duration).
+			Mend("Lower it, or have the host's administrator raise --keep-for of the host controller.")
+	}
+	return plan.Verdict{}
 }
 
 // whyKept says why the host claim outlives the tenant's.
@@ -64,6 +111,9 @@ func (in claimPair) whyKept() string {
 func (in claimPair) Leftover() *kind.Leftover {
 	if in.Claim != nil || in.Record == nil || in.Host.DeletionTimestamp != nil {
 		return nil
+	}
+	if in.Volume != nil && in.Record.Undeletes != "" {
+		return &kind.Leftover{Claim: in.awaitedClaim(), Bytes: in.Host.Spec.Resources.Requests.Storage().Value(), Policy: in.Volume.Policy(), Awaited: true}
 	}
 	was := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: in.Key.Namespace, Name: in.Key.Name, UID: in.Record.UID}}
 	return &kind.Leftover{Claim: was, Bytes: in.Host.Status.Capacity.Storage().Value()}

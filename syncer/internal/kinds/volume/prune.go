@@ -11,8 +11,8 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
-// A prune stands for the owner's word that the data may go, and ends any promise. All else counts as it does for the syncer.
-func asPruned(f disk.Facts) disk.Facts {
+// givenUp is for a prune, or the deletion of a volume: the owner's word that the data may go, which ends any promise.
+func givenUp(f disk.Facts) disk.Facts {
 	f.Asked, f.Promised = true, false
 	return f
 }
@@ -27,7 +27,7 @@ func (in claimPair) Prune(v view.View) kind.Step {
 	in.gatherCopies(v, in.Record.TenantClaim(in.Host))
 	stake.gatherEvidence(v)
 	pods, knowsPods := v.HostPods(client.ObjectKeyFromObject(in.Host))
-	f := asPruned(stake.facts())
+	f := givenUp(stake.facts())
 	f.Add(in.Host)
 	f.Copies, f.InUse = in.Copies, len(pods) > 0
 
@@ -74,7 +74,7 @@ func (in volumePair) Prune(v view.View) kind.Step {
 		return kind.Step{}
 	}
 	in.gatherEvidence(v)
-	switch decision := disk.Decide(asPruned(in.facts())); {
+	switch decision := disk.Decide(givenUp(in.facts())); {
 	case in.IsDoomed():
 		return in.pruneDoomed(decision)
 	case in.isInferredOrphan():

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -33,7 +34,7 @@ func (in volumePair) obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict 
 		return in.heldOnHost()
 	case in.Made && !in.paired() && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:
 		return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q is being deleted.", in.Name).Mend("Recreate the PVC, with another PV.")
-	case in.Made && !in.paired():
+	case in.Made && !in.paired(), in.isUnchecked():
 		return in.notReady()
 	case in.Released() && (!in.isBeingReused() || in.State == disk.Reclaiming):
 		return in.releasedVerdict()
@@ -99,8 +100,18 @@ func misfitOf(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeCla
 		return fmt.Sprintf("its capacity %s is less than %s", size, request)
 	case !storagevolume.CheckAccessModes(claim, volume):
 		return fmt.Sprintf("its accessModes are %v", volume.Spec.AccessModes)
-	case !reserved && has != class:
+	case reserved:
+		return ""
+	case has != class:
 		return "its storageClassName differs"
+	}
+	return attributesMisfit(volume, attributesOf(claim))
+}
+
+// attributesMisfit is misfitOf for the attributes class, which must be the same unless volume and claim name each other.
+func attributesMisfit(volume *corev1.PersistentVolume, wanted string) string {
+	if has := ptr.Deref(volume.Spec.VolumeAttributesClassName, ""); has != wanted {
+		return fmt.Sprintf("its volumeAttributesClassName is %q, not %q", has, wanted)
 	}
 	return ""
 }
@@ -127,9 +138,17 @@ func (in volumePair) reserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
 
 func (in volumePair) reserve(host *corev1.PersistentVolume, record translate.Record, claim *corev1.PersistentVolumeClaim) {
 	record.HeldBy = translate.IdentityOf(claim)
+	if record.Deleted != nil && record.Deleted.UID == claim.UID {
+		record.HeldBy.UID = "" // Otherwise nothing would tell our reservation from an administrator's.
+	}
 	key := in.Names.HostKey(record.HeldBy.Key())
 	host.Spec.ClaimRef = translate.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
 	in.Names.Store(host, record)
+}
+
+// placement sends a host claim to this very volume.
+func (in volumePair) placement() translate.Placement {
+	return translate.Placement{Class: new(storagevolume.GetPersistentVolumeClass(in.Host)), Volume: in.HostName}
 }
 
 // takeFrom returns the write that makes a binder in the tenant agree that a claim is Lost.

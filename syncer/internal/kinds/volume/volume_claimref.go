@@ -41,6 +41,8 @@ func (in volumePair) reuseAsked() bool {
 		return false
 	case in.tenantRef().UID != "" && (in.Holder == nil || marks.WasBound(in.Holder, in.Tenant)):
 		return false // It is Released here too, or its claim is Lost.
+	case in.Holder != nil && in.isAskedBackBy(in.Holder):
+		return false // An undelete has made the volume again.
 	}
 	return in.Agreed == nil || in.Agreed.Claim != in.tenantRef()
 }
@@ -63,7 +65,7 @@ func (in volumePair) forwardClaimRef() plan.Plan {
 	case !in.Released() && ref != nil && (in.awaitsHostClaim() || in.IsUndeletable()):
 		return plan.Plan{}
 	}
-	host.Spec.ClaimRef, record.Deleted, record.Discarded = translate.Reservation(in.Names.HostNamespace), nil, time.Time{}
+	host.Spec.ClaimRef, record.Deleted, record.Undo, record.Discarded = translate.Reservation(in.Names.HostNamespace), nil, nil, time.Time{}
 	delete(host.Annotations, storagevolume.AnnBoundByController)
 	in.Names.Store(host, record)
 	return plan.Confirmed().Change(view.Host, in.Host, host, "reserve the PV for the virtual cluster")
@@ -148,7 +150,7 @@ func (in volumePair) heldOnHost() plan.Verdict {
 	}
 	verdict := plan.Stuck.Because(plan.Crossed, "On the host, PV %q holds the data of PVC %s.", in.Name, in.ClaimRecord.Key())
 	if in.Claim != nil {
-		return verdict.Mend("Use another PV, or delete that PVC first.")
+		return verdict.Mend("Use another PV.")
 	}
 	return verdict.Mend("Delete the PVC that is paired with it here, which touches nothing on the host, then run `volbridge recover`.")
 }

@@ -24,12 +24,13 @@ func (in volumePair) source() *corev1.PersistentVolume {
 // newCopy returns the tenant's copy of the host volume, with a class and a claimRef.
 func (in volumePair) newCopy(class string, ref *corev1.ObjectReference) *corev1.PersistentVolume {
 	volume := translate.NewCopy(in.source(), class)
-	copied := translate.ShowVolume(volume, in.source(), translate.Keys{})
+	copied := in.showOn(volume, translate.Keys{})
 	volume.Spec.PersistentVolumeReclaimPolicy = in.Policy()
 	volume.Spec.ClaimRef = ref
 	in.showAttributes(volume)
 	in.agreement(volume, copied).Store(volume)
 	translate.Shield(volume)
+	translate.NameHostForVCluster(volume)
 	return volume
 }
 
@@ -42,14 +43,16 @@ func (in volumePair) createCopy() plan.Plan {
 	if note := replacingOn(in.Claim); note != nil {
 		p.Confirm = true
 		note.restore(volume)
-	} else if marks.WasBound(in.Claim, nil) && in.Policy() != disk.Retain {
+	} else if marks.WasBound(in.Claim, nil) && !isUndeleting(in.Claim) && in.Policy() != disk.Retain {
 		// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
 		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, disk.Retain
 		notice = plan.Stuck.Because(plan.EditReverted, "The PV was removed while its PVC was Bound. It is back with the policy Retain, in case that had been asked for.").
 			Mend("Set the policy to Delete if the disk should go with its PVC.")
 	}
 	bound := volume.DeepCopy()
-	bound.Status.Phase = corev1.VolumeBound
+	if !in.leavesPhaseToBinder() {
+		bound.Status.Phase = corev1.VolumeBound
+	}
 	return p.Create(view.Tenant, volume, "show the host's PV").Noting(notice).ChangeStatus(volume, bound, "the PV is Bound")
 }
 
@@ -65,17 +68,25 @@ func (in volumePair) show() plan.Plan {
 		return in.followPhase() // It was left over under another host namespace, and we keep too little of it to show.
 	case !in.Ours && !in.showsOffer() && (!leftover || in.boundOutside()):
 		return in.retire()
+	case in.isAboutToGo() && in.boundOnHost() && !in.isBoundTo(in.Claim):
+		return plan.Say(plan.Working.Because(plan.Syncing, "The PV is created again for its PVC once it has finished deleting.").
+			Mend("If this lasts, see whether the virtual cluster's controller manager runs."))
 	}
 	var earlier translate.Keys
 	if in.Agreed != nil {
 		earlier = in.Agreed.Copied
 	}
 	volume := in.Tenant.DeepCopy()
-	p := in.agree(volume, translate.ShowVolume(volume, in.source(), earlier))
-	if p.HasWrites() || !in.isBoundFake() || !in.fakeObstacle().OK() {
+	p := in.agree(volume, in.showOn(volume, earlier))
+	if p.HasWrites() || !in.needsReplacing() || !in.replacementObstacle().OK() {
 		return p
 	}
-	return in.replaceFake().Saying(p.Verdict)
+	return in.replace().Saying(p.Verdict)
+}
+
+// isAboutToGo reports whether a deleted copy waits only for Kubernetes to notice. If it were bound again, it would stay Terminating for good.
+func (in volumePair) isAboutToGo() bool {
+	return in.Tenant.DeletionTimestamp != nil && in.Tenant.Status.Phase != corev1.VolumeBound && slices.Equal(in.Tenant.Finalizers, []string{volumeProtection})
 }
 
 // unappliedVerdict warns of a field that the tenant has set on a volume whose disk the host made, and that the host ignores.
@@ -87,7 +98,7 @@ func (in volumePair) unappliedVerdict() plan.Verdict {
 	switch spec, host := in.Tenant.Spec, in.source().Spec; {
 	case len(spec.MountOptions) > 0 && !slices.Equal(spec.MountOptions, host.MountOptions):
 		return plan.Stuck.Because(plan.NotSupported, cause, "spec.mountOptions").Mend("Remove it, and set mountOptions in a StorageClass for new PVCs.")
-	case spec.NodeAffinity != nil && !equality.Semantic.DeepEqual(spec.NodeAffinity, host.NodeAffinity):
+	case spec.NodeAffinity != nil && !in.isMisplaced() && !equality.Semantic.DeepEqual(spec.NodeAffinity, in.shownAffinity()):
 		return plan.Stuck.Because(plan.NotSupported, cause, "spec.nodeAffinity").Mend("Place the pod with its own affinity, or have the host's administrator set the same on PV %q.", in.HostName)
 	}
 	return plan.Verdict{}
@@ -99,6 +110,10 @@ func (in volumePair) retire() plan.Plan {
 	case in.isBound():
 		// The claim comes first: it goes, or is marked Lost and lets go of the volume.
 		return plan.Say(plan.Working.Because(plan.VolumeMissing, "The host cluster no longer has this PV for PVC %s.", in.tenantRef().Key()).
+			Mend("See the events of the PVC. The PV goes when the PVC does."))
+	case in.HostClaimIsLost:
+		// Some drivers create a volume again to change it. The copy keeps what was agreed, and its users' metadata.
+		return in.followPhase().Saying(plan.Working.Because(plan.VolumeMissing, "The host cluster no longer has this PV, and the host PVC that names it is Lost.").
 			Mend("See the events of the PVC. The PV goes when the PVC does."))
 	case in.Agreed == nil:
 		return plan.Say(plan.Working.Because(plan.VolumeMissing, "This PV stands for a host PV that the virtual cluster does not have.").

@@ -18,6 +18,9 @@ import (
 
 // Decide returns the next step for a volume: first what the tenant asks of the host, then what the keeper has to do.
 func (in volumePair) Decide() plan.Plan {
+	if in.isArriving() {
+		return plan.Say(in.movingVerdict())
+	}
 	keeping := in.keep()
 	if in.IsDoomed() && keeping.HasWrites() {
 		return keeping // Its facts have the tenant's requests, and must not age behind other writes.
@@ -70,7 +73,7 @@ func (in volumePair) absent() plan.Plan {
 	case !in.orphaned():
 		return plan.Plan{}
 	}
-	verdict := plan.KeptAsOrphan("The virtual cluster has no PV of this name, and host PV %q is kept.", in.HostName)
+	verdict := plan.KeptAsOrphan("pv/"+in.Name, "The virtual cluster has no PV of this name, and host PV %q is kept.", in.HostName)
 	if p := in.forwardClaimRef(); p.HasWrites() || !in.Record.FromVCluster || in.Reach < disk.Edits {
 		return p.Saying(verdict)
 	}
@@ -108,6 +111,7 @@ func (in volumePair) agree(volume *corev1.PersistentVolume, copied translate.Key
 	}
 	agreed.Store(volume)
 	translate.Shield(volume)
+	translate.NameHostForVCluster(volume)
 
 	p := plan.Plan{Confirm: translate.Referent(volume.Spec.ClaimRef) != in.tenantRef() && !in.boundOnHost()}
 	if p = p.Change(view.Tenant, in.Tenant, volume, "follow the host's PV").Noting(in.undone(volume)); p.HasWrites() {
@@ -133,6 +137,7 @@ func (in volumePair) agreement(volume *corev1.PersistentVolume, copied translate
 	if in.Host != nil {
 		agreed.Host = in.Host.UID
 	}
+	agreed.Placed = in.isPlacedByUs(volume)
 	switch {
 	case in.boundOnHost() && in.remembers(in.Claim) && (agreed.Claim.UID == in.Claim.UID || in.Claim.Spec.VolumeName == in.Name):
 		agreed.Had = in.Claim.UID
@@ -177,10 +182,13 @@ func (in volumePair) followPhase() plan.Plan {
 	case in.tenantRef().UID == "":
 		volume.Status.Phase = corev1.VolumeAvailable
 	case in.Holder == nil && in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
-		volume.Status.Phase, volume.Status.Message = corev1.VolumeFailed, in.Host.Status.Message
+		volume.Status.Phase, volume.Status.Message = corev1.VolumeFailed, translate.Redact(in.Host.Status.Message, nil, in.Host)
 	case in.Holder == nil && volume.Status.Phase != corev1.VolumeFailed:
 		volume.Status.Phase = corev1.VolumeReleased
 	case in.boundOnHost() && in.servesClaim() && in.isBoundTo(in.Claim):
+		if in.leavesPhaseToBinder() {
+			return plan.Plan{Due: volume.CreationTimestamp.Add(binderPatience)}
+		}
 		volume.Status.Phase = corev1.VolumeBound
 	case volume.DeletionTimestamp != nil && volume.Status.Phase == corev1.VolumeBound && !in.isBound():
 		volume.Status.Phase = corev1.VolumeReleased // Its claim has another volume, and Bound would keep it in Terminating.
@@ -197,11 +205,11 @@ func (in volumePair) followPhase() plan.Plan {
 
 func (in volumePair) terminatingVerdict() plan.Verdict {
 	switch {
-	case in.Tenant.DeletionTimestamp != nil && in.isBoundFake():
-		return in.whileFake().Verdict
+	case in.Tenant.DeletionTimestamp != nil && in.needsReplacing():
+		return in.whileOutdated().Verdict
 	case in.Tenant.DeletionTimestamp != nil && in.isBound():
 		return plan.Working.Because(plan.InUse, "The PV is not deleted while PVC %s holds it.", in.tenantRef().Key()).
-			Mend("Delete the PVC.")
+			Mend("The PVC goes on working. Once that is deleted too, the data goes as the PV's reclaim policy says, so set Retain first to keep it.")
 	case in.Tenant.DeletionTimestamp == nil && in.Host != nil && in.Host.DeletionTimestamp != nil:
 		return plan.Working.Because(plan.HostTerminating, "The host cluster is deleting this PV, and waits for its PVC or its provisioner.").
 			Mend("Copy what you need, and ask the host's administrator.")

@@ -87,7 +87,7 @@ func (in volumePair) knownPolicy() corev1.PersistentVolumeReclaimPolicy {
 	switch {
 	case !in.Watches(view.Host, view.Claim) && in.Tenant != nil:
 		return in.Tenant.Spec.PersistentVolumeReclaimPolicy
-	case in.visibleHost() != nil || in.ClassPolicy != "" || in.Policy() == disk.Retain:
+	case in.visibleHost() != nil || in.ClassPolicy != "" || in.InCustody() || in.Policy() == disk.Retain:
 		return in.Policy()
 	}
 	return ""
@@ -132,7 +132,12 @@ func (in volumePair) nodeLinks(claims ...*corev1.PersistentVolumeClaim) (links [
 
 // podConflict is the verdict on a claim whose pod cannot run where the volume's data lies.
 func (in volumePair) podConflict(claim types.NamespacedName, around kind.Surroundings) plan.Verdict {
-	affinity := affinityOf(cmp.Or(in.visibleHost(), in.Tenant))
+	affinity := affinityOf(in.Tenant)
+	if shown := in.shownAffinity(); !in.Made && in.visibleHost() != nil && shown != nil {
+		affinity = shown.Required
+	} else if host := in.visibleHost(); host != nil {
+		affinity = affinityOf(host)
+	}
 	if affinity == nil || len(around.PodsUsing(claim)) == 0 {
 		return plan.Verdict{}
 	}

@@ -28,6 +28,7 @@ func Volumes() *kind.Description {
 		},
 		Gather: func(v view.View, key types.NamespacedName) kind.Gathered {
 			in := gatherVolume(v, key.Name)
+			in.gatherContest(v)
 			in.gatherKeeping(v)
 			return in
 		},
@@ -39,9 +40,12 @@ func Volumes() *kind.Description {
 
 func volumeShortfalls(env *view.Env) []kind.Shortfall {
 	found := syncShortfalls(env)
-	if env.KeepFor > 0 && !env.Access[view.Volume].Patch {
+	switch access := env.Access[view.Volume]; {
+	case env.Settings.Policy.KeepDeleted.ByHost && !access.Read:
+		found = append(found, kind.Shortfall{Effect: "the virtual cluster is not told which disks are kept", Setting: "policy.keepDeleted.byHost", Verbs: kind.ReadVerbs, Outright: true})
+	case env.KeepFor > 0 && !env.Settings.Policy.KeepDeleted.ByHost && !access.Patch:
 		found = append(found, kind.Shortfall{
-			Effect: "a deleted PVC cannot be undeleted, and its disk is kept as an orphan", Setting: "policy.keepDeleted.for", Verbs: kind.ReadVerbs + ", patch", Outright: true,
+			Effect: "a deleted PVC cannot be undeleted, and its disk is kept as an orphan, unless the host controller runs", Setting: "policy.keepDeleted.for", Verbs: kind.ReadVerbs + ", patch", Outright: true,
 		})
 	}
 	return found
@@ -76,6 +80,7 @@ func trim(env *view.Env, obj client.Object) client.Object {
 	if env.SyncsVolumes() || env.IsCommand {
 		digest.Spec.PersistentVolumeReclaimPolicy = volume.Spec.PersistentVolumeReclaimPolicy
 		digest.Spec.PersistentVolumeSource, digest.Spec.NodeAffinity = volume.Spec.PersistentVolumeSource, volume.Spec.NodeAffinity
+		translate.SetUnchecked(digest, translate.IsUnchecked(volume))
 	}
 	return digest
 }

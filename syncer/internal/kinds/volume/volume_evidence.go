@@ -36,7 +36,8 @@ func (in *volumePair) gatherEvidence(v view.View) {
 		return
 	}
 	in.Evidence.Askers, in.Evidence.Sharers, in.Evidence.Searched = in.askers(v), in.unsyncedSharers(v), true
-	if in.Host != nil {
+	// The host controller looks for those itself, which spares each tenant a list of all the host's volumes.
+	if isOrdered := in.State == disk.Bound && in.keeper().StandsBack(in.Disk); in.Host != nil && (!isOrdered || v.IsCommand) {
 		in.gatherHostSharers(v)
 	}
 }
@@ -53,7 +54,7 @@ func (in volumePair) facts() disk.Facts {
 
 // askers names whatever asks for this very volume, other than the claim that has it.
 func (in volumePair) askers(v view.View) (names []string) {
-	for _, claim := range view.Search[client.Object](v, view.Tenant, view.Claim, namingTerm(in.Name)) {
+	for _, claim := range view.Search[client.Object](v, view.Tenant, view.Claim, namingTerm(cmp.Or(aliasOf(v, in.HostName), in.Name))) {
 		if claim.GetDeletionTimestamp() == nil {
 			names = append(names, "PVC "+client.ObjectKeyFromObject(claim).String())
 		}

@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	storagevolume "k8s.io/component-helpers/storage/volume"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
@@ -21,6 +20,8 @@ func (in volumePair) export() plan.Plan {
 	switch {
 	case in.Holder != nil && !in.Selects(in.Holder) && in.Record == nil:
 		return plan.Plan{} // It serves a claim that is left out, as those of a driver inside the tenant are.
+	case in.isUnchecked() && in.SyncsVolumes():
+		return in.contest()
 	case in.Ours && (in.paired() || in.Host == nil):
 		return in.follow()
 	case in.hostVolumeGone():
@@ -34,7 +35,7 @@ func (in volumePair) export() plan.Plan {
 	}
 
 	held := in.Tenant.DeepCopy()
-	controllerutil.AddFinalizer(held, translate.Finalizer)
+	in.Names.Hold(held)
 	translate.Shield(held)
 	p := plan.Plan{}.Change(view.Tenant, in.Tenant, held, "add the finalizer")
 	if in.Host != nil {
@@ -49,6 +50,7 @@ func (in volumePair) export() plan.Plan {
 	if in.Origin != nil {
 		translate.TakeDisk(host, in.Origin)
 	}
+	translate.SetUnchecked(host, in.Origin == nil)
 	if host.Spec.VolumeAttributesClassName = nil; in.HostAttributes != "" {
 		host.Spec.VolumeAttributesClassName = &in.HostAttributes
 	}
@@ -68,12 +70,15 @@ func (in volumePair) follow() plan.Plan {
 		}
 		volume.Spec.Capacity = in.Host.Spec.Capacity
 	}
-	if volume.DeletionTimestamp == nil && in.SyncsVolumes() {
-		controllerutil.AddFinalizer(volume, translate.Finalizer)
+	if in.SyncsVolumes() {
+		in.Names.Hold(volume)
 	}
 	p := in.agree(volume, translate.Keys{})
 	if !in.boundOnHost() {
 		p.Verdict = cmp.Or(p.Verdict, in.refusal())
+	}
+	if in.Host != nil && !translate.IsTwin(in.Tenant) {
+		p.Verdict = cmp.Or(p.Verdict, plan.Refusal(translate.CheckMountOptions(in.Tenant, in.Host)))
 	}
 	return p
 }
@@ -125,9 +130,8 @@ func (in volumePair) refusal() plan.Verdict {
 	if err := translate.CheckVolume(in.Settings.Policy, in.Tenant); err != nil || in.Host != nil {
 		return plan.Refusal(err)
 	}
-	if in.DiskTaken {
-		return plan.Stuck.Because(plan.DiskInUse, "Another PV on the host, which is not the virtual cluster's, holds this disk, or a directory above or below it.").
-			Mend("Name a disk of its own, within policy.allowedHostPaths or policy.allowedDrivers.")
+	if len(in.Strangers) > 0 {
+		return diskTakenVerdict()
 	}
 	_, err := in.Names.HostVolume(in.Tenant, in.Class)
 	return plan.Refusal(err)
@@ -163,7 +167,7 @@ func (in volumePair) deletion() plan.Plan {
 	p := in.followPhase()
 	p.Confirm = true
 	kept := plan.Stuck.Because(plan.KeptOnHost, "The PV stays on the host as an orphan.").
-		Mend("Bring it back with `volbridge recover`, or delete it with `volbridge prune`.")
+		Mend("%s", plan.RecoverOrPrune("pv/"+in.Name))
 	switch {
 	case p.HasWrites():
 		return p
@@ -179,9 +183,7 @@ func (in volumePair) deletion() plan.Plan {
 		// Deleting the object now could keep the provisioner from deleting the disk, and it deletes both anyway.
 		return p.RemoveFinalizer(in.Tenant, "the host is reclaiming its PV")
 	}
-	f := in.facts()
-	f.Asked, f.Promised = true, false
-	decision := disk.Decide(f)
+	decision := disk.Decide(givenUp(in.facts()))
 	if decision.Wait != disk.NoWait {
 		return keeper.Waiting(decision, "PV", in.Now)
 	}

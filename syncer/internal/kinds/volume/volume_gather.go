@@ -2,10 +2,12 @@ package volume
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -45,16 +47,21 @@ type volumePair struct {
 	Aliased bool
 	// Misnamed is set if the volume, or its claim, was paired under other names than ours.
 	Misnamed *view.Misnamed
-	// DiskTaken says that a host volume which is not the tenant's holds the disk that Tenant names.
-	DiskTaken bool
+	// Strangers are the host's volumes that are not the tenant's, and hold the disk that Tenant names. They are gathered until it is checked.
+	Strangers []*corev1.PersistentVolume
 	// Schedulable says that the host's scheduler can choose this free volume of the tenant's, and Awaited that a claim waits for that.
 	Schedulable, Awaited bool
 	// OnOffer says that the host volume is free, and that the tenant's scheduler may choose it.
 	OnOffer bool
+	// HostClaimIsLost says that a host claim of ours names the volume, and the host has none for it.
+	HostClaimIsLost bool
 	// Origin is the host volume whose disk a twin names, while that twin is not on the host yet.
 	Origin *corev1.PersistentVolume
 	// Forced holds, for each side, the reclaim policy that was put in place of the one we last wrote there, if any.
 	Forced [2]view.Override
+
+	// BinderRuns is our guess at whether the tenant has a volume binder.
+	BinderRuns bool
 
 	// Evidence is gathered only when there is something to decide.
 	Evidence evidence
@@ -69,7 +76,7 @@ type volumePair struct {
 
 // gatherSides reads the volume on both sides, and its claims.
 func gatherSides(v view.View, name string) volumePair {
-	in := volumePair{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name), Now: time.Now()}
+	in := volumePair{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name), BinderRuns: v.Binder.Runs(), Now: time.Now()}
 	if in.Tenant != nil {
 		in.Agreed = marks.AgreedOn(in.Tenant)
 		in.Holder = claimOf(v, view.Tenant, in.Tenant.Spec.ClaimRef)
@@ -115,6 +122,10 @@ func gatherVolume(v view.View, name string) volumePair {
 		in.Aliased = (in.Ours || in.isInferred()) && aliasOf(v, in.HostName) != ""
 	case !in.Ours:
 		in.Misnamed = in.findMisnamed(v)
+		in.HostClaimIsLost = slices.ContainsFunc(view.Find[client.Object](v, view.Tenant, view.Claim, namingTerm(name)), func(claim client.Object) bool {
+			_, host := v.ClaimPair(client.ObjectKeyFromObject(claim))
+			return host != nil && host.Spec.VolumeName == in.HostName
+		})
 	}
 
 	switch {
@@ -129,13 +140,13 @@ func gatherVolume(v view.View, name string) volumePair {
 		if translate.IsTwin(in.Tenant) {
 			in.Origin = originOf(v, in.Tenant)
 		} else {
-			in.DiskTaken = diskTaken(v, in.Tenant)
+			in.Strangers = strangersOn(v, in.Tenant, find(v, view.Host, overlapTerms(in.Tenant)...))
 		}
 	}
 	in.gatherScheduling(v)
 	if in.isReservedForUndelete() {
 		claim := v.Claim(view.Tenant, in.Record.HeldBy.Key())
-		in.Undeleting = claim != nil && claim.UID == in.Record.HeldBy.UID && in.isAskedBackBy(claim)
+		in.Undeleting = claim != nil && (in.isReservedBy(claim) && in.isAskedBackBy(claim) || marks.Heir(claim) == in.Record.Deleted.UID)
 	}
 	return in
 }
@@ -226,7 +237,7 @@ const provisionedPrefix = "pvc-"
 // expectVolume has a syncer that follows volumes by name listen for a host claim's while that is being provisioned, and not after.
 func expectVolume(v view.View, hostClaim *corev1.PersistentVolumeClaim) {
 	if v.FollowsOwnVolumes() {
-		v.Volume(view.Host, provisionedPrefix+string(hostClaim.UID))
+		v.Expect(view.Ref{Collection: view.Collection{Side: view.Host, Kind: view.Volume}, Key: types.NamespacedName{Name: provisionedPrefix + string(hostClaim.UID)}})
 	}
 }
 
@@ -253,6 +264,9 @@ func (in *volumePair) gatherHostClaim(v view.View) {
 		return
 	}
 	if in.ClaimRecord = v.Names.RecordOf(in.HostClaim); in.ClaimRecord != nil {
+		if !v.IsHost {
+			in.Custody = translate.CustodyOf(in.HostClaim)
+		}
 		if claim := v.Claim(view.Tenant, in.ClaimRecord.Key()); claim != nil && claim.UID == in.ClaimRecord.UID {
 			in.Claim = claim
 		}
@@ -313,3 +327,6 @@ func classPolicy(v view.View, hostClaim *corev1.PersistentVolumeClaim) corev1.Pe
 
 // Subject implements kind.Gathered.
 func (in volumePair) Subject() client.Object { return kind.OrNil(in.Tenant) }
+
+// Sibling implements kind.Gathered.
+func (in volumePair) Sibling() client.Object { return kind.OrNil(in.Holder) }

@@ -59,7 +59,7 @@ func directoryTerms(volume *corev1.PersistentVolume) (terms []string) {
 }
 
 func handleTerm(volume *corev1.PersistentVolume) string {
-	return "handle " + volume.Spec.CSI.VolumeHandle
+	return "handle " + translate.OpaqueHandleOn(volume)
 }
 
 // tenantClaimTerms returns the terms under which this package must find a tenant's claim.
@@ -91,7 +91,7 @@ func volumeTerms(env *view.Env, side view.Side, obj client.Object) (terms []stri
 	if side == view.Tenant && isFake(volume) {
 		terms = append(terms, fakeTerm)
 	}
-	if side == view.Tenant && env.SyncsVolumes() && volume.Spec.CSI != nil && translate.IsCopy(volume) {
+	if side == view.Tenant && env.SyncsVolumes() && translate.HasOpaqueHandle(volume) && translate.IsCopy(volume) {
 		terms = append(terms, handleTerm(volume))
 	}
 	if side == view.Tenant && env.Settings.Sync.ToHost.PersistentVolumes.Enabled && !translate.IsCopy(volume) {
@@ -108,7 +108,12 @@ func volumeTerms(env *view.Env, side view.Side, obj client.Object) (terms []stri
 
 func recordTerms(host *corev1.PersistentVolume, record *translate.Record) (terms []string) {
 	if record.Deleted != nil && host.Status.Phase != corev1.VolumeBound {
-		terms = append(terms, keptTerm)
+		terms = append(terms, keptTerm, keptForTerm(record.Deleted.UID))
+	}
+	if record.Undo != nil && host.Status.Phase != corev1.VolumeBound {
+		terms = append(terms, keptTerm, keptForTerm(record.HeldBy.UID), lossTerm(record.HeldBy))
+	} else if record.Deleted != nil && record.Deleted.Unasked {
+		terms = append(terms, lossTerm(record.Deleted.Identity))
 	}
 	if record.Volume != nil {
 		terms = append(terms, madeTerm(record.Name))

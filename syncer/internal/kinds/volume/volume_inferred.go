@@ -33,7 +33,7 @@ func (in volumePair) isInferredOrphan() bool {
 }
 
 func (in volumePair) inferredVerdict() plan.Verdict {
-	return plan.KeptAsOrphan("Host PV %q is retained, and has no volbridge label. Its ownership is inferred from the name of its last PVC, %s.",
+	return plan.KeptAsOrphan("pv/"+in.Name, "Host PV %q is retained, and has no volbridge label. Its ownership is inferred from the name of its last PVC, %s.",
 		in.HostName, translate.Referent(in.Host.Spec.ClaimRef).Key())
 }
 

@@ -1,18 +1,22 @@
 package volume
 
 import (
+	"strconv"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // keeper lets nothing expire while claims are not synced: no undelete could be served then.
 func (in volumePair) keeper() keeper.Keeper {
-	k := keeper.Keeper{Names: in.Names, EditsClaims: in.SyncsClaims(), Now: in.Now}
-	if in.SyncsClaims() {
+	k := keeper.Keeper{Names: in.Names, IsHost: in.IsHost, EditsClaims: in.IsHost || in.SyncsClaims(), Now: in.Now}
+	k.Passes = in.Reach == disk.Edits && in.Tenant != nil && in.Claim != nil && in.Claim.DeletionTimestamp != nil && !isUndeleting(in.Claim)
+	if k.EditsClaims {
 		k.KeepFor = in.KeepFor
 	}
 	return k
@@ -73,7 +77,11 @@ func (in volumePair) hasArrived() bool {
 // heldVerdict says why a disk stays that has no claim, and whose policy is Delete.
 func (in volumePair) heldVerdict() plan.Verdict {
 	switch decision := disk.Decide(in.facts()); {
-	case !in.IsDoomed() || decision.Fate == disk.Destroyed && decision.Wait == disk.NoWait && in.CanHold():
+	case !in.IsDoomed():
+		return plan.Verdict{}
+	case decision.Fate == disk.Destroyed && in.InCustody():
+		return keeper.AwaitingHost("delete the disk of PV " + strconv.Quote(in.Name) + ", which it does once no other PV on the host uses its data")
+	case decision.Fate == disk.Destroyed && decision.Wait == disk.NoWait && in.CanHold():
 		return plan.Verdict{}
 	case decision.Fate == disk.Kept:
 		return in.Leftover().Verdict()
@@ -85,11 +93,14 @@ func (in volumePair) heldVerdict() plan.Verdict {
 	case len(decision.Others) == 0:
 		return plan.Verdict{}
 	default:
-		state := plan.Stuck
+		state, keep := plan.Stuck, "set the PV's reclaim policy to Retain"
+		if in.Tenant == nil || in.InCustody() {
+			keep = "have the host's administrator annotate PV " + strconv.Quote(in.HostName) + " with " + translate.PinAnnotation + "=true"
+		}
 		if in.Tenant == nil {
 			state = plan.Retained
 		}
 		return state.Because(plan.DiskInUse, "The disk of PV %q is not deleted yet, because %s.", in.Name, keeper.Needers(decision)).
-			Mend("It is deleted once nothing else needs it. To keep it for good, set the PV's reclaim policy to Retain.")
+			Mend("It is deleted once nothing else needs it. To keep it for good, %s.", keep)
 	}
 }

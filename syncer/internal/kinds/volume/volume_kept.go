@@ -50,7 +50,10 @@ func (in volumePair) Leftover() *kind.Leftover {
 		claim.Spec.VolumeName = in.HostName
 		return &kind.Leftover{Claim: claim, Bytes: in.Bytes(), Failure: leak}
 	case in.IsUndeletable() && !in.Aliased:
-		return &kind.Leftover{Claim: in.deletedClaim(), Deleted: in.Record.Deleted.At, Until: in.Deadline(in.KeepFor), Policy: in.Policy(), Bytes: in.Bytes()}
+		return &kind.Leftover{
+			Claim: in.deletedClaim(), Deleted: in.Record.Deleted.At, Until: in.Deadline(in.KeepFor), Policy: in.Policy(), Bytes: in.Bytes(), Unasked: in.isLoss(),
+			Replaced: in.Record.Deleted.Replaced, Ephemeral: in.Record.Deleted.Ephemeral,
+		}
 	case in.Tenant == nil && in.orphaned() && in.Released() && in.Record.HeldBy.UID != "":
 		return &kind.Leftover{Claim: in.lastClaim(), Bytes: in.Bytes()}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // No watch tells of a provisioner that fails, so its events are read: first when a deletion is no longer quick, then less and less often.
@@ -36,7 +37,10 @@ func (in volumePair) leak() string {
 	if !in.isLeftToHost() || !in.IsLeaked(in.Failure, in.Now) {
 		return ""
 	}
-	return in.Leak(in.Failure)
+	if in.IsCommand {
+		return in.Leak(in.Failure) // Whoever runs one can read the host.
+	}
+	return translate.Redact(in.Leak(in.Failure), nil, in.Host)
 }
 
 // whileReclaiming follows a disk until the host has erased it. It has no writes.

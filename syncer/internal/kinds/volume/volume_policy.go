@@ -5,6 +5,7 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
+	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -42,7 +43,10 @@ func (in volumePair) askedPolicy() corev1.PersistentVolumeReclaimPolicy {
 	}
 	agreed := in.Agreed
 	if agreed != nil && in.Host != nil && agreed.Host != "" && agreed.Host != in.Host.UID {
-		agreed = nil // It was about an earlier host volume of this name.
+		// It was about an earlier host volume of this name. Under the same claim, what it shows of the tenant still holds.
+		if isUnchanged := agreed.Policy == in.Tenant.Spec.PersistentVolumeReclaimPolicy; in.Made || !isUnchanged || in.Claim == nil || agreed.Had != in.Claim.UID {
+			agreed = nil
+		}
 	}
 	return agreed.Asks(in.Tenant.Spec.PersistentVolumeReclaimPolicy, in.Policy(), in.revision())
 }
@@ -61,10 +65,15 @@ func (in volumePair) forwardPolicy() plan.Plan {
 // policyVerdict warns for as long as the host's volume cannot be made to say what it should.
 func (in volumePair) policyVerdict() plan.Verdict {
 	switch {
+	case in.InCustody() && (in.RetainIsNoted() || in.DeleteIsNoted()):
+		return keeper.AwaitingHost("give the host's PV the reclaim policy " + string(in.Policy()))
+	case in.InCustody():
 	case in.RetainIsNoted() && in.HostPolicy() != disk.Retain:
 		return plan.Stuck.Because(plan.RetainNotApplied,
 			"Retain could not be set on the host's PV. To keep the disk, a finalizer holds its host PVC, which stays as an orphan when the PVC is deleted; `volbridge recover` brings it back.").
-			Mend("Have the host's administrator set Retain on PV %q, or let the syncer patch persistentvolumes, as policy.keepDeleted and sync.toHost.persistentVolumes do.", in.HostName)
+			Mend("Have the host's administrator set Retain on PV %q, install the host controller, or let the syncer patch persistentvolumes.", in.HostName)
+	case in.IsHeldBack() && in.Reach < disk.Holds && !in.Lent && in.isBeingMoved():
+		return in.movingVerdict()
 	case in.IsHeldBack() && in.Reach < disk.Holds && !in.Lent:
 		return plan.Stuck.Because(plan.RightMissing, "The host's PV is held at Retain, and the syncer may no longer patch it, so the disk will stay when its PVC is deleted.").
 			Mend("Let the syncer patch persistentvolumes until this Warning has gone.")

@@ -21,6 +21,8 @@ func (in volumePair) Recover(v view.View) kind.Step {
 	case in.isInferredOrphan():
 		again := in.newCopy(class.TenantName(v, storagevolume.GetPersistentVolumeClass(in.Host)), translate.Reservation(v.Names.HostNamespace))
 		return in.asInferred(kind.Doing(in.markInferred().Create(view.Tenant, again, "recover the PV"), in.Host, "recreate the PV, Released"))
+	case in.isLoss() && !in.Aliased:
+		return in.recoverLoss(v)
 	case !in.orphaned():
 		return kind.Step{}
 	case in.Tenant != nil:
@@ -84,12 +86,16 @@ func (in volumePair) Release() plan.Plan {
 	if in.Tenant == nil || in.Tenant.DeletionTimestamp == nil || in.Tenant.Status.Phase != corev1.VolumeBound || in.Agreed == nil {
 		return plan.Plan{}
 	}
-	if in.Holder != nil && (in.Holder.DeletionTimestamp == nil || !slices.Equal(in.Holder.Finalizers, []string{translate.Finalizer})) {
+	if in.Holder != nil && (in.Holder.DeletionTimestamp == nil || !isHeldByUsAlone(in.Holder)) {
 		return plan.Plan{}
 	}
 	released := in.Tenant.DeepCopy()
 	released.Status.Phase = corev1.VolumeReleased
 	return plan.Plan{}.ChangeStatus(in.Tenant, released, "mark it Released")
+}
+
+func isHeldByUsAlone(claim *corev1.PersistentVolumeClaim) bool {
+	return plan.HasFinalizer(claim) && !slices.ContainsFunc(claim.Finalizers, func(name string) bool { return !translate.IsHold(name) })
 }
 
 // FromVCluster implements kind.Gathered. Once its volume sync is off, vCluster deletes each volume without the label
@@ -101,17 +107,6 @@ func (in volumePair) FromVCluster() plan.Plan {
 	shielded := in.Tenant.DeepCopy()
 	translate.Shield(shielded)
 	return plan.Plan{}.Change(view.Tenant, in.Tenant, shielded, "label it, so that vCluster leaves it alone")
-}
-
-// BeforeVCluster implements kind.Gathered. As its volume sync starts, vCluster stores a host name for each volume,
-// shielded or not, and keeps it for as long as the volume lives. It guesses a private name for one without the mark.
-func (in volumePair) BeforeVCluster() plan.Plan {
-	if in.Tenant == nil {
-		return plan.Plan{}
-	}
-	named := in.Tenant.DeepCopy()
-	translate.NameHostForVCluster(named)
-	return plan.Plan{}.Change(view.Tenant, in.Tenant, named, "annotate it, so that vCluster finds its host PV")
 }
 
 // ToVCluster implements kind.Gathered.

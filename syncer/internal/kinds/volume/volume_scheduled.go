@@ -51,7 +51,7 @@ func mayBeOnOffer(env *view.Env, host *corev1.PersistentVolume) bool {
 
 // isOpenWanted reports whether the host's scheduler is to see the volume now.
 func (in volumePair) isOpenWanted() bool {
-	return in.Awaited && in.isUnclaimed() && in.refusal().OK()
+	return in.Awaited && in.isUnclaimed() && !in.isUnchecked() && in.refusal().OK()
 }
 
 // leftToScheduler reports whether a claim that the free volume fits must wait for a scheduler's choice. It cannot
@@ -79,7 +79,7 @@ func (in volumePair) showsOffer() bool {
 	case !in.OnOffer || translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return false
 	case in.Holder == nil:
-		return in.tenantRef().UID == ""
+		return in.tenantRef().UID == "" && !in.isMisplaced() // Otherwise it is shown anew.
 	}
 	return !marks.WasBound(in.Holder, in.Tenant)
 }

@@ -1,8 +1,6 @@
 package volume
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
@@ -13,17 +11,6 @@ import (
 
 // Several of the tenant's volumes may name one disk, to share it between namespaces. A twin does so by the opaque handle
 // of a copy, its origin.
-
-// diskTaken reports whether a volume that is not the tenant's holds any of the data that a new one names.
-func diskTaken(v view.View, volume *corev1.PersistentVolume) bool {
-	return slices.ContainsFunc(find(v, view.Host, overlapTerms(volume)...), func(other *corev1.PersistentVolume) bool {
-		if other.Name == v.Names.PrivateName(volume.Name) || !translate.SharesData(volume, other) {
-			return false
-		}
-		in := gatherFromHost(v, other.Name)
-		return !in.Made && (!in.Ours || in.Lent)
-	})
-}
 
 // originOf returns the host volume behind a twin's handle, if that is the tenant's and is to stay.
 func originOf(v view.View, twin *corev1.PersistentVolume) *corev1.PersistentVolume {

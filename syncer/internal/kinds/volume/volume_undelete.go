@@ -1,6 +1,8 @@
 package volume
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
@@ -15,12 +17,20 @@ import (
 // isAskedBackBy reports whether a claim is the undelete of the claim whose disk is kept. Only one in its namespace can be.
 func (in volumePair) isAskedBackBy(claim *corev1.PersistentVolumeClaim) bool {
 	return in.IsUndeletable() && marks.Undeletes(claim) == in.Record.Deleted.UID && claim.Namespace == in.Record.Deleted.Namespace &&
-		claim.Spec.VolumeName == in.Name && claim.DeletionTimestamp == nil && !marks.HasBoundMark(claim)
+		claim.Spec.VolumeName == in.Name && claim.DeletionTimestamp == nil && (!marks.HasBoundMark(claim) || claim.UID == in.Record.Deleted.UID)
 }
+
+// isUndeleting reports whether a claim has asked for a kept disk, and has yet to be shown Bound to it.
+func isUndeleting(claim *corev1.PersistentVolumeClaim) bool { return marks.Undeletes(claim) != "" }
 
 // isReservedForUndelete reports whether we have pointed a kept volume at a host claim that is yet to be made.
 func (in volumePair) isReservedForUndelete() bool {
 	return in.IsUndeletable() && !in.Released() && in.Record.HeldBy.UID != in.Record.Deleted.UID
+}
+
+// isReservedBy reports whether that reservation is for a claim.
+func (in volumePair) isReservedBy(claim *corev1.PersistentVolumeClaim) bool {
+	return in.Record.HeldBy.Key() == translate.IdentityOf(claim).Key() && cmp.Or(in.Record.HeldBy.UID, in.Record.Deleted.UID) == claim.UID
 }
 
 // awaitsUndelete reports whether the tenant has yet to be shown a kept volume as that of the claim which undeletes it.
@@ -34,16 +44,19 @@ func (in volumePair) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	switch misfit := misfitOf(in.Host, claim, "", true); {
 	case misfit != "":
 		return plan.Say(plan.Stuck.Because(plan.NoVolumeFits, "PV %q does not fit the PVC: %s.", in.Name, misfit).Mend("Delete the PVC, and run `volbridge undelete` again."))
-	case in.isReservedForUndelete() && in.Record.HeldBy.UID != claim.UID:
+	case in.isReservedForUndelete() && !in.isReservedBy(claim):
 		return plan.Say(plan.Stuck.Because(plan.VolumeUnavailable, "PVC %s is undeleting the same disk.", in.Record.HeldBy.Key()).Mend("Delete one of the two PVCs."))
-	case in.Reach < disk.Holds:
+	case in.Reach < disk.Holds && !in.InCustody():
 		return plan.Say(plan.Stuck.Because(plan.RightMissing, "The disk is kept, but the host does not let the syncer patch persistentvolumes to give it back.").
-			Mend("Have the host's administrator set policy.keepDeleted.for again, which grants that permission."))
+			Mend("Have the host's administrator install the host controller, or set policy.keepDeleted.for again, which grants that permission."))
 	}
-	host, record := in.Edit()
-	in.reserve(host, record, claim)
-	delete(host.Annotations, storagevolume.AnnBoundByController)
-	p := plan.Confirmed().Change(view.Host, in.Host, host, "reserve the kept disk for the PVC that undeletes it")
+	p := plan.Confirmed()
+	if !in.InCustody() { // Otherwise the host claim asks the host controller.
+		host, record := in.Edit()
+		in.reserve(host, record, claim)
+		delete(host.Annotations, storagevolume.AnnBoundByController)
+		p = p.Change(view.Host, in.Host, host, "reserve the kept disk for the PVC that undeletes it")
+	}
 	if in.Made && in.Tenant == nil {
 		p = p.Create(view.Tenant, in.madeAgain(translate.Identity{Namespace: claim.Namespace, Name: claim.Name}.ClaimRef()), "bring back the PVC's PV")
 	}
