@@ -66,6 +66,25 @@ podDisruptionBudget:
   properties:
     enabled: {type: boolean}
     maxUnavailable: {type: [integer, string]}
+host:
+  type: object
+  additionalProperties: false
+  properties:
+    enabled: {type: boolean}
+    keepFor: {type: string, pattern: '^([0-9]+(\.[0-9]+)?(h|m|s))+$', not: {pattern: "^[^1-9]*$"}}
+    fence:
+      type: object
+      additionalProperties: false
+      required: [enabled, accounts]
+      properties:
+        enabled: *mode
+        accounts: {type: string, minLength: 1}
+    dashboard:
+      type: object
+      additionalProperties: false
+      properties:
+        enabled: {type: boolean}
+        labels: *strings
 serviceMonitor: &monitor
   type: object
   additionalProperties: false

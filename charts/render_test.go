@@ -205,7 +205,7 @@ func TestChartAndInjectGrantTheSameRights(t *testing.T) {
 				file, rbac := filepath.Join(t.TempDir(), "settings.yaml"), "rbac: {clusterRole: {enabled: "+mode+"}}"
 				must(t, os.WriteFile(file, []byte("apiVersion: volbridge/v1\n"+settings), 0o600))
 				injected, injectErr := inject.Inject("-", []byte(rbac), inject.Options{For: release, SettingsFiles: []string{file}})
-				values := settings + "\n" + rbac
+				values := settings + "\n" + rbac + "\nvcluster: {enabled: false}" // That adds a rule which no sidecar needs.
 				if injectErr != nil {
 					if _, err := helm(t, values, "template", "storage"); err == nil || mode != "false" {
 						t.Fatalf("inject says %v, and the chart %v", injectErr, err)

@@ -41,7 +41,7 @@ func parse[T any](t *testing.T, data []byte) (value T) {
 }
 
 func settingsSchema(t *testing.T) document {
-	data, err := catalog.Schema(catalog.Target{})
+	data, err := catalog.Schema(catalog.Target{}, "")
 	must(t, err)
 	return parse[document](t, data)
 }

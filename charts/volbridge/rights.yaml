@@ -4,7 +4,7 @@
 #          the row is left out if no ClusterRole is allowed.
 # isPeriod The setting is a length of time, and is on unless that is zero or unset.
 # autoNeeds  A switch without which auto means off.
-# unless   A switch whose own row includes this one.
+# unless   Switches, any of which makes the row needless.
 # scope    namespace: the host namespace.
 #          cluster:   everywhere.
 #          claims:    wherever claims go, which is everywhere under `naming: same`.
@@ -26,7 +26,7 @@
     verbs: [get, list, watch, create, patch, delete]
 
 - setting: sync.fromHost.persistentVolumeClaims.enabled
-  unless: sync.toHost.persistentVolumeClaims.enabled
+  unless: [sync.toHost.persistentVolumeClaims.enabled]
   scope: claims
   rule:
     apiGroups: [""]
@@ -42,7 +42,7 @@
 
 # Shows the tenant real volumes in place of stand-ins.
 - setting: sync.toHost.persistentVolumeClaims.enabled
-  unless: sync.toHost.persistentVolumes.enabled
+  unless: [sync.toHost.persistentVolumes.enabled]
   scope: cluster
   ifCheap: true
   rule:
@@ -60,15 +60,25 @@
 # A deleted claim's disk is kept by setting its volume to Retain.
 - setting: policy.keepDeleted.for
   isPeriod: true
-  unless: sync.toHost.persistentVolumes.enabled
+  unless: [sync.toHost.persistentVolumes.enabled, policy.keepDeleted.byHost]
   scope: cluster
   rule:
     apiGroups: [""]
     resources: [persistentvolumes]
     verbs: [get, list, watch, patch]
+
+# The host controller does that instead. The syncer only has to see what is kept.
+- setting: policy.keepDeleted.byHost
+  unless: [sync.toHost.persistentVolumes.enabled]
+  scope: cluster
+  rule:
+    apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [get, list, watch]
+
 # A volume is changed only after a look at the claim that holds it.
 - setting: sync.toHost.persistentVolumes.enabled
-  unless: sync.toHost.persistentVolumeClaims.enabled
+  unless: [sync.toHost.persistentVolumeClaims.enabled]
   scope: claims
   rule:
     apiGroups: [""]
@@ -76,7 +86,7 @@
     verbs: [get, list, watch]
 
 - setting: sync.fromHost.storageClasses.enabled
-  unless: sync.toHost.storageClasses.enabled
+  unless: [sync.toHost.storageClasses.enabled]
   scope: cluster
   rule:
     apiGroups: [storage.k8s.io]

@@ -1,6 +1,22 @@
+# Run the host controller, once for the whole host, in place of a syncer. docs/host-controller.md describes it.
+host:
+  enabled: false
+  # How long data is kept that was deleted on the host, and the most that a tenant's policy.keepDeleted.for gets.
+  keepFor: 168h
+  # ValidatingAdmissionPolicies that keep each syncer to its own objects. auto: where the host has that API.
+  fence:
+    enabled: auto
+    # A regular expression for the names of the syncers' service accounts.
+    accounts: ^vc-|volbridge
+  # A ConfigMap with a Grafana dashboard, and the labels by which Grafana finds it.
+  dashboard:
+    enabled: true
+    labels:
+      grafana_dashboard: "1"
+
 # The way into the tenant: a Secret in the release's namespace, with an administrator's kubeconfig.
 virtualKubeconfig:
-  # Required. A vCluster's is vc-NAME.
+  # Required for a syncer. A vCluster's is vc-NAME.
   secretName: ""
   key: config
   # Replaces the address in the kubeconfig. For a vCluster, the default is its Service.
@@ -51,6 +67,7 @@ policy:
   keepDeleted:
     for: 0s
     upTo: ""
+    byHost: false
 
 rbac:
   # false leaves the Role and the ClusterRole to you. rights.yaml lists what they need.

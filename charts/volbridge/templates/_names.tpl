@@ -39,7 +39,21 @@ labels:
 {{- .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ with .Values.image.digest }}@{{ . }}{{ end -}}
 {{- end -}}
 
-{{/* Empty for no. A release that is upgraded with --reuse-values may lack the key. */}}
-{{- define "volbridge.onlyMonitors" -}}
+{{/* Each is empty for no. A release that is upgraded with --reuse-values may lack the keys. */}}
+{{- define "volbridge.monitorsSidecars" -}}
 {{- if (.Values.sidecarMonitor).enabled }}true{{ end -}}
+{{- end -}}
+
+{{- define "volbridge.isHost" -}}
+{{- if and (.Values.host).enabled (.Values.virtualKubeconfig).secretName -}}
+{{- fail "host.enabled runs the host controller, which serves no one virtual cluster: install it as a release of its own, without virtualKubeconfig.secretName" -}}
+{{- else if (.Values.host).enabled }}true{{ end -}}
+{{- end -}}
+
+{{- define "volbridge.isSyncer" -}}
+{{- if not (or (include "volbridge.isHost" .) (include "volbridge.monitorsSidecars" .)) }}true{{ end -}}
+{{- end -}}
+
+{{- define "volbridge.hasPods" -}}
+{{- or (include "volbridge.isHost" .) (include "volbridge.isSyncer" .) -}}
 {{- end -}}

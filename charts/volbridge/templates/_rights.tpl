@@ -4,7 +4,11 @@
 {{- range splitList "." (last .) -}}
   {{- $value = get ($value | default dict) . -}}
 {{- end -}}
-{{- if or (kindIs "invalid" $value) (eq (toString $value) "") -}}
+{{- $isUnset := or (kindIs "invalid" $value) (eq (toString $value) "") -}}
+{{- if and $isUnset (hasPrefix "policy." (last .)) -}}
+  {{- /* A release that is upgraded with --reuse-values may lack the key. */ -}}
+  {{- $value = false -}}
+{{- else if $isUnset -}}
   {{- fail (printf "%s must not be null: the syncer's rights follow from it" (last .)) -}}
 {{- end -}}
 {{- $value -}}
@@ -31,8 +35,10 @@
     {{- $mode = ternary "auto" "false" (eq (include "volbridge.setting" (list $.Values .autoNeeds)) "true") -}}
   {{- end -}}
   {{- $cheap := has (toString .ifCheap) (list "true" (ternary "auto" "true" (eq $mode "auto"))) -}}
-  {{- if and .unless (eq (include "volbridge.setting" (list $.Values .unless)) "true") -}}
-  {{- else if eq $mode "false" -}}
+  {{- range .unless -}}
+    {{- $mode = ternary "false" $mode (eq (include "volbridge.setting" (list $.Values .)) "true") -}}
+  {{- end -}}
+  {{- if eq $mode "false" -}}
   {{- else if or (eq .scope "namespace") (and (eq .scope "claims") (ne (toString $.Values.naming) "same")) -}}
     {{- $role = append $role .rule -}}
   {{- else if ne $allowed "false" -}}
@@ -42,5 +48,5 @@
     {{- fail (printf "%s needs rights on %s in the whole cluster, but rbac.clusterRole.enabled is false" .setting (join ", " .rule.resources)) -}}
   {{- end -}}
 {{- end -}}
-{{- dict "role" $role "clusterRole" (ternary $clusterRole list $needed) | toJson -}}
+{{- dict "role" $role "clusterRole" (ternary (uniq $clusterRole) list $needed) | toJson -}}
 {{- end -}}

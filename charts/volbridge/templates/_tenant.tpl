@@ -32,8 +32,8 @@ https://{{ include "volbridge.tenantName" . }}.{{ .Release.Namespace }}
 
 {{/* The settings file. The kubelet expands $(NAME) in a variable, and reads $$ as $. */}}
 {{- define "volbridge.settings" -}}
-{{- if and (include "volbridge.isVCluster" .) (eq (toString .Values.naming) "same") -}}
-{{- fail "naming: same cannot serve a vCluster, whose pods look for their claims under other names: remove it, or set vcluster.enabled to false" -}}
+{{- if and (include "volbridge.isVCluster" .) (has (toString .Values.naming) (list "same" "k3k")) -}}
+{{- fail (printf "naming: %s cannot serve a vCluster, whose pods look for their claims under other names: remove it, or set vcluster.enabled to false" .Values.naming) -}}
 {{- end -}}
 {{- set (pick .Values "naming" "sync" "policy") "apiVersion" "volbridge/v1" | toYaml | replace "$" "$$" -}}
 {{- end -}}

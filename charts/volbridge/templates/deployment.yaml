@@ -1,4 +1,5 @@
-{{- if not (include "volbridge.onlyMonitors" .) }}
+{{- if include "volbridge.hasPods" . }}
+{{- $isHost := include "volbridge.isHost" . }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -32,24 +33,30 @@ spec:
           image: {{ include "volbridge.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
+            {{- if $isHost }}
+            - host
+            - --keep-for={{ .Values.host.keepFor | default "168h" }}
+            {{- else }}
             - run
+            {{- end }}
             - --leader-elect
             - --health-addr=:8081
             - --metrics-addr=:8080
             - --log-format={{ .Values.logFormat | default "text" }}
-            {{- if include "volbridge.isVCluster" . }}
+            {{- if and (not $isHost) (include "volbridge.isVCluster" .) }}
             - --admission-addr=[$(POD_IP)]:{{ .Values.vcluster.webhookPort | default 9443 }}
             {{- end }}
           # Variables, so that `kubectl exec` can run the other commands with no flags.
           env:
+            - name: VOLBRIDGE_HOST_NAMESPACE
+              value: {{ .Release.Namespace | quote }}
+            {{- if not $isHost }}
             - name: POD_IP
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
             - name: VOLBRIDGE_NAME
               value: {{ include "volbridge.tenantName" . | quote }}
-            - name: VOLBRIDGE_HOST_NAMESPACE
-              value: {{ .Release.Namespace | quote }}
             - name: VOLBRIDGE_VIRTUAL_KUBECONFIG
               value: {{ printf "/var/run/volbridge/%s" .Values.virtualKubeconfig.key | quote }}
             - name: VOLBRIDGE_VIRTUAL_SECRET
@@ -61,6 +68,7 @@ spec:
             - name: VOLBRIDGE_SETTINGS
               value: |
                 {{- include "volbridge.settings" . | nindent 16 }}
+            {{- end }}
             {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -84,6 +92,7 @@ spec:
             {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
             {{- toYaml .Values.securityContext | nindent 12 }}
+          {{- if not $isHost }}
           volumeMounts:
             - name: kubeconfig
               mountPath: /var/run/volbridge
@@ -93,4 +102,5 @@ spec:
         - name: kubeconfig
           secret:
             secretName: {{ include "volbridge.secretName" . | quote }}
+          {{- end }}
 {{- end }}

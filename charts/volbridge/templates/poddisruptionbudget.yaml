@@ -1,4 +1,4 @@
-{{- if and .Values.podDisruptionBudget.enabled (not (include "volbridge.onlyMonitors" .)) }}
+{{- if and .Values.podDisruptionBudget.enabled (include "volbridge.hasPods" .) }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

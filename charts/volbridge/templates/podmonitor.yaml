@@ -1,4 +1,4 @@
-{{- if include "volbridge.onlyMonitors" . }}
+{{- if include "volbridge.monitorsSidecars" . }}
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:

@@ -1,20 +1,21 @@
 {{- if .Values.prometheusRule.enabled }}
+{{- if and (not .Values.serviceMonitor.enabled) (include "volbridge.hasPods" .) }}
+{{- fail "prometheusRule.enabled needs serviceMonitor.enabled: the rules select by the job that it names" }}
+{{- end }}
 {{- $ours := "" }}
 {{- $tenant := "" }}
 {{- $by := "namespace, job" }}
 {{- $notSyncing := "" }}
-{{- if include "volbridge.onlyMonitors" . }}
+{{- if include "volbridge.monitorsSidecars" . }}
 {{- $ours = printf `job="%s/%s"` .Release.Namespace (include "volbridge.fullname" .) }}
 {{- $tenant = "{{ $labels.namespace }}/{{ $labels.tenant }}" }}
 {{- $by = "namespace, tenant" }}
 {{- /* A sidecar that does not answer has only the series up. One that sleeps has none, and raises no alert. */}}
 {{- $notSyncing = printf "max by (%s) (volbridge_syncing{%s} or 0 * up{%s}) == 0" $by $ours $ours }}
-{{- else if .Values.serviceMonitor.enabled }}
+{{- else if include "volbridge.isSyncer" . }}
 {{- $ours = printf `namespace="%s", job="%s"` .Release.Namespace (include "volbridge.fullname" .) }}
 {{- $tenant = printf "%s/%s" .Release.Namespace (include "volbridge.tenantName" .) }}
-{{- $notSyncing = printf "absent(volbridge_syncing{%s} == 1)" $ours }}
-{{- else }}
-{{- fail "prometheusRule.enabled needs serviceMonitor.enabled or sidecarMonitor.enabled: the rules select by the job that it names" }}
+{{- $notSyncing = printf "absent(volbridge_syncing{%s} == 1) unless on () volbridge_paused{%s} == 1" $ours $ours }}
 {{- end }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -25,6 +26,10 @@ metadata:
     {{- end }}
 spec:
   groups:
+    {{- if include "volbridge.isHost" . }}
+    {{- include "volbridge.hostAlerts" . | nindent 4 }}
+    {{- end }}
+    {{- if $ours }}
     - name: volbridge
       rules:
         - alert: VolbridgeNotSyncing
@@ -75,4 +80,5 @@ spec:
           annotations:
             summary: The host has failed to delete a disk of {{ $tenant }}.
             description: "`volbridge tenants -o wide` names the PV, and quotes its provisioner."
+    {{- end }}
 {{- end }}

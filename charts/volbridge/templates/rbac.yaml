@@ -1,4 +1,4 @@
-{{- if and .Values.rbac.create (not (include "volbridge.onlyMonitors" .)) }}
+{{- if and .Values.rbac.create (include "volbridge.isSyncer" .) }}
 {{- $rights := include "volbridge.rights" . | fromJson }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -6,19 +6,14 @@ metadata:
   {{- include "volbridge.metadata" . | nindent 2 }}
 rules:
   {{- toYaml $rights.role | nindent 2 }}
+  {{- if include "volbridge.isVCluster" . }}
+  # To tell a vCluster that is paused from one that is down. A sidecar is paused along with it.
+  - apiGroups: [apps]
+    resources: [statefulsets, deployments]
+    verbs: [list]
+  {{- end }}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  {{- include "volbridge.metadata" . | nindent 2 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: {{ include "volbridge.fullname" . | quote }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ include "volbridge.serviceAccountName" . | quote }}
-    namespace: {{ .Release.Namespace | quote }}
+{{ include "volbridge.roleBinding" . }}
 {{- if $rights.clusterRole }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -30,19 +25,6 @@ metadata:
 rules:
   {{- toYaml $rights.clusterRole | nindent 2 }}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: {{ include "volbridge.clusterRoleName" . | quote }}
-  labels:
-    {{- include "volbridge.labels" . | nindent 4 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: {{ include "volbridge.clusterRoleName" . | quote }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ include "volbridge.serviceAccountName" . | quote }}
-    namespace: {{ .Release.Namespace | quote }}
+{{ include "volbridge.clusterRoleBinding" (list . (include "volbridge.clusterRoleName" .)) }}
 {{- end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{- if and .Values.serviceAccount.create (not (include "volbridge.onlyMonitors" .)) }}
+{{- if and .Values.serviceAccount.create (include "volbridge.hasPods" .) }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

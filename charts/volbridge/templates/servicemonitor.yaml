@@ -1,4 +1,4 @@
-{{- if and .Values.serviceMonitor.enabled (not (include "volbridge.onlyMonitors" .)) }}
+{{- if and .Values.serviceMonitor.enabled (include "volbridge.hasPods" .) }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
