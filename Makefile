@@ -12,6 +12,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 # The assignment stands alone so that a failed install stops the recipe.
 with_kubernetes = KUBE_BIN=$$(e2e/tools/install.sh kubernetes) && export KUBE_BIN &&
 with_old_kubernetes = OLD_KUBE_BIN=$$(KUBE_BIN=$$OLD_KUBE_BIN KUBE_VERSION=1.25.3 e2e/tools/install.sh kubernetes) && export OLD_KUBE_BIN &&
+with_prometheus = PROMETHEUS_BIN=$$(e2e/tools/install.sh prometheus) && export PROMETHEUS_BIN &&
 with_helm = HELM_BIN=$$(e2e/tools/install.sh helm) && export HELM_BIN &&
 
 .PHONY: build test test-long test-newest lint demo playground soak bench
@@ -28,12 +29,12 @@ packages = $(or $(shell go list $(PACKAGES)),$(error $(PACKAGES) names no packag
 # The race detector makes a test several times slower, so these do without: they start no goroutine, or hold no
 # product code. The binary that the e2e package builds and tests has the detector.
 race_free = $(addprefix $(module)/,charts config config/% translate e2e e2e/%)
-test_packages = $(if $(1),$(with_kubernetes) $(with_helm) $(go_test) $(2) -skip '^TestLong_' $(1) $(TESTFLAGS),@:)
+test_packages = $(if $(1),$(with_kubernetes) $(with_helm) $(with_prometheus) $(go_test) $(2) -skip '^TestLong_' $(1) $(TESTFLAGS),@:)
 
 # The halves run at once, so that one uses the CPU while the other waits. The tools are installed before both.
 .PHONY: test-with-race test-without-race
 test:
-	@$(with_kubernetes) $(with_helm) $(MAKE) --no-print-directory --keep-going -j2 test-with-race test-without-race
+	@$(with_kubernetes) $(with_helm) $(with_prometheus) $(MAKE) --no-print-directory --keep-going -j2 test-with-race test-without-race
 
 test-with-race:
 	$(call test_packages,$(filter-out $(race_free),$(packages)),-race)
@@ -50,7 +51,7 @@ test-newest:
 	KUBE_BIN=$$(e2e/conformance/servers.sh) && export KUBE_BIN && $(MAKE) test test-long PACKAGES=./e2e
 
 # The image is an OCI archive, and goes to a registry only with `make push`.
-.PHONY: image push dist test-node test-velero conformance always
+.PHONY: image push dist test-node test-velero test-terraform conformance always
 image push: $(ARCHES:%=dist/linux-%/volbridge)
 	go run ./e2e/tools/image -name '$(IMAGE)' -version '$(VERSION)' -output dist/image.tar $(if $(filter push,$@),-push) \
 		$(foreach arch,$(ARCHES),$(arch)=dist/linux-$(arch)/volbridge)
@@ -81,6 +82,12 @@ test-velero:
 	$(MAKE) image IMAGE=localhost/volbridge:dev ARCHES=$$(go env GOHOSTARCH)
 	e2e/velero/run.sh
 
+# It needs root too.
+test-terraform:
+	e2e/node/node.sh --check
+	$(MAKE) image IMAGE=localhost/volbridge:dev ARCHES=$$(go env GOHOSTARCH)
+	e2e/terraform/run.sh
+
 # docs/conformance.md describes it and its variables.
 conformance:
 	e2e/conformance/run.sh $(TESTFLAGS)
@@ -97,9 +104,9 @@ demo playground: build
 
 soak: build
 	go build -o bin/$@ ./e2e/$@
-	@$(with_kubernetes) exec bin/$@ -volbridge bin/volbridge $(DURATION:%=-duration=%) $(SEED:%=-seed=%) $(BINDER:%=-binder=%)
+	@$(with_kubernetes) exec bin/$@ -volbridge bin/volbridge $(DURATION:%=-duration=%) $(SEED:%=-seed=%) $(BINDER:%=-binder=%) $(FAULTS:%=-faults=%)
 
 # It measures the binary that is shipped.
 bench: dist/linux-$(shell go env GOHOSTARCH)/volbridge
 	go build -o bin/$@ ./e2e/$@
-	@$(with_kubernetes) exec bin/$@ -volbridge $< $(GROWTH:%=-growth=%) $(FLEET:%=-fleet=%)
+	@$(with_kubernetes) exec bin/$@ -volbridge $< $(GROWTH:%=-growth=%) $(FLEET:%=-fleet=%) $(CONTROLLER:%=-controller=%) $(MOVE:%=-move=%)

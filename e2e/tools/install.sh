@@ -6,7 +6,9 @@
 #   install.sh helm
 #   install.sh helm3, helm4     a fixed release of each, for the tests that compare with both
 #   install.sh golangci-lint
+#   install.sh prometheus       prometheus and promtool
 #   install.sh seaweedfs        weed, an object store
+#   install.sh opentofu         tofu, with the Kubernetes provider in ../plugins
 #
 # docs/contributing/lab.md lists the variables.
 set -eu
@@ -15,6 +17,9 @@ kube_version=${KUBE_VERSION:-1.34.3}
 etcd_version=3.5.21 # For downloads; conda-forge gives its newest.
 lint_version=2.12.2
 seaweedfs_version=4.18
+prometheus_version=2.42.0 # For downloads; apt gives its own.
+opentofu_version=1.11.5
+provider_version=3.1.0
 helm3_version=3.19.0
 helm4_version=4.2.0
 helm_version=${HELM_VERSION:-$helm3_version}
@@ -97,9 +102,38 @@ install_linter() {
 		GOBIN=$1/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
 }
 
+# unpack_debian PREFIX PACKAGE... installs nothing and needs no root. It leaves out a package that this release lacks.
+unpack_debian() (
+	command -v apt-get >/dev/null && mkdir -p "$1/apt/lists/partial" && cd "$1/apt" || exit
+	shift
+	apt_get() { apt-get -qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)" "$@"; }
+	apt_get update || exit
+	for package; do
+		apt_get download "$package" 2>/dev/null && dpkg --extract "$package"_*.deb .
+	done
+	mv usr/bin ../bin && cd .. && rm -r apt
+)
+
+# conda-forge's Prometheus has no promtool.
+install_prometheus() {
+	unpack_debian "$1" prometheus promtool && [ -x "$1/bin/promtool" ] && return
+	release=prometheus-$prometheus_version.$(go env GOHOSTOS)-$(go env GOHOSTARCH)
+	url=https://github.com/prometheus/prometheus/releases/download/v$prometheus_version
+	sums=$(fetch "$url/sha256sums.txt") || fail "cannot download $url/sha256sums.txt"
+	mkdir -p "$1/bin"
+	fetch_checked "$url/$release.tar.gz" "$1/archive" "$(echo "$sums" | awk -v archive="$release.tar.gz" '$2 == archive { print $1 }')"
+	tar -xzf "$1/archive" -C "$1/bin" --no-same-owner --strip-components=1 "$release/prometheus" "$release/promtool"
+	rm "$1/archive"
+}
+
 install_seaweedfs() {
 	conda_install "$1" "seaweedfs=$seaweedfs_version" ||
 		fail "seaweedfs comes from conda-forge only: install micromamba, mamba or conda"
+}
+
+install_opentofu() {
+	conda_install "$1" "opentofu=$opentofu_version" "terraform-provider-kubernetes=$provider_version" ||
+		fail "OpenTofu and its provider come from conda-forge only: install micromamba, mamba or conda"
 }
 
 # cached NAME INSTALLER. A conda prefix cannot be moved into place, so a mark tells a whole one from an interrupted one.
@@ -152,6 +186,8 @@ helm)
 helm3) helm_version=$helm3_version && cached "helm-$helm_version" install_helm ;;
 helm4) helm_version=$helm4_version && cached "helm-$helm_version" install_helm ;;
 golangci-lint) cached "golangci-lint-$lint_version" install_linter ;;
+prometheus) cached prometheus install_prometheus ;;
 seaweedfs) cached "seaweedfs-$seaweedfs_version" install_seaweedfs ;;
-*) fail "usage: install.sh kubernetes | node | helm | helm3 | helm4 | golangci-lint | seaweedfs" ;;
+opentofu) cached "opentofu-$opentofu_version-$provider_version" install_opentofu ;;
+*) fail "usage: install.sh kubernetes | node | helm | helm3 | helm4 | golangci-lint | prometheus | seaweedfs | opentofu" ;;
 esac
