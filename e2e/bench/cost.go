@@ -27,6 +27,9 @@ const (
 
 type bench struct {
 	syncer *lab.Syncer
+	// settings are the syncer's.
+	settings   string
+	controller *lab.Controller
 	// small is a second tenant, with a few claims.
 	small *lab.Syncer
 	// ownClaimCPU is what the syncer spent on each claim of a burst.
@@ -44,7 +47,7 @@ func (b *bench) start(ctx context.Context) error {
 	if err := errors.Join(b.syncer.Host.Create(ctx, manifest.Namespace(namespace)), b.syncer.Tenant.Create(ctx, manifest.Namespace(namespace))); err != nil {
 		return err
 	}
-	if err := b.syncer.Start(ctx, manifest.VolumeSyncSettings); err != nil {
+	if err := b.syncer.Start(ctx, b.settings); err != nil {
 		return err
 	}
 	_, err := bind(ctx, b.syncer.Tenant, "warm", 3)
@@ -53,7 +56,7 @@ func (b *bench) start(ctx context.Context) error {
 
 // restartSyncer returns once the new process has bound a claim, and how long that claim took.
 func (b *bench) restartSyncer(ctx context.Context, claim string) (time.Duration, error) {
-	if err := errors.Join(b.syncer.Stop(ctx), b.syncer.Start(ctx, manifest.VolumeSyncSettings)); err != nil {
+	if err := errors.Join(b.syncer.Stop(ctx), b.syncer.Start(ctx, b.settings)); err != nil {
 		return 0, err
 	}
 	return bind(ctx, b.syncer.Tenant, claim, 1)
@@ -78,7 +81,7 @@ func (b *bench) measure(work func() (time.Duration, error)) (spent, error) {
 		usage, usageErr := b.syncer.Usage()
 		writes, writesErr := b.requests(lab.Request.IsSyncWrite)
 		requests, requestsErr := b.requests(func(r lab.Request) bool { return r.Verb != "watch" && r.Resource != "leases" })
-		return spent{cpu: usage.CPU, writes: writes, requests: requests, peakMiB: float64(usage.PeakBytes) / (1 << 20)}, errors.Join(usageErr, writesErr, requestsErr)
+		return spent{cpu: usage.CPU, writes: writes, requests: requests, peakMiB: mebibytes(usage.PeakBytes)}, errors.Join(usageErr, writesErr, requestsErr)
 	}
 	before, err := now()
 	if err != nil {
@@ -158,13 +161,22 @@ func (b *bench) neighbours(ctx context.Context) error {
 			return 0, err
 		}
 		usage, err := b.syncer.Usage()
-		return float64(usage.PeakBytes) / (1 << 20), err
+		return mebibytes(usage.PeakBytes), err
 	}
 	before, err := peakAfterRestart("before")
 	if err != nil {
 		return err
 	}
-	err = createMany(ctx, b.syncer.Host.Plane, neighbourCount, func(i int) client.Object {
+	if err := b.addNeighboursVolumes(ctx); err != nil {
+		return err
+	}
+	after, err := peakAfterRestart("after")
+	b.record("Peak memory added by 10,000 other tenants' volumes, MiB", after-before, 25, "%.0f against %.0f", after, before)
+	return err
+}
+
+func (b *bench) addNeighboursVolumes(ctx context.Context) error {
+	return createMany(ctx, b.syncer.Host.Plane, neighbourCount, func(i int) client.Object {
 		name := fmt.Sprintf("pvc-%08d-5c1e-4b7a-9d42-0123456789ab", i)
 		volume := manifest.CSIVolume(name, lab.RetainClass, "disks.example.com", "vol-"+strings.Repeat("0", 9)+name[4:12])
 		volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: fmt.Sprint("team-", i%500), Name: fmt.Sprint("data-", i)}
@@ -172,12 +184,6 @@ func (b *bench) neighbours(ctx context.Context) error {
 		volume.Spec.NodeAffinity = provisioner.NodeAffinity(fmt.Sprint("node-", i%100))
 		return volume
 	})
-	if err != nil {
-		return err
-	}
-	after, err := peakAfterRestart("after")
-	b.record("Peak memory added by 10,000 other tenants' volumes, MiB", after-before, 25, "%.0f against %.0f", after, before)
-	return err
 }
 
 func rest(ctx context.Context, period time.Duration) error {

@@ -61,8 +61,8 @@ func (b *bench) manySyncers(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// manyTenants fills the host with copies of what a real tenant has there, and times the command that lists them.
-func (b *bench) manyTenants(ctx context.Context) error {
+// copyTenants fills the host with copies of what a real tenant has there, numbered from first up to end.
+func (b *bench) copyTenants(ctx context.Context, first, end, claims int) error {
 	host := b.syncer.Host
 	claim := b.small.HostClaim(manifest.Claim(namespace, "few-0"))
 	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: b.small.HostNamespace, Name: "volbridge-" + b.small.Name}}
@@ -71,12 +71,12 @@ func (b *bench) manyTenants(ctx context.Context) error {
 	}
 	claim.Spec.VolumeName = ""
 	delete(claim.Annotations, "pv.kubernetes.io/bind-completed")
-	for i := range listedTenants {
+	for i := first; i < end; i++ {
 		name := fmt.Sprintf("copy-%03d", i)
 		if err := host.Create(ctx, manifest.Namespace(name), renamed(lease, &coordinationv1.Lease{}, b.small.Name, name)); err != nil {
 			return err
 		}
-		err := createMany(ctx, host.Plane, claimsEach, func(j int) client.Object {
+		err := createMany(ctx, host.Plane, claims, func(j int) client.Object {
 			return renamed(claim, &corev1.PersistentVolumeClaim{}, b.small.Name, name, "few-0", fmt.Sprint("data-", j))
 		})
 		if err == nil {
@@ -86,9 +86,17 @@ func (b *bench) manyTenants(ctx context.Context) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// manyTenants times the command that lists them.
+func (b *bench) manyTenants(ctx context.Context) error {
+	if err := b.copyTenants(ctx, 0, listedTenants, claimsEach); err != nil {
+		return err
+	}
 	var output []byte
 	took, err := medianOf(func() (err error) {
-		output, err = exec.CommandContext(ctx, b.syncer.Binary, "tenants", "--kubeconfig", host.Admin.Kubeconfig).CombinedOutput()
+		output, err = exec.CommandContext(ctx, b.syncer.Binary, "tenants", "--kubeconfig", b.syncer.Host.Admin.Kubeconfig).CombinedOutput()
 		return err
 	})
 	if rows := bytes.Count(output, []byte("\ncopy-")); err != nil || rows != listedTenants {

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
+	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
 // figure is one result. It meets its target if it is no larger.
@@ -24,17 +25,25 @@ func main() {
 	binary := flag.String("volbridge", "bin/volbridge", "path of the volbridge binary")
 	growth := flag.Bool("growth", false, "measure growth to 10,000 claims, instead of the cost of 1,000")
 	fleet := flag.Bool("fleet", false, "measure a host with many tenants, instead of the cost of one")
+	controller := flag.Bool("controller", false, "measure what the host controller costs and saves")
+	move := flag.Bool("move", false, "measure a move of 200 claims to another tenant")
 	flag.Parse()
 
 	var figures []figure
 	err := lab.RunForMeasuring(*binary, func(ctx context.Context, syncer *lab.Syncer) error {
-		b := &bench{syncer: syncer}
+		b := &bench{syncer: syncer, settings: manifest.VolumeSyncSettings}
 		steps := []func(context.Context) error{b.start, b.singles, b.bursts, b.idle, b.smallTenant, b.neighbours, b.hostRestart, b.explainAmongMany}
 		switch {
 		case *growth:
 			steps = []func(context.Context) error{b.start, b.staticPairs, b.growth, b.restart, b.commands, b.besideFailures}
+		case *move:
+			steps = []func(context.Context) error{b.startWithDefaults, b.moves}
+		case *fleet && *controller:
+			steps = []func(context.Context) error{b.startWithDefaults, b.controllersMemory}
 		case *fleet:
 			steps = []func(context.Context) error{b.start, b.manySyncers, b.manyTenants}
+		case *controller:
+			steps = []func(context.Context) error{b.startWithDefaults, b.singlesUnderController, b.burstsUnderController, b.middlingTenant}
 		}
 		for _, step := range steps {
 			if err := step(ctx); err != nil {
