@@ -71,9 +71,13 @@ func TestLong_AnOldTenantIsToldWhyByTheWebhooksName(t *testing.T) {
 	standIns := w.startBesideStandIns()
 	w.checkVolumesSurvive(standIns)
 
-	// With no policy to deny it, a stand-in is made. It must not pass for a disk.
+	// Only the webhook denies a stand-in, so one is made while the syncer is down. It must not pass for a disk.
+	w.await(w.refusesStandIns)
 	claim := w.claim("early", manifest.Naming(w.staticVolume("ghost", "")))
+	w.await(func(context.Context) error { return same("a stand-in was denied", standIns.Denied.Load() > 0, true) })
+	w.stop()
 	w.tenant.awaitExists(volumeNamed(claim.Spec.VolumeName))
+	w.startWithAdmission()
 	w.stays(w.pending(claim))
 
 	w.stop()
@@ -134,9 +138,10 @@ func (w *world) labelledByHand() *corev1.PersistentVolume {
 }
 
 func (w *world) labelsVolumes(ctx context.Context) error {
-	volume := w.staticVolume("tried", "")
-	err := w.tenant.Client.Create(ctx, volume, client.DryRunAll)
-	return errors.Join(err, same("its label", volume.Labels[lab.ShieldLabel], "volbridge"))
+	named, unnamed := w.staticVolume("tried", ""), w.staticVolume("tried", "")
+	unnamed.Name, unnamed.GenerateName = "", "pv-"
+	err := errors.Join(w.tenant.Client.Create(ctx, named, client.DryRunAll), w.tenant.Client.Create(ctx, unnamed, client.DryRunAll))
+	return errors.Join(err, same("their labels", []string{named.Labels[lab.ShieldLabel], unnamed.Labels[lab.ShieldLabel]}, []string{"volbridge", "volbridge"}))
 }
 
 func (w *world) refusesVolumes(phrase string) func(context.Context) error {

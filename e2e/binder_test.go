@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
@@ -69,5 +71,43 @@ func TestClaimExportedFromAClusterWithABinderBindsWithoutOne(t *testing.T) {
 		b := w.bind("data", manifest.Annotated(storagevolume.AnnStorageProvisioner, provisioner.Name))
 		w.tenant.remove(b.Claim)
 		w.awaitNothingLeft(b)
+	})
+}
+
+// These claims have no sign of the binder, as none has when it is behind on claims too.
+func TestSlowBinderDoesNotCallAClaimLostThatItHasNotAnnotated(t *testing.T) {
+	t.Parallel()
+	w := privateWorld(t, withBinder)
+	staysPendingThenBinds := func(w *world, claim *corev1.PersistentVolumeClaim, resume func()) {
+		w.tenant.awaitExists(volumeNamed(w.host.awaitVolume(w.awaitHostClaim(claim)).Name))
+		w.holds(w.pending(claim))
+		resume()
+		w.awaitBound(claim)
+		w.must(w.tenant.noEvent(claim, "lost")(w.t.Context()))
+	}
+	// The binder is sure to annotate a claim before a syncer that starts later sees it.
+	w.stop()
+	first := w.claim("recovered", manifest.OfClass(lab.DefaultClass))
+	w.tenant.awaitState(first, func() error {
+		return same("the binder has called on a provisioner", first.Annotations[storagevolume.AnnStorageProvisioner] != "", true)
+	})
+	w.start()
+	old := w.awaitBound(first)
+
+	w.inNewNamespace().run("another claim has told of the binder", func(w *world) {
+		resume := w.stallBinderVolumes()
+		// The binder calls on no provisioner for a claim that waits for a pod.
+		claim := w.claim("new", manifest.OfClass(lab.LocalClass))
+		w.host.schedule(w.awaitHostClaim(claim), "node-a")
+		staysPendingThenBinds(w, claim, resume)
+	})
+
+	w.run("its account tells a syncer that has seen no claim", func(w *world) {
+		w.stop()
+		w.forget(old.Claim, old.Volume)
+		w.tenant.create(&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "persistent-volume-binder"}})
+		w.start()
+		resume := w.stallBinderVolumes()
+		staysPendingThenBinds(w, w.claim("recovered", manifest.Naming(old.Volume)), resume)
 	})
 }

@@ -57,3 +57,27 @@ func checkBrokenSnapshotLists(t *testing.T, breakLists func(*lab.Proxy, string),
 		}
 	}
 }
+
+// The snapshot that the deletion must wait for is in the list that fails.
+func TestClaimIsNotDeletedWhileItsSnapshotsCannotBeListed(t *testing.T) {
+	t.Parallel()
+	host := privateHost(t)
+	checker{t}.must(host.EnableSnapshots(t.Context()))
+	w := idleWorld(t, plain, host)
+	proxy := w.proxyTenant()
+	w.startWith(settingsFile("\nsync: {toHost: {volumeSnapshots: {enabled: true}}}"))
+	w.await(w.tenant.ServesSnapshots)
+	b := w.bindWithData("data")
+
+	proxy.FailLists("volumesnapshots")
+	proxy.EndWatches()
+	w.await(func(context.Context) error { return same("lists were broken", proxy.Spoiled() > 1, true) })
+	last := w.snapshot("last", b.Claim.Name)
+	w.tenant.remove(b.Claim)
+	w.awaitProblem(b.Claim, "listing each snapshot")
+	w.must(w.intact(b)(t.Context()))
+
+	proxy.MendLists()
+	w.awaitTaken(last)
+	w.restores("restored", b, manifest.RestoredFrom(last.Name))
+}

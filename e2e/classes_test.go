@@ -81,7 +81,9 @@ func TestHostClassNeverDisplacesTheTenants(t *testing.T) {
 }
 
 func TestTenantsClassReachesTheHostPrivately(t *testing.T) {
-	inShared(t, makingVolumes(), func(w *world) {
+	inPrivate(t, makingVolumes(), func(w *world) {
+		w.stop()
+		w.startWith(trustedWithDrivers)
 		class := manifest.Class(w.unique("gold"), provisioner.Name)
 		class.MountOptions = []string{"noatime"}
 		w.tenant.create(class)

@@ -14,7 +14,7 @@ import (
 func TestDefaultClassIsTheTenantsElseTheHosts(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, volumeSync, privateHost(t))
-	w.start()
+	w.startWith(trustedWithDrivers)
 	w.await(w.tenant.defaultsTo(lab.DefaultClass))
 
 	standard, retained := classNamed(lab.DefaultClass), classNamed(lab.RetainClass)

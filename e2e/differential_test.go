@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,13 +32,16 @@ func TestTenantBehavesAsAPlainCluster(t *testing.T) {
 	if more, err := strconv.Atoi(os.Getenv(seedsVariable)); err == nil {
 		seeds = more
 	}
-	plainCluster := side{checker{t}, privateHost(t).Plane}
+	plainCluster, host := side{checker{t}, hostWithAllKinds(t).Plane}, hostWithAllKinds(t)
 	plainCluster.startScheduling()
 
 	for i, setup := range makingVolumes() {
 		t.Run(setup.String(), func(t *testing.T) {
 			t.Parallel()
-			w := privateWorld(t, setup)
+			w := idleWorld(t, setup, host)
+			w.startWith(manifest.AbsentProvisionerSettings, w.settingsFlags("\n"+snapshotSync)...)
+			w.awaitOffered(hostClasses()...)
+			w.await(w.tenant.ServesSnapshots)
 			w.tenant.startScheduling()
 			all := map[string]func(*world){}
 			for name, story := range stories() {
@@ -52,6 +56,15 @@ func TestTenantBehavesAsAPlainCluster(t *testing.T) {
 			w.each(all)
 		})
 	}
+}
+
+func hostWithAllKinds(t *testing.T) *lab.Host {
+	t.Helper()
+	host := privateHost(t)
+	checker{t}.must(errors.Join(host.EnableSnapshots(t.Context()), host.Create(t.Context(), &storagev1.VolumeAttributesClass{
+		ObjectMeta: metav1.ObjectMeta{Name: diff.AttributesClass}, DriverName: provisioner.Name, Parameters: map[string]string{provisioner.IOPSParameter: "500"},
+	})))
+	return host
 }
 
 func stories() map[string]func(diff.Script) []diff.Call {
@@ -79,6 +92,20 @@ func stories() map[string]func(diff.Script) []diff.Call {
 			return []diff.Call{
 				s.MakeClaim("data", manifest.OfClass(s.Own("gold"))), s.MakeClass("gold", provisioner.Name, storagev1.VolumeBindingImmediate),
 				diff.Delete(classNamed(s.Own("gold"))), s.Resize("data", "2Gi"), diff.Delete(s.Claim("data")),
+			}
+		},
+		"volumes come after claims that nothing provisions": func(s diff.Script) []diff.Call {
+			class := s.Own("share")
+			return []diff.Call{
+				s.MakeClass("share", manifest.AbsentProvisioner, storagev1.VolumeBindingImmediate), s.MakeClaim("plain", manifest.OfClass(class)),
+				s.MakeVolume("tuned", class, "2Gi", "node-a", diff.TunedVolume), s.MakeVolume("plain", class, "3Gi", "node-a"), s.Resize("plain", "4Gi"),
+				s.MakeClaim("named", manifest.OfClass(class), func(c *corev1.PersistentVolumeClaim) { c.Spec.VolumeName = s.Own("tuned") }),
+				s.MakeClaim("tuned", manifest.OfClass(class), diff.Tuned),
+			}
+		},
+		"a ready snapshot has an error for a while": func(s diff.Script) []diff.Call {
+			return []diff.Call{
+				s.MakeClaim("data"), s.MakeSnapshot("data"), diff.FailSnapshot("data", "the array is busy"), diff.FailSnapshot("data", ""), diff.Delete(s.Snapshot("data")),
 			}
 		},
 		"replicas keep apart on local volumes": func(s diff.Script) []diff.Call {
@@ -112,7 +139,7 @@ func (w *world) compareWith(plainCluster *lab.Plane) comparison {
 	for _, plane := range []*lab.Plane{plainCluster, w.tenant.Plane} {
 		side{w.checker, plane}.awaitExists(&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: w.namespace, Name: "default"}})
 	}
-	return comparison{w.checker, diff.Script{Namespace: w.namespace}, diff.NewCluster(plainCluster, w.namespace), diff.NewCluster(w.tenant.Plane, w.namespace)}
+	return comparison{w.checker, diff.Script{Namespace: w.namespace}, diff.NewCluster(plainCluster, w.namespace), diff.NewTenant(w.syncer, w.namespace)}
 }
 
 // play makes each call on both sides, and waits until the plain cluster is at rest and the tenant is like it.
@@ -121,6 +148,9 @@ func (c comparison) play(calls ...diff.Call) (state diff.State) {
 	for _, call := range calls {
 		c.t.Logf("%s: %s", c.script.Namespace, call.Name)
 		onPlain, inTenant := call.Do(c.t.Context(), c.plain), call.Do(c.t.Context(), c.tenant)
+		if strings.HasPrefix(call.Name, "create") && apierrors.IsInvalid(onPlain) {
+			c.t.Fatalf("a manifest that both sides refuse compares nothing: %v", onPlain)
+		}
 		if (onPlain == nil) != (inTenant == nil) || apierrors.ReasonForError(onPlain) != apierrors.ReasonForError(inTenant) {
 			c.t.Fatalf("the plain cluster answered %v, and the tenant %v", onPlain, inTenant)
 		}

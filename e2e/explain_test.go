@@ -263,9 +263,9 @@ func TestExplainWithOnlyTheTenantsKubeconfig(t *testing.T) {
 			cmd.Env = append(cmd.Env, "KUBECONFIG="+kubeconfig)
 			return w.answerOf(cmd)
 		}
-		always := []string{"Stuck (ClassNotFound)", condition(claim, syncedCondition).Message, "host PVC - not seen", "The host cluster could not be seen"}
+		always := []string{"Stuck (ClassNotFound)", condition(claim, syncedCondition).Message, "host PVC - not seen", "what the syncer last told"}
 		w.must(explain(w.syncer.TenantIdentity.Kubeconfig).says(0, append(always, `nearest StorageClass that exists is "standard"`)...))
-		w.must(explain(developer.Kubeconfig).says(0, append(always, "StorageClasses could not be seen", "pods in namespace "+w.namespace+" could not be seen")...))
+		w.must(explain(developer.Kubeconfig).says(0, append(always, "may not list StorageClasses, PVs", "pods in namespace "+w.namespace+" could not be seen")...))
 
 		kubeconfig, err := clientcmd.LoadFromFile(developer.Kubeconfig)
 		w.must(err)

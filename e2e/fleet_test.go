@@ -88,7 +88,7 @@ func TestCommandsFindTheTenantFromTheHost(t *testing.T) {
 		w.await(func(context.Context) error { return w.fromHost(line, here...).says(0, phrases...) })
 	}
 	w.must(w.fromHost("status", append(w.settingsFlags(""), here...)...).says(0, "differ from the syncer's", "sync.toHost.persistentVolumes.enabled", "SyncOff"))
-	w.must(w.withContext(w.syncer.TenantIdentity, "status --name "+w.syncer.Name, here...).says(0, "pvc/static", "The host cluster could not be seen"))
+	w.must(w.withContext(w.syncer.TenantIdentity, "status --name "+w.syncer.Name, here...).says(0, "pvc/static - Bound", "the current context is a virtual cluster"))
 
 	w.stop()
 	w.await(w.isListedAs(tenantRow{Syncer: "stopped", Claims: 2, Bytes: 4 << 30, Kept: 1, Orphans: 1}))

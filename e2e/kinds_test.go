@@ -51,6 +51,8 @@ func TestOptionalKinds(t *testing.T) {
 		tests["explain"] = explainFollowsASnapshot
 		w.each(tests)
 		w.run("syncer down", snapshotsWhileTheSyncerIsDown)
+		w.run("sync turned off", deletionWaitsAloudWhileSnapshotsAreOff)
+		w.run("group snapshot", groupSnapshotIsToldThatNothingTakesIt)
 		w.run("plan and release", stoppedSyncerHoldsSnapshotsUntilRelease)
 		w.run("loss", snapshotsOutliveTheDatastore)
 	})

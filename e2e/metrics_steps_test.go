@@ -24,9 +24,9 @@ func serves(url string, lines ...string) func(context.Context) error {
 }
 
 // servesWhatAlertsName checks that each metric in the chart's alerts is a real one.
-func servesWhatAlertsName(url string) func(context.Context) error {
+func servesWhatAlertsName(url, template string) func(context.Context) error {
 	return func(ctx context.Context) error {
-		rules, readErr := os.ReadFile("../charts/volbridge/templates/prometheusrule.yaml")
+		rules, readErr := os.ReadFile("../charts/volbridge/templates/" + template)
 		page, scrapeErr := scrape(ctx, url)
 		errs := []error{readErr, scrapeErr}
 		for _, name := range regexp.MustCompile(`volbridge_\w+`).FindAllString(string(rules), -1) {

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
@@ -70,4 +71,22 @@ func TestForeignHostClaimIsNeverWrittenTo(t *testing.T) {
 			}
 		}
 	})
+}
+
+// k3k's control plane is k3s, which has a binder.
+func TestClaimGetsK3ksName(t *testing.T) {
+	t.Parallel()
+	w := idleOnSharedHost(t, withBinder)
+	w.startWith(settingsFile("\nnaming: k3k"))
+	b := w.bindWithData("db", manifest.OfClass(lab.DefaultClass))
+
+	w.stop()
+	w.start()
+	w.await(w.hasProblem(b.Claim, "NamesChanged", "`naming: k3k`"))
+
+	w.stop()
+	w.startWith(settingsFile("\nnaming: k3k"))
+	w.awaitBack(b)
+	w.tenant.remove(b.Claim)
+	w.awaitNothingLeft(b)
 }

@@ -140,7 +140,7 @@ func neighboursMarksDecideNothing(w, neighbour *world) {
 	w.must(errors.Join(
 		same("shares the neighbour's disk", ours.HostVolume.UID == theirs.HostVolume.UID, false),
 		same("has the neighbour's record", ours.HostClaim.Annotations[recordAnnotation] == theirs.HostClaim.Annotations[recordAnnotation], false),
-		same("vCluster's marks on the host", vclusterMarksOn(ours.HostClaim), nil),
+		same("vCluster's marks on the host", vclusterMarksOn(ours.HostClaim), map[string]string{"label " + vclusterMark + "managed-by": w.syncer.Name}),
 	))
 	w.tenant.remove(ours.Claim)
 	w.awaitNothingLeft(ours)

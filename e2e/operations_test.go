@@ -40,7 +40,7 @@ func TestOneOfTwoSyncsAndTheOtherTakesOver(t *testing.T) {
 		`volbridge_writes_total{kind="claim",side="host",verb="create"} 1`,
 		`volbridge_claim_bound_seconds_count 1`,
 		`volbridge_orphans{kind="claim"} 0`))
-	w.await(servesWhatAlertsName(firstMetrics))
+	w.await(servesWhatAlertsName(firstMetrics, "prometheusrule.yaml"))
 
 	second, err := w.syncer.As(t.Context(), w.unique("second"))
 	w.must(err)

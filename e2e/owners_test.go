@@ -64,7 +64,7 @@ func TestNeighboursKubeconfigIsRefused(t *testing.T) {
 
 	w.stop()
 	neighbour.stop()
-	for _, line := range []string{"handover", "recover", "release", "release --to vcluster", "release --to vcluster --prepare", "adopt", "prune --all --tenant-gone"} {
+	for _, line := range []string{"handover", "recover", "release", "release --to vcluster", "adopt", "prune --all --tenant-gone"} {
 		w.mentions(mistaken.refuses(1, strings.Fields(line+" --yes")...), "not the control plane on record")
 	}
 	// Its claims tell as much, where its syncer may write no Lease.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -82,13 +81,7 @@ func TestVClusterFindsEachHostVolumeAtItsStart(t *testing.T) {
 	w.discard(released.Claim)
 	w.awaitSettled()
 
-	w.mentions(w.dryRun("release", "--to", "vcluster"), "not prepared (2)", "--prepare")
-	w.mentions(w.dryRun("release", "--to", "vcluster", "--prepare"), dynamic.Volume.Name, released.Volume.Name)
-	operator := w.asOperator()
-	operator.volbridge("release", "--to", "vcluster", "--prepare", "--yes")
-	w.must(same("writes to the host", operator.writes().host, nil))
-
-	// The syncer runs on until vCluster restarts, and writes to the PV.
+	// Nothing is prepared, since a rollback gives no notice. The syncer runs on until vCluster restarts, and writes to the PV.
 	w.host.edit(dynamic.HostVolume, func() { metav1.SetMetaDataLabel(&dynamic.HostVolume.ObjectMeta, "tier", "gold") })
 	w.tenant.awaitState(dynamic.Volume, func() error { return same("label", dynamic.Volume.Labels["tier"], "gold") })
 	w.stop()
@@ -99,8 +92,8 @@ func TestVClusterFindsEachHostVolumeAtItsStart(t *testing.T) {
 			return errors.Join(same("the host name that vCluster notes", noted, b.HostVolume.Name), isShielded(b.Volume))
 		})(t.Context()))
 	}
-	output := w.volbridge("release", "--to", "vcluster", "--yes")
-	w.must(errors.Join(same("warns", strings.Contains(output, "not prepared"), false), w.isLetGo(dynamic.Volume, static.Volume, released.Volume)))
+	w.volbridge("release", "--to", "vcluster", "--yes")
+	w.must(w.isLetGo(dynamic.Volume, static.Volume, released.Volume))
 }
 
 // isVClusters checks that a host object has the marks that vCluster gives a counterpart of the tenant's, and no shield.

@@ -11,9 +11,10 @@ import (
 // The syncer runs throughout, and has to install the CRDs again.
 func snapshotsOutliveTheDatastore(w *world) {
 	w.together(cases{
-		"recover": snapshotComesBackWithoutItsClaim,
-		"backup":  backupOutlivesTheDatastore,
-		"prune":   pruneDeletesOnlyTheNamedSnapshot,
+		"recover":   snapshotComesBackWithoutItsClaim,
+		"backup":    backupOutlivesTheDatastore,
+		"reinstall": orphanIsAdoptedOnlyForItsOwnDisk,
+		"prune":     pruneDeletesOnlyTheNamedSnapshot,
 	}, func() {
 		w.loseDatastore()
 		w.awaitOffered(lab.DefaultClass)

@@ -24,6 +24,7 @@ func snapshotCases() map[string]func(*world) {
 	tests := map[string]func(*world){
 		"restore":                     snapshotRestoresTheOldFile,
 		"driver's error":              driversErrorComesBack,
+		"error cleared":               errorGoesWhenTheHostClearsIt,
 		"restore waits":               restoreWaitsForItsSnapshot,
 		"claim deleted mid-snapshot":  claimWaitsForItsSnapshotAndIsOutlived,
 		"retain by class":             retainedSnapshotComesBackThroughRecover,

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"maps"
 	"regexp"
 	"strings"
 	"testing"
@@ -53,8 +54,8 @@ func (w *world) awaitDestroyed(b lab.Binding) {
 func (w *world) asDeveloper() func(line string) answer {
 	w.t.Helper()
 	identity, err := w.tenant.AddServiceAccount(w.t.Context(), client.ObjectKey{Namespace: w.namespace, Name: "developer"}, []rbacv1.PolicyRule{
-		{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: []string{"get", "list", "create"}},
-		{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"list"}},
+		{APIGroups: []string{""}, Resources: []string{"persistentvolumeclaims"}, Verbs: []string{"get", "list", "create", "patch", "delete"}},
+		{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"list"}},
 	})
 	w.must(err)
 	return func(line string) answer {
@@ -75,6 +76,7 @@ func TestDeletedClaimComesBack(t *testing.T) {
 			"never in another namespace":           notUndeletedElsewhere,
 			"not if it was a pod's, or was pruned": notKeptOrPruned,
 		}
+		maps.Copy(tests, accidents())
 		if w.setup.has(volumeSync) {
 			tests["with the volume that the tenant made"] = undeletedWithItsOwnVolume
 			tests["once its pod has gone"] = func(w *world) {
@@ -97,12 +99,14 @@ func undeletedByADeveloper(w *world) {
 	w.await(func(context.Context) error {
 		return developer("status").says(0, "pvc/data", b.Volume.Name, "TIME LEFT", "59m")
 	})
-	w.must(developer("explain pvc/data").says(1, "volbridge undelete pvc/data"))
+	w.must(developer("explain pvc/data").says(1, "volbridge undelete pv/"+b.Volume.Name))
 	w.must(errors.Join(developer("undelete pvc/data").says(0, "--yes"), w.tenant.absent(b.Claim)(w.t.Context())))
 	w.must(developer("undelete pvc/data --yes").says(0, "Undeleted"))
 	back := w.awaitUndeleted("data", b)
 	w.must(errors.Join(w.hasData(back, b)(w.t.Context()), isInstalled(back.Claim), same("the request", back.Claim.Annotations["volbridge.io/undelete"], "")))
-	w.await(func(context.Context) error { return developer("undelete pvc/data").says(1, "no disk is kept") })
+	w.await(func(context.Context) error {
+		return developer("undelete pvc/data").says(1, "exists and is not being deleted")
+	})
 	w.request(back.Claim, "3Gi")
 	w.awaitCapacity(back, "3Gi")
 	w.discard(back.Claim)
@@ -116,7 +120,7 @@ func undeletedBesideItsSuccessor(w *world) {
 	w.must(errors.Join(same("the new claim has the old disk", second.HostVolume.UID == first.HostVolume.UID, false), w.hasData(first, first)(w.t.Context())))
 	w.mentions(w.refuses(1, "undelete", "pvc/data", "-n", w.namespace, "--yes"), "--as")
 	w.deleteKept(second)
-	w.mentions(w.dryRun("undelete", "pvc/data", "-n", w.namespace), "on PV "+second.Volume.Name, "pv/"+first.Volume.Name)
+	w.mentions(w.refuses(1, "undelete", "pvc/data", "-n", w.namespace, "--yes"), "several disks", "pv/"+second.Volume.Name+" (1Gi, deleted", "pv/"+first.Volume.Name)
 	w.volbridge("undelete", "pv/"+first.Volume.Name, "--as", "old", "--yes")
 	w.must(w.hasData(w.awaitUndeleted("old", first), first)(w.t.Context()))
 }
@@ -236,7 +240,7 @@ func TestUndeleteThatIsAskedInTimeOutlastsADowntime(t *testing.T) {
 	for _, b := range []lab.Binding{wanted, unwanted} {
 		w.backdateDeletion(b.HostVolume.DeepCopy())
 	}
-	w.volbridge("undelete", "pvc/wanted", "-n", w.namespace, "--yes")
+	w.mentions(w.volbridge("undelete", "pvc/wanted", "-n", w.namespace, "--wait=false", "--yes"), "Asked for")
 	w.startWith(w.keeping("{for: " + period.String() + "}"))
 	w.awaitDestroyed(unwanted)
 	w.must(w.hasData(w.awaitUndeleted("wanted", wanted), wanted)(t.Context()))

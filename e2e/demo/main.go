@@ -29,6 +29,8 @@ func stories() []story {
 		{"Values for the wrong vCluster release are caught, converted and used", wrongLayout},
 		{"The tenant's datastore is lost, and no data is", lostDatastore},
 		{"A PVC is deleted by mistake, and comes back with its data", undeletedClaim},
+		{"A PVC gets another name and namespace, and no byte is copied", movedClaim},
+		{"The whole virtual cluster is deleted, and comes back with its data", deletedVirtualCluster},
 	}
 }
 

@@ -149,6 +149,50 @@ func undeletedClaim(s *stage) []step {
 	}
 }
 
+func movedClaim(s *stage) []step {
+	const file, text = "receipts.txt", "keep for ten years"
+	claim := manifest.Claim(namespace, "receipts")
+	var before, after lab.Binding
+	return []step{
+		s.say("A PVC is Bound, and " + file + " is written to its disk. It belongs in another namespace."),
+		s.create(claim),
+		s.showBound(claim, &before),
+		func(context.Context) error { return s.Host.Disks.WriteFile(before.HostVolume.Name, file, text) },
+		s.clusterCommand("move pvc/receipts -n "+namespace+" --to-namespace billing --as archive --yes", "Moved"),
+		s.showBound(manifest.Claim("billing", "archive"), &after),
+		s.sameDisk(&before, &after, file, text),
+	}
+}
+
+func deletedVirtualCluster(s *stage) []step {
+	const file, text = "customers.txt", "Ada, Grace"
+	claim := manifest.Claim(namespace, "customers")
+	var before, after lab.Binding
+	var controller *lab.Controller
+	return []step{
+		s.say("The admin installs the host controller. A PVC is Bound, and " + file + " is written to its disk."),
+		func(ctx context.Context) (err error) {
+			if controller, err = s.NewController(ctx); err != nil {
+				return err
+			}
+			return controller.Start(ctx)
+		},
+		s.restart(manifest.VolumeSyncSettings),
+		s.create(claim),
+		s.showBound(claim, &before),
+		func(ctx context.Context) error {
+			return errors.Join(s.Host.Disks.WriteFile(before.HostVolume.Name, file, text), s.AwaitHeld(ctx, patience))
+		},
+		s.say("Someone runs `vcluster delete`, which deletes the host namespace. The virtual cluster is created again, empty."),
+		s.DeleteVirtualCluster,
+		s.restart(manifest.VolumeSyncSettings),
+		s.clusterCommand("recover --yes", "PVC shop/customers", "Recovered"),
+		s.showBound(claim, &after),
+		s.sameDisk(&before, &after, file, text),
+		func(ctx context.Context) error { return errors.Join(controller.Stop(ctx), controller.Check()) },
+	}
+}
+
 func want[T comparable](what string, got, wanted T) error {
 	if got != wanted {
 		return fmt.Errorf("%s is %v, not %v", what, got, wanted)

@@ -7,14 +7,15 @@ pki=$state/tenant-pki tenant_ip=10.252.0.100 datastore=/var/lib/tenant
 host() { kubectl --namespace team-a "$@"; }
 tenant() { kubectl --kubeconfig "$state/tenant.kubeconfig" --request-timeout 10s "$@"; }
 
+# start_tenant [HELM_FLAG]...
 start_tenant() {
 	kubectl create namespace team-a >/dev/null
 	make_credentials "$pki" "IP:$tenant_ip"
 	write_kubeconfig "$pki" https://localhost:8443 >"$pki/kubeconfig"
 	write_kubeconfig "$pki" https://$tenant_ip >"$state/tenant.kubeconfig"
 	host create secret generic dev-pki --from-file "$pki" >/dev/null
-	install_tenant
 	publish_kubeconfig
+	install_tenant "$@"
 }
 
 install_tenant() {

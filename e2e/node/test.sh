@@ -79,3 +79,24 @@ say "ok: the injected sidecar waits for its Secret, takes the claims over, and l
 says Settled from_host status --wait
 says Settled from_host explain pvc/more
 say "ok: commands find the sidecar's tenant, through a port-forward"
+
+on_host() { kubectl --namespace volbridge-system "$@"; }
+is_held() { says inCustody kubectl get persistentvolume "$1" --output 'jsonpath={.metadata.annotations}'; }
+
+helm install volbridge charts/volbridge --namespace volbridge-system --create-namespace --wait --timeout 5m --set host.enabled=true,replicas=2 >/dev/null
+await is_held one
+await is_held two
+kubectl delete namespace team-a --timeout 3m >/dev/null
+rm -r $datastore/etcd
+says departed "$volbridge" tenants
+start_tenant --values "$state/injected.yaml"
+from_host recover --yes
+await_bound data
+says "$words" with_data "cat /data/file"
+says "restarts: 0 0" on_host get pods --output 'jsonpath=restarts: {..restartCount}'
+say "ok: with the chart's host controller, a deleted host namespace costs no data, and recover brings back the claim"
+
+helm uninstall volbridge --namespace volbridge-system --wait --cascade foreground >/dev/null
+await "$volbridge" host release --yes
+tenant delete persistentvolumeclaim more --timeout 2m >/dev/null
+say "ok: after the host controller is uninstalled and has released the disks, a claim can be deleted"

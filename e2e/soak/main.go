@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
@@ -22,11 +23,12 @@ func main() {
 	duration := flag.Duration("duration", 10*time.Minute, "time after which no new round begins")
 	seed := flag.Uint64("seed", rand.Uint64N(1e9), "picks the tenant's actions and the order of the faults")
 	binder := flag.Bool("binder", false, "run Kubernetes' volume binder in the tenant")
+	only := flag.String("faults", "", "play only the faults that have this text in their names")
 	flag.Parse()
 
 	fmt.Printf("Soaking for %s with seed %d.\n", *duration, *seed)
 	err := lab.RunWith(*binary, lab.TenantOptions{Binder: *binder}, func(ctx context.Context, syncer *lab.Syncer) error {
-		if err := soak(ctx, syncer, *duration, *seed); err != nil {
+		if err := soak(ctx, syncer, *duration, *seed, *only); err != nil {
 			return fmt.Errorf("%w\n\nThe syncer's log ends:\n%s", err, lab.LastLines(syncer.Log(), 40))
 		}
 		return nil
@@ -37,7 +39,7 @@ func main() {
 	}
 }
 
-func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed uint64) error {
+func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed uint64, only string) error {
 	workload := chaos.NewWorkload(syncer, namespace, seed)
 	badAnswers, err := workload.BadAnswers()
 	if err != nil {
@@ -51,6 +53,10 @@ func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed 
 	if err != nil {
 		return err
 	}
+	underController, err := workload.UnderController(ctx)
+	if err != nil {
+		return err
+	}
 	if err := syncer.Tenant.Create(ctx, manifest.Namespace(namespace)); err != nil {
 		return err
 	}
@@ -58,7 +64,11 @@ func soak(ctx context.Context, syncer *lab.Syncer, duration time.Duration, seed 
 		return err
 	}
 
-	faults := slices.Concat(workload.Outages(), badAnswers, hangs, workload.Mutations(), workload.Losses(), workload.Regrets(), mistakes)
+	faults := slices.Concat(workload.Outages(), badAnswers, hangs, workload.Mutations(), workload.Losses(), workload.Regrets(), mistakes, underController)
+	faults = slices.DeleteFunc(faults, func(f chaos.Fault) bool { return !strings.Contains(f.Name, only) })
+	if len(faults) == 0 {
+		return fmt.Errorf("no fault has %q in its name", only)
+	}
 	random := rand.New(rand.NewPCG(seed, 1))
 	result := summary{settling: map[string][]time.Duration{}}
 	start := time.Now()

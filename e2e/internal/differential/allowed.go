@@ -39,7 +39,8 @@ func inFields() []Difference {
 		Why:   "It says what the PVC waits for.",
 		kinds: []string{claimKind}, paths: []string{"status.conditions.volbridge.io/Synced"},
 		only: func(obj client.Object) bool {
-			return obj.GetDeletionTimestamp() != nil || obj.(*corev1.PersistentVolumeClaim).Status.Phase != corev1.ClaimBound
+			claim := obj.(*corev1.PersistentVolumeClaim)
+			return claim.DeletionTimestamp != nil || claim.Status.Phase != corev1.ClaimBound || isGrowing(claim)
 		},
 	}, {
 		What:  "A PVC on a PV that you made has the annotation `volbridge.io/bound`. So has a Lost or a lent one.",
@@ -50,17 +51,25 @@ func inFields() []Difference {
 			return claim.Status.Phase == corev1.ClaimLost || !strings.HasPrefix(claim.Spec.VolumeName, DiskOf(""))
 		},
 	}, {
+		What:  "A PVC that is being resized has the annotation `volbridge.io/requested`.",
+		Why:   "It tells a request that you lower from a restored backup.",
+		kinds: []string{claimKind}, paths: []string{"metadata.annotations.volbridge.io/requested"},
+		only: func(obj client.Object) bool { return isGrowing(obj.(*corev1.PersistentVolumeClaim)) },
+	}, {
 		What:  "A PVC may lack the annotations `volume.kubernetes.io/storage-provisioner` and its beta form.",
 		Why:   "They call on a provisioner in the same cluster, and the provisioner is the host's.",
 		kinds: []string{claimKind},
 		paths: []string{"metadata.annotations.volume.kubernetes.io/storage-provisioner", "metadata.annotations.volume.beta.kubernetes.io/storage-provisioner"},
 	}, {
-		What:  "A PV has the annotation `volbridge.io/agreed`, and the label `vcluster.loft.sh/controlled-by`.",
-		Why:   "The annotation tells your edits from a restored backup. The label keeps vCluster from deleting the PV.",
+		What:  "A PV has the annotations `volbridge.io/agreed`, `volbridge.io/copy` and `vcluster.loft.sh/host-pv`, and the label `vcluster.loft.sh/controlled-by`.",
+		Why:   "The first tells your edits from a restored backup. The others keep vCluster from deleting the PV, now or after a hand-back.",
 		kinds: []string{volumeKind},
-		paths: []string{"metadata.annotations.volbridge.io/agreed", "metadata.labels.vcluster.loft.sh/controlled-by"},
+		paths: []string{
+			"metadata.annotations.volbridge.io/agreed", "metadata.annotations.volbridge.io/copy", "metadata.annotations.vcluster.loft.sh/host-pv",
+			"metadata.labels.vcluster.loft.sh/controlled-by",
+		},
 	}, {
-		What:  "A provisioned PV has an opaque CSI handle, no attributes, Secrets or mount options, no finalizer of its provisioner's, and says `provisioned-by: volbridge.io/host`.",
+		What:  "A provisioned PV has an opaque handle, no attributes, Secrets or mount options, no finalizer of its provisioner's, and says `provisioned-by: volbridge.io/host`.",
 		Why:   "The real ones can hold the host's credentials, and a driver in the virtual cluster would delete the disk as its own.",
 		kinds: []string{volumeKind},
 		paths: []string{
@@ -73,8 +82,17 @@ func inFields() []Difference {
 
 func inBehaviour() []Difference {
 	return []Difference{{
-		What: "A PV, StorageClass or Secret that [could reach beyond the virtual cluster](security.md) is refused.",
+		What: "A PV, StorageClass, Secret or annotation that [could reach beyond the virtual cluster](security.md) is refused.",
 		Why:  "It could reach a node's files or a neighbour's data.",
+	}, {
+		What: "A provisioned PV that is not a CSI PV, such as an NFS or local one, has a `flexVolume` source.",
+		Why:  "Its real source is the host's, and backup tools must not take it for a CSI PV.",
+	}, {
+		What: "The host's classes show [only some parameters and annotations](security.md#what-is-shown-of-the-host).",
+		Why:  "The others can hold the host's addresses and credentials.",
+	}, {
+		What: "A StorageClass that [repeats an offered one](security.md#a-virtual-clusters-own-storageclasses) binds when that one does, retains if either does, and has no CSIStorageCapacities.",
+		Why:  "Its PVCs go to the offered StorageClass, so that the host's quotas count them.",
 	}, {
 		What: "A change to a provisioned PV's capacity or access modes is undone. One to its mount options or node affinity gets a Warning, and has no effect.",
 		Why:  "The host owns those fields.",
@@ -88,7 +106,7 @@ func inBehaviour() []Difference {
 		What: "Deleting a provisioned PV that says Retain leaves it on the host, as an orphan.",
 		Why:  "After a crash, the syncer could not tell its own deletion of that object from yours.",
 	}, {
-		What: "A static WaitForFirstConsumer PVC is matched before its pod exists if the StorageClass is not the virtual cluster's own and synced, if the PV was provisioned and then freed, or if the PVC selects by a label that [stays in the virtual cluster](sync.md#which-cluster-owns-each-field).",
+		What: "A static WaitForFirstConsumer PVC is matched before its pod exists if the StorageClass is not the virtual cluster's own and synced, or repeats an offered one, if the PV was provisioned and then freed, or if the PVC selects by a label that [stays in the virtual cluster](sync.md#which-cluster-owns-each-field).",
 		Why:  "The host's scheduler could not see that PV, or not without the neighbours seeing it too.",
 	}, {
 		What: "With `sync.toHost.persistentVolumes` off, a Terminating PVC takes new pods from the host's scheduler.",
@@ -99,6 +117,15 @@ func inBehaviour() []Difference {
 	}, {
 		What: "A PVC cannot be filled from a PVC or snapshot in another namespace.",
 		Why:  "ReferenceGrants are not read.",
+	}, {
+		What: "Under `naming: same`, an object that has `volbridge.io/sync` also has a finalizer `syncer.volbridge.io/…`, and one that shows the host's has the annotation `volbridge.io/syncer`.",
+		Why:  "[Several syncers](guides/admiralty.md#several-targets) may serve one virtual cluster.",
+	}, {
+		What: "Where one node [stands for the whole host](sync.md#node-affinity), a provisioned PV is tied to that node.",
+		Why:  "The virtual cluster's scheduler knows none of the host's nodes.",
+	}, {
+		What: "A VolumeGroupSnapshot gets a Warning, and is never taken.",
+		Why:  "Group snapshots are not synced.",
 	}}
 }
 

@@ -2,6 +2,7 @@ package differential
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 
@@ -82,6 +83,7 @@ func (s Script) MakeClaim(name string, options ...manifest.ClaimOption) Call {
 	claim := manifest.Claim(s.Namespace, name, options...)
 	call := create(claim)
 	call.Name += fmt.Sprintf(" of class %s, %s, on volume %q", ptr.Deref(claim.Spec.StorageClassName, "(default)"), claim.Spec.Resources.Requests.Storage(), claim.Spec.VolumeName)
+	call.Name += fmt.Sprint(", tuned: ", claim.Spec.VolumeAttributesClassName != nil)
 	return call
 }
 
@@ -92,13 +94,37 @@ func (s Script) MakeClass(name, provisioner string, mode storagev1.VolumeBinding
 	return create(class)
 }
 
+// Together makes calls with no pause between them.
+func Together(first, second Call) Call {
+	return Call{first.Name + ", and at once " + second.Name, func(ctx context.Context, c *Cluster) error {
+		return errors.Join(first.Do(ctx, c), second.Do(ctx, c))
+	}}
+}
+
+// AttributesClass is one that both sides have.
+const AttributesClass = "silver"
+
+// Tuned gives a claim AttributesClass.
+func Tuned(claim *corev1.PersistentVolumeClaim) {
+	claim.Spec.VolumeAttributesClassName = new(AttributesClass)
+}
+
+// TunedVolume gives a volume AttributesClass, and the CSI source that this needs.
+func TunedVolume(volume *corev1.PersistentVolume) {
+	volume.Spec.VolumeAttributesClassName = new(AttributesClass)
+	volume.Spec.PersistentVolumeSource = corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: manifest.AbsentProvisioner, VolumeHandle: volume.Name}}
+}
+
 // MakeVolume creates a volume on a node.
-func (s Script) MakeVolume(name, class, size, node string) Call {
+func (s Script) MakeVolume(name, class, size, node string, options ...func(*corev1.PersistentVolume)) Call {
 	volume := manifest.HostPathVolume(s.Own(name), class, path.Join(manifest.AllowedPath, s.Own(name)))
 	volume.Spec.Capacity, volume.Spec.NodeAffinity = manifest.Storage(size), provisioner.NodeAffinity(node)
 	volume.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
+	for _, option := range options {
+		option(volume)
+	}
 	call := create(volume)
-	call.Name += fmt.Sprintf(" of class %s, %s on %s", class, size, node)
+	call.Name += fmt.Sprintf(" of class %s, %s on %s, tuned: %t", class, size, node, volume.Spec.VolumeAttributesClassName != nil)
 	return call
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +19,8 @@ import (
 type Cluster struct {
 	*lab.Plane
 	Namespace string
+	// syncer is nil on the plain cluster.
+	syncer *lab.Syncer
 	// aliases gives a provisioned volume a name that is the same on both sides.
 	aliases map[string]string
 }
@@ -25,6 +28,22 @@ type Cluster struct {
 // NewCluster returns a side that has seen nothing yet.
 func NewCluster(plane *lab.Plane, namespace string) *Cluster {
 	return &Cluster{Plane: plane, Namespace: namespace, aliases: map[string]string{}}
+}
+
+// NewTenant is NewCluster for a syncer's tenant.
+func NewTenant(syncer *lab.Syncer, namespace string) *Cluster {
+	c := NewCluster(syncer.Tenant, namespace)
+	c.syncer = syncer
+	return c
+}
+
+// withStorage returns where the storage's own controllers have an object of this namespace.
+func (c *Cluster) withStorage(name string) (*lab.Plane, client.ObjectKey) {
+	key := client.ObjectKey{Namespace: c.Namespace, Name: name}
+	if c.syncer == nil {
+		return c.Plane, key
+	}
+	return c.syncer.Host.Plane, c.syncer.HostClaimKey(key)
 }
 
 // DiskOf is the name under which a State has the volume that was provisioned for a claim.
@@ -42,10 +61,11 @@ func (c *Cluster) VolumeName(alias string) string {
 
 // State is what a user can read, by name.
 type State struct {
-	Claims  map[string]*corev1.PersistentVolumeClaim
-	Volumes map[string]*corev1.PersistentVolume
-	Classes map[string]*storagev1.StorageClass
-	Pods    map[string]*corev1.Pod
+	Claims    map[string]*corev1.PersistentVolumeClaim
+	Volumes   map[string]*corev1.PersistentVolume
+	Classes   map[string]*storagev1.StorageClass
+	Pods      map[string]*corev1.Pod
+	Snapshots map[string]*snapshotv1.VolumeSnapshot
 }
 
 // Read returns the present state. It has every class, the host's too.
@@ -54,10 +74,15 @@ func (c *Cluster) Read(ctx context.Context) (State, error) {
 	var volumes corev1.PersistentVolumeList
 	var classes storagev1.StorageClassList
 	var pods corev1.PodList
+	var snapshots snapshotv1.VolumeSnapshotList
 	here := client.InNamespace(c.Namespace)
-	err := errors.Join(c.Client.List(ctx, &claims, here), c.Client.List(ctx, &volumes), c.Client.List(ctx, &classes), c.Client.List(ctx, &pods, here))
+	err := errors.Join(c.Client.List(ctx, &claims, here), c.Client.List(ctx, &volumes), c.Client.List(ctx, &classes),
+		c.Client.List(ctx, &pods, here), c.Client.List(ctx, &snapshots, here))
 
-	s := State{Claims: byName(claims.Items), Classes: byName(classes.Items), Pods: byName(pods.Items), Volumes: map[string]*corev1.PersistentVolume{}}
+	s := State{
+		Claims: byName(claims.Items), Classes: byName(classes.Items), Pods: byName(pods.Items), Snapshots: byName(snapshots.Items),
+		Volumes: map[string]*corev1.PersistentVolume{},
+	}
 	for name, volume := range byName(volumes.Items) {
 		if ref := volume.Spec.ClaimRef; ref != nil && ref.Namespace == c.Namespace && strings.HasPrefix(name, "pvc-") && c.aliases[name] == "" {
 			c.aliases[name] = DiskOf(ref.Name)

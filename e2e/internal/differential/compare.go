@@ -25,6 +25,7 @@ func Compare(plain, tenant State, namespace string) error {
 		compare(volumeKind, plain.resolved(), tenant.resolved(), (*corev1.PersistentVolume).DeepCopy),
 		compare(classKind, plain.Classes, tenant.Classes, (*storagev1.StorageClass).DeepCopy),
 		compare("Pod", plain.Pods, tenant.Pods, placementOf),
+		compare("VolumeSnapshot", plain.Snapshots, tenant.Snapshots, outcomeOf),
 	)
 }
 

@@ -38,6 +38,7 @@ func (d *Dealer) Opening() []Call {
 	return []Call{
 		create(kept),
 		d.MakeClass("manual", manifest.NoProvisioner, storagev1.VolumeBindingImmediate),
+		d.MakeClass("absent", manifest.AbsentProvisioner, storagev1.VolumeBindingImmediate),
 		d.MakeClass("late", manifest.NoProvisioner, storagev1.VolumeBindingWaitForFirstConsumer),
 	}
 }
@@ -49,6 +50,7 @@ func (d *Dealer) Next(state State) Call {
 	moves := []func() *Call{
 		d.makeClaim, d.makeClaim, d.makeVolume, d.makePod, d.makePod, d.toggleClass, d.claimByName,
 		d.deleteClaim, d.deleteClaim, d.deleteVolume, d.deletePod, d.resize, d.flipPolicy, d.freeVolume, d.freeVolume, d.label,
+		d.makePair, d.serveWaitingClaim, d.serveWaitingClaim, d.makeSnapshot, d.disturbSnapshot, d.disturbSnapshot,
 	}
 	for {
 		if call := oneOf(d, moves...)(); call != nil {
@@ -72,7 +74,11 @@ func (d *Dealer) newName(kind string) string { return fmt.Sprint(kind, d.dealt) 
 
 func (d *Dealer) makeClaim() *Call {
 	options := []manifest.ClaimOption{manifest.OfSize(oneOf(d, "100Mi", "1Gi", "2Gi"))}
-	class := oneOf(d, "", lab.RetainClass, lab.LocalClass, d.Own("gold"), d.Own("kept"), d.Own("kept"), d.Own("manual"), d.Own("late"))
+	class := oneOf(d, "", lab.RetainClass, lab.LocalClass, d.Own("gold"), d.Own("kept"), d.Own("kept"), d.Own("manual"), d.Own("late"), d.Own("absent"), d.Own("absent"))
+	// A provisioned volume of the script's own classes may be freed, and then be named by a claim that it does not fit.
+	if class != d.Own("gold") && class != d.Own("kept") && d.random.IntN(4) == 0 {
+		options = append(options, Tuned)
+	}
 	if class != "" {
 		options = append(options, manifest.OfClass(class))
 	} else {
@@ -105,12 +111,40 @@ func (d *Dealer) pendingOn(class string) (count int) {
 }
 
 func (d *Dealer) makeVolume() *Call {
-	class := d.Own(oneOf(d, "manual", "late"))
-	if class == d.Own("manual") && d.pendingOn(class) > 1 {
+	return d.makeVolumeOf(d.Own(oneOf(d, "manual", "late", "absent")))
+}
+
+func (d *Dealer) makeVolumeOf(class string) *Call {
+	if class != d.Own("late") && d.pendingOn(class) > 1 {
 		return nil
 	}
+	var options []func(*corev1.PersistentVolume)
+	if d.random.IntN(4) == 0 {
+		options = append(options, TunedVolume)
+	}
 	size := fmt.Sprint(oneOf(d, 500, 1500, 2500)+d.dealt, "Mi") // No two are equally large.
-	return new(d.MakeVolume(d.newName("volume"), class, size, oneOf(d, d.nodes...)))
+	return new(d.MakeVolume(d.newName("volume"), class, size, oneOf(d, d.nodes...), options...))
+}
+
+// serveWaitingClaim makes a volume after its claim.
+func (d *Dealer) serveWaitingClaim() *Call {
+	if class := d.Own(oneOf(d, "manual", "absent", "gold")); d.pendingOn(class) > 0 {
+		return d.makeVolumeOf(class)
+	}
+	return nil
+}
+
+// makePair makes a claim and a volume at once, in either order, where neither has another to choose.
+func (d *Dealer) makePair() *Call {
+	class := d.Own(oneOf(d, "manual", "absent"))
+	isFree := func(v *corev1.PersistentVolume) bool {
+		return v.Spec.ClaimRef == nil && v.Spec.StorageClassName == class
+	}
+	if d.pendingOn(class) > 0 || anyOf(d, d.state.Volumes, isFree) != nil {
+		return nil
+	}
+	claim, volume := d.MakeClaim(d.newName("claim"), manifest.OfClass(class)), *d.makeVolumeOf(class)
+	return new(oneOf(d, Together(claim, volume), Together(volume, claim)))
 }
 
 func (d *Dealer) claimByName() *Call {

@@ -10,6 +10,9 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
+
+	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
 )
 
 // AtRest returns the work that a plain cluster's controllers have yet to do. Two sides that are alike only because
@@ -31,6 +34,11 @@ func (s State) AtRest() error {
 			errs = append(errs, fmt.Errorf("pod %s is yet to be scheduled or deleted: %v", name, pod.Status.Conditions))
 		}
 	}
+	for name, snapshot := range s.Snapshots {
+		if !ptr.Deref(outcomeOf(snapshot).Status.ReadyToUse, false) || snapshot.DeletionTimestamp != nil {
+			errs = append(errs, fmt.Errorf("snapshot %s is yet to be taken or deleted", name))
+		}
+	}
 	return errors.Join(errs...)
 }
 
@@ -44,7 +52,7 @@ func (s State) workOnClaim(claim *corev1.PersistentVolumeClaim) string {
 		return "bound"
 	case phase == corev1.ClaimBound && !holds:
 		return "Lost, or bound again"
-	case phase == corev1.ClaimBound && claim.Spec.Resources.Requests.Storage().Cmp(*claim.Status.Capacity.Storage()) > 0:
+	case isGrowing(claim) && isProvisioned(volume):
 		return "resized"
 	}
 	return ""
@@ -53,7 +61,8 @@ func (s State) workOnClaim(claim *corev1.PersistentVolumeClaim) string {
 func (s State) canBind(claim *corev1.PersistentVolumeClaim) bool {
 	if name := claim.Spec.VolumeName; name != "" {
 		volume := s.Volumes[name]
-		return volume != nil && (volume.Spec.ClaimRef == nil || storagevolume.IsVolumeBoundToClaim(volume, claim))
+		return volume != nil && (volume.Spec.ClaimRef == nil && ptr.Equal(volume.Spec.VolumeAttributesClassName, claim.Spec.VolumeAttributesClassName) ||
+			storagevolume.IsVolumeBoundToClaim(volume, claim))
 	}
 	class := s.Classes[storagevolume.GetPersistentVolumeClaimClass(claim)]
 	waits := waitsForPod(class)
@@ -96,5 +105,10 @@ func waitsForPod(class *storagev1.StorageClass) bool {
 }
 
 func provisions(class *storagev1.StorageClass) bool {
-	return class != nil && class.Provisioner != storagevolume.NotSupportedProvisioner
+	return class != nil && class.Provisioner == provisioner.Name
+}
+
+func isGrowing(claim *corev1.PersistentVolumeClaim) bool {
+	size := claim.Status.Capacity.Storage()
+	return !size.IsZero() && claim.Spec.Resources.Requests.Storage().Cmp(*size) > 0
 }

@@ -31,7 +31,8 @@ func (s *Syncer) ReadBinding(ctx context.Context, claim *corev1.PersistentVolume
 	if err := errors.Join(tenantErr, hostErr); err != nil {
 		return Binding{}, err
 	}
-	if b.HostVolume.Name != b.Volume.Name && b.HostVolume.Name != s.PrivateName(b.Volume.Name) {
+	isRenamed := b.Volume.Spec.CSI != nil && b.Volume.Spec.CSI.VolumeAttributes["volbridge.io/host-volume"] == b.HostVolume.Name
+	if !isRenamed && b.HostVolume.Name != b.Volume.Name && b.HostVolume.Name != s.PrivateName(b.Volume.Name) {
 		return Binding{}, fmt.Errorf("%s has volume %s, but the host's has %s", s.Tenant.Describe(claim), b.Volume.Name, b.HostVolume.Name)
 	}
 	return b, nil

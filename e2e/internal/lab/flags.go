@@ -27,7 +27,7 @@ const (
 // Controllers go by their old names, which every release accepts.
 
 func baseControllers() []string {
-	return []string{"pvc-protection", "pv-protection", "namespace", "garbagecollector", "ephemeral-volume", "serviceaccount"}
+	return []string{"pvc-protection", "pv-protection", "namespace", "garbagecollector", "ephemeral-volume", "serviceaccount", "statefulset"}
 }
 
 func volumeControllers() []string {

@@ -1,6 +1,38 @@
 // Package lab runs real Kubernetes control planes and the volbridge binary on loopback.
 //
 // Every process and file belongs to a [Lab], and goes when it is closed or when the program ends, however it ends.
+//
+// # Planes
+//
+// A [Plane] is etcd, an API server with RBAC and an audit log, and a controller manager. It has no kubelet, so pods never
+// run, and a test selects a claim's node itself unless it calls [Plane.StartScheduler]. A host runs Kubernetes' volume
+// binder and resource quota. A tenant runs the binder only if its [TenantOptions] say so.
+//
+// Starting a plane takes about five seconds of CPU, so [Plane.Recycle] empties one for the next test. Its kube-system keeps
+// its UID and its revisions go on counting: a test that needs a new datastore calls [Plane.Wipe].
+//
+// # Storage
+//
+// The host's provisioner makes a directory for each disk, rounds sizes up to whole GiB, clones by copying, and resizes.
+//
+//   - The class "standard" is the default and says Delete, "retained" says Retain, and "local" waits for the first consumer.
+//   - Provisioning fails on the node "node-without-path". On "full-node" the selected node is also withdrawn.
+//   - A resize past 100Gi fails, as does an attributes class whose "iops" is no number.
+//   - A class's "pathPattern" makes disks share directories, and a file ".locked" on a disk makes its deletion fail.
+//   - [Host.EnableSnapshots] starts Kubernetes' snapshot controller, with the classes "snapshots" and "kept-snapshots".
+//
+// # Faults
+//
+//   - Stop, kill or freeze the syncer: [Syncer.Stop], [Syncer.Kill], [Syncer.Freeze].
+//   - Take an API server away, or hang it: [Plane.StopAPIServer], [Plane.FreezeAPIServer].
+//   - Lose or roll back a datastore: [Plane.Wipe], [Plane.BackUp], [Plane.Restore].
+//   - Change or refuse writes: [Plane.StartWebhook], [Proxy.Do].
+//   - Break watches and lists: [Proxy.HoldWatch], [Proxy.StallWatches], [Proxy.FailLists], [Plane.Compact].
+//   - Take a right away: [Syncer.AsServiceAccount], then [Grant.Revoke].
+//   - Add a neighbour, or a second control plane under one name: [Syncer.Neighbour], [Plane.StartCopy], [Syncer.Beside].
+//   - Add vCluster's controller of fake volumes, or the host controller: [StartStandIns], [Syncer.NewController].
+//
+// [Syncer.Writes] and [Plane.Requests] show what the syncer asked for.
 package lab
 
 import (

@@ -9,12 +9,15 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// These are vCluster's naming rules. They are not imported from the product, so that a change there fails a test.
+// These are vCluster's and k3k's naming rules. They are not imported from the product, so that a change there fails a test.
 
 // HostClaimKey is where a pod syncer looks for a tenant's claim.
 func (s *Syncer) HostClaimKey(claim client.ObjectKey) client.ObjectKey {
-	if s.sameNames {
+	switch s.naming {
+	case "same":
 		return claim
+	case "k3k": // For names that k3k does not cut.
+		return client.ObjectKey{Namespace: s.HostNamespace, Name: fmt.Sprintf("%s-%s-%s-%x", claim.Name, claim.Namespace, s.Name, claim.Name+"+"+claim.Namespace+"+"+s.Name)}
 	}
 	return client.ObjectKey{Namespace: s.HostNamespace, Name: joinName(claim.Name, claim.Namespace, s.Name)}
 }
@@ -33,8 +36,8 @@ func joinName(parts ...string) string {
 	return strings.ReplaceAll(fmt.Sprintf("%s-%x", name[:52], sum[:5]), ".-", "-")
 }
 
-func keepsNames(settings string) (bool, error) {
+func namingIn(settings string) (string, error) {
 	var parsed struct{ Naming string }
 	err := yaml.Unmarshal([]byte(settings), &parsed)
-	return parsed.Naming == "same", err
+	return parsed.Naming, err
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"syscall"
 
+	groupv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumegroupsnapshot/v1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -153,7 +154,7 @@ func (p *Plane) connect() (err error) {
 		return err
 	}
 	kinds := runtime.NewScheme()
-	if err := errors.Join(scheme.AddToScheme(kinds), apiextensionsv1.AddToScheme(kinds), snapshotv1.AddToScheme(kinds)); err != nil {
+	if err := errors.Join(scheme.AddToScheme(kinds), apiextensionsv1.AddToScheme(kinds), snapshotv1.AddToScheme(kinds), groupv1.AddToScheme(kinds)); err != nil {
 		return err
 	}
 	p.Client, err = client.NewWithWatch(config, client.Options{HTTPClient: p.httpClient, Scheme: kinds})
@@ -210,6 +211,12 @@ func (p *Plane) StopAPIServer() {
 func (p *Plane) FreezeAPIServer() error {
 	p.hadOutage = true
 	return p.apiServer.cmd.Process.Signal(syscall.SIGSTOP)
+}
+
+// FreezeControllers stops the controller manager until thaw is called, as when it waits for its own Lease.
+func (p *Plane) FreezeControllers() (thaw func() error, err error) {
+	process := p.controllerManager.cmd.Process
+	return func() error { return process.Signal(syscall.SIGCONT) }, process.Signal(syscall.SIGSTOP)
 }
 
 // ThawAPIServer undoes FreezeAPIServer.

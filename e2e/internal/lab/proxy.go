@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -43,6 +44,7 @@ type Proxy struct {
 	hold        atomic.Pointer[hold]
 	watches     atomic.Pointer[watchGroup]
 	toAge       atomic.Pointer[string]
+	onWrite     atomic.Pointer[func()]
 	brokenLists atomic.Pointer[brokenLists]
 }
 
@@ -101,6 +103,9 @@ func (p *Plane) interpose(user *Identity) (*Proxy, error) {
 // Do sets what happens to requests from now on.
 func (p *Proxy) Do(mischief Mischief) { p.mischief.Store(int32(mischief)) }
 
+// OnWrite has a function called after each write that the server takes, before the client hears of it.
+func (p *Proxy) OnWrite(call func()) { p.onWrite.Store(&call) }
+
 // Spoiled counts the requests that were dropped, throttled, broken or aged.
 func (p *Proxy) Spoiled() int64 { return p.spoiled.Load() }
 
@@ -133,7 +138,13 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) {
 
 func (p *Proxy) dropReply(response *http.Response) error {
 	isWrite := response.Request.Method != http.MethodGet && !response.Request.URL.Query().Has("dryRun")
-	if !p.does(DropReplies) || !isWrite || response.StatusCode >= http.StatusMultipleChoices {
+	if !isWrite || response.StatusCode >= http.StatusMultipleChoices {
+		return nil
+	}
+	if call := p.onWrite.Load(); call != nil && !strings.HasSuffix(response.Request.URL.Path, "reviews") {
+		(*call)()
+	}
+	if !p.does(DropReplies) {
 		return nil
 	}
 	p.spoiled.Add(1)

@@ -58,11 +58,25 @@ func (p *Plane) StartSnapshotController() error {
 
 // InstallSnapshotCRDs applies the CRDs as their makers publish them, and waits until they are served.
 func (p *Plane) InstallSnapshotCRDs(ctx context.Context) error {
+	if err := p.installCRDs(ctx, SnapshotCRDs()...); err != nil {
+		return err
+	}
+	return Eventually(ctx, startTimeout, p.ServesSnapshots)
+}
+
+// InstallGroupSnapshotCRD applies the CRD of VolumeGroupSnapshots, and does not wait.
+func (p *Plane) InstallGroupSnapshotCRD(ctx context.Context) error {
+	crd := &apiextensionsv1.CustomResourceDefinition{}
+	crd.Name = "volumegroupsnapshots.groupsnapshot.storage.k8s.io"
+	return p.installCRDs(ctx, crd)
+}
+
+func (p *Plane) installCRDs(ctx context.Context, crds ...*apiextensionsv1.CustomResourceDefinition) error {
 	dir, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", snapshotClientModule).Output()
 	if err != nil {
 		return fmt.Errorf("find %s: %w", snapshotClientModule, err)
 	}
-	for _, crd := range SnapshotCRDs() {
+	for _, crd := range crds {
 		plural, group, _ := strings.Cut(crd.Name, ".")
 		text, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "config", "crd", group+"_"+plural+".yaml"))
 		if err != nil {
@@ -75,7 +89,7 @@ func (p *Plane) InstallSnapshotCRDs(ctx context.Context) error {
 			return err
 		}
 	}
-	return Eventually(ctx, startTimeout, p.ServesSnapshots)
+	return nil
 }
 
 // ServesSnapshots fails unless each of the snapshot kinds can be listed.

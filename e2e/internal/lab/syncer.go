@@ -4,15 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
-	"net/netip"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -44,12 +38,9 @@ type Syncer struct {
 	// HostIdentity and TenantIdentity are this syncer's alone, so the audit logs tell what it did.
 	HostIdentity, TenantIdentity Identity
 
-	lab           *Lab
-	dir           string
-	healthAddress netip.AddrPort
-	process       *process // Nil while it is meant to be down.
+	daemon
 	settingsFlags []string // For the latest settings.
-	sameNames     bool     // As the latest settings say.
+	naming        string   // As the latest settings say.
 }
 
 // ClaimsRole is the least that lets a syncer serve claims.
@@ -96,17 +87,14 @@ func (s *Syncer) variant(ctx context.Context, options SyncerOptions, user string
 	if err != nil {
 		return nil, err
 	}
-	other.settingsFlags, other.sameNames = s.settingsFlags, s.sameNames
+	other.settingsFlags, other.naming = s.settingsFlags, s.naming
 	return other, nil
 }
 
 func (l *Lab) newSyncer(ctx context.Context, options SyncerOptions, user string) (*Syncer, error) {
-	s := &Syncer{SyncerOptions: options, lab: l}
+	s := &Syncer{SyncerOptions: options}
 	var err error
-	if s.dir, err = os.MkdirTemp(l.dir, "syncer-"); err != nil {
-		return nil, err
-	}
-	if s.healthAddress, err = l.reserveAddress(); err != nil {
+	if s.daemon, err = l.newDaemon(); err != nil {
 		return nil, err
 	}
 	if err := s.Host.Create(ctx, manifest.Namespace(s.HostNamespace)); client.IgnoreAlreadyExists(err) != nil {
@@ -132,29 +120,15 @@ func (s *Syncer) Start(ctx context.Context, settings string, flags ...string) er
 	if err := s.Launch(settings, flags...); err != nil {
 		return err
 	}
-	if err := s.process.awaitReady(ctx, s.CheckReady); err != nil {
-		s.process = nil
-		return err
-	}
-	return nil
+	return s.awaitReady(ctx)
 }
 
 // Launch is Start without the wait, for a syncer that may never be ready.
-func (s *Syncer) Launch(settings string, flags ...string) (err error) {
-	if s.process != nil {
-		return errors.New("the syncer is already running")
-	}
+func (s *Syncer) Launch(settings string, flags ...string) error {
 	if err := s.Configure(settings); err != nil {
 		return err
 	}
-	args := slices.Concat([]string{"run", "--health-addr", s.healthAddress.String()}, s.ClusterFlags(), flags, s.settingsFlags)
-	s.process, err = s.lab.startProcess(s.command(args), s.LogPath())
-	return err
-}
-
-// CheckReady fails unless the syncer says that it is ready.
-func (s *Syncer) CheckReady(ctx context.Context) error {
-	return answersOK(http.DefaultClient, "http://"+s.healthAddress.String()+"/readyz")(ctx)
+	return s.launch(s.Binary, slices.Concat([]string{"run"}, s.ClusterFlags(), flags, s.settingsFlags))
 }
 
 // AwaitHeartbeat waits until the syncer has renewed its Lease twice, and so has begun a renewal since the call.
@@ -174,7 +148,7 @@ func (s *Syncer) AwaitHeartbeat(ctx context.Context) error {
 // Configure sets the settings that Command passes on, as Start does.
 func (s *Syncer) Configure(settings string) (err error) {
 	s.settingsFlags = nil
-	if s.sameNames, err = keepsNames(settings); err != nil || settings == "" {
+	if s.naming, err = namingIn(settings); err != nil || settings == "" {
 		return err
 	}
 	path := filepath.Join(s.dir, "settings.yaml")
@@ -185,25 +159,7 @@ func (s *Syncer) Configure(settings string) (err error) {
 // Command runs a volbridge command with this syncer's clusters and settings, and returns all that it printed.
 // If it fails, the error wraps an [os/exec.ExitError].
 func (s *Syncer) Command(ctx context.Context, args ...string) (string, error) {
-	dir, err := os.MkdirTemp(s.dir, "command-")
-	if err != nil {
-		return "", err
-	}
-	output := filepath.Join(dir, "output")
-	started, err := s.lab.startProcess(s.command(slices.Concat(args, s.ClusterFlags(), s.settingsFlags)), output)
-	if err != nil {
-		return "", err
-	}
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	err = started.wait(ctx)
-	return readLog(output), err
-}
-
-func (s *Syncer) command(args []string) *exec.Cmd {
-	cmd := exec.Command(s.Binary, args...)
-	cmd.Env = s.lab.Environment()
-	return cmd
+	return s.runCommand(ctx, s.Binary, slices.Concat(args, s.ClusterFlags(), s.settingsFlags))
 }
 
 // Environment is all that volbridge is given of one.
@@ -226,56 +182,6 @@ func (s *Syncer) ClusterFlags() []string {
 	}
 }
 
-// Stop sends SIGTERM, and fails unless the syncer exits with status 0 within a pod's default grace period.
-func (s *Syncer) Stop(ctx context.Context) error {
-	running := s.process
-	if running == nil {
-		return nil
-	}
-	s.process = nil
-	if err := running.cmd.Process.Signal(syscall.SIGTERM); err != nil {
-		return running.failure(fmt.Errorf("cannot be stopped: %w", err))
-	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	return running.wait(ctx)
-}
-
-// Freeze is SIGSTOP, which stands for a paused machine or a starved process.
-func (s *Syncer) Freeze() error { return s.process.cmd.Process.Signal(syscall.SIGSTOP) }
-
-// Thaw undoes Freeze.
-func (s *Syncer) Thaw() error { return s.process.cmd.Process.Signal(syscall.SIGCONT) }
-
-// Kill is kill -9. It returns what Check would have, so that a crash is not taken for the kill.
-func (s *Syncer) Kill() error {
-	err := s.Check()
-	s.process.kill()
-	s.process = nil
-	return err
-}
-
-// Check fails if the syncer has ended by itself, or if any of its runs has had a data race or recovered from a panic.
-func (s *Syncer) Check() error {
-	if s.process != nil && s.process.hasExited() {
-		return s.process.failure(fmt.Errorf("ended by itself (%s)", s.process.cmd.ProcessState))
-	}
-	log := s.Log()
-	for line := range strings.Lines(log) {
-		if strings.Contains(line, "internal error") {
-			return fmt.Errorf("volbridge has had a panic: %s", line)
-		}
-	}
-	if _, report, found := strings.Cut(log, "WARNING: DATA RACE"); found {
-		report, _, _ = strings.Cut(report, "==================")
-		return fmt.Errorf("volbridge has a data race:%s", report)
-	}
-	return nil
-}
-
-// Log is the output of all its runs.
-func (s *Syncer) Log() string { return readLog(s.LogPath()) }
-
 // Writes returns the writes of all its runs to each plane, apart from its heartbeat.
 func (s *Syncer) Writes() (tenant, host []Request, err error) {
 	tenant, tenantErr := s.Tenant.Writes(s.TenantIdentity.User)
@@ -283,6 +189,3 @@ func (s *Syncer) Writes() (tenant, host []Request, err error) {
 	isHeartbeat := func(r Request) bool { return !r.IsSyncWrite() }
 	return slices.DeleteFunc(tenant, isHeartbeat), slices.DeleteFunc(host, isHeartbeat), errors.Join(tenantErr, hostErr)
 }
-
-// LogPath is the file that Log reads.
-func (s *Syncer) LogPath() string { return filepath.Join(s.dir, "volbridge.log") }

@@ -18,7 +18,7 @@ type Usage struct {
 }
 
 // Usage reads the running syncer's usage from /proc, so it works on Linux only.
-func (s *Syncer) Usage() (Usage, error) { return s.process.usage() }
+func (d *daemon) Usage() (Usage, error) { return d.process.usage() }
 
 // APIServerUsage is [Syncer.Usage] for the plane's API server.
 func (p *Plane) APIServerUsage() (Usage, error) { return p.apiServer.usage() }

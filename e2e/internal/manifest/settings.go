@@ -15,6 +15,12 @@ policy:
   allowedHostPaths: [` + AllowedPath + `]
 `
 
+// AbsentProvisioner is one that no cluster runs.
+const AbsentProvisioner = "absent.example.com"
+
+// AbsentProvisionerSettings is VolumeSyncSettings that lets the tenant's classes and volumes name AbsentProvisioner.
+const AbsentProvisionerSettings = VolumeSyncSettings + "  allowedProvisioners: [" + AbsentProvisioner + "]\n  allowedDrivers: [" + AbsentProvisioner + "]\n"
+
 // KeepingSettings is VolumeSyncSettings with policy.keepDeleted.for.
 func KeepingSettings(period string) string {
 	return VolumeSyncSettings + "  keepDeleted: {for: " + period + ", upTo: 10Ti}\n"

@@ -61,12 +61,5 @@ func (w *Workload) undelete(ctx context.Context, c *claim) error {
 	if output, err := w.syncer.Command(ctx, "undelete", "pvc/"+c.manifest.Name, "-n", w.namespace, "--yes"); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
-	return lab.Eventually(ctx, patience, func(ctx context.Context) error {
-		now, err := w.syncer.ReadBinding(ctx, c.manifest)
-		if err == nil {
-			// The host claim is a new one. Settle sees to it that the disk is not.
-			c.binding.HostClaim = now.HostClaim
-		}
-		return err
-	})
+	return w.awaitNewHostClaim(ctx, c)
 }

@@ -3,6 +3,7 @@ package provisioner
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -47,7 +48,7 @@ func (s snapshotter) sync(ctx context.Context, content *snapshotv1.VolumeSnapsho
 		return nil
 	case content.DeletionTimestamp != nil && metav1.HasAnnotation(content.ObjectMeta, beingDeletedAnnotation):
 		return s.letGo(ctx, content)
-	case content.Spec.Source.VolumeHandle == nil, isReady(content):
+	case isReady(content):
 		return nil
 	}
 	status, err := s.take(ctx, content)
@@ -65,6 +66,13 @@ func (s snapshotter) sync(ctx context.Context, content *snapshotv1.VolumeSnapsho
 // take copies the disk only once a hold has ended, so a source that goes too early loses the snapshot.
 func (s snapshotter) take(ctx context.Context, content *snapshotv1.VolumeSnapshotContent) (*snapshotv1.VolumeSnapshotContentStatus, error) {
 	status := &snapshotv1.VolumeSnapshotContentStatus{ReadyToUse: new(false)}
+	if handle := content.Spec.Source.SnapshotHandle; handle != nil {
+		info, err := os.Stat(s.disks.SnapshotPath(copyOf(content)))
+		if err == nil {
+			status.SnapshotHandle, status.ReadyToUse, status.CreationTime = handle, new(true), new(info.ModTime().UnixNano())
+		}
+		return status, err
+	}
 	name := filepath.Base(*content.Spec.Source.VolumeHandle)
 	if words, err := s.disks.ReadFile(name, snapshotFailureFile); err == nil {
 		return status, errors.New(words)
@@ -90,13 +98,18 @@ func (s snapshotter) letGo(ctx context.Context, content *snapshotv1.VolumeSnapsh
 		return nil
 	}
 	if content.Spec.DeletionPolicy == snapshotv1.VolumeSnapshotContentDelete {
-		if err := s.disks.removeSnapshot(content.Name); err != nil {
+		if err := s.disks.removeSnapshot(copyOf(content)); err != nil {
 			return err
 		}
 	}
 	content.Finalizers = slices.Delete(content.Finalizers, at, at+1)
 	_, err := s.clients.Snapshots.SnapshotV1().VolumeSnapshotContents().Update(ctx, content, metav1.UpdateOptions{})
 	return err
+}
+
+// copyOf names the copy that a content stands for. One that was made on a handle has another's.
+func copyOf(content *snapshotv1.VolumeSnapshotContent) string {
+	return filepath.Base(ptr.Deref(content.Spec.Source.SnapshotHandle, content.Name))
 }
 
 func isReady(content *snapshotv1.VolumeSnapshotContent) bool {

@@ -47,7 +47,10 @@ func (d *driver) snapshotFor(ctx context.Context, claim *corev1.PersistentVolume
 		return "", fmt.Errorf("the snapshot to restore, %s, is not ready", name)
 	case status.RestoreSize != nil && claim.Spec.Resources.Requests.Storage().Cmp(*status.RestoreSize) < 0:
 		return "", fmt.Errorf("the snapshot to restore, %s, needs %s", name, status.RestoreSize)
-	default:
-		return d.disks.SnapshotPath(*status.BoundVolumeSnapshotContentName), nil
 	}
+	content, err := d.clients.Snapshots.SnapshotV1().VolumeSnapshotContents().Get(ctx, *snapshot.Status.BoundVolumeSnapshotContentName, metav1.GetOptions{})
+	if err != nil {
+		return "", fmt.Errorf("read the content to restore: %w", err)
+	}
+	return d.disks.SnapshotPath(copyOf(content)), nil
 }
