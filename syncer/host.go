@@ -47,6 +47,7 @@ type hostRunner struct {
 	candidate *election.Candidate
 	work      *metrics.Metrics
 	fleet     *fleet.Collector
+	attempts  *persistence
 }
 
 // RunHost looks after the disks and snapshots of every tenant of a host, until ctx ends. It talks to no tenant.
@@ -60,17 +61,8 @@ func RunHost(ctx context.Context, o HostOptions) error {
 	if err != nil {
 		return err
 	}
-	for lastLogged := ""; ; {
-		if err := r.attempt(ctx); ctx.Err() == nil && err.Error() != lastLogged {
-			lastLogged = err.Error()
-			o.Log.Warn("not looking after any disk; trying again", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(reconnectDelay):
-		}
-	}
+	r.attempts = &persistence{log: o.Log, outage: "not looking after any disk"}
+	return r.attempts.run(ctx, r.attempt, func(error) {})
 }
 
 // attempt runs under one kubeconfig and one term as the leader, and returns why those no longer serve.
@@ -96,6 +88,7 @@ func (r hostRunner) attempt(ctx context.Context) error {
 		defer r.fleet.Lead(nil)
 		return engine.New(clusters, &kinds.Evaluator{Kinds: clusters.Kinds, Env: clusters.Env}, r.Log, r.work).Run(ctx, func() {
 			r.Log.Info("looking after the disks", "keepFor", r.KeepFor.String())
+			r.attempts.succeeded()
 			r.fleet.Lead(clusters)
 			r.Ready()
 		})

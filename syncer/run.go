@@ -5,16 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"sync"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/rest"
 
 	"github.com/volbridge/volbridge/syncer/internal/admission"
-	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/election"
 	"github.com/volbridge/volbridge/syncer/internal/engine"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
@@ -22,8 +19,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/metrics"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
-
-const reconnectDelay = time.Second
 
 // RunOptions is what only Run needs.
 type RunOptions struct {
@@ -58,9 +53,8 @@ type runner struct {
 	webhook *admission.Webhook
 	teller  teller
 	// cutOff says that the last attempt did not reach both clusters.
-	cutOff bool
-	// lastLogged keeps a failure that repeats to one line.
-	lastLogged string
+	cutOff   bool
+	attempts persistence
 }
 
 // Run syncs until ctx ends. It waits out a cluster that cannot be reached and a lease that is lost, so its only
@@ -70,7 +64,7 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 		return err
 	}
 	o.isSyncer = true
-	r := &runner{RunOptions: o}
+	r := &runner{RunOptions: o, attempts: persistence{log: o.logger(), outage: "not syncing"}}
 	defer r.teller.hush()
 	if r.metrics, err = metrics.New(o.Metrics, kinds.Table()); err != nil {
 		return err
@@ -90,30 +84,10 @@ func Run(ctx context.Context, o RunOptions) (err error) {
 		}
 		defer r.webhook.Close()
 	}
-	for {
-		err := r.attempt(ctx)
-		if ctx.Err() != nil {
-			return nil
-		}
-		if errors.Is(err, cluster.ErrOwnTenant) {
-			return err
-		}
-		delay, level := reconnectDelay, slog.LevelWarn
-		if errors.Is(err, errPaused) {
-			delay, level = pausedDelay, slog.LevelInfo
-		}
-		if err.Error() != r.lastLogged {
-			r.lastLogged = err.Error()
-			o.logger().Log(ctx, level, "not syncing; trying again", "error", err)
-		}
+	return r.attempts.run(ctx, r.attempt, func(err error) {
 		r.teller.hasLasted.Store(errors.Is(err, election.ErrExpired))
 		r.teller.tell(ctx, o.Options, notSyncing(err))
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(delay):
-		}
-	}
+	})
 }
 
 // ready is called once this process, or another, serves the tenant.
@@ -235,7 +209,7 @@ func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error
 	evaluator := &kinds.Evaluator{Kinds: clusters.Kinds, Env: clusters.Env, Unguarded: term == nil}
 	return engine.New(clusters, evaluator, log, r.metrics).Run(ctx, func() {
 		log.Info("syncing", "name", r.Name, "hostNamespace", r.HostNamespace, "naming", string(r.Settings.Naming))
-		r.lastLogged = ""
+		r.attempts.succeeded()
 		r.metrics.Start(clusters)
 		background.Go(func() { coverSnapshots(ctx, log, clusters) })
 		background.Go(func() {

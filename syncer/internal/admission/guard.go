@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -49,16 +50,11 @@ func (t Tenant) KeepGuard(ctx context.Context, guard *view.Guard, isNeeded func(
 		}
 		return err
 	}
-	for delay := guardInterval; ; {
-		if delay = min(2*delay, maxGuardInterval); step() == nil {
-			delay = guardInterval
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(delay):
-		}
-	}
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		// It fails only when ctx ends.
+		backoff := wait.Backoff{Duration: 2 * guardInterval, Cap: maxGuardInterval, Factor: 2, Steps: math.MaxInt}
+		_ = backoff.DelayFunc().Until(ctx, true, true, func(context.Context) (bool, error) { return step() == nil, nil })
+	}, guardInterval)
 }
 
 // guardObjects leaves it to us alone, as user, to call a claim Lost.

@@ -41,27 +41,22 @@ func (t Tenant) objectsOf(kind schema.GroupVersionKind) dynamic.ResourceInterfac
 
 // Keep puts our objects in place, and back whenever one is changed or lost, until ctx ends.
 // It calls tried after each attempt. A failure is logged, and must not keep claims from being served.
-func (t Tenant) Keep(ctx context.Context, webhook *Webhook, denyFakes bool, tried func()) {
-	for delay, lastLogged := minDelay, ""; ; delay = min(2*delay, maxDelay) {
-		started := time.Now()
-		err := t.keepUntilChanged(ctx, webhook, denyFakes, tried)
-		if err != nil && ctx.Err() == nil && err.Error() != lastLogged {
+func (t Tenant) Keep(ctx context.Context, webhook *Webhook, syncsClaims bool, tried func()) {
+	lastLogged := ""
+	_ = cluster.Retry(ctx, minDelay, maxDelay, func(ctx context.Context) error { // It ends only with ctx.
+		switch err := t.keepUntilChanged(ctx, webhook, syncsClaims, tried); {
+		case err == nil || ctx.Err() != nil:
+			lastLogged = ""
+		case err.Error() != lastLogged:
 			lastLogged = err.Error()
 			t.Log.Warn("vCluster may delete the PVs that the virtual cluster makes; trying again", "error", err)
 		}
-		if time.Since(started) > maxDelay {
-			delay, lastLogged = minDelay, ""
-		}
 		tried()
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(delay):
-		}
-	}
+		return nil
+	})
 }
 
-func (t Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyFakes bool, inPlace func()) error {
+func (t Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, syncsClaims bool, inPlace func()) error {
 	api, err := t.findServed(ctx)
 	if err != nil {
 		return err
@@ -70,7 +65,7 @@ func (t Tenant) keepUntilChanged(ctx context.Context, webhook *Webhook, denyFake
 	var watches sync.WaitGroup
 	defer watches.Wait()
 	defer changed()
-	for _, obj := range wanted(api, webhook.reach, denyFakes) {
+	for _, obj := range wanted(api, webhook.reach, syncsClaims) {
 		watcher, generation, err := t.applyAndWatch(ctx, obj)
 		if err != nil {
 			return fmt.Errorf("applying the virtual cluster's %s %s: %w", obj.kind.Kind, objectName, err)

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
@@ -52,8 +51,8 @@ func (c *Clusters) Follow(ctx context.Context, log *slog.Logger, report func(Cha
 }
 
 func (c *Clusters) follow(ctx context.Context, m *mirror, log *slog.Logger, report func(Change), relisted func(context.Context) error) error {
-	delay, lastLogged, allowedAt := minRelistDelay, "", time.Now()
-	for {
+	lastLogged, allowedAt := "", time.Now()
+	return Retry(ctx, minRelistDelay, maxRelistDelay, func(ctx context.Context) error {
 		version, err := c.listOrGiveWay(ctx, m, report)
 		if m.tried != nil {
 			m.tried(err)
@@ -69,13 +68,12 @@ func (c *Clusters) follow(ctx context.Context, m *mirror, log *slog.Logger, repo
 			err = m.watch(ctx, version, report)
 			m.current.Store(false)
 			if time.Since(listedAt) > maxRelistDelay {
-				delay, lastLogged, allowedAt = minRelistDelay, "", time.Now()
+				lastLogged, allowedAt = "", time.Now()
 			}
 		}
+
 		switch denied := apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err); {
-		case ctx.Err() != nil:
-			return nil //nolint:nilerr // The error is only that of being stopped.
-		case errors.Is(err, ErrNewDatastore):
+		case ctx.Err() != nil, errors.Is(err, ErrNewDatastore):
 			return err
 		case apierrors.IsNotFound(err) && m.isOptional():
 			return err // Its CRD has gone, as it does with the tenant's datastore.
@@ -89,13 +87,8 @@ func (c *Clusters) follow(ctx context.Context, m *mirror, log *slog.Logger, repo
 			lastLogged = err.Error()
 			log.Warn("lost touch with a cluster; listing again", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(wait.Jitter(delay, 0.2)):
-			delay = min(2*delay, maxRelistDelay)
-		}
-	}
+		return nil
+	})
 }
 
 // listOrGiveWay lists, and has the others go on without an optional kind whose list fails or takes long.
