@@ -22,6 +22,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/pager"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
@@ -115,22 +116,23 @@ func newClient(config *rest.Config, httpClient *http.Client, kinds kind.Table, v
 
 // ListEach lists page by page, so that only what use keeps piles up. empty gives the type of the list.
 // It returns the version from which to watch.
-func (a *API) ListEach(ctx context.Context, empty client.ObjectList, use func(client.Object), options ...client.ListOption) (string, error) {
-	for next := ""; ; {
+func (a *API) ListEach(ctx context.Context, empty client.ObjectList, use func(client.Object), options ...client.ListOption) (version string, err error) {
+	pages := pager.ListPager{PageSize: pageSize, PageFn: func(ctx context.Context, next metav1.ListOptions) (runtime.Object, error) {
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
 		page := empty.DeepCopyObject().(client.ObjectList)
-		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
-		err := a.List(pageCtx, page, append(slices.Clip(options), client.Limit(pageSize), client.Continue(next))...)
-		cancel()
-		if err == nil {
-			err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-				obj := item.(client.Object)
-				view.TrimManagedFields(obj)
-				use(obj)
-				return nil
-			})
-		}
-		if next = page.GetContinue(); err != nil || next == "" {
-			return page.GetResourceVersion(), err
-		}
+		err := a.List(ctx, page, append(slices.Clip(options), client.Limit(next.Limit), client.Continue(next.Continue))...)
+		version = page.GetResourceVersion()
+		return page, err
+	}}
+	err = pages.EachListItemWithAlloc(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+		obj := item.(client.Object)
+		view.TrimManagedFields(obj)
+		use(obj)
+		return nil
+	})
+	if err != nil {
+		return "", err
 	}
+	return version, nil
 }
