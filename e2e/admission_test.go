@@ -155,3 +155,12 @@ func (w *world) refusesStandIns(ctx context.Context) error {
 	volume.Labels = map[string]string{lab.StandInLabel: "true"}
 	return failsSaying(w.tenant.Client.Create(ctx, volume, client.DryRunAll), "fake PVs")
 }
+
+// admitsClaims tries a claim in a dry run, which must pass, and looks for our finalizer on it.
+func (w *world) admitsClaims(withFinalizer bool, options ...manifest.ClaimOption) func(context.Context) error {
+	return func(ctx context.Context) error {
+		claim := manifest.Claim(w.namespace, "probe", options...)
+		err := w.tenant.Client.Create(ctx, claim, client.DryRunAll)
+		return errors.Join(err, same("it has our finalizer", slices.Contains(claim.Finalizers, "volbridge.io/sync"), withFinalizer))
+	}
+}

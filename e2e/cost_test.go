@@ -16,26 +16,37 @@ import (
 )
 
 // It is not parallel: on a crowded machine a claim waits long enough to earn events, which are writes too.
-func TestDynamicClaimTakesSixWrites(t *testing.T) {
+func TestWritesOfADynamicClaim(t *testing.T) {
 	for _, setup := range []setup{plain, underRole, volumeSync} {
 		t.Run(setup.String(), func(t *testing.T) {
-			const claims, writesEach = 10, 6
 			w := privateWorld(t, setup)
-			before := w.awaitQuiet()
-			for i := range claims {
-				w.bind("data-" + strconv.Itoa(i))
-			}
-			writes := w.awaitQuiet().since(before)
-
-			accepted := slices.DeleteFunc(slices.Clone(writes), func(r lab.Request) bool { return r.Code >= http.StatusBadRequest })
-			// Now and then a write loses a race with one of the host's controllers.
-			if len(accepted) != claims*writesEach || len(writes)-len(accepted) > claims/2 {
-				t.Errorf("%d claims took %d writes, of which %d were accepted:", claims, len(writes), len(accepted))
-				for _, write := range writes {
-					t.Log(write)
-				}
+			w.checkWritesOfEachClaim("data", 6)
+			if setup == plain {
+				w.stop()
+				w.startWithAdmission()
+				w.await(w.admitsClaims(true))
+				w.checkWritesOfEachClaim("admitted", 5)
 			}
 		})
+	}
+}
+
+func (w *world) checkWritesOfEachClaim(prefix string, want int) {
+	w.t.Helper()
+	const claims = 10
+	before := w.awaitQuiet()
+	for i := range claims {
+		w.bind(prefix + "-" + strconv.Itoa(i))
+	}
+	writes := w.awaitQuiet().since(before)
+
+	accepted := slices.DeleteFunc(slices.Clone(writes), func(r lab.Request) bool { return r.Code >= http.StatusBadRequest })
+	// Now and then a write loses a race with one of the host's controllers.
+	if len(accepted) != claims*want || len(writes)-len(accepted) > claims/2 {
+		w.t.Errorf("%d claims took %d writes, of which %d were accepted:", claims, len(writes), len(accepted))
+		for _, write := range writes {
+			w.t.Log(write)
+		}
 	}
 }
 

@@ -91,7 +91,10 @@ func TestRollbackLeavesVClusterWorking(t *testing.T) {
 	standIns := w.startBesideStandIns()
 	b := w.bindWithData("data")
 	w.await(w.refusesStandIns)
+	w.await(w.admitsClaims(true))
+	w.must(w.admitsClaims(false, manifest.OfClass("the-tenants-own"))(t.Context()))
 	w.must(w.syncer.Kill())
+	w.must(w.admitsClaims(false)(t.Context()))
 	w.host.create(&corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.syncer.HostNamespace, Name: "vc-config-" + w.syncer.Name},
 		StringData: map[string]string{"config.yaml": "sync: {toHost: {persistentVolumeClaims: {enabled: true}}}"},

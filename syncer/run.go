@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/volbridge/volbridge/syncer/internal/admission"
@@ -211,6 +212,11 @@ func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error
 		log.Info("syncing", "name", r.Name, "hostNamespace", r.HostNamespace, "naming", string(r.Settings.Naming))
 		r.attempts.succeeded()
 		r.metrics.Start(clusters)
+		if r.webhook != nil {
+			r.webhook.GiveFinalizers(ctx, func(claim *corev1.PersistentVolumeClaim) bool {
+				return volume.WantsFinalizerAtOnce(clusters.Cached(ctx).View(), claim)
+			})
+		}
 		background.Go(func() { coverSnapshots(ctx, log, clusters) })
 		background.Go(func() {
 			// The mirrors are full by now. Empty ones would say that no claim is waiting for its new volume.

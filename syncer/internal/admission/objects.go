@@ -54,7 +54,7 @@ type served struct {
 }
 
 // wanted returns what labels volumes before what demands the label.
-func wanted(api served, hook admissionv1.WebhookClientConfig, denyFakes bool) []object {
+func wanted(api served, hook admissionv1.WebhookClientConfig, syncsClaims bool) []object {
 	var objects []object
 	if api.mutating != "" {
 		objects = append(objects,
@@ -68,13 +68,13 @@ func wanted(api served, hook admissionv1.WebhookClientConfig, denyFakes bool) []
 	if api.mutating != "v1" {
 		webhooks.Webhooks = append(webhooks.Webhooks, shieldWebhook(hook, api.validating))
 	}
-	if denyFakes {
-		webhooks.Webhooks = append(webhooks.Webhooks, fakesWebhook(hook))
+	if syncsClaims {
+		webhooks.Webhooks = append(webhooks.Webhooks, fakesWebhook(hook), finalizerWebhook(hook))
 	}
 	objects = append(objects, object{kindAt("v1", webhookKind), webhooks})
 	if api.validating {
 		objects = append(objects,
-			object{kindAt("v1", validatingPolicyKind), validatingPolicy(denyFakes)},
+			object{kindAt("v1", validatingPolicyKind), validatingPolicy(syncsClaims)},
 			object{kindAt("v1", validatingBindingKind), &admissionv1.ValidatingAdmissionPolicyBinding{
 				Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
 					PolicyName: objectName, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
@@ -163,13 +163,25 @@ func webhookOn(name string, hook admissionv1.WebhookClientConfig, rule admission
 }
 
 func fakesWebhook(hook admissionv1.WebhookClientConfig) admissionv1.MutatingWebhook {
-	hook.URL = new(*hook.URL + denyFakesPath)
+	hook.URL = new(*hook.URL + fakesPath)
 	return webhookOn("fakes.volbridge.io", hook, onVolumes(admissionv1.Create), metav1.LabelSelectorRequirement{Key: translate.FakeVolumeLabel, Operator: metav1.LabelSelectorOpExists})
+}
+
+// finalizerWebhook saves a write for each claim. It is no policy, because that would go on adding a finalizer which
+// nothing removes once we have gone. A claim that it misses gets the finalizer from the syncer, so it waits only briefly.
+func finalizerWebhook(hook admissionv1.WebhookClientConfig) admissionv1.MutatingWebhook {
+	hook.URL = new(*hook.URL + finalizerPath)
+	onClaims := onVolumes(admissionv1.Create)
+	onClaims.Resources = []string{"persistentvolumeclaims"}
+	webhook := webhookOn("finalizer.volbridge.io", hook, onClaims)
+	webhook.ObjectSelector, webhook.TimeoutSeconds = nil, new(int32(1))
+	return webhook
 }
 
 // shieldWebhook leaves a refusal to the validating policy, which can give a reason. With no such policy,
 // the webhook's name is all that the tenant is shown while we are down, so the name gives the reason.
 func shieldWebhook(hook admissionv1.WebhookClientConfig, hasValidation bool) admissionv1.MutatingWebhook {
+	hook.URL = new(*hook.URL + shieldPath)
 	isNoFake := metav1.LabelSelectorRequirement{Key: translate.FakeVolumeLabel, Operator: metav1.LabelSelectorOpDoesNotExist}
 	if hasValidation {
 		return webhookOn("shield.volbridge.io", hook, onVolumes(admissionv1.Create, admissionv1.Update))

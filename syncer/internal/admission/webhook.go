@@ -1,38 +1,43 @@
 package admission
 
 import (
+	"context"
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"strconv"
-	"strings"
+	"sync/atomic"
 	"time"
 
+	"gomodules.xyz/jsonpatch/v2"
 	reviewv1 "k8s.io/api/admission/v1"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/volbridge/volbridge/translate"
 )
 
-const (
-	// The key never leaves the process, so the certificate only has to outlive it.
-	certificateLifetime = 100 * 365 * 24 * time.Hour
-	// maxReview holds the old and the new version of the largest object that an API server takes.
-	maxReview = 7 << 20
-	// denyFakesPath ends the address that only fake volumes are sent to.
-	denyFakesPath = "/fakes"
-)
+// The key never leaves the process, so the certificate only has to outlive it.
+const certificateLifetime = 100 * 365 * 24 * time.Hour
 
-// Webhook denies fake volumes, and labels the others for a tenant whose API has no policy that can. It holds no data and has no rights.
+const shieldPath, fakesPath, finalizerPath = "/shield", "/fakes", "/finalizer"
+
+// Webhook denies fake volumes, labels the others for a tenant whose API has no policy that can, and gives new claims our
+// finalizer. It holds no data and has no rights.
 type Webhook struct {
 	server *http.Server
 	// reach is how the tenant's API server calls it.
 	reach admissionv1.WebhookClientConfig
+	// wantsFinalizer is nil while this process does not sync.
+	wantsFinalizer atomic.Pointer[func(*corev1.PersistentVolumeClaim) bool]
 }
 
 // Serve listens at address until Close. The tenant's API server is given the same address.
@@ -56,15 +61,19 @@ func Serve(address string, log *slog.Logger) (*Webhook, error) {
 	if err != nil {
 		return nil, err
 	}
-	url := "https://" + net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)) + "/shield"
+	url := "https://" + net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	mux := http.NewServeMux()
 	w := &Webhook{
 		reach: admissionv1.WebhookClientConfig{URL: &url, CABundle: certPEM},
 		server: &http.Server{
-			Handler:     http.MaxBytesHandler(http.HandlerFunc(answer), maxReview),
+			Handler:     mux,
 			TLSConfig:   &tls.Config{Certificates: []tls.Certificate{pair}},
 			ReadTimeout: 10 * time.Second,
 			ErrorLog:    slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 		},
+	}
+	for path, answer := range map[string]admission.HandlerFunc{shieldPath: shield, fakesPath: denyFake, finalizerPath: w.addFinalizer} {
+		mux.Handle(path, &admission.Webhook{Handler: answer})
 	}
 	// Serving fails only once the listener is closed.
 	go func() { _ = w.server.ServeTLS(listener, "", "") }()
@@ -74,49 +83,41 @@ func Serve(address string, log *slog.Logger) (*Webhook, error) {
 // Close stops listening.
 func (w *Webhook) Close() error { return w.server.Close() }
 
-func answer(w http.ResponseWriter, r *http.Request) {
-	var review reviewv1.AdmissionReview
-	if err := json.NewDecoder(r.Body).Decode(&review); err != nil || review.Request == nil {
-		http.Error(w, "want an AdmissionReview with a request", http.StatusBadRequest)
-		return
-	}
-	patch, err := shieldPatch(review.Request)
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	response := &reviewv1.AdmissionResponse{UID: review.Request.UID, Allowed: true}
-	if strings.HasSuffix(r.URL.Path, denyFakesPath) {
-		response.Allowed, response.Result = false, &metav1.Status{Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: fakeRefusal}
-	} else if patch != nil {
-		response.Patch, response.PatchType = patch, new(reviewv1.PatchTypeJSONPatch)
-	}
-	w.Header().Set("Content-Type", "application/json")
-	// It fails only if the caller has gone.
-	_ = json.NewEncoder(w).Encode(reviewv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response})
+// GiveFinalizers has the new claims that isWanted picks get our finalizer, until ctx ends.
+func (w *Webhook) GiveFinalizers(ctx context.Context, isWanted func(*corev1.PersistentVolumeClaim) bool) {
+	w.wantsFinalizer.Store(&isWanted)
+	context.AfterFunc(ctx, func() { w.wantsFinalizer.CompareAndSwap(&isWanted, nil) })
 }
 
-// shieldPatch returns nil for a volume that needsShield does not match.
-func shieldPatch(request *reviewv1.AdmissionRequest) ([]byte, error) {
-	var volume, old metav1.PartialObjectMetadata
-	if err := json.Unmarshal(request.Object.Raw, &volume); err != nil {
-		return nil, err
+func (w *Webhook) addFinalizer(_ context.Context, request admission.Request) admission.Response {
+	var claim corev1.PersistentVolumeClaim
+	isWanted := w.wantsFinalizer.Load()
+	if isWanted == nil || json.Unmarshal(request.Object.Raw, &claim) != nil || !(*isWanted)(&claim) {
+		return admission.Allowed("")
 	}
+	controllerutil.AddFinalizer(&claim, translate.Finalizer)
+	return admission.Patched("", jsonpatch.NewOperation("add", "/metadata/finalizers", claim.Finalizers))
+}
+
+func denyFake(context.Context, admission.Request) admission.Response {
+	return admission.Denied(fakeRefusal)
+}
+
+// shield labels the volumes that needsShield matches.
+func shield(_ context.Context, request admission.Request) admission.Response {
+	var volume, old metav1.PartialObjectMetadata
+	err := json.Unmarshal(request.Object.Raw, &volume)
 	needed := volume.Labels[translate.FakeVolumeLabel] == "" && !translate.IsVClustersCopy(&volume)
 	if request.Operation == reviewv1.Update {
-		if err := json.Unmarshal(request.OldObject.Raw, &old); err != nil {
-			return nil, err
-		}
+		err = errors.Join(err, json.Unmarshal(request.OldObject.Raw, &old))
 		needed = old.Labels[translate.ShieldLabel] != ""
 	}
-	if !needed || volume.Labels[translate.ShieldLabel] != "" {
-		return nil, nil
+	switch {
+	case err != nil:
+		return admission.Errored(http.StatusBadRequest, err)
+	case !needed || volume.Labels[translate.ShieldLabel] != "":
+		return admission.Allowed("")
 	}
 	metav1.SetMetaDataLabel(&volume.ObjectMeta, translate.ShieldLabel, translate.ShieldValue)
-	type operation struct {
-		Op    string            `json:"op"`
-		Path  string            `json:"path"`
-		Value map[string]string `json:"value"`
-	}
-	return json.Marshal([]operation{{"add", "/metadata/labels", volume.Labels}})
+	return admission.Patched("", jsonpatch.NewOperation("add", "/metadata/labels", volume.Labels))
 }

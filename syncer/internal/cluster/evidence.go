@@ -20,6 +20,9 @@ import (
 // IsLive implements view.Reader.
 func (r *Reader) IsLive() bool { return r.live }
 
+// IsFirstLook implements view.Reader. Only the engine can say yes.
+func (r *Reader) IsFirstLook() bool { return false }
+
 // Ownership implements view.Reader.
 func (r *Reader) Ownership() disk.Ownership {
 	c := r.clusters

@@ -17,6 +17,7 @@ import (
 
 	"github.com/volbridge/volbridge/config"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
+	volumekind "github.com/volbridge/volbridge/syncer/internal/kinds/volume"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -123,6 +124,7 @@ func setups() *rapid.Generator[setup] {
 			KeepDeleted: rapid.SampledFrom([]config.KeepDeleted{{}, {For: keptFor.String()}, {For: keptFor.String(), UpTo: "1Gi"}}).Draw(t, "keep deleted"),
 			Controller:  rapid.Bool().Draw(t, "controller"),
 			EchoFirst:   rapid.Bool().Draw(t, "echo first"), DropsLabel: rapid.Bool().Draw(t, "drops a label"),
+			Admission: rapid.Bool().Draw(t, "admission"),
 		}
 	})
 }
@@ -177,6 +179,9 @@ func makeClaim(m *model, x, y int) {
 		claim.Spec.VolumeName = []string{"v", "w", "free"}[x/3%3]
 	case y > 9 && found:
 		claim.Spec.VolumeName, claim.Spec.StorageClassName = volume.Name, &volume.Spec.StorageClassName
+	}
+	if m.setup.Admission && volumekind.WantsFinalizerAtOnce(m.truth(), claim) {
+		claim.Finalizers = append(claim.Finalizers, translate.Finalizer)
 	}
 	m.log("  claim %s on volume %q: %v", claim.Name, claim.Spec.VolumeName, m.create(view.Tenant, claim))
 }

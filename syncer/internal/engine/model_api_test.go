@@ -254,6 +254,7 @@ func (r reader) Failure() (view.Side, error) { return view.Host, nil }
 func (r reader) Pods(string) []corev1.Pod    { return r.pods }
 
 func (r reader) Expect(view.Ref)                {}
+func (r reader) IsFirstLook() bool              { return false }
 func (r reader) IsLive() bool                   { return true }
 func (r reader) Ownership() disk.Ownership      { return r.ownership }
 func (r reader) DeleteFailure(types.UID) string { return "" }

@@ -38,6 +38,8 @@ type setup struct {
 	KeepDeleted config.KeepDeleted
 	// Controller says that the host has the host controller, though that may be down or uninstalled for a while.
 	Controller bool
+	// Admission has the syncer's webhook give new claims the finalizer.
+	Admission bool
 	// EchoFirst has the watch bring each of the syncer's writes before its answer does.
 	EchoFirst bool
 	// DropsLabel has the host drop a label from each claim, so that some writes change nothing.

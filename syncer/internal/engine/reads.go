@@ -56,12 +56,13 @@ func (r *readers) add(pair view.Pair, what read) {
 	}
 }
 
-func (r *readers) forget(pair view.Pair) {
+// forget reports whether the pair had read anything.
+func (r *readers) forget(pair view.Pair) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	who := r.byPair[pair]
 	if who == nil {
-		return
+		return false
 	}
 	for _, hash := range who.reads {
 		i := slices.Index(r.byRead[hash], who)
@@ -70,6 +71,7 @@ func (r *readers) forget(pair view.Pair) {
 		}
 	}
 	delete(r.byPair, pair)
+	return true
 }
 
 func (r *readers) has(what read) bool {
@@ -108,6 +110,8 @@ type reads struct {
 	found bool
 	// overdue says that the pair has waited long enough to be told why.
 	overdue bool
+	// isFirst says that no earlier evaluation has found anything, or that all which it found has gone.
+	isFirst bool
 }
 
 // recorder notes each read before it is made, so that a change just after it cannot be missed.
@@ -115,6 +119,8 @@ type recorder struct {
 	*cluster.Reader
 	*reads
 }
+
+func (r recorder) IsFirstLook() bool { return r.isFirst }
 
 func (r recorder) Get(ref view.Ref) client.Object {
 	r.readers.add(r.pair, read{Collection: ref.Collection, key: ref.Key})

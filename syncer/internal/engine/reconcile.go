@@ -107,8 +107,8 @@ func lastWhy(out kinds.Outcome) string {
 
 // step decides once and applies the plan. It reports whether deciding again at once may find more to do.
 func (e *Engine) step(ctx context.Context, pair view.Pair) (out kinds.Outcome, more bool, err error) {
-	e.readers.forget(pair)
-	reads := &reads{readers: e.readers, pair: pair, overdue: e.reporter.Overdue(pair)}
+	wasKnown := e.readers.forget(pair)
+	reads := &reads{readers: e.readers, pair: pair, overdue: e.reporter.Overdue(pair), isFirst: !wasKnown}
 	live := func() kinds.Reader { return recorder{e.clusters.Live(ctx), reads} }
 	out, err = e.evaluator.Evaluate(pair, recorder{e.clusters.Cached(ctx), reads}, live, func(out *kinds.Outcome) (err error) {
 		if !reads.found {

@@ -25,6 +25,8 @@ type Reader interface {
 	Search(collection Collection, namespace string, terms ...string) []client.Object
 	// IsLive reports whether Get, Search and Ownership ask the API servers.
 	IsLive() bool
+	// IsFirstLook reports whether the running syncer has yet to decide on the pair, since there has been anything of it.
+	IsFirstLook() bool
 	// Ownership returns what the Lease says. A syncer learns that only from a live Reader.
 	Ownership() disk.Ownership
 	// HostPods names the host's pods that use a host claim, if we may list them. It is for commands: the syncer has no such right.

@@ -38,9 +38,12 @@ func (in Input) IsOwnAndWaits() bool {
 	return in.tenantMade && in.SyncsClasses() && in.Repeated == nil && waitsForConsumer(in.Tenant) && in.refusal().OK()
 }
 
+// IsOffered reports whether the name is that of a class of the host's.
+func (in Input) IsOffered() bool { return !in.tenantMade && in.Offer != nil }
+
 // IsOfferedAndWaits reports whether the name is that of a WaitForFirstConsumer class of the host's.
 func (in Input) IsOfferedAndWaits() bool {
-	return !in.tenantMade && in.Offer != nil && waitsForConsumer(in.Offer.Class)
+	return in.IsOffered() && waitsForConsumer(in.Offer.Class)
 }
 
 // Target returns where a claim on this class goes, or why it can go nowhere.

@@ -60,12 +60,15 @@ type claimPair struct {
 
 	// Pods and Copies still need a claim that is being deleted. Pods are only for the message.
 	Pods, Copies []string
-	Now          time.Time
+
+	// IsFirstLook is the Reader's.
+	IsFirstLook bool
+	Now         time.Time
 }
 
 // gatherClaim reads what Decide needs. The claim is read first: what the tenant did before deleting it is then seen too.
 func gatherClaim(v view.View, key types.NamespacedName) claimPair {
-	in := claimPair{Env: v.Env, Key: key, Claim: v.Claim(view.Tenant, key), Host: v.Claim(view.Host, v.Names.HostKey(key)), Now: time.Now()}
+	in := claimPair{Env: v.Env, Key: key, Claim: v.Claim(view.Tenant, key), Host: v.Claim(view.Host, v.Names.HostKey(key)), IsFirstLook: v.IsFirstLook(), Now: time.Now()}
 	if in.Host != nil {
 		if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
 			in.Record = record

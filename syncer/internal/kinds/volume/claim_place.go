@@ -6,8 +6,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagevolume "k8s.io/component-helpers/storage/volume"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
+	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -56,7 +58,8 @@ func (in claimPair) place() plan.Plan {
 
 func (in claimPair) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at translate.Placement) plan.Plan {
 	// A write to the claim proves that it is current. Without one, a cache might hide that it has had a disk already.
-	p.Confirm = plan.HasFinalizer(in.Claim)
+	// That takes an earlier decision of ours, or of a syncer that had stopped before the cache was listed.
+	p.Confirm = plan.HasFinalizer(in.Claim) && !in.IsFirstLook
 	at.AttributesClass, at.Orders, at.Undeletes = in.HostAttributes, in.orderRules(), marks.Undeletes(claim)
 	if in.VirtualNode.Exists() {
 		claim = claim.DeepCopy()
@@ -73,6 +76,16 @@ func (in claimPair) orderRules() translate.OrderRules {
 		rules.Class = target.Class
 	}
 	return rules
+}
+
+// WantsFinalizerAtOnce reports whether a claim that is being created is sure to be sent to an offered class, so that
+// admission may give it our finalizer. Among several syncers, the write that adds it also settles whose the claim is.
+func WantsFinalizerAtOnce(v view.View, claim *corev1.PersistentVolumeClaim) bool {
+	in := claimPair{Env: v.Env, Key: client.ObjectKeyFromObject(claim), Claim: claim}
+	if !v.SyncsClaims() || !v.Selects(claim) || v.Names.Signs() || in.isLoan() || claim.Spec.VolumeName != "" || translate.DataSource(&claim.Spec) != nil {
+		return false
+	}
+	return class.GatherTarget(v, storagevolume.GetPersistentVolumeClaimClass(claim)).IsOffered()
 }
 
 // withFinalizer returns a copy of the claim with our finalizer.
