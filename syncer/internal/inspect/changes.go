@@ -4,6 +4,9 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/liggitt/tabwriter"
+	"k8s.io/cli-runtime/pkg/printers"
+
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
@@ -12,8 +15,8 @@ import (
 type Changes struct {
 	Output
 	last *Status
-	// widths keep later rows under the header.
-	widths []int
+	// columns keeps later rows under the header.
+	columns *tabwriter.Writer
 }
 
 // Print prints what is new in a status.
@@ -60,8 +63,13 @@ func (c *Changes) Print(status Status) error {
 	} else if last == nil {
 		p.labelled("Note:", status.Notes...)
 	}
-	c.widths = p.table(p.entryRows(p.shown(changed), last == nil), c.widths)
-	return p.Flush()
+	if last == nil {
+		c.columns = printers.GetNewTabWriter(c.Writer)
+	}
+	if err := p.Flush(); err != nil {
+		return err
+	}
+	return p.addRows(c.columns, p.entryRows(p.shown(changed), last == nil))
 }
 
 // Finish prints the explanations of a wait that was in vain.

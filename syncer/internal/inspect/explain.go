@@ -114,7 +114,7 @@ func (e explanation) writeText(p *printer) {
 		}
 		rows = append(rows, r)
 	}
-	p.table(rows, nil)
+	p.table(rows)
 
 	if e.Verdict.Message != "" || len(e.Details) > 0 {
 		p.line("")

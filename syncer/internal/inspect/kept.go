@@ -136,6 +136,6 @@ func (p *printer) keptSection(kept []keptEntry, now time.Time) {
 		rows = append(rows, row{cells: []string{k.Namespace, "pvc/" + k.Name, k.Volume, k.Size, string(k.ReclaimPolicy), deleted, left}})
 	}
 	p.around("Deleted PVCs whose disks are kept, which `volbridge undelete` brings back:")
-	p.table(rows, nil)
+	p.table(rows)
 	p.around("")
 }

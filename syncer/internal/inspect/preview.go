@@ -171,7 +171,7 @@ func (v Preview) writeText(p *printer) {
 		for _, item := range v.Waiting {
 			rows = append(rows, row{cells: []string{"  " + item.title()}, last: string(item.Verdict.Reason), color: colorOf(item.Verdict.state)})
 		}
-		p.table(rows, nil)
+		p.table(rows)
 		p.line("")
 	}
 	if v.HasWrites() {

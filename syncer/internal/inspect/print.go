@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/liggitt/tabwriter"
+	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/volbridge/volbridge/config/words"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
@@ -91,31 +93,24 @@ type row struct {
 	color color
 }
 
-// table prints columns of at least the given widths, and returns those that it used.
-// text/tabwriter cannot carry widths over from one batch of rows to the next.
-func (p *printer) table(rows []row, widths []int) []int {
-	const gap = 2
+// table lays rows out as kubectl does. Its printer of tables would escape the colours.
+func (p *printer) table(rows []row) {
+	_ = p.addRows(printers.GetNewTabWriter(p.buffer), rows) // The buffer keeps its error for Flush.
+}
+
+// addRows keeps the columns at least as wide as those that the table has had.
+func (p *printer) addRows(table *tabwriter.Writer, rows []row) error {
 	for _, r := range rows {
-		for i, cell := range r.cells {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			r.cells[i] = words.Printable(cell)
-			widths[i] = max(widths[i], utf8.RuneCountInString(r.cells[i]))
+		var cells []string
+		for _, cell := range r.cells {
+			cells = append(cells, words.Printable(cell))
 		}
+		if r.last != "" {
+			cells = append(cells, p.paint(r.color, r.last))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	for _, r := range rows {
-		var line strings.Builder
-		for i, cell := range r.cells {
-			fmt.Fprintf(&line, "%-*s", widths[i]+gap, cell)
-		}
-		if r.last == "" {
-			p.write(strings.TrimRight(line.String(), " "), "\n")
-		} else {
-			p.write(line.String(), p.paint(r.color, r.last), "\n")
-		}
-	}
-	return widths
+	return table.Flush()
 }
 
 func orDash(text string) string {

@@ -76,10 +76,10 @@ func printed(t *testing.T, output Output, report Report) string {
 func TestExplanationAsText(t *testing.T) {
 	const want = `pvc/data -n shop: Stuck (ClassNotFound)
 
-  PVC           shop/data  Pending, 1Gi
-  StorageClass  slo\t      absent        <- stuck here
-  host PVC      shop/data  absent
-  PV            -          none yet
+  PVC            shop/data   Pending, 1Gi
+  StorageClass   slo\t       absent   <- stuck here
+  host PVC       shop/data   absent
+  PV             -           none yet
 
 Cause:  No slo\t.
 Remedy: Use another.

@@ -67,7 +67,7 @@ func (r Repairs) writeText(p *printer) {
 		}
 		rows = append(rows, row{cells: []string{item.Noun(), item.pair.Name(), orDash(item.HostName), orDash(item.Size), age, item.Effect}})
 	}
-	p.table(rows, nil)
+	p.table(rows)
 }
 
 // Version is that of the binary.

@@ -153,7 +153,7 @@ func (s Status) objects() (ids []identity) {
 
 func (s Status) writeText(p *printer) {
 	if items := p.shown(s.Items); len(items) > 0 {
-		p.table(p.entryRows(items, true), nil)
+		p.table(p.entryRows(items, true))
 		p.around("")
 	}
 	p.section("Orphans, which `volbridge recover` brings back and `volbridge prune` deletes:", s.Orphans)
@@ -172,7 +172,7 @@ func (s Status) writeText(p *printer) {
 func (p *printer) section(heading string, entries []entry) {
 	if len(entries) > 0 {
 		p.around(heading)
-		p.table(p.entryRows(entries, true), nil)
+		p.table(p.entryRows(entries, true))
 		p.around("")
 	}
 }

@@ -93,9 +93,9 @@ func (t Tenants) writeText(p *printer) {
 		}
 	}
 	if p.NoHeaders {
-		p.table(rows[1:], nil)
+		p.table(rows[1:])
 	} else {
-		p.table(rows, nil)
+		p.table(rows)
 		p.line("")
 		p.wideTable("Disks that outlive their PVCs:", disks)
 		p.wideTable("Unprotected PVCs:", unprotected)
@@ -108,7 +108,7 @@ func (t Tenants) writeText(p *printer) {
 func (p *printer) wideTable(heading string, rows []row) {
 	if p.Format == Wide && len(rows) > 1 {
 		p.line(heading)
-		p.table(rows, nil)
+		p.table(rows)
 		p.line("")
 	}
 }
