@@ -17,7 +17,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/engine"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/metrics"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -166,7 +165,7 @@ func (m *model) checkOrder(w plan.Write, host *corev1.PersistentVolumeClaim) err
 		m.keptUntil[volume.UID] = time.Now().Add(hostKeepsFor)
 	case order.Data != translate.DeleteData:
 	case m.pruning:
-	case !asked || inUse(m.pods, claim) && (marks.Heir(claim) == "" || order.KeepFor.Duration == 0):
+	case !asked || inUse(m.pods, claim) && (translate.Heir(claim) == "" || order.KeepFor.Duration == 0):
 		return fmt.Errorf("the deletion of host claim %s was ordered unasked", host.Name)
 	case order.KeepFor.Duration == 0 && m.env.Names.RecordOf(volume) != nil && m.env.Names.RecordOf(volume).Moving:
 		if need := m.tenantsNeedFor(volume); need != "" {
@@ -217,7 +216,7 @@ func (m *model) checkController() (err error) {
 		}
 	}
 	for _, claim := range m.claims(view.Tenant) {
-		isSeen := m.env.Access[view.Volume].Read || marks.Undeletes(claim) == "" // Otherwise nothing tells that the disk has gone.
+		isSeen := m.env.Access[view.Volume].Read || translate.Undeletes(claim) == "" // Otherwise nothing tells that the disk has gone.
 		if verdict := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(claim)}).Verdict; verdict.Reason == plan.WaitForHostController && isSeen {
 			return fmt.Errorf("claim %s waits for a controller that has nothing to do: %s", claim.Name, verdict.Text())
 		}

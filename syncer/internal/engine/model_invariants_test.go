@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -77,7 +76,7 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 			return err
 		}
 	}
-	if volume := m.volume(view.Host, host.Spec.VolumeName); asked && marks.Heir(claim) != "" && volume != nil && volume.Spec.PersistentVolumeReclaimPolicy == retain && w.Verb == plan.Delete {
+	if volume := m.volume(view.Host, host.Spec.VolumeName); asked && translate.Heir(claim) != "" && volume != nil && volume.Spec.PersistentVolumeReclaimPolicy == retain && w.Verb == plan.Delete {
 		m.dismissed.Insert(host.UID) // It goes before its pods, and its disk stays.
 		m.promiseToKeep(host, asked)
 		return nil

@@ -21,7 +21,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -347,7 +346,7 @@ func (m *model) loseDatastore(to backup) {
 	}
 	// So is one that only took back a Delete which the snapshot still holds, and which the syncer never saw either.
 	for _, volume := range snapshot.volumes(view.Tenant) {
-		agreed, host := marks.AgreedOn(volume), m.hostVolumeOf(volume)
+		agreed, host := translate.AgreedOn(volume), m.hostVolumeOf(volume)
 		if agreed == nil || host == nil || agreed.Policy != retain || volume.Spec.PersistentVolumeReclaimPolicy != destroy {
 			continue
 		}

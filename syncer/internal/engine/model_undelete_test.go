@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -29,7 +28,7 @@ func undeleteClaim(m *model, x, y int) {
 	if !found {
 		return
 	}
-	claim := marks.Undeleted(kept.Claim, claimName(y))
+	claim := translate.Undeleted(kept.Claim, claimName(y))
 	if y == 11 {
 		claim.Namespace = "elsewhere"
 	}
@@ -73,10 +72,10 @@ func (m *model) isGivenAway(before, after *corev1.PersistentVolume) bool {
 		// It goes by the host claim, which was made for an undelete.
 		return m.env.Names.RecordOf(m.claim(view.Host, ref.Key())).Undeletes != was.Deleted.UID
 	}
-	if claim != nil && claim.Namespace == was.Deleted.Namespace && marks.Heir(claim) == was.Deleted.UID {
+	if claim != nil && claim.Namespace == was.Deleted.Namespace && translate.Heir(claim) == was.Deleted.UID {
 		return false
 	}
-	return claim == nil || claim.Namespace != was.Deleted.Namespace || marks.Undeletes(claim) != was.Deleted.UID
+	return claim == nil || claim.Namespace != was.Deleted.Namespace || translate.Undeletes(claim) != was.Deleted.UID
 }
 
 // checkKeptDisks holds once nothing changes: a claim waits for room only while there is none, and a disk that has a claim again has its own policy.
@@ -117,7 +116,7 @@ func (m *model) takesUpItsOwnDisk(claim, host *corev1.PersistentVolumeClaim) boo
 		return false
 	}
 	record := m.env.Names.RecordOf(volume)
-	asksFor := cmp.Or(marks.Heir(claim), claim.UID)
+	asksFor := cmp.Or(translate.Heir(claim), claim.UID)
 	return record != nil && (record.Deleted != nil && record.Deleted.UID == asksFor || record.Undo != nil && record.HeldBy.UID == asksFor)
 }
 
@@ -128,14 +127,14 @@ func undeleteOver(m *model, claim *corev1.PersistentVolumeClaim, y int) {
 	if kept, found := pick(m.keptClaims(), y); found && y%2 == 0 && kept.Claim.Namespace == claim.Namespace && m.askerOf(m.hostVolumeNamed(kept.Claim)) == nil {
 		heir = kept.Claim
 	}
-	if !plan.HasFinalizer(claim) || marks.Heir(claim) != "" || heir.Spec.VolumeName == "" {
+	if !plan.HasFinalizer(claim) || translate.Heir(claim) != "" || heir.Spec.VolumeName == "" {
 		return
 	}
 	host := m.hostVolumeNamed(heir)
 	present := m.claim(view.Host, m.env.Names.HostKey(key))
 	isSure := y >= 6 && host != nil && present != nil && present.DeletionTimestamp == nil && claim.DeletionTimestamp == nil &&
 		m.volume(view.Host, present.Spec.VolumeName) != nil && m.isSettledOn(claim, m.volume(view.Host, present.Spec.VolumeName)) && m.isAtRest()
-	edit(&m.api, view.Tenant, claim, func(claim *corev1.PersistentVolumeClaim) { marks.LeaveNameTo(claim, heir.UID) })
+	edit(&m.api, view.Tenant, claim, func(claim *corev1.PersistentVolumeClaim) { translate.LeaveNameTo(claim, heir.UID) })
 	if m.delete(view.Tenant, claim); !isSure {
 		return
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -133,7 +132,7 @@ func TestClaimIsToldThatTheDiskOfItsUndeleteWasPruned(t *testing.T) {
 		at := translate.Placement{Class: kept.Spec.StorageClassName, Volume: kept.Spec.VolumeName, Undeletes: kept.UID}
 		pruneKeptDisk(m, 0, 0)
 		m.settle(false)
-		m.violate(m.create(view.Host, m.env.Names.HostClaim(marks.Undeleted(kept, kept.Name), at)))
+		m.violate(m.create(view.Host, m.env.Names.HostClaim(translate.Undeleted(kept, kept.Name), at)))
 		makeClaim(m, 0, 0)
 		m.settle(false)
 		verdict := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}).Verdict

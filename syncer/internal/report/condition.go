@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -24,7 +23,7 @@ func (m *memory) maySetCondition(out kinds.Outcome) bool {
 	case out.Say == kinds.Sole:
 		return true
 	}
-	i := slices.IndexFunc(claim.Status.Conditions, marks.IsOurCondition)
+	i := slices.IndexFunc(claim.Status.Conditions, translate.IsOurCondition)
 	if i < 0 {
 		return true
 	}
@@ -45,7 +44,7 @@ func (r *Reporter) setCondition(ctx context.Context, pair view.Pair, subject cli
 		Type: translate.SyncedCondition, Status: corev1.ConditionFalse,
 		Reason: string(verdict.Reason), Message: clip(verdict.Text()), LastTransitionTime: metav1.Now(),
 	}
-	if i := slices.IndexFunc(claim.Status.Conditions, marks.IsOurCondition); i >= 0 {
+	if i := slices.IndexFunc(claim.Status.Conditions, translate.IsOurCondition); i >= 0 {
 		have := claim.Status.Conditions[i]
 		if want.LastTransitionTime = have.LastTransitionTime; have == want {
 			return nil
@@ -55,7 +54,7 @@ func (r *Reporter) setCondition(ctx context.Context, pair view.Pair, subject cli
 	}
 
 	changed := claim.DeepCopy()
-	changed.Status.Conditions = slices.DeleteFunc(changed.Status.Conditions, marks.IsOurCondition)
+	changed.Status.Conditions = slices.DeleteFunc(changed.Status.Conditions, translate.IsOurCondition)
 	why := "the PVC is synced"
 	if !verdict.OK() {
 		changed.Status.Conditions, why = append(changed.Status.Conditions, want), "say why the PVC waits"

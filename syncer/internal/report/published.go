@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // A reason can go with more than one state, so the event of a verdict says which, and what it is about.
@@ -36,7 +36,7 @@ func Published(obj client.Object, events []*corev1.Event, now time.Time) plan.Ve
 	claim, isClaim := obj.(*corev1.PersistentVolumeClaim)
 	var verdict plan.Verdict
 	if isClaim {
-		i := slices.IndexFunc(claim.Status.Conditions, marks.IsOurCondition)
+		i := slices.IndexFunc(claim.Status.Conditions, translate.IsOurCondition)
 		if i < 0 {
 			return plan.Verdict{}
 		}

@@ -9,7 +9,6 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/report"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -44,7 +43,7 @@ func (t *Transfer) createHostClaim(s *sight, d *Disk) step {
 	var p plan.Plan
 	if present := the(s.targetClaims, translate.IdentityOf(d.Claim)); present != nil && !t.IsCopy {
 		asking := present.DeepCopy()
-		marks.AskBack(asking, present.UID)
+		translate.AskBack(asking, present.UID)
 		p = p.Change(view.Tenant, present, asking, "ask for the PVC's disk")
 	}
 	return doing(p.Create(view.Host, t.hostClaimFor(d), "create the host PVC"))
@@ -64,7 +63,7 @@ func (t *Transfer) arrive(s *sight, d *Disk, host *corev1.PersistentVolumeClaim)
 		return step{recovers: true}
 	}
 	verdict := report.Published(claim, nil, time.Now())
-	if claim.UID == record.UID && claim.Status.Phase == corev1.ClaimBound && marks.Undeletes(claim) == "" && verdict.Reason != plan.Lost && verdict.Reason != plan.NamesChanged {
+	if claim.UID == record.UID && claim.Status.Phase == corev1.ClaimBound && translate.Undeletes(claim) == "" && verdict.Reason != plan.Lost && verdict.Reason != plan.NamesChanged {
 		return step{}
 	}
 	return awaiting("%s", cmp.Or(verdict.Text(), "the target's syncer has not answered"))

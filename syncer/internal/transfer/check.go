@@ -20,7 +20,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -221,7 +220,7 @@ func (t *Transfer) checkSource(s *survey, d *Disk) string {
 		return "it is not Bound on the host"
 	case host != nil && t.Source.Names.RecordOf(host).FromVCluster:
 		return "vCluster's own syncer looks after it"
-	case claim != nil && marks.Undeletes(claim) != "":
+	case claim != nil && translate.Undeletes(claim) != "":
 		return "it is being undeleted or moved"
 	}
 	return ""

@@ -18,7 +18,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -47,7 +46,7 @@ func (s Sight) disks() []kind.Leftover {
 	disks := slices.DeleteFunc(slices.Clone(s.Leftovers), func(l kind.Leftover) bool { return !l.IsKept() && !l.Awaited })
 	for _, claim := range s.Claims {
 		isListed := slices.ContainsFunc(disks, func(l kind.Leftover) bool { return l.Claim.UID == claim.UID })
-		heir := marks.Heir(claim)
+		heir := translate.Heir(claim)
 		if claim.DeletionTimestamp != nil && claim.Status.Phase == corev1.ClaimBound && !isListed && (heir == claim.UID || heir == "" && plan.HasFinalizer(claim)) {
 			disks = append(disks, kind.Leftover{Claim: translate.AsCreated(claim), Deleted: claim.DeletionTimestamp.Time, Bytes: claim.Status.Capacity.Storage().Value()})
 		}
@@ -110,7 +109,7 @@ func ambiguity(want view.Pair, disks []kind.Leftover, now time.Time) error {
 // isUnderWay reports whether an earlier run has begun to bring a disk back.
 func (s Sight) isUnderWay(l kind.Leftover) bool {
 	present := s.claim(client.ObjectKeyFromObject(l.Claim))
-	return l.Awaited || present != nil && (marks.Heir(present) == l.Claim.UID || present.DeletionTimestamp == nil && marks.Undeletes(present) == l.Claim.UID)
+	return l.Awaited || present != nil && (translate.Heir(present) == l.Claim.UID || present.DeletionTimestamp == nil && translate.Undeletes(present) == l.Claim.UID)
 }
 
 func (s Sight) whyNone(want view.Pair) error {

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -32,7 +31,7 @@ func TestChoose(t *testing.T) {
 	terminating := claimOn("live")
 	terminating.DeletionTimestamp = &metav1.Time{Time: now}
 	makingRoom := terminating.DeepCopy()
-	marks.LeaveNameTo(makingRoom, old.Claim.UID)
+	translate.LeaveNameTo(makingRoom, old.Claim.UID)
 	byName := view.Pair{Kind: view.Claim, Key: types.NamespacedName{Namespace: "shop", Name: "data"}}
 
 	for name, test := range map[string]struct {

@@ -17,7 +17,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/repair"
 	"github.com/volbridge/volbridge/syncer/internal/report"
@@ -41,7 +40,7 @@ type Job struct {
 
 // NewJob returns the job that brings a disk back under a name.
 func NewJob(tenant client.Client, disk kind.Leftover, name string) Job {
-	return Job{Tenant: tenant, Disk: disk, Claim: marks.Undeleted(disk.Claim, name)}
+	return Job{Tenant: tenant, Disk: disk, Claim: translate.Undeleted(disk.Claim, name)}
 }
 
 // present returns the claim that has the name, or nil.
@@ -56,7 +55,7 @@ func (j Job) present(ctx context.Context) (*corev1.PersistentVolumeClaim, error)
 // isResult reports whether a claim has the disk, or is about to.
 func (j Job) isResult(claim *corev1.PersistentVolumeClaim) bool {
 	volume := claim.Spec.VolumeName
-	return claim.DeletionTimestamp == nil && (j.Disk.Awaited && (volume == "" || volume == j.Claim.Spec.VolumeName) || marks.Undeletes(claim) == j.Disk.Claim.UID)
+	return claim.DeletionTimestamp == nil && (j.Disk.Awaited && (volume == "" || volume == j.Claim.Spec.VolumeName) || translate.Undeletes(claim) == j.Disk.Claim.UID)
 }
 
 // Effect says what the job would do, or why it can do nothing.
@@ -79,7 +78,7 @@ func (j Job) Effect(ctx context.Context) (effect string, isBlocked bool, err err
 		return "take the deletion back: let the Terminating PVC go, and " + recreate, false, nil
 	case present.UID == j.Disk.Claim.UID:
 		return "the PVC is still there; `volbridge explain " + kind.Arguments("pvc", client.ObjectKeyFromObject(present)) + "` says how it gets its disk back", true, nil
-	case !j.Replace && marks.Heir(present) != j.Disk.Claim.UID:
+	case !j.Replace && translate.Heir(present) != j.Disk.Claim.UID:
 		return "a PVC of this name exists; give --replace to put the old disk in its place, or another name with --as", true, nil
 	}
 	return "delete the PVC that has the name, keep its disk in turn, and " + recreate + j.podsEffect(ctx), false, nil
@@ -128,11 +127,11 @@ func (j Job) Begin(ctx context.Context) error {
 			return j.create(ctx)
 		case j.isResult(present):
 			return nil
-		case !j.Replace && present.UID != j.Disk.Claim.UID && marks.Heir(present) != j.Disk.Claim.UID:
+		case !j.Replace && present.UID != j.Disk.Claim.UID && translate.Heir(present) != j.Disk.Claim.UID:
 			return errors.New("a PVC of this name has just been created; give --replace to put the old disk in its place")
 		}
 		err = j.edit(ctx, present, func() {
-			if marks.LeaveNameTo(present, j.Disk.Claim.UID); present.DeletionTimestamp == nil {
+			if translate.LeaveNameTo(present, j.Disk.Claim.UID); present.DeletionTimestamp == nil {
 				controllerutil.AddFinalizer(present, translate.Finalizer)
 			}
 		})
@@ -199,7 +198,7 @@ func (j Job) step(ctx context.Context) (awaits string, err error) {
 		return j.seeOff(ctx, claim)
 	case claim.Spec.VolumeName != "" && claim.Spec.VolumeName != j.Claim.Spec.VolumeName:
 		return "", fmt.Errorf("another PVC has taken the name, on PV %s", claim.Spec.VolumeName)
-	case claim.Status.Phase == corev1.ClaimBound && marks.Undeletes(claim) == "" && plan.HasFinalizer(claim):
+	case claim.Status.Phase == corev1.ClaimBound && translate.Undeletes(claim) == "" && plan.HasFinalizer(claim):
 		return "", nil
 	}
 	verdict := report.Published(claim, nil, time.Now())
@@ -212,7 +211,7 @@ func (j Job) step(ctx context.Context) (awaits string, err error) {
 // seeOff helps the claim that has the name to go.
 func (j Job) seeOff(ctx context.Context, claim *corev1.PersistentVolumeClaim) (awaits string, err error) {
 	switch verdict := report.Published(claim, nil, time.Now()); {
-	case marks.Heir(claim) == claim.UID && !plan.HasFinalizer(claim) && slices.Contains(claim.Finalizers, claimProtection):
+	case translate.Heir(claim) == claim.UID && !plan.HasFinalizer(claim) && slices.Contains(claim.Finalizers, claimProtection):
 		// The syncer has left the host claim as it is, so the pods keep their disk.
 		return silence, j.edit(ctx, claim, func() { controllerutil.RemoveFinalizer(claim, claimProtection) })
 	case verdict.Reason == plan.RestartPods:

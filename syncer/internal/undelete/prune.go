@@ -7,7 +7,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -22,7 +21,7 @@ const prunesAnnotation = "volbridge.io/prunes"
 func Pruning(tenant client.Client, disk kind.Leftover) Job {
 	job := NewJob(tenant, disk, "prune-"+string(disk.Claim.UID))
 	job.Claim.Labels, job.Claim.Annotations = nil, map[string]string{translate.KeepAnnotation: "false", prunesAnnotation: disk.Claim.Name}
-	marks.AskBack(job.Claim, disk.Claim.UID)
+	translate.AskBack(job.Claim, disk.Claim.UID)
 	return job
 }
 

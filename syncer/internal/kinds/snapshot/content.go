@@ -7,7 +7,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -68,7 +67,7 @@ func (in contentInput) Decide() plan.Plan {
 		return plan.Say(in.Of.modeChangeObstacle(in.Content))
 	case in.hasSnapshot() && (in.Of.Snapshot.DeletionTimestamp == nil || in.Of.Misnamed != nil):
 		return plan.Plan{} // A lost snapshot keeps its content: a controller in the tenant would only make another.
-	case marks.AgreedOn(in.Content) == nil && !plan.HasFinalizer(in.Content):
+	case translate.AgreedOn(in.Content) == nil && !plan.HasFinalizer(in.Content):
 		return plan.Plan{} // A controller in the tenant made it, for a snapshot that has yet to reach the host.
 	}
 	// That controller puts on a finalizer which only a driver's sidecar takes off, and the tenant has none. Until the

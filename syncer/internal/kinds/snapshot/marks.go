@@ -4,17 +4,17 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // MarkTaken notes on a tenant's snapshot that the host has taken it, so that it is never taken again at another time.
 func MarkTaken(snapshot *snapshotv1.VolumeSnapshot) {
-	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, marks.BoundAnnotation, string(snapshot.UID))
+	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, translate.BoundAnnotation, string(snapshot.UID))
 }
 
 // WasTaken reports whether the host has taken this very snapshot. The time stands in for a mark that a tool has removed.
 func WasTaken(snapshot *snapshotv1.VolumeSnapshot) bool {
-	return snapshot.UID != "" && snapshot.Annotations[marks.BoundAnnotation] == string(snapshot.UID) || TakenAt(snapshot) != nil
+	return snapshot.UID != "" && snapshot.Annotations[translate.BoundAnnotation] == string(snapshot.UID) || TakenAt(snapshot) != nil
 }
 
 // TakenAt returns the time of a snapshot's data, or nil.
@@ -27,11 +27,11 @@ func TakenAt(snapshot *snapshotv1.VolumeSnapshot) *metav1.Time {
 
 // markInherited notes on a content of vCluster's that it has become ours, which its name does not show.
 func markInherited(content *snapshotv1.VolumeSnapshotContent) {
-	metav1.SetMetaDataAnnotation(&content.ObjectMeta, marks.BoundAnnotation, string(content.UID))
+	metav1.SetMetaDataAnnotation(&content.ObjectMeta, translate.BoundAnnotation, string(content.UID))
 }
 
 func isInherited(content *snapshotv1.VolumeSnapshotContent) bool {
-	return content.Annotations[marks.BoundAnnotation] == string(content.UID)
+	return content.Annotations[translate.BoundAnnotation] == string(content.UID)
 }
 
 // recovered stands in the place of a UID until the syncer has adopted the orphan.
@@ -39,12 +39,12 @@ const recovered = "recovered"
 
 // MarkRecovered notes on a new snapshot that it asks for its orphan's data, and not for today's.
 func MarkRecovered(snapshot *snapshotv1.VolumeSnapshot) {
-	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, marks.BoundAnnotation, recovered)
+	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, translate.BoundAnnotation, recovered)
 }
 
 // IsRecovered reports whether MarkRecovered marked the snapshot.
 func IsRecovered(snapshot *snapshotv1.VolumeSnapshot) bool {
-	return snapshot.Annotations[marks.BoundAnnotation] == recovered
+	return snapshot.Annotations[translate.BoundAnnotation] == recovered
 }
 
 // IsReady reports whether a snapshot can be restored from.

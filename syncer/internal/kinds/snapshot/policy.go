@@ -9,7 +9,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -44,7 +43,7 @@ func (in Input) wasSeenRetained() bool {
 	if in.Content == nil || in.Record.Retain || in.Access[ContentKind].Read {
 		return false
 	}
-	agreed := marks.AgreedOn(in.Content)
+	agreed := translate.AgreedOn(in.Content)
 	return agreed != nil && agreed.Policy == asReclaimPolicy(retain) && agreed.Revision == in.Record.Revision
 }
 
@@ -86,11 +85,11 @@ func (in Input) askedBy(content *snapshotv1.VolumeSnapshotContent) snapshotv1.De
 		return ""
 	}
 	policy := asReclaimPolicy(content.Spec.DeletionPolicy)
-	return snapshotv1.DeletionPolicy(marks.AgreedOn(content).Asks(policy, asReclaimPolicy(in.policy()), in.Record.Revision))
+	return snapshotv1.DeletionPolicy(translate.AgreedOn(content).Asks(policy, asReclaimPolicy(in.policy()), in.Record.Revision))
 }
 
-func (in Input) agreement() marks.Agreed {
-	return marks.Agreed{Policy: asReclaimPolicy(in.policy()), Revision: in.Record.Revision}
+func (in Input) agreement() translate.Agreed {
+	return translate.Agreed{Policy: asReclaimPolicy(in.policy()), Revision: in.Record.Revision}
 }
 
 // noteRetained brings the agreement on a retained snapshot's content up to date, so that a later Delete counts as a request.
@@ -107,8 +106,8 @@ func (in Input) noteRetained(p plan.Plan, content *snapshotv1.VolumeSnapshotCont
 // contentVanished also holds once a snapshot controller in the tenant has made the content anew, from its class.
 // We mark a snapshot only after its content has our agreement.
 func (in Input) contentVanished() bool {
-	marked := in.Snapshot.Annotations[marks.BoundAnnotation] == string(in.Snapshot.UID)
-	madeAnew := in.Content != nil && marks.AgreedOn(in.Content) == nil && marked
+	marked := in.Snapshot.Annotations[translate.BoundAnnotation] == string(in.Snapshot.UID)
+	madeAnew := in.Content != nil && translate.AgreedOn(in.Content) == nil && marked
 	// vCluster shows the name of the host's content, and need not have made one in the tenant.
 	wasShown := marked || WasTaken(in.Snapshot) && boundName(in.Snapshot) != in.hostContentName()
 	return (in.Content == nil || madeAnew) && wasShown && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil

@@ -5,7 +5,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -167,7 +166,7 @@ func (in claimPair) lose(verdict plan.Verdict) plan.Plan {
 	p := in.secure()
 	secured := !p.HasWrites()
 	marked := in.Claim.DeepCopy()
-	marks.MarkBound(marked)
+	translate.MarkBound(marked)
 	markBindCompleted(marked)
 	p = p.Change(view.Tenant, in.Claim, marked, "note that the PVC has had a disk")
 	if in.Named != nil && secured {
@@ -179,7 +178,7 @@ func (in claimPair) lose(verdict plan.Verdict) plan.Plan {
 
 func (in claimPair) wasBound() bool {
 	if in.Named == nil {
-		return marks.WasBound(in.Claim, nil)
+		return translate.WasBound(in.Claim, nil)
 	}
-	return marks.WasBound(in.Claim, in.Named.Tenant)
+	return translate.WasBound(in.Claim, in.Named.Tenant)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/snapshot"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -52,7 +51,7 @@ func (in claimPair) deletion() plan.Plan {
 	if in.Stake.InCustody() && (in.Host.DeletionTimestamp == nil || hasOurFinalizer(in.Host)) {
 		return p.Saying(keeper.AwaitingHost("delete host PVC " + translate.IdentityOf(in.Host).Key().String()))
 	}
-	if marks.Heir(in.Claim) != "" && len(in.Pods) > 0 && !p.HasWrites() {
+	if translate.Heir(in.Claim) != "" && len(in.Pods) > 0 && !p.HasWrites() {
 		return p.Then(in.awaitPods())
 	}
 	return p.Saying(plan.Working.Because(plan.HostTerminating, "Host PVC %s is being deleted, and waits for its finalizers %v.", translate.IdentityOf(in.Host).Key(), in.Host.Finalizers).
@@ -119,7 +118,7 @@ func (in claimPair) facts() disk.Facts {
 	// In a real cluster, a volume that is gone, or no longer names its claim, is not reclaimed when that claim goes.
 	f.Asked = !stake.boundOnHost() || in.Claim.Spec.VolumeName != stake.Name || stake.isBoundTo(in.Claim)
 	f.Promised, f.InUse, f.Copies = in.isUndeletable(), !in.heldBack().OK(), in.Copies
-	if marks.Heir(in.Claim) != "" && f.Promised && (in.Heir != nil || in.Host.DeletionTimestamp != nil) {
+	if translate.Heir(in.Claim) != "" && f.Promised && (in.Heir != nil || in.Host.DeletionTimestamp != nil) {
 		f.InUse = false // The host claim must take no new pod. Its own protection serves those that it has, and its disk is kept.
 	}
 	switch {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -92,7 +91,7 @@ func (in claimPair) followBound(claim, host *corev1.PersistentVolumeClaim) plan.
 		translate.SetSelectedNode(claim, node)
 	}
 	resized := in.resized(claim, host)
-	marks.EndUndelete(claim)
+	translate.EndUndelete(claim)
 	p, outdated := in.showBound(claim), in.Volume.whileOutdated()
 	p.Recheck = outdated.Recheck
 	return p.Saying(cmp.Or(p.Verdict, in.resizeVerdict(), in.modifyVerdict(), outdated.Verdict, in.sharedVerdict(), in.optOutVerdict(), in.custodyVerdict())).
@@ -114,11 +113,11 @@ func (in claimPair) showBound(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	nameVolume(claim, in.Volume.Name)
 	markBindCompleted(claim)
 	switch {
-	case marks.WasBound(claim, in.Volume.Tenant):
+	case translate.WasBound(claim, in.Volume.Tenant):
 	case in.Volume.remembers(claim):
 		return plan.Say(in.awaitingVolume())
 	default:
-		marks.MarkBound(claim)
+		translate.MarkBound(claim)
 	}
 	// This write goes side by side with the one that makes the volume say Bound. Only the status waits for that.
 	p := plan.Plan{}.Change(view.Tenant, in.Claim, claim, why)

@@ -4,7 +4,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -19,7 +18,7 @@ func keptForTerm(claim types.UID) string { return "kept for " + string(claim) }
 
 // gatherHeir finds the kept disk that a claim leaves its name to.
 func (in *claimPair) gatherHeir(v view.View) {
-	heir := marks.Heir(in.Claim)
+	heir := translate.Heir(in.Claim)
 	if heir == "" {
 		return
 	}
@@ -36,7 +35,7 @@ func (in *claimPair) gatherHeir(v view.View) {
 
 // isTakenBack reports whether the deletion of a paired claim has been taken back before it reached the host.
 func (in claimPair) isTakenBack() bool {
-	return marks.Heir(in.Claim) == in.Claim.UID && in.Host.DeletionTimestamp == nil
+	return translate.Heir(in.Claim) == in.Claim.UID && in.Host.DeletionTimestamp == nil
 }
 
 // leaveHostClaim lets the tenant's claim go, and leaves its host claim to the next. Pods on the host notice nothing.
@@ -56,7 +55,7 @@ func (in claimPair) makeRoomForHeir() plan.Plan {
 	}
 	claim := in.Heir.deletedClaim()
 	claim.Name = in.Key.Name
-	marks.AskBack(claim, claim.UID)
+	translate.AskBack(claim, claim.UID)
 	p := in.Heir.undelete(claim)
 	if !p.Verdict.OK() {
 		return p

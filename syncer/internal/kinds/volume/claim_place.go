@@ -10,7 +10,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -60,7 +59,7 @@ func (in claimPair) create(p plan.Plan, claim *corev1.PersistentVolumeClaim, at 
 	// A write to the claim proves that it is current. Without one, a cache might hide that it has had a disk already.
 	// That takes an earlier decision of ours, or of a syncer that had stopped before the cache was listed.
 	p.Confirm = plan.HasFinalizer(in.Claim) && !in.IsFirstLook
-	at.AttributesClass, at.Orders, at.Undeletes = in.HostAttributes, in.orderRules(), marks.Undeletes(claim)
+	at.AttributesClass, at.Orders, at.Undeletes = in.HostAttributes, in.orderRules(), translate.Undeletes(claim)
 	if in.VirtualNode.Exists() {
 		claim = claim.DeepCopy()
 		translate.SetSelectedNode(claim, "")
@@ -181,7 +180,7 @@ func (in claimPair) unlessBoundHere(wanted *volumePair, obstacle plan.Verdict) p
 
 // noSuchVolume gives a neighbour's volume the same answer as one that does not exist.
 func (in claimPair) noSuchVolume(state plan.State) plan.Verdict {
-	if marks.Undeletes(in.Claim) != "" {
+	if translate.Undeletes(in.Claim) != "" {
 		return state.Because(plan.VolumeUnavailable, "PV %q is no longer kept for an undelete, or the syncer may not read it.", in.Claim.Spec.VolumeName).
 			Mend("Delete this PVC. `volbridge status` lists the disks that are kept.")
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -35,7 +34,7 @@ func (in claimPair) Recover(v view.View) kind.Step {
 		again.Spec.StorageClassName = new(class.TenantName(v, storagevolume.GetPersistentVolumeClaimClass(in.Host)))
 	}
 	if in.Host.Status.Phase == corev1.ClaimBound && again.Spec.Resources.Requests.Storage().Cmp(*in.Host.Status.Capacity.Storage()) > 0 {
-		marks.MarkRequest(again) // A resize that fails can then still be taken back.
+		translate.MarkRequest(again) // A resize that fails can then still be taken back.
 	}
 	if in.Host.Spec.VolumeName != "" {
 		again.Spec.VolumeName = nameFor(v, again, in.Host)
@@ -101,7 +100,7 @@ func (in claimPair) Release() plan.Plan {
 		return plan.Plan{}
 	}
 	after := in.Claim.DeepCopy()
-	after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, marks.IsOurCondition)
+	after.Status.Conditions = slices.DeleteFunc(after.Status.Conditions, translate.IsOurCondition)
 	return plan.Plan{}.ChangeStatus(in.Claim, after, "remove volbridge's condition")
 }
 

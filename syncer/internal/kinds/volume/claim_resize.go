@@ -6,25 +6,25 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // resized returns the host claim with the request that it should have, and marks claim as having asked for it.
 // A request is lowered only by a claim that has seen the higher one, and so never by a restored backup.
 func (in claimPair) resized(claim, host *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
 	request, asked := claim.Spec.Resources.Requests.Storage(), host.Spec.Resources.Requests.Storage()
-	seen := marks.LargestRequest(claim)
+	seen := translate.LargestRequest(claim)
 	switch size := host.Status.Capacity.Storage(); {
 	case request.Cmp(*size) <= 0 && asked.Cmp(*size) <= 0:
-		marks.ForgetRequest(claim)
+		translate.ForgetRequest(claim)
 		return host
 	case request.Cmp(*size) <= 0, request.Cmp(*asked) == 0:
 		return host
 	case request.Cmp(*asked) < 0 && seen.Cmp(*asked) < 0:
 		return host
 	}
-	marks.MarkRequest(claim)
+	translate.MarkRequest(claim)
 	resized := host.DeepCopy()
 	resized.Spec.Resources.Requests[corev1.ResourceStorage] = *request
 	return resized

@@ -6,9 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 // firstMinorWithAllocation is the first Kubernetes release that keeps a claim's allocated resources by default.
@@ -67,7 +67,7 @@ func ownConditions(claim *corev1.PersistentVolumeClaim) []corev1.PersistentVolum
 // showsReason reports whether our condition on the claim gives this reason.
 func showsReason(claim *corev1.PersistentVolumeClaim, reason plan.Reason) bool {
 	return slices.ContainsFunc(claim.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
-		return marks.IsOurCondition(condition) && condition.Reason == string(reason)
+		return translate.IsOurCondition(condition) && condition.Reason == string(reason)
 	})
 }
 

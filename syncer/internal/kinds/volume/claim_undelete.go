@@ -7,7 +7,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -16,7 +15,7 @@ import (
 // isUndeletable reports whether the disk of a claim that is being deleted is to be kept. An undelete costs no data, whatever the settings.
 func (in claimPair) isUndeletable() bool {
 	hasHadData := in.Host.Status.Phase == corev1.ClaimBound || in.Volume != nil && in.Volume.Record != nil && in.Volume.Record.Deleted != nil
-	return hasHadData && (!in.Record.Ephemeral && isToBeKept(in.Env, in.Claim) || marks.Heir(in.Claim) != "")
+	return hasHadData && (!in.Record.Ephemeral && isToBeKept(in.Env, in.Claim) || translate.Heir(in.Claim) != "")
 }
 
 func isToBeKept(env *view.Env, claim *corev1.PersistentVolumeClaim) bool {
@@ -28,7 +27,7 @@ func (in claimPair) undeleteNote(decision disk.Decision) *translate.DeletedClaim
 	if !in.isUndeletable() || decision.Fate != disk.Kept && decision.Fate != disk.Retained {
 		return nil
 	}
-	note, heir := translate.NewDeletedClaim(in.Claim, in.Host, in.Now, in.KeepFor), marks.Heir(in.Claim)
+	note, heir := translate.NewDeletedClaim(in.Claim, in.Host, in.Now, in.KeepFor), translate.Heir(in.Claim)
 	note.Replaced = heir != "" && heir != in.Claim.UID
 	return note
 }
@@ -68,7 +67,7 @@ func (in claimPair) isBackFromBackup() bool {
 
 func (in claimPair) askItsDiskBack() plan.Plan {
 	again := in.Claim.DeepCopy()
-	marks.AskBack(again, in.Claim.UID)
+	translate.AskBack(again, in.Claim.UID)
 	return plan.Confirmed().Change(view.Tenant, in.Claim, again, "the deleted PVC is back, so it asks for its kept disk")
 }
 

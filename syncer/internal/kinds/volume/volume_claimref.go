@@ -8,7 +8,6 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -39,7 +38,7 @@ func (in volumePair) reuseAsked() bool {
 	switch {
 	case in.Tenant == nil || !in.Released() || translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return false
-	case in.tenantRef().UID != "" && (in.Holder == nil || marks.WasBound(in.Holder, in.Tenant)):
+	case in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder, in.Tenant)):
 		return false // It is Released here too, or its claim is Lost.
 	case in.Holder != nil && in.isAskedBackBy(in.Holder):
 		return false // An undelete has made the volume again.

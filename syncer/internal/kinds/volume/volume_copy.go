@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -43,7 +42,7 @@ func (in volumePair) createCopy() plan.Plan {
 	if note := replacingOn(in.Claim); note != nil {
 		p.Confirm = true
 		note.restore(volume)
-	} else if marks.WasBound(in.Claim, nil) && !isUndeleting(in.Claim) && in.Policy() != disk.Retain {
+	} else if translate.WasBound(in.Claim, nil) && !isUndeleting(in.Claim) && in.Policy() != disk.Retain {
 		// A copy that was removed by force may have taken a request with it, so the new one asks for Retain.
 		p.Confirm, volume.Spec.PersistentVolumeReclaimPolicy = true, disk.Retain
 		notice = plan.Stuck.Because(plan.EditReverted, "The PV was removed while its PVC was Bound. It is back with the policy Retain, in case that had been asked for.").

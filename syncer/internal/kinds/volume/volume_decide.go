@@ -10,7 +10,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -127,8 +126,8 @@ func (in volumePair) showAttributes(volume *corev1.PersistentVolume) {
 	}
 }
 
-func (in volumePair) agreement(volume *corev1.PersistentVolume, copied translate.Keys) marks.Agreed {
-	agreed := marks.Agreed{
+func (in volumePair) agreement(volume *corev1.PersistentVolume, copied translate.Keys) translate.Agreed {
+	agreed := translate.Agreed{
 		Policy:   volume.Spec.PersistentVolumeReclaimPolicy,
 		Revision: in.revision(),
 		Claim:    translate.Referent(volume.Spec.ClaimRef),
@@ -150,7 +149,7 @@ func (in volumePair) agreement(volume *corev1.PersistentVolume, copied translate
 // remembers reports whether the volume is where we note that a claim has had it. One that the tenant made is not:
 // tools delete it and apply it again.
 func (in volumePair) remembers(claim *corev1.PersistentVolumeClaim) bool {
-	return !in.Made && !in.Lent && in.unreadable() == "" && !marks.HasBoundMark(claim)
+	return !in.Made && !in.Lent && in.unreadable() == "" && !translate.HasBoundMark(claim)
 }
 
 // undone tells the tenant of a request that could not be served, and that want takes back.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -97,7 +96,7 @@ func (in volumePair) hostVolumeGone() bool {
 		return false
 	}
 	return translate.IsReservation(in.Tenant.Spec.ClaimRef) ||
-		in.tenantRef().UID != "" && (in.Holder == nil || marks.WasBound(in.Holder, in.Tenant))
+		in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder, in.Tenant))
 }
 
 // refusal says why a tenant-made volume may not be put on the host, or given to a new claim there.

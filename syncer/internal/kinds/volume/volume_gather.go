@@ -16,7 +16,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
 	"github.com/volbridge/volbridge/syncer/internal/kinds/readonly"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
 )
@@ -27,7 +26,7 @@ type volumePair struct {
 	*view.Env
 	Name   string
 	Tenant *corev1.PersistentVolume
-	Agreed *marks.Agreed
+	Agreed *translate.Agreed
 	// Holder is the tenant's claim that Tenant's claimRef names.
 	Holder *corev1.PersistentVolumeClaim
 
@@ -78,7 +77,7 @@ type volumePair struct {
 func gatherSides(v view.View, name string) volumePair {
 	in := volumePair{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name), BinderRuns: v.Binder.Runs(), Now: time.Now()}
 	if in.Tenant != nil {
-		in.Agreed = marks.AgreedOn(in.Tenant)
+		in.Agreed = translate.AgreedOn(in.Tenant)
 		in.Holder = claimOf(v, view.Tenant, in.Tenant.Spec.ClaimRef)
 	}
 	in.gatherHost(v)
@@ -146,7 +145,7 @@ func gatherVolume(v view.View, name string) volumePair {
 	in.gatherScheduling(v)
 	if in.isReservedForUndelete() {
 		claim := v.Claim(view.Tenant, in.Record.HeldBy.Key())
-		in.Undeleting = claim != nil && (in.isReservedBy(claim) && in.isAskedBackBy(claim) || marks.Heir(claim) == in.Record.Deleted.UID)
+		in.Undeleting = claim != nil && (in.isReservedBy(claim) && in.isAskedBackBy(claim) || translate.Heir(claim) == in.Record.Deleted.UID)
 	}
 	return in
 }

@@ -8,7 +8,6 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/kind"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -19,7 +18,7 @@ func (in volumePair) isLoss() bool { return in.IsUndeletable() && in.Record.Dele
 
 // recoverLoss undeletes such a claim. One that the tenant still has gets the disk back in place.
 func (in volumePair) recoverLoss(v view.View) kind.Step {
-	note, wanted := in.Record.Deleted, marks.Undeleted(in.deletedClaim(), in.Record.Deleted.Name)
+	note, wanted := in.Record.Deleted, translate.Undeleted(in.deletedClaim(), in.Record.Deleted.Name)
 	var step kind.Step
 	switch present := v.Claim(view.Tenant, note.Key()); {
 	case in.isAskedBack(v):
@@ -31,7 +30,7 @@ func (in volumePair) recoverLoss(v view.View) kind.Step {
 		step.OnlyByName = note.Ephemeral
 	case present.UID == note.UID && present.DeletionTimestamp == nil && present.Spec.VolumeName != "":
 		again := present.DeepCopy()
-		marks.AskBack(again, note.UID)
+		translate.AskBack(again, note.UID)
 		step = kind.Doing(plan.Plan{}.Change(view.Tenant, present, again, "ask for the PVC's disk back"), in.Host, fmt.Sprintf("bind PVC %s to it again", note.Key()))
 	default:
 		step = kind.Blocked(in.Host, fmt.Sprintf("it was the disk of PVC %s, and another PVC has that name now; delete that first, or run `volbridge undelete pv/%s --as NEW-NAME`", note.Key(), in.Name))

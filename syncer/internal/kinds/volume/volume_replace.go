@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -121,7 +120,7 @@ func (in volumePair) whileOutdated() plan.Plan {
 
 // replace removes a volume that agrees with the host. Its preconditions see to it that no request goes with it.
 func (in volumePair) replace() plan.Plan {
-	settled := marks.WasBound(in.Claim, in.Tenant) && in.Tenant.Spec.PersistentVolumeReclaimPolicy == in.Policy()
+	settled := translate.WasBound(in.Claim, in.Tenant) && in.Tenant.Spec.PersistentVolumeReclaimPolicy == in.Policy()
 	note, _ := json.Marshal(replacing{in.Claim.UID, translate.Metadata{Labels: in.Tenant.Labels, Annotations: in.Tenant.Annotations}}) // It is plain data.
 	noted := in.Claim.DeepCopy()
 	metav1.SetMetaDataAnnotation(&noted.ObjectMeta, replacingAnnotation, string(note))

@@ -9,7 +9,6 @@ import (
 	storagevolume "k8s.io/component-helpers/storage/volume"
 
 	"github.com/volbridge/volbridge/syncer/internal/kinds/class"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -81,5 +80,5 @@ func (in volumePair) showsOffer() bool {
 	case in.Holder == nil:
 		return in.tenantRef().UID == "" && !in.isMisplaced() // Otherwise it is shown anew.
 	}
-	return !marks.WasBound(in.Holder, in.Tenant)
+	return !translate.WasBound(in.Holder, in.Tenant)
 }

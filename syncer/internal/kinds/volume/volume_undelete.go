@@ -8,7 +8,6 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/keeper"
-	"github.com/volbridge/volbridge/syncer/internal/marks"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -16,12 +15,12 @@ import (
 
 // isAskedBackBy reports whether a claim is the undelete of the claim whose disk is kept. Only one in its namespace can be.
 func (in volumePair) isAskedBackBy(claim *corev1.PersistentVolumeClaim) bool {
-	return in.IsUndeletable() && marks.Undeletes(claim) == in.Record.Deleted.UID && claim.Namespace == in.Record.Deleted.Namespace &&
-		claim.Spec.VolumeName == in.Name && claim.DeletionTimestamp == nil && (!marks.HasBoundMark(claim) || claim.UID == in.Record.Deleted.UID)
+	return in.IsUndeletable() && translate.Undeletes(claim) == in.Record.Deleted.UID && claim.Namespace == in.Record.Deleted.Namespace &&
+		claim.Spec.VolumeName == in.Name && claim.DeletionTimestamp == nil && (!translate.HasBoundMark(claim) || claim.UID == in.Record.Deleted.UID)
 }
 
 // isUndeleting reports whether a claim has asked for a kept disk, and has yet to be shown Bound to it.
-func isUndeleting(claim *corev1.PersistentVolumeClaim) bool { return marks.Undeletes(claim) != "" }
+func isUndeleting(claim *corev1.PersistentVolumeClaim) bool { return translate.Undeletes(claim) != "" }
 
 // isReservedForUndelete reports whether we have pointed a kept volume at a host claim that is yet to be made.
 func (in volumePair) isReservedForUndelete() bool {

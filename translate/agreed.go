@@ -1,4 +1,4 @@
-package marks
+package translate
 
 import (
 	"encoding/json"
@@ -7,8 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -24,9 +22,9 @@ type Agreed struct {
 	Host   types.UID                            `json:"host,omitempty"`
 	Policy corev1.PersistentVolumeReclaimPolicy `json:"policy"`
 	// Revision is the host's count of policy requests at the time.
-	Revision int                `json:"revision,omitempty"`
-	Claim    translate.Identity `json:"claim,omitzero"`
-	Copied   translate.Keys     `json:"copied,omitzero"`
+	Revision int      `json:"revision,omitempty"`
+	Claim    Identity `json:"claim,omitzero"`
+	Copied   Keys     `json:"copied,omitzero"`
 	// Had is the UID of the last claim that the host bound a copy to. It spares that claim an annotation.
 	Had types.UID `json:"had,omitempty"`
 	// Placed says that a copy's node affinity is one that we gave it.

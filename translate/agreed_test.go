@@ -1,4 +1,4 @@
-package marks
+package translate
 
 import (
 	"testing"
@@ -7,16 +7,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/volbridge/volbridge/translate"
 )
 
 // These texts are on users' clusters. They must open in every later release.
-func TestFirstFormatStillOpens(t *testing.T) {
+func TestFirstMarksOnTheTenantsObjectsStillOpen(t *testing.T) {
 	volume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{
 		"volbridge.io/agreed": `{"v":1,"host":"uid-9","policy":"Retain","revision":1,"claim":{"namespace":"shop","name":"data","uid":"uid-1"},"copied":{"annotations":["a"]}}`,
 	}}}
-	agreed := &Agreed{Version: 1, Host: "uid-9", Policy: "Retain", Revision: 1, Claim: translate.Identity{Namespace: "shop", Name: "data", UID: "uid-1"}, Copied: translate.Keys{Annotations: []string{"a"}}}
+	agreed := &Agreed{Version: 1, Host: "uid-9", Policy: "Retain", Revision: 1, Claim: Identity{Namespace: "shop", Name: "data", UID: "uid-1"}, Copied: Keys{Annotations: []string{"a"}}}
 	if diff := cmp.Diff(agreed, AgreedOn(volume)); diff != "" {
 		t.Errorf("the agreement (-want +got):\n%s", diff)
 	}
@@ -43,7 +41,7 @@ func TestUnmarkedClaimGoesByItsVolume(t *testing.T) {
 		Agreed{Had: had}.Store(volume)
 		return volume
 	}
-	ours := []string{translate.Finalizer}
+	ours := []string{Finalizer}
 	for name, test := range map[string]struct {
 		phase      corev1.PersistentVolumeClaimPhase
 		finalizers []string

@@ -1,6 +1,4 @@
-// Package marks reads and writes what the syncer notes on the tenant's objects. The tenant can forge or lose
-// any of it, so a mark only ever narrows what we do.
-package marks
+package translate
 
 import (
 	"slices"
@@ -8,9 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/volbridge/volbridge/translate"
 )
+
+// The tenant can forge or lose whatever we note on its objects, so such a mark only ever narrows what we do.
 
 const (
 	// BoundAnnotation holds the UID of a claim or snapshot that has had data.
@@ -39,7 +37,7 @@ func WasBound(claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolu
 		return false
 	case volume == nil || volume.Name != claim.Spec.VolumeName:
 		phase := claim.Status.Phase
-		return (phase == corev1.ClaimBound || phase == corev1.ClaimLost) && slices.Contains(claim.Finalizers, translate.Finalizer)
+		return (phase == corev1.ClaimBound || phase == corev1.ClaimLost) && slices.Contains(claim.Finalizers, Finalizer)
 	}
 	agreed := AgreedOn(volume)
 	return agreed != nil && agreed.Had != "" && agreed.Had == claim.UID
@@ -69,5 +67,5 @@ func ForgetRequest(claim *corev1.PersistentVolumeClaim) {
 
 // IsOurCondition reports whether a claim's condition is the one in which the syncer says why the claim waits.
 func IsOurCondition(condition corev1.PersistentVolumeClaimCondition) bool {
-	return condition.Type == translate.SyncedCondition
+	return condition.Type == SyncedCondition
 }

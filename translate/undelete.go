@@ -1,4 +1,4 @@
-package marks
+package translate
 
 import (
 	corev1 "k8s.io/api/core/v1"
