@@ -19,24 +19,24 @@ import (
 
 // A tenant from 1.30 has validating policies, and one from 1.36 mutating ones, which need no webhook. On a release
 // between the two, a restart with the latter's beta lets one plane serve for both.
-func TestWinsAgainstVClustersStandIns(t *testing.T) {
+func TestWinsAgainstVClustersFakeVolumes(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, volumeSync, theSuite.host)
-	standIns := w.startBesideStandIns()
-	volume := w.checkVolumesSurvive(standIns)
+	fakes := w.startBesideFakes()
+	volume := w.checkVolumesSurvive(fakes)
 
 	// A volume that is replaced by its manifest would lose the label.
 	w.await(func(ctx context.Context) error { return w.tenant.Edit(ctx, volume, func() { volume.Labels = nil }) })
 	w.must(same("the label after an edit", volume.Labels[lab.ShieldLabel], "volbridge"))
 
 	// The policy comes into force apart from the webhook.
-	w.await(w.refusesStandIns)
+	w.await(w.refusesFakes)
 	ghost := w.staticVolume("ghost", "")
 	claim := w.claim("early", manifest.Naming(ghost))
-	w.await(func(context.Context) error { return same("a stand-in was denied", standIns.Denied.Load() > 0, true) })
+	w.await(func(context.Context) error { return same("a fake was denied", fakes.Denied.Load() > 0, true) })
 	w.createThroughWebhook(ghost)
 	w.awaitBound(claim)
-	w.must(same("stand-ins made", standIns.Made.Load(), 0))
+	w.must(same("fakes made", fakes.Made.Load(), 0))
 
 	// vCluster's controller manager gives each policy a status, which is no cause to write it again.
 	policy := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: metav1.ObjectMeta{Name: "volbridge"}}
@@ -62,19 +62,19 @@ func TestWinsAgainstVClustersStandIns(t *testing.T) {
 	w.stop()
 	w.await(w.labelsVolumes)
 
-	w.checkRelease(standIns)
+	w.checkRelease(fakes)
 }
 
 func TestLong_AnOldTenantIsToldWhyByTheWebhooksName(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, volumeSync|oldTenant, theSuite.host)
-	standIns := w.startBesideStandIns()
-	w.checkVolumesSurvive(standIns)
+	fakes := w.startBesideFakes()
+	w.checkVolumesSurvive(fakes)
 
-	// Only the webhook denies a stand-in, so one is made while the syncer is down. It must not pass for a disk.
-	w.await(w.refusesStandIns)
+	// Only the webhook denies a fake, so one is made while the syncer is down. It must not pass for a disk.
+	w.await(w.refusesFakes)
 	claim := w.claim("early", manifest.Naming(w.staticVolume("ghost", "")))
-	w.await(func(context.Context) error { return same("a stand-in was denied", standIns.Denied.Load() > 0, true) })
+	w.await(func(context.Context) error { return same("a fake was denied", fakes.Denied.Load() > 0, true) })
 	w.stop()
 	w.tenant.awaitExists(volumeNamed(claim.Spec.VolumeName))
 	w.startWithAdmission()
@@ -83,7 +83,7 @@ func TestLong_AnOldTenantIsToldWhyByTheWebhooksName(t *testing.T) {
 	w.stop()
 	w.await(w.refusesVolumes("vcluster-deletes-new-volumes-unless-volbridge-runs"))
 	w.tenant.create(w.labelledByHand())
-	w.checkRelease(standIns)
+	w.checkRelease(fakes)
 }
 
 func (w *world) startWithAdmission() {
@@ -92,36 +92,36 @@ func (w *world) startWithAdmission() {
 	w.await(w.labelsVolumes)
 }
 
-func (w *world) startBesideStandIns() *lab.StandIns {
+func (w *world) startBesideFakes() *lab.FakeVolumes {
 	w.t.Helper()
 	w.startWithAdmission()
 	w.awaitOffered(hostClasses()...)
-	return lab.StartStandIns(w.t.Context(), w.tenant.Plane)
+	return lab.StartFakeVolumes(w.t.Context(), w.tenant.Plane)
 }
 
 // checkVolumesSurvive returns a volume that the tenant made and that no claim names.
-func (w *world) checkVolumesSurvive(standIns *lab.StandIns) *corev1.PersistentVolume {
+func (w *world) checkVolumesSurvive(fakes *lab.FakeVolumes) *corev1.PersistentVolume {
 	w.t.Helper()
 	free := w.staticVolume("free", "")
 	w.createThroughWebhook(free)
 	for i := range 5 {
 		copied := w.bind(fmt.Sprint("data", i)).Volume
-		w.must(same("the stand-in label", copied.Labels[lab.StandInLabel], ""))
+		w.must(same("the fake label", copied.Labels[lab.FakeVolumeLabel], ""))
 	}
-	seen := standIns.Rounds.Load()
-	w.await(func(context.Context) error { return same("it has looked again", standIns.Rounds.Load() > seen+1, true) })
-	w.must(errors.Join(w.tenant.kept(free)(w.t.Context()), same("volumes deleted", standIns.Deleted.Load(), 0)))
+	seen := fakes.Rounds.Load()
+	w.await(func(context.Context) error { return same("it has looked again", fakes.Rounds.Load() > seen+1, true) })
+	w.must(errors.Join(w.tenant.kept(free)(w.t.Context()), same("volumes deleted", fakes.Deleted.Load(), 0)))
 	return free
 }
 
 // checkRelease also shows that the controller does delete a volume that nothing shields.
-func (w *world) checkRelease(standIns *lab.StandIns) {
+func (w *world) checkRelease(fakes *lab.FakeVolumes) {
 	w.t.Helper()
 	w.volbridge("release", "--yes")
 	bare := w.staticVolume("bare", "")
 	w.tenant.create(bare)
 	w.tenant.awaitGone(bare)
-	w.await(func(context.Context) error { return same("it has deleted a volume", standIns.Deleted.Load() > 0, true) })
+	w.await(func(context.Context) error { return same("it has deleted a volume", fakes.Deleted.Load() > 0, true) })
 	w.must(same("what is left to release", strings.TrimSpace(w.volbridge("release")), "There is nothing to release."))
 }
 
@@ -150,9 +150,9 @@ func (w *world) refusesVolumes(phrase string) func(context.Context) error {
 	}
 }
 
-func (w *world) refusesStandIns(ctx context.Context) error {
+func (w *world) refusesFakes(ctx context.Context) error {
 	volume := w.staticVolume("tried", "")
-	volume.Labels = map[string]string{lab.StandInLabel: "true"}
+	volume.Labels = map[string]string{lab.FakeVolumeLabel: "true"}
 	return failsSaying(w.tenant.Client.Create(ctx, volume, client.DryRunAll), "fake PVs")
 }
 

@@ -26,9 +26,9 @@ func TestFakeVolumeIsReplacedThoughTheSyncerIsKilled(t *testing.T) {
 	t.Parallel()
 	w := idleOnSharedHost(t, withBinder)
 	v := vcluster{w, w.installVCluster()}
-	b := v.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
+	b := v.bindWithFake(manifest.OfClass(lab.DefaultClass))
 	w.tenant.edit(b.Volume, func() { b.Volume.Labels["team"] = "shop" })
-	history, standIns := w.tenant.recordClaims(w.namespace), lab.StartStandIns(t.Context(), w.tenant.Plane)
+	history, fakes := w.tenant.recordClaims(w.namespace), lab.StartFakeVolumes(t.Context(), w.tenant.Plane)
 	w.tenant.edit(b.Claim, func() { manifest.Labelled("watched", "true")(b.Claim) })
 	before := len(history.through(b.Claim))
 
@@ -71,7 +71,7 @@ func TestFakeVolumeIsReplacedThoughTheSyncerIsKilled(t *testing.T) {
 		w.must(same("the claim's phase along the way", version.Status.Phase, corev1.ClaimBound))
 	}
 	w.must(errors.Join(
-		same("fakes made", standIns.Made.Load(), 0),
+		same("fakes made", fakes.Made.Load(), 0),
 		same("the user's label", now.Volume.Labels["team"], "shop"),
 		same("the reclaim policy", now.Volume.Spec.PersistentVolumeReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
 		w.host.untouched(b.HostVolume)(t.Context()),
@@ -81,7 +81,7 @@ func TestFakeVolumeIsReplacedThoughTheSyncerIsKilled(t *testing.T) {
 func TestLong_AnOldTenantIsWarnedOfFakeVolumes(t *testing.T) {
 	t.Parallel()
 	w := idleOnSharedHost(t, oldTenant)
-	b := vcluster{w, w.installVCluster()}.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
+	b := vcluster{w, w.installVCluster()}.bindWithFake(manifest.OfClass(lab.DefaultClass))
 	w.start()
 	w.awaitProblem(b.Claim, "Kubernetes 1.30")
 	w.stays(w.tenant.kept(b.Volume), w.stillBound(b))
@@ -89,7 +89,7 @@ func TestLong_AnOldTenantIsWarnedOfFakeVolumes(t *testing.T) {
 
 func heldFakeIsReportedOnItsClaim(v vcluster, next func()) {
 	const finalizer = "example.com/keep"
-	b := v.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
+	b := v.bindWithFake(manifest.OfClass(lab.DefaultClass))
 	v.tenant.edit(b.Volume, func() { b.Volume.Finalizers = append(b.Volume.Finalizers, finalizer) })
 	next()
 	v.awaitProblem(b.Claim, "skip this PVC. It is not replaced while it has these finalizers: "+finalizer)
@@ -104,7 +104,7 @@ func (w *world) awaitTrueCopy(b lab.Binding) {
 	w.tenant.awaitState(b.Volume, func() error {
 		return errors.Join(
 			same("has a CSI source", b.Volume.Spec.CSI != nil, true),
-			same("vCluster's label", b.Volume.Labels[lab.StandInLabel], ""),
+			same("vCluster's label", b.Volume.Labels[lab.FakeVolumeLabel], ""),
 			same("phase", b.Volume.Status.Phase, corev1.VolumeBound),
 		)
 	})

@@ -50,7 +50,7 @@ func (w *world) awaitNewDiskBeside(old lab.Binding, claim *corev1.PersistentVolu
 	w.t.Helper()
 	fresh := w.awaitBound(claim)
 	w.host.awaitPhase(old.HostVolume, corev1.VolumeReleased)
-	if !w.setup.has(underRole) { // A placeholder goes with its claim.
+	if !w.setup.has(underRole) { // A stand-in goes with its claim.
 		w.tenant.awaitPhase(old.Volume, corev1.VolumeReleased)
 	}
 	w.must(errors.Join(

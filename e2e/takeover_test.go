@@ -19,11 +19,11 @@ func TestTakesOverFromVClusterInPlace(t *testing.T) {
 	inParallel(t, []setup{volumeSync, underRole}, idleOnSharedHost, func(w *world) {
 		service := w.installVCluster()
 		tests := map[string]func(vcluster, func()){
-			"stand-in":              standInIsReplaced,
-			"stand-in that is held": heldFakeIsReportedOnItsClaim,
-			"stand-in over Retain":  standInDoesNotTurnRetainIntoDelete,
-			"orphan":                vclustersOrphanIsKept,
-			"another vCluster's":    anotherVClustersClaimIsLeftAlone,
+			"fake":               fakeIsReplaced,
+			"fake that is held":  heldFakeIsReportedOnItsClaim,
+			"fake over Retain":   fakeDoesNotTurnRetainIntoDelete,
+			"orphan":             vclustersOrphanIsKept,
+			"another vCluster's": anotherVClustersClaimIsLeftAlone,
 		}
 		if w.setup.has(volumeSync) {
 			tests["copy"] = vclustersCopyIsTolerated
@@ -91,8 +91,8 @@ func (v vcluster) awaitUnowned(hostClaim *corev1.PersistentVolumeClaim) {
 	v.host.awaitState(now, func() error { return same("owners", now.OwnerReferences, nil) })
 }
 
-func standInIsReplaced(v vcluster, next func()) {
-	b := v.bindWithStandIn(manifest.OfClass(lab.DefaultClass))
+func fakeIsReplaced(v vcluster, next func()) {
+	b := v.bindWithFake(manifest.OfClass(lab.DefaultClass))
 	v.takenOver(b, next)
 	v.request(b.Claim, "2Gi")
 	v.awaitCapacity(b, "2Gi")
@@ -100,8 +100,8 @@ func standInIsReplaced(v vcluster, next func()) {
 	v.awaitNothingLeft(b)
 }
 
-func standInDoesNotTurnRetainIntoDelete(v vcluster, next func()) {
-	b := v.bindWithStandIn(manifest.OfClass(lab.RetainClass))
+func fakeDoesNotTurnRetainIntoDelete(v vcluster, next func()) {
+	b := v.bindWithFake(manifest.OfClass(lab.RetainClass))
 	v.takenOver(b, next)
 	v.discard(b.Claim)
 	v.host.awaitPhase(b.HostVolume, corev1.VolumeReleased)

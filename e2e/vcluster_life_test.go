@@ -88,9 +88,9 @@ func TestPausedIsNoCrash(t *testing.T) {
 func TestRollbackLeavesVClusterWorking(t *testing.T) {
 	t.Parallel()
 	w := idleWorld(t, plain, theSuite.host)
-	standIns := w.startBesideStandIns()
+	fakes := w.startBesideFakes()
 	b := w.bindWithData("data")
-	w.await(w.refusesStandIns)
+	w.await(w.refusesFakes)
 	w.await(w.admitsClaims(true))
 	w.must(w.admitsClaims(false, manifest.OfClass("the-tenants-own"))(t.Context()))
 	w.must(w.syncer.Kill())
@@ -106,7 +106,7 @@ func TestRollbackLeavesVClusterWorking(t *testing.T) {
 	w.tenant.awaitExists(fake)
 	copied.Annotations = map[string]string{vclusterMark + "host-pv": copied.Name}
 	w.must(w.tenant.Client.Create(t.Context(), copied, client.DryRunAll))
-	w.must(errors.Join(same("the copy's shield", copied.Labels[lab.ShieldLabel], ""), same("fakes denied", standIns.Denied.Load(), 0)))
+	w.must(errors.Join(same("the copy's shield", copied.Labels[lab.ShieldLabel], ""), same("fakes denied", fakes.Denied.Load(), 0)))
 
 	// Our finalizer must remain, since we may be back.
 	w.tenant.remove(b.Claim)

@@ -104,12 +104,12 @@ func (v vcluster) send(object, onHost client.Object) {
 	v.host.create(onHost)
 }
 
-// bindWithStandIn serves a new claim as vCluster does with volume sync off.
-func (v vcluster) bindWithStandIn(options ...manifest.ClaimOption) lab.Binding {
+// bindWithFake serves a new claim as vCluster does with volume sync off.
+func (v vcluster) bindWithFake(options ...manifest.ClaimOption) lab.Binding {
 	v.t.Helper()
 	b := v.sendClaim(v.claim("data", options...))
 	b.Volume = volumeNamed(b.HostVolume.Name)
-	b.Volume.Labels = map[string]string{lab.StandInLabel: "true"}
+	b.Volume.Labels = map[string]string{lab.FakeVolumeLabel: "true"}
 	b.Volume.Spec = corev1.PersistentVolumeSpec{
 		PersistentVolumeSource:        corev1.PersistentVolumeSource{FlexVolume: &corev1.FlexPersistentVolumeSource{Driver: "fake"}},
 		PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimDelete,

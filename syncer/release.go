@@ -102,7 +102,7 @@ func Adopt(ctx context.Context, o Options) (*Repair, error) {
 	if err != nil {
 		return nil, err
 	}
-	return repairEverything(ctx, clusters, repair.Adopt)
+	return repairEverything(ctx, clusters, repair.PrepareTakeover)
 }
 
 func repairEverything(ctx context.Context, clusters *cluster.Clusters, decide repair.Repair) (*Repair, error) {

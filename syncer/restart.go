@@ -43,7 +43,7 @@ func awaitRights(ctx context.Context, clusters *cluster.Clusters, interval time.
 	poll(ctx, interval, stop, func(ctx context.Context) error {
 		env := clusters.Clone()
 		switch answered := explore(ctx, env, clusters.Tenant, clusters.Host) == nil; {
-		case answered && (!maps.Equal(env.Access, clusters.Access) || env.HoldLease != clusters.HoldLease):
+		case answered && (!maps.Equal(env.Access, clusters.Access) || env.MayLease != clusters.MayLease):
 			return errRightsChanged
 		case answered && !maps.Equal(env.VirtualNode, clusters.VirtualNode):
 			return errVirtualNodeFound

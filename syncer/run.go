@@ -115,7 +115,7 @@ func (r *runner) attempt(ctx context.Context) error {
 	if wasCutOff {
 		r.teller.reword(notSyncing(errAwaitingLease))
 	}
-	if r.LeaderElect || clusters.HoldLease {
+	if r.LeaderElect || clusters.MayLease {
 		r.candidate.Report, r.candidate.Server = r.reporter(clusters), clusters.Tenant.Address()
 		err = r.candidate.Lead(ctx, clusters.Leases(), r.ready, func(ctx context.Context, term *election.Term) error {
 			return r.sync(ctx, r.fencedBy(term), term)

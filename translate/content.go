@@ -22,7 +22,7 @@ func firstUID(host metav1.Object, own types.UID) string {
 
 // ForContent returns the record of a host snapshot as its content keeps it.
 func (r *Record) ForContent(host *snapshotv1.VolumeSnapshot) Record {
-	return Record{Identity: r.Identity, Withheld: r.keptMetadata(host), Snapshot: r.Snapshot, Retain: r.Retain}
+	return Record{Identity: r.Identity, Withheld: r.recordedMetadata(host), Snapshot: r.Snapshot, Retain: r.Retain}
 }
 
 // SuccessorName is the name of the content that takes over the data of one whose snapshot has gone.

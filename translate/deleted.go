@@ -38,7 +38,7 @@ type Undo struct {
 
 // UndoOf returns the Undo of the tenant's claim that a host claim was made for.
 func (r *Record) UndoOf(host *corev1.PersistentVolumeClaim) *Undo {
-	return &Undo{Metadata: r.keptMetadata(host), Spec: r.TenantClaim(host).Spec, Ephemeral: r.Ephemeral}
+	return &Undo{Metadata: r.recordedMetadata(host), Spec: r.TenantClaim(host).Spec, Ephemeral: r.Ephemeral}
 }
 
 // Deleted returns the note of the claim's deletion, for a period that has yet to start.

@@ -2,10 +2,12 @@ package translate
 
 // Marks that users can see and select by.
 const (
-	// Finalizer holds a tenant's object until its deletion has reached the host, and a host claim until the tenant's has gone.
+	// Finalizer stays on a tenant's object until its deletion has reached the host, and on a host claim until the tenant's has gone.
 	Finalizer = "volbridge.io/sync"
-	// RetainFinalizer holds a host claim whose volume should say Retain, and cannot be made to.
+	// RetainFinalizer stays on a host claim whose volume should say Retain, and cannot be made to.
 	RetainFinalizer = "volbridge.io/retain"
+	// ClaimProtection is Kubernetes' own finalizer, which stays on a claim while a pod uses it.
+	ClaimProtection = "kubernetes.io/pvc-protection"
 	// KeepAnnotation, set to "false" on a tenant's claim, leaves it out of policy.keepDeleted.
 	KeepAnnotation = "volbridge.io/keep-deleted"
 	// SyncedCondition is False on a claim that waits, and absent otherwise.

@@ -64,7 +64,7 @@ func TestOwnerOfAVolumeIsToldItsNaming(t *testing.T) {
 		key := names.HostKey(holder.Key())
 		volume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "pvc-1"}}
 		volume.Spec.ClaimRef = Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
-		NewTranslator(names).Store(volume, Record{Identity: Identity{Name: volume.Name}, HeldBy: holder})
+		NewTranslator(names).Store(volume, Record{Identity: Identity{Name: volume.Name}, LastClaim: holder})
 		if owner, _ := OwnerOf(volume); owner != names {
 			t.Errorf("the owner is %+v, want %+v", owner, names)
 		}

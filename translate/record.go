@@ -54,8 +54,8 @@ type Record struct {
 	// Retain is set on a claim whose tenant asked for Retain where we could not set it on the volume, and on such a snapshot.
 	// On a volume it says that Retain is the tenant's choice and not the host's, so that the tenant may take it back.
 	Retain bool `json:"retain,omitempty"`
-	// Kept is set on a claim or snapshot that outlived the tenant's on purpose. Only recover gives it back.
-	Kept bool `json:"kept,omitempty"`
+	// Outlived is set on a claim or snapshot that outlived the tenant's on purpose. Only recover gives it back.
+	Outlived bool `json:"kept,omitempty"`
 
 	// PendingPolicy is a deletion policy that the tenant has asked for, by its own class or by an edit, until the host's content has it.
 	// On a claim it asks the host controller to take back the tenant's Retain.
@@ -65,8 +65,8 @@ type Record struct {
 	// ModeChange is set on a snapshot whose host content allows a change of volume mode because the tenant asked.
 	ModeChange bool `json:"modeChange,omitempty"`
 
-	// HeldBy is the tenant's claim that a volume was last given to.
-	HeldBy Identity `json:"heldBy,omitzero"`
+	// LastClaim is the tenant's claim that a volume was last given to.
+	LastClaim Identity `json:"heldBy,omitzero"`
 	// Moving is set on a volume whose own policy is Delete, and that says Retain only because we hold it.
 	Moving bool `json:"moving,omitempty"`
 	// Deleted is set on a volume whose claim the tenant has deleted, for as long as that can be undone. With Moving,
@@ -83,7 +83,7 @@ type Record struct {
 	// Undeletes is set on a claim that asks for the disk of the deleted claim with this UID, until the tenant has it Bound.
 	Undeletes types.UID `json:"undeletes,omitempty"`
 
-	// Arrival is set on a volume that was moved to the claim HeldBy.
+	// Arrival is set on a volume that was moved to the claim LastClaim.
 	Arrival *Arrival `json:"arrival,omitempty"`
 
 	// FromVCluster is set when the record was read from vCluster's marks, and is not stored yet.
@@ -160,11 +160,11 @@ func OwnerOf(host metav1.Object, namings ...config.Naming) (Tenant, *Record) {
 // fits tells the naming of a volume, whose record does not, by the claim that it was last given to.
 func (t Tenant) fits(host metav1.Object, record *Record) bool {
 	volume, isVolume := host.(*corev1.PersistentVolume)
-	if !isVolume || t.Naming == config.NamingSame || record.HeldBy.Name == "" {
+	if !isVolume || t.Naming == config.NamingSame || record.LastClaim.Name == "" {
 		return true
 	}
 	leadsToClaim := func(naming config.Naming) bool {
-		return Tenant{Name: t.Name, HostNamespace: t.HostNamespace, Naming: naming}.HostKey(record.HeldBy.Key()) == Referent(volume.Spec.ClaimRef).Key()
+		return Tenant{Name: t.Name, HostNamespace: t.HostNamespace, Naming: naming}.HostKey(record.LastClaim.Key()) == Referent(volume.Spec.ClaimRef).Key()
 	}
 	return leadsToClaim(t.Naming) || !slices.ContainsFunc(Namings(), leadsToClaim)
 }
@@ -286,8 +286,8 @@ func (t Translator) TenantLabels(host metav1.Object) labels.Set {
 	return nil
 }
 
-// keptMetadata is what a volume or content keeps of tenantMeta. Past a limit it is nothing, since the hold must not fail for it.
-func (r *Record) keptMetadata(host metav1.Object) Metadata {
+// recordedMetadata is what a volume or content keeps of tenantMeta. Past a limit it is nothing, since the hold must not fail for it.
+func (r *Record) recordedMetadata(host metav1.Object) Metadata {
 	const maxBytes = 64 << 10
 	meta := r.tenantMeta(host)
 	if kept := (Metadata{Labels: meta.Labels, Annotations: meta.Annotations}); len(encode(kept)) <= maxBytes {

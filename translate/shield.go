@@ -19,7 +19,7 @@ const (
 )
 
 // Shield labels an object so that vCluster's controllers leave it alone. Without the label, its stand-in
-// controller deletes every tenant volume that no claim names, and its collector every host claim with no twin.
+// controller deletes every tenant volume that no claim names, and its collector every host claim with no counterpart.
 func Shield(obj metav1.Object) {
 	if _, shielded := obj.GetLabels()[ShieldLabel]; !shielded {
 		obj.SetLabels(with(obj.GetLabels(), ShieldLabel, ShieldValue))

@@ -23,8 +23,8 @@ const (
 // Signs reports whether other syncers may serve the tenant too.
 func (t Tenant) Signs() bool { return t.Naming == config.NamingSame }
 
-// Hold puts our finalizers on a tenant's object, unless that is being deleted and so takes none.
-func (t Tenant) Hold(obj metav1.Object) {
+// AddFinalizers puts our finalizers on a tenant's object, unless that is being deleted and so takes none.
+func (t Tenant) AddFinalizers(obj metav1.Object) {
 	wanted := []string{Finalizer}
 	if t.Signs() {
 		wanted = append(wanted, signingFinalizer+t.Label())
@@ -36,8 +36,8 @@ func (t Tenant) Hold(obj metav1.Object) {
 	}
 }
 
-// IsHold reports whether a finalizer is one that Hold puts on.
-func IsHold(finalizer string) bool {
+// IsSyncFinalizer reports whether a finalizer is one that AddFinalizers puts on.
+func IsSyncFinalizer(finalizer string) bool {
 	return finalizer == Finalizer || strings.HasPrefix(finalizer, signingFinalizer)
 }
 

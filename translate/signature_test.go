@@ -19,9 +19,9 @@ func TestWhoHasSigned(t *testing.T) {
 		act  func(metav1.Object)
 		want string
 	}{
-		"a held claim":                       {&corev1.PersistentVolumeClaim{}, east.Hold, "home-x-east"},
-		"a claim under vCluster's names":     {&corev1.PersistentVolumeClaim{}, vc().Hold, ""},
-		"a claim that is being deleted":      {&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{DeletionTimestamp: new(metav1.Now())}}, east.Hold, ""},
+		"a held claim":                       {&corev1.PersistentVolumeClaim{}, east.AddFinalizers, "home-x-east"},
+		"a claim under vCluster's names":     {&corev1.PersistentVolumeClaim{}, vc().AddFinalizers, ""},
+		"a claim that is being deleted":      {&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{DeletionTimestamp: new(metav1.Now())}}, east.AddFinalizers, ""},
 		"a copy":                             {shown(), east.Sign, "home-x-east"},
 		"a copy under vCluster's names":      {shown(), vc().Sign, ""},
 		"a user's volume made from the copy": {shown(), func(obj metav1.Object) { east.Sign(obj); obj.SetName("mine") }, ""},

@@ -30,7 +30,7 @@
 //   - Break watches and lists: [Proxy.HoldWatch], [Proxy.StallWatches], [Proxy.FailLists], [Plane.Compact].
 //   - Take a right away: [Syncer.AsServiceAccount], then [Grant.Revoke].
 //   - Add a neighbour, or a second control plane under one name: [Syncer.Neighbour], [Plane.StartCopy], [Syncer.Beside].
-//   - Add vCluster's controller of fake volumes, or the host controller: [StartStandIns], [Syncer.NewController].
+//   - Add vCluster's controller of fake volumes, or the host controller: [StartFakeVolumes], [Syncer.NewController].
 //
 // [Syncer.Writes] and [Plane.Requests] show what the syncer asked for.
 package lab

@@ -61,7 +61,7 @@ func (c *Clusters) Apply(ctx context.Context, writes []plan.Write, done func(App
 			applied.Result = m.trim(result)
 			// The write that removes the last finalizer deletes the object, and is answered with its old version.
 			applied.Effective = base == nil || result.GetResourceVersion() != base.GetResourceVersion() || result.GetDeletionTimestamp() != nil
-			latest[ref], applied.Undone = applied.Result, c.ledger.note(write, base, applied.Result)
+			latest[ref], applied.Undone = applied.Result, c.overrideLog.note(write, base, applied.Result)
 			if change, changed := m.wrote(applied.Result, epoch); changed {
 				applied.Change = &change
 			}

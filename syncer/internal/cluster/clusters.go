@@ -33,7 +33,7 @@ type Clusters struct {
 	// own is set if the mirror of one host collection has only what bears our label.
 	own         *ownObjects
 	hostDefault defaultProbe
-	ledger      ledger
+	overrideLog overrideLog
 	previewed   preview
 	// caughtUp is signalled when a side may have become current.
 	caughtUp sync.Cond
@@ -44,7 +44,7 @@ type Clusters struct {
 // New returns empty mirrors of the kinds that env lets us read. Load fills them once; Follow keeps them current.
 func New(env *view.Env, tenant, host *API) *Clusters {
 	c := &Clusters{Env: env, Kinds: cmp.Or(tenant, host).Kinds, Tenant: tenant, Host: host, mirrors: map[view.Collection]*mirror{}}
-	c.Pods.lists, c.ledger.overrides = map[string]podList{}, map[view.Ref]overridden{}
+	c.Pods.lists, c.overrideLog.overrides = map[string]podList{}, map[view.Ref]overridden{}
 	c.caughtUp.L = new(sync.Mutex)
 	c.Kinds.Watch(env)
 	if env.IsCommand && host != nil {
@@ -67,7 +67,7 @@ func New(env *view.Env, tenant, host *API) *Clusters {
 // Writer returns Clusters that read nothing, and write objects of any kind in any namespace: through the gate, like all others.
 func (c *Clusters) Writer() *Clusters {
 	w := &Clusters{Env: c.Env, Kinds: c.Kinds, Tenant: c.Tenant, Host: c.Host, mirrors: map[view.Collection]*mirror{}}
-	w.ledger.overrides = map[view.Ref]overridden{}
+	w.overrideLog.overrides = map[view.Ref]overridden{}
 	for _, api := range []*API{c.Tenant, c.Host} {
 		for _, d := range c.Kinds {
 			if api != nil {
@@ -152,7 +152,7 @@ func Each[T client.Object](c *Clusters) iter.Seq[T] {
 
 // Pairs returns every pair that has an object on either side, or that the settings call for, in the order of the kinds.
 func (c *Clusters) Pairs() []view.Pair {
-	pairs, v := sets.New(c.StandingPairs()...), c.Cached(context.Background()).View()
+	pairs, v := sets.New(c.ConfiguredPairs()...), c.Cached(context.Background()).View()
 	for _, m := range c.mirrors {
 		for _, obj := range c.All(m.Collection) {
 			pairs.Insert(c.Kinds.PairsOf(v, m.Side, obj)...)
@@ -161,11 +161,11 @@ func (c *Clusters) Pairs() []view.Pair {
 	return c.Kinds.Sorted(pairs.UnsortedList())
 }
 
-// StandingPairs returns the pairs that the settings call for, whatever objects there are.
-func (c *Clusters) StandingPairs() (pairs []view.Pair) {
+// ConfiguredPairs returns the pairs that the settings call for, whatever objects there are.
+func (c *Clusters) ConfiguredPairs() (pairs []view.Pair) {
 	for _, d := range c.Kinds {
-		if d.StandingPairs != nil {
-			pairs = append(pairs, d.StandingPairs(c.Env)...)
+		if d.ConfiguredPairs != nil {
+			pairs = append(pairs, d.ConfiguredPairs(c.Env)...)
 		}
 	}
 	return pairs

@@ -23,7 +23,7 @@ func (c *Clusters) DryRun(ctx context.Context, write plan.Write) (effective bool
 		return true, err
 	}
 	trimmed := c.mirrors[write.Ref().Collection].trim(result)
-	c.ledger.note(write, write.Before, trimmed)
+	c.overrideLog.note(write, write.Before, trimmed)
 	return !plan.Same(trimmed, write.Before) || result.GetDeletionTimestamp() != nil, nil
 }
 

@@ -26,8 +26,8 @@ const (
 	fightingAfter = 20
 )
 
-// ledger remembers which of our writes were undone.
-type ledger struct {
+// overrideLog remembers which of our writes were undone.
+type overrideLog struct {
 	mu        sync.Mutex
 	overrides map[view.Ref]overridden
 	// tallies are those of the window that began at windowStart, by the hash of a tallyKey, to save memory.
@@ -61,7 +61,7 @@ type run struct {
 }
 
 // of returns the overrides that still hold. present looks up the object's UID.
-func (l *ledger) of(ref view.Ref, present func() types.UID) []view.Override {
+func (l *overrideLog) of(ref view.Ref, present func() types.UID) []view.Override {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	known, found := l.overrides[ref]
@@ -73,7 +73,7 @@ func (l *ledger) of(ref view.Ref, present func() types.UID) []view.Override {
 
 // note holds a write against the server's answer, and reports whether it found an override.
 // base is the object that the write was conditional on.
-func (l *ledger) note(write plan.Write, base, result client.Object) bool {
+func (l *overrideLog) note(write plan.Write, base, result client.Object) bool {
 	key := tallyKey{ref: write.Ref(), verb: write.Verb}
 	if base != nil {
 		key.uid = base.GetUID()
@@ -108,7 +108,7 @@ func (l *ledger) note(write plan.Write, base, result client.Object) bool {
 	return len(found) > 0
 }
 
-func (l *ledger) count(key tallyKey) tally {
+func (l *overrideLog) count(key tallyKey) tally {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Since(l.windowStart) > repeatWindow {
@@ -161,7 +161,7 @@ func hasPath(fields []view.Override, path string) bool {
 
 // Overrides implements view.Reader.
 func (r *Reader) Overrides(ref view.Ref) []view.Override {
-	return r.clusters.ledger.of(ref, func() types.UID {
+	return r.clusters.overrideLog.of(ref, func() types.UID {
 		if obj := r.clusters.mirrorOf(ref).get(ref.Key); obj != nil {
 			return obj.GetUID()
 		}

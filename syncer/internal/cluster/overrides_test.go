@@ -22,7 +22,7 @@ func labelled(team string) *corev1.PersistentVolume {
 }
 
 // relabel notes a write that the server answers as admit has it, and returns the overrides that then hold.
-func relabel(l *ledger, from, to string, admit func(*corev1.PersistentVolume)) []view.Override {
+func relabel(l *overrideLog, from, to string, admit func(*corev1.PersistentVolume)) []view.Override {
 	write := plan.Write{Verb: plan.Change, Side: view.Host, Before: labelled(from), After: labelled(to)}
 	answer := labelled(to)
 	admit(answer)
@@ -30,7 +30,7 @@ func relabel(l *ledger, from, to string, admit func(*corev1.PersistentVolume)) [
 	return l.of(write.Ref(), func() types.UID { return "u" })
 }
 
-func newLedger() *ledger { return &ledger{overrides: map[view.Ref]overridden{}} }
+func newLedger() *overrideLog { return &overrideLog{overrides: map[view.Ref]overridden{}} }
 
 func unchanged(*corev1.PersistentVolume) {}
 

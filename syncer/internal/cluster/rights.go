@@ -25,11 +25,11 @@ func (a *API) AskRights(ctx context.Context, env *view.Env) error {
 			group.Go(func() error { return a.askRightsTo(ctx, env, d, &found[i]) })
 		}
 	}
-	if !env.HoldLease {
+	if !env.MayLease {
 		key := election.Leases{Names: env.Names.Tenant}.HostKey()
 		lease := authorizationv1.ResourceAttributes{Group: coordinationv1.GroupName, Resource: "leases", Namespace: key.Namespace, Name: key.Name}
 		group.Go(func() (err error) {
-			env.HoldLease, err = a.may(ctx, lease, "get", "create", "update")
+			env.MayLease, err = a.may(ctx, lease, "get", "create", "update")
 			return err
 		})
 	}

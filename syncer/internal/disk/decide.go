@@ -167,7 +167,7 @@ func (d Disk) Facts(keepFor time.Duration, now time.Time) Facts {
 	canBeHeld := d.CanHold() || d.InCustody() && !d.UndoesRetain
 	if d.HostClaim != nil {
 		f.Add(d.HostClaim)
-		isOrdered := d.IsHeldBack() && (d.Record.Deleted != nil || !d.Record.Discarded.IsZero())
+		isOrdered := d.IsHeld() && (d.Record.Deleted != nil || !d.Record.Discarded.IsZero())
 		f.NeedsClaimToUndelete = !canBeHeld
 		f.NeedsClaim = !canBeHeld && (d.HostPolicy() != Retain || isOrdered)
 	}
@@ -175,7 +175,7 @@ func (d Disk) Facts(keepFor time.Duration, now time.Time) Facts {
 	case d.InCustody():
 	case d.Host == nil && f.Policy != Retain:
 		f.Policy = ""
-	case d.State == Bound && d.IsHeldBack() && d.HostPolicy() == Retain && d.Reach < Holds:
+	case d.State == Bound && d.IsHeld() && d.HostPolicy() == Retain && d.Reach < Holds:
 		f.Policy = Retain // No one can take the hold off.
 	}
 	if d.Host != nil {

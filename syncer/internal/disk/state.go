@@ -140,7 +140,7 @@ func (s Sight) currentRecord() *translate.Record {
 	}
 	if record.Undo != nil && s.Released() {
 		since := cmp.Or(s.Host.Status.LastPhaseTransitionTime, &s.Host.CreationTimestamp)
-		record.Undo, record.Deleted = nil, record.Undo.Deleted(record.HeldBy, translate.Referent(s.Host.Spec.ClaimRef), since.Time, 0)
+		record.Undo, record.Deleted = nil, record.Undo.Deleted(record.LastClaim, translate.Referent(s.Host.Spec.ClaimRef), since.Time, 0)
 		record.Deleted.Unasked = true
 	}
 	return &record
@@ -197,10 +197,10 @@ func (s Sight) belongsTo(tenant translate.Tenant) bool {
 		return s.Made // A copy with no claimRef was returned to the host's pool.
 	case translate.IsReservation(ref):
 		return true
-	case s.Record.HeldBy.Name == "":
+	case s.Record.LastClaim.Name == "":
 		return s.Record.Inherited && tenant.HostKey(translate.Referent(ref).Key()).Namespace == ref.Namespace
 	default:
-		return tenant.HostKey(s.Record.HeldBy.Key()) == translate.Referent(ref).Key()
+		return tenant.HostKey(s.Record.LastClaim.Key()) == translate.Referent(ref).Key()
 	}
 }
 
@@ -233,8 +233,8 @@ func (s Sight) HostPolicy() corev1.PersistentVolumeReclaimPolicy {
 	return Delete
 }
 
-// IsHeldBack reports whether the volume says Retain only because we hold it, and its own policy is Delete.
-func (s Sight) IsHeldBack() bool { return s.Record != nil && s.Record.Moving }
+// IsHeld reports whether the volume says Retain only because we hold it, and its own policy is Delete.
+func (s Sight) IsHeld() bool { return s.Record != nil && s.Record.Moving }
 
 // Policy is the disk's own policy: what deleting the tenant's claim does to it, and so what the tenant is shown.
 func (s Sight) Policy() corev1.PersistentVolumeReclaimPolicy {
@@ -251,7 +251,7 @@ func (s Sight) Policy() corev1.PersistentVolumeReclaimPolicy {
 
 // OwnPolicy is Policy as the volume alone tells it.
 func (s Sight) OwnPolicy() corev1.PersistentVolumeReclaimPolicy {
-	if s.IsHeldBack() || s.HostPolicy() != Retain || s.Host == nil && s.Custody != nil && s.Custody.Policy != Retain {
+	if s.IsHeld() || s.HostPolicy() != Retain || s.Host == nil && s.Custody != nil && s.Custody.Policy != Retain {
 		return Delete
 	}
 	return Retain
@@ -300,7 +300,7 @@ func (s Sight) Edit() (*corev1.PersistentVolume, translate.Record) {
 		record = *s.Record
 	}
 	if s.ClaimRecord != nil {
-		record.HeldBy = s.ClaimRecord.Identity
+		record.LastClaim = s.ClaimRecord.Identity
 	}
 	return s.Host.DeepCopy(), record
 }

@@ -34,7 +34,7 @@ func pointedAt(ref *corev1.ObjectReference, host *corev1.PersistentVolume) *core
 }
 
 func ours(record translate.Record) *translate.Record {
-	record.HeldBy = translate.Identity{Namespace: "shop", Name: "data"}
+	record.LastClaim = translate.Identity{Namespace: "shop", Name: "data"}
 	return &record
 }
 

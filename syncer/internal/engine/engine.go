@@ -87,7 +87,7 @@ func (e *Engine) Run(ctx context.Context, ready func()) error {
 	group.Go(func() error { return e.clusters.Follow(ctx, e.log, e.changed, e.checkDatastore) })
 	if e.clusters.Await(ctx, view.Tenant, view.Host) {
 		ready()
-		e.wake(background, e.clusters.StandingPairs())
+		e.wake(background, e.clusters.ConfiguredPairs())
 		if e.workers > 0 && e.evaluator.Halt.OK() {
 			group.Go(func() error {
 				if e.clusters.Tenant != nil {

@@ -82,7 +82,7 @@ func (m *model) checkHostClaimWrite(w plan.Write, host *corev1.PersistentVolumeC
 		return nil
 	}
 	// Its own claim was deleted before. The check of its volume below still holds.
-	makesRoom := record.Kept && claim != nil && claim.UID != record.UID
+	makesRoom := record.Outlived && claim != nil && claim.UID != record.UID
 	if w.Verb == plan.Delete && !makesRoom && (!asked || inUse(m.pods, claim) && !held) {
 		return fmt.Errorf("host claim %s was deleted unasked", host.Name)
 	}

@@ -67,7 +67,7 @@ func (m *model) isGivenAway(before, after *corev1.PersistentVolume) bool {
 	if was == nil || was.Deleted == nil || !was.Moving || ref == translate.Referent(before.Spec.ClaimRef) || ref == was.Deleted.HostClaim {
 		return false
 	}
-	claim := m.claim(view.Tenant, now.HeldBy.Key())
+	claim := m.claim(view.Tenant, now.LastClaim.Key())
 	if m.byController {
 		// It goes by the host claim, which was made for an undelete.
 		return m.env.Names.RecordOf(m.claim(view.Host, ref.Key())).Undeletes != was.Deleted.UID
@@ -117,7 +117,7 @@ func (m *model) takesUpItsOwnDisk(claim, host *corev1.PersistentVolumeClaim) boo
 	}
 	record := m.env.Names.RecordOf(volume)
 	asksFor := cmp.Or(translate.Heir(claim), claim.UID)
-	return record != nil && (record.Deleted != nil && record.Deleted.UID == asksFor || record.Undo != nil && record.HeldBy.UID == asksFor)
+	return record != nil && (record.Deleted != nil && record.Deleted.UID == asksFor || record.Undo != nil && record.LastClaim.UID == asksFor)
 }
 
 // undeleteOver is `undelete --replace`, or the undelete of a Terminating claim. Then a controller makes the claim again

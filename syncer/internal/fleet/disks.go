@@ -52,8 +52,8 @@ func (s survey) addMarked(volume *corev1.PersistentVolume) bool {
 	}
 	d := disk.Classify(owner, disk.Sight{Host: volume, Record: record, Made: record.Volume != nil, Readable: true})
 	if entry, counts, isLeft := s.entryFor(d); isLeft && d.Ours && s.covers(owner.HostNamespace) {
-		if record.HeldBy.Name != "" {
-			entry.Claim = record.HeldBy.Key().String()
+		if record.LastClaim.Name != "" {
+			entry.Claim = record.LastClaim.Key().String()
 		}
 		t := s.tenant(owner.HostNamespace, owner.Name)
 		if t.addDisk(volume, entry, counts); d.Hold == disk.ForUndelete && d.Record.Deleted.Unasked {

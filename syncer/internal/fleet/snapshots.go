@@ -15,7 +15,7 @@ func (s survey) addSnapshot(snapshot *snapshotv1.VolumeSnapshot) {
 		return
 	}
 	switch counts := &s.tenant(owner.HostNamespace, owner.Name).Snapshots; {
-	case record.Kept:
+	case record.Outlived:
 		counts.Retained++
 	case snapshot.Status != nil && snapshot.Status.ReadyToUse != nil && *snapshot.Status.ReadyToUse:
 		counts.Ready++

@@ -86,22 +86,22 @@ func loadBothSides(ctx context.Context, ours *cluster.Clusters, scope Scope, syn
 	return b, nil
 }
 
-func (b *bothSides) look(ctx context.Context, scope Scope) ([]standing, error) {
-	standings, err := b.decideAll(ctx, scope, maxAsked)
+func (b *bothSides) look(ctx context.Context, scope Scope) ([]assessment, error) {
+	assessments, err := b.decideAll(ctx, scope, maxAsked)
 	if err != nil {
 		return nil, err
 	}
 	for _, orphan := range b.hiddenOrphans(ctx, scope) {
-		standings = append(slices.DeleteFunc(standings, func(s standing) bool { return s.pair == orphan.pair }), orphan)
+		assessments = append(slices.DeleteFunc(assessments, func(s assessment) bool { return s.pair == orphan.pair }), orphan)
 	}
 	b.leadership = b.clusters.Leases().ReadLeadership(ctx)
 	isRolledBack := sync.OnceValue(func() bool { return fleet.VClusterSyncsClaims(ctx, b.clusters.Host, b.clusters.Names.Tenant) })
-	b.progress.judge(standings, b.leadership.Leader, "volbridge release --to vcluster --host-namespace "+b.clusters.Names.HostNamespace, isRolledBack, time.Now())
-	return standings, nil
+	b.progress.judge(assessments, b.leadership.Leader, "volbridge release --to vcluster --host-namespace "+b.clusters.Names.HostNamespace, isRolledBack, time.Now())
+	return assessments, nil
 }
 
 // decideAll returns the verdicts that the syncer would tell if it had made the writes.
-func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([]standing, error) {
+func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([]assessment, error) {
 	for _, d := range b.clusters.Kinds {
 		if scope.asksFor(d.Kind()) && !b.clusters.Access[d.Kind()].Wanted {
 			setting, _ := d.Switch(b.clusters.Settings)
@@ -113,13 +113,13 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 	}
 	b.clusters.Pods.Forget()
 	pairs := scope.pick(b.clusters.Kinds, b.clusters.Cached(ctx).View(), b.clusters.Pairs)
-	standings := make([]standing, len(pairs))
+	assessments := make([]assessment, len(pairs))
 	var asked atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for first := range workers {
 		group.Go(func() (err error) {
 			for i := first; i < len(pairs) && err == nil; i += workers {
-				standings[i], err = b.decide(ctx, pairs[i], func() bool { return asked.Add(1) <= mayAsk })
+				assessments[i], err = b.decide(ctx, pairs[i], func() bool { return asked.Add(1) <= mayAsk })
 			}
 			return err
 		})
@@ -128,11 +128,11 @@ func (b *bothSides) decideAll(ctx context.Context, scope Scope, mayAsk int64) ([
 		return nil, err
 	}
 	b.blamesDefaults = !b.hasSyncersSettings && reflect.DeepEqual(b.clusters.Settings, config.Default()) &&
-		slices.ContainsFunc(standings, func(s standing) bool { return s.Verdict.Reason == plan.SyncOff })
-	return standings, nil
+		slices.ContainsFunc(assessments, func(s assessment) bool { return s.Verdict.Reason == plan.SyncOff })
+	return assessments, nil
 }
 
-func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bool) (standing, error) {
+func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bool) (assessment, error) {
 	mayAsk = sync.OnceValue(mayAsk)
 	live := func() kinds.Reader {
 		if !mayAsk() {
@@ -142,7 +142,7 @@ func (b *bothSides) decide(ctx context.Context, pair view.Pair, mayAsk func() bo
 	}
 	cached := b.clusters.Cached(ctx)
 	out, err := b.evaluator.Evaluate(pair, cached, live, nil)
-	s := standing{identity: identify(b.clusters.Kinds, pair), Outcome: out}
+	s := assessment{identity: identify(b.clusters.Kinds, pair), Outcome: out}
 	if out.Subject != nil {
 		s.told = report.Published(out.Subject, nil, time.Now())
 	}

@@ -39,17 +39,17 @@ func reported(v plan.Verdict) verdict {
 
 // Explain explains the pairs that were named or, with none, all in scope that are not settled.
 func (i *Inspector) Explain(ctx context.Context) (Explanations, error) {
-	standings, err := i.lookOnce(ctx)
+	assessments, err := i.lookOnce(ctx)
 	if err != nil {
 		return Explanations{}, err
 	}
-	return i.explain(ctx, standings, len(i.scope.Named) > 0), ctx.Err()
+	return i.explain(ctx, assessments, len(i.scope.Named) > 0), ctx.Err()
 }
 
-func (i *Inspector) explain(ctx context.Context, standings []standing, settledToo bool) Explanations {
+func (i *Inspector) explain(ctx context.Context, assessments []assessment, settledToo bool) Explanations {
 	out := Explanations{Items: []explanation{}}
 	v, around, namesakes := i.view(ctx), i.surroundings(ctx), i.namesakes(ctx)
-	for _, s := range standings {
+	for _, s := range assessments {
 		if !settledToo && s.Verdict.State == plan.Retained {
 			continue
 		}

@@ -18,14 +18,14 @@ func NewPaused(clusters *cluster.Clusters, scope Scope) *Inspector {
 }
 
 // look cannot tell an orphan from an object that is only out of sight, and takes each for the latter.
-func (h hostSide) look(ctx context.Context, scope Scope) ([]standing, error) {
+func (h hostSide) look(ctx context.Context, scope Scope) ([]assessment, error) {
 	if err := h.clusters.LoadWhatCanBe(ctx); err != nil {
 		return nil, err
 	}
 	v := h.clusters.Cached(ctx).View()
-	var standings []standing
+	var assessments []assessment
 	for _, pair := range scope.pick(h.clusters.Kinds, v, h.clusters.Pairs) {
-		s := standing{identity: identify(h.clusters.Kinds, pair)}
+		s := assessment{identity: identify(h.clusters.Kinds, pair)}
 		s.Gathered = s.of.Gather(v, pair.Key)
 		switch verdict := s.Decide().Verdict; verdict.State {
 		case plan.Orphaned:
@@ -33,9 +33,9 @@ func (h hostSide) look(ctx context.Context, scope Scope) ([]standing, error) {
 		case plan.Retained:
 			s.Verdict = verdict
 		}
-		standings = append(standings, s)
+		assessments = append(assessments, s)
 	}
-	return standings, nil
+	return assessments, nil
 }
 
 func (h hostSide) await(ctx context.Context) error { return pause(ctx, maxPause, nil) }

@@ -46,57 +46,57 @@ func NewTenantOnly(tenant *cluster.API, scope Scope) (*Inspector, error) {
 }
 
 // lookUntil looks again at each change, until done says so or the timeout passes. It returns the last look.
-func (i *Inspector) lookUntil(ctx context.Context, timeout time.Duration, done func([]standing) (bool, error)) ([]standing, error) {
-	standings, err := i.source.look(ctx, i.scope)
+func (i *Inspector) lookUntil(ctx context.Context, timeout time.Duration, done func([]assessment) (bool, error)) ([]assessment, error) {
+	assessments, err := i.source.look(ctx, i.scope)
 	if err != nil {
 		return nil, err
 	}
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
-		if finished, err := done(standings); finished || err != nil {
-			return standings, err
+		if finished, err := done(assessments); finished || err != nil {
+			return assessments, err
 		}
-		var next []standing
+		var next []assessment
 		if err = i.source.await(waiting); err == nil {
 			next, err = i.source.look(waiting, i.scope)
 		}
 		switch {
 		case waiting.Err() != nil:
-			return standings, ctx.Err()
+			return assessments, ctx.Err()
 		case err != nil:
 			return nil, err
 		}
-		standings = next
+		assessments = next
 	}
 }
 
 // lookOnce waits only for as long as it is unclear whether a syncer runs.
-func (i *Inspector) lookOnce(ctx context.Context) ([]standing, error) {
-	standings, err := i.lookUntil(ctx, 3*grace, func(standings []standing) (bool, error) {
-		return !slices.ContainsFunc(standings, func(s standing) bool { return s.unproven }), nil
+func (i *Inspector) lookOnce(ctx context.Context) ([]assessment, error) {
+	assessments, err := i.lookUntil(ctx, 3*grace, func(assessments []assessment) (bool, error) {
+		return !slices.ContainsFunc(assessments, func(s assessment) bool { return s.unproven }), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return i.present(standings)
+	return i.present(assessments)
 }
 
 // present drops the pairs of which there is nothing, and fails if one of those was asked for by name.
-func (i *Inspector) present(standings []standing) ([]standing, error) {
-	for _, s := range standings {
+func (i *Inspector) present(assessments []assessment) ([]assessment, error) {
+	for _, s := range assessments {
 		if len(i.scope.Named) > 0 && !s.exists() {
 			return nil, i.notFound(s)
 		}
 	}
-	return existing(standings), nil
+	return existing(assessments), nil
 }
 
-func existing(standings []standing) []standing {
-	return slices.DeleteFunc(slices.Clone(standings), func(s standing) bool { return !s.exists() })
+func existing(assessments []assessment) []assessment {
+	return slices.DeleteFunc(slices.Clone(assessments), func(s assessment) bool { return !s.exists() })
 }
 
-func (i *Inspector) notFound(s standing) error {
+func (i *Inspector) notFound(s assessment) error {
 	message := fmt.Sprintf("the virtual cluster has no %s %q", s.of.Noun(), s.Name)
 	if s.Namespace != "" {
 		message += fmt.Sprintf(" in namespace %q", s.Namespace)
@@ -125,7 +125,7 @@ func (i *Inspector) notFound(s standing) error {
 }
 
 // brief describes a pair from what has been read already.
-func (i *Inspector) brief(s standing) kind.Account {
+func (i *Inspector) brief(s assessment) kind.Account {
 	return s.Describe(i.view(context.Background()), s.Verdict, nil)
 }
 

@@ -36,7 +36,7 @@ type keptEntry struct {
 
 // Leftovers returns the data that waits on the host for missing claims in scope.
 func (i *Inspector) Leftovers(ctx context.Context) ([]kind.Leftover, error) {
-	standings, err := i.source.look(ctx, i.scope)
+	assessments, err := i.source.look(ctx, i.scope)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (i *Inspector) Leftovers(ctx context.Context) ([]kind.Leftover, error) {
 		return nil, err
 	}
 	leftovers := i.leftovers()
-	for _, s := range standings {
+	for _, s := range assessments {
 		if leftover := s.Leftover(); leftover != nil && !leftover.IsKept() && !leftover.IsLeaked() {
 			leftovers = append(leftovers, *leftover)
 		}
@@ -82,7 +82,7 @@ func (i *Inspector) namesakes(ctx context.Context) func(view.Pair) []string {
 // Tenant returns the way to the tenant.
 func (i *Inspector) Tenant() *cluster.API { return i.source.seen().Tenant }
 
-// leftovers returns those of the last look that are in scope, and that no standing tells of.
+// leftovers returns those of the last look that are in scope, and that no assessment tells of.
 func (i *Inspector) leftovers() []kind.Leftover {
 	if len(i.scope.Named) > 0 || len(i.scope.Kinds) > 0 && !i.scope.asksFor(view.Claim) && !i.scope.asksFor(view.Volume) {
 		return nil

@@ -66,15 +66,15 @@ func (i *Inspector) Preview(ctx context.Context) (Preview, error) {
 	if err := both.clusters.Unlisted(i.kinds...); err != nil {
 		return Preview{}, err
 	}
-	standings, err := both.decideAll(ctx, i.scope, math.MaxInt64)
+	assessments, err := both.decideAll(ctx, i.scope, math.MaxInt64)
 	if err == nil {
-		standings, err = i.present(standings)
+		assessments, err = i.present(assessments)
 	}
 	if err != nil {
 		return Preview{}, err
 	}
 	out := Preview{Items: []steps{}, Waiting: []steps{}, Notes: i.caveats()}
-	for _, s := range standings {
+	for _, s := range assessments {
 		item, err := i.stepsOf(s)
 		switch {
 		case err != nil:
@@ -88,7 +88,7 @@ func (i *Inspector) Preview(ctx context.Context) (Preview, error) {
 	return out, nil
 }
 
-func (i *Inspector) stepsOf(s standing) (steps, error) {
+func (i *Inspector) stepsOf(s assessment) (steps, error) {
 	account := i.brief(s)
 	item := steps{identity: s.identity, Then: s.then(account)}
 	if !s.Verdict.OK() {
@@ -110,7 +110,7 @@ func (i *Inspector) stepsOf(s standing) (steps, error) {
 	return item, nil
 }
 
-func (s standing) then(account kind.Account) string {
+func (s assessment) then(account kind.Account) string {
 	last := len(s.Writes) - 1
 	for last >= 0 && s.Writes[last].Side != view.Host {
 		last--

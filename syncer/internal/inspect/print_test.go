@@ -58,9 +58,9 @@ func explanationOf(class string) Explanations {
 		}
 		env.Access[of] = both
 	}
-	inspector, s := &Inspector{source: &tenantSide{clusters: clusters}}, standing{identity: identify(table, pair)}
+	inspector, s := &Inspector{source: &tenantSide{clusters: clusters}}, assessment{identity: identify(table, pair)}
 	s.Gathered, s.Verdict = s.of.Gather(inspector.view(context.Background()), pair.Key), plan.Stuck.Because(plan.ClassNotFound, "No %s.", class).Mend("Use another.")
-	return Explanations{Items: inspector.explain(context.Background(), []standing{s}, true).Items}
+	return Explanations{Items: inspector.explain(context.Background(), []assessment{s}, true).Items}
 }
 
 func printed(t *testing.T, output Output, report Report) string {

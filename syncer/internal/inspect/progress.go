@@ -26,9 +26,9 @@ type pendingWrite struct {
 // judge gives a verdict to each pair whose writes no server refuses, going by this look and the earlier ones.
 // leader holds the syncer's lease, if anyone does. handBack is the command that gives storage back to vCluster,
 // and isRolledBack reports whether that has its own syncers on already.
-func (p *progress) judge(standings []standing, leader, handBack string, isRolledBack func() bool, now time.Time) {
+func (p *progress) judge(assessments []assessment, leader, handBack string, isRolledBack func() bool, now time.Time) {
 	pending := map[view.Pair]pendingWrite{}
-	for _, s := range standings {
+	for _, s := range assessments {
 		if s.HasWrites() && !s.refused {
 			first := s.Writes[0]
 			pending[s.pair] = pendingWrite{what: first.Ref().String() + " " + first.Why, since: now}
@@ -43,8 +43,8 @@ func (p *progress) judge(standings []standing, leader, handBack string, isRolled
 	}
 	p.pending = pending
 
-	for i := range standings {
-		s := &standings[i]
+	for i := range assessments {
+		s := &assessments[i]
 		write, isPending := pending[s.pair]
 		switch stalled := now.Sub(write.since) >= grace && now.Sub(p.lastMade) >= grace; {
 		case !isPending:

@@ -31,15 +31,15 @@ func TestSyncerIsNotRunningOnlyIfNoWriteIsMade(t *testing.T) {
 		{2 * grace, []string{"last"}, "pod-1", plan.Syncing, false},
 		{3 * grace, []string{"new", "last"}, "", plan.Syncing, true},
 	} {
-		var standings []standing
+		var assessments []assessment
 		for _, name := range look.pending {
-			standings = append(standings, standing{
+			assessments = append(assessments, assessment{
 				identity: identity{pair: view.Named(view.Volume, name)},
 				Outcome:  kinds.Outcome{Plan: plan.Plan{}.Create(view.Host, &corev1.PersistentVolume{}, "make it")},
 			})
 		}
-		p.judge(standings, look.leader, "volbridge release", func() bool { return false }, start.Add(look.after))
-		if got := standings[0]; got.Verdict.Reason != look.want || got.unproven != look.unproven {
+		p.judge(assessments, look.leader, "volbridge release", func() bool { return false }, start.Add(look.after))
+		if got := assessments[0]; got.Verdict.Reason != look.want || got.unproven != look.unproven {
 			t.Errorf("after %s: got %s and unproven %t, want %s and %t", look.after, got.Verdict.Reason, got.unproven, look.want, look.unproven)
 		}
 	}

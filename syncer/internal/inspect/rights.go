@@ -59,7 +59,7 @@ func isOnlooker(clusters *cluster.Clusters) bool {
 }
 
 // hiddenOrphans returns the orphaned and leaked volumes in scope that we can read, and the syncer cannot.
-func (b *bothSides) hiddenOrphans(ctx context.Context, scope Scope) (found []standing) {
+func (b *bothSides) hiddenOrphans(ctx context.Context, scope Scope) (found []assessment) {
 	if b.wider == nil {
 		return nil
 	}
@@ -70,7 +70,7 @@ func (b *bothSides) hiddenOrphans(ctx context.Context, scope Scope) (found []sta
 		}
 		out, err := evaluator.Evaluate(pair, b.wider.Cached(ctx), func() kinds.Reader { return nil }, nil)
 		if out.Writes = nil; err == nil && (out.Verdict.State == plan.Orphaned || out.Verdict.Reason == plan.ReclaimFailed) {
-			found = append(found, standing{identity: identify(b.wider.Kinds, pair), Outcome: out})
+			found = append(found, assessment{identity: identify(b.wider.Kinds, pair), Outcome: out})
 		}
 	}
 	return found

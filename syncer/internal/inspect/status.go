@@ -63,14 +63,14 @@ type totals struct {
 
 // Status returns where the pairs in scope stand.
 func (i *Inspector) Status(ctx context.Context) (Status, error) {
-	standings, err := i.lookOnce(ctx)
-	return i.status(standings), err
+	assessments, err := i.lookOnce(ctx)
+	return i.status(assessments), err
 }
 
 // Watch calls show with the Status after each change, until ctx ends.
 func (i *Inspector) Watch(ctx context.Context, show func(Status) error) error {
 	const forever = time.Duration(math.MaxInt64)
-	_, err := i.lookUntil(ctx, forever, func(standings []standing) (bool, error) { return false, show(i.status(existing(standings))) })
+	_, err := i.lookUntil(ctx, forever, func(assessments []assessment) (bool, error) { return false, show(i.status(existing(assessments))) })
 	if errors.Is(err, ctx.Err()) {
 		return nil
 	}
@@ -79,27 +79,27 @@ func (i *Inspector) Watch(ctx context.Context, show func(Status) error) error {
 
 // Wait is Watch until nothing waits, or until the timeout. It returns the last Status, with explanations if it is not settled.
 func (i *Inspector) Wait(ctx context.Context, timeout time.Duration, show func(Status) error) (last Status, settled bool, err error) {
-	standings, err := i.lookUntil(ctx, timeout, func(standings []standing) (bool, error) {
+	assessments, err := i.lookUntil(ctx, timeout, func(assessments []assessment) (bool, error) {
 		// An object that was named may be yet to come.
-		settled = !slices.ContainsFunc(standings, func(s standing) bool { return s.waits() || len(i.scope.Named) > 0 && !s.exists() })
-		return settled, show(i.status(existing(standings)))
+		settled = !slices.ContainsFunc(assessments, func(s assessment) bool { return s.waits() || len(i.scope.Named) > 0 && !s.exists() })
+		return settled, show(i.status(existing(assessments)))
 	})
 	if err == nil {
-		standings, err = i.present(standings)
+		assessments, err = i.present(assessments)
 	}
 	if err != nil {
 		return Status{}, false, err
 	}
-	if last = i.status(standings); !settled {
-		explained := i.explain(ctx, slices.DeleteFunc(standings, func(s standing) bool { return !s.waits() }), false)
+	if last = i.status(assessments); !settled {
+		explained := i.explain(ctx, slices.DeleteFunc(assessments, func(s assessment) bool { return !s.waits() }), false)
 		last.Explanations, last.Notes = explained.Items, explained.Notes
 	}
 	return last, settled, nil
 }
 
-func (i *Inspector) status(standings []standing) Status {
+func (i *Inspector) status(assessments []assessment) Status {
 	out := Status{Items: []entry{}, Orphans: []entry{}, Retained: []entry{}, Kept: []keptEntry{}, Totals: totals{ranked: i.kinds.Ranked(), Kinds: map[view.Kind]int{}, States: map[string]int{}}, Notes: i.caveats()}
-	for _, s := range standings {
+	for _, s := range assessments {
 		if s.Verdict.State == plan.Retained && s.Verdict.Reason == plan.KeptForUndelete && len(i.scope.Named) == 0 {
 			continue // It is listed by its claim.
 		}

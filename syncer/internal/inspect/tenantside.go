@@ -44,7 +44,7 @@ type withoutPods struct{ view.Reader }
 
 func (withoutPods) Pods(string) []corev1.Pod { return nil }
 
-func (t *tenantSide) look(ctx context.Context, scope Scope) ([]standing, error) {
+func (t *tenantSide) look(ctx context.Context, scope Scope) ([]assessment, error) {
 	fresh := tenantSide{clusters: cluster.New(t.clusters.Clone(), t.clusters.Tenant, nil), events: map[types.UID][]*corev1.Event{}}
 	fresh.clusters.Pods.MaxNamespaces = maxNamespaces
 	if err := fresh.load(ctx, scope); err != nil {
@@ -53,9 +53,9 @@ func (t *tenantSide) look(ctx context.Context, scope Scope) ([]standing, error) 
 	*t = fresh
 
 	table, v := t.clusters.Kinds, view.View{Env: t.clusters.Env, Reader: withoutPods{t.clusters.Cached(ctx)}}
-	var standings []standing
+	var assessments []assessment
 	for _, pair := range scope.pick(table, v, t.clusters.Pairs) {
-		s := standing{identity: identify(table, pair)}
+		s := assessment{identity: identify(table, pair)}
 		if s.of.Rank == 0 {
 			continue
 		}
@@ -63,9 +63,9 @@ func (t *tenantSide) look(ctx context.Context, scope Scope) ([]standing, error) 
 		if s.Subject = s.Gathered.Subject(); s.Subject != nil {
 			s.Verdict = cmp.Or(report.Published(s.Subject, t.events[s.Subject.GetUID()], time.Now()), untold(s.of, s.Subject, time.Now()))
 		}
-		standings, t.waits = append(standings, s), t.waits || s.Verdict.State == plan.Stuck || s.Verdict.State == plan.Working
+		assessments, t.waits = append(assessments, s), t.waits || s.Verdict.State == plan.Stuck || s.Verdict.State == plan.Working
 	}
-	return standings, nil
+	return assessments, nil
 }
 
 func (t *tenantSide) load(ctx context.Context, scope Scope) (err error) {

@@ -112,7 +112,7 @@ func MayGiveBack(d disk.Disk, claim *corev1.PersistentVolumeClaim, record *trans
 // A binder does not look at a claim again that names its volume, so the claim is written to as well.
 func (k Keeper) GiveTo(d disk.Disk, claim *corev1.PersistentVolumeClaim, holder translate.Identity) plan.Plan {
 	p := k.change(plan.Confirmed(), d, "give the kept disk to the PVC that undeletes it", func(host *corev1.PersistentVolume, record *translate.Record) {
-		host.Spec.ClaimRef, record.HeldBy = translate.IdentityOf(claim).ClaimRef(), holder
+		host.Spec.ClaimRef, record.LastClaim = translate.IdentityOf(claim).ClaimRef(), holder
 		delete(host.Annotations, storagevolume.AnnBoundByController)
 	})
 	return Mark(p, claim, k.custodyOf(d))

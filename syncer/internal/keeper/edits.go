@@ -57,6 +57,6 @@ func (k Keeper) erase(host *corev1.PersistentVolume, record *translate.Record) {
 // ReturnToDeletedClaim undoes the reservation for an undelete, so that the volume is Released again.
 func ReturnToDeletedClaim(host *corev1.PersistentVolume, record *translate.Record) {
 	if note := record.Deleted; note != nil && translate.Referent(host.Spec.ClaimRef).UID == "" {
-		host.Spec.ClaimRef, record.HeldBy = note.HostClaim.ClaimRef(), note.Identity
+		host.Spec.ClaimRef, record.LastClaim = note.HostClaim.ClaimRef(), note.Identity
 	}
 }

@@ -43,9 +43,9 @@ func (k Keeper) NeedsDecision(d disk.Disk) bool {
 	}
 	switch d.State {
 	case disk.Bound:
-		return d.IsHeldBack() && k.KeepFor == 0 || d.RetainIsNoted() && d.HostClaim.DeletionTimestamp != nil
+		return d.IsHeld() && k.KeepFor == 0 || d.RetainIsNoted() && d.HostClaim.DeletionTimestamp != nil
 	case disk.Reserved, disk.Free:
-		return d.IsHeldBack() && k.KeepFor == 0
+		return d.IsHeld() && k.KeepFor == 0
 	case disk.Held:
 		return (d.IsDoomed() || d.IsUndeletable()) && !d.IsPromised(k.KeepFor, k.Now)
 	}
@@ -91,7 +91,7 @@ func (k Keeper) whileBound(d disk.Disk, wanted bool, decision disk.Decision) pla
 // GiveBack has a volume that is held say its own policy. A provisioner goes by the phase, which lags behind the claimRef.
 func (k Keeper) GiveBack(d disk.Disk, decision disk.Decision) plan.Plan {
 	switch {
-	case !d.IsHeldBack() || d.Reach < disk.Holds || k.StandsBack(d):
+	case !d.IsHeld() || d.Reach < disk.Holds || k.StandsBack(d):
 		return plan.Plan{}
 	case d.State == disk.Bound && d.Host.Status.Phase != corev1.VolumeBound, d.State != disk.Bound && d.Host.Status.Phase != corev1.VolumeAvailable:
 		return plan.Plan{}

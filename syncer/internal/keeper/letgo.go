@@ -51,7 +51,7 @@ func (k Keeper) prepare(d disk.Disk, fate disk.Fate, note *translate.DeletedClai
 		return k.change(p, d, "keep the disk for as long as others need its data", hold, noting(nil), k.discard)
 	case disk.Destroyed:
 		// The mark keeps Reconcile from holding the volume again before its claim has gone.
-		if d.IsHeldBack() || k.KeepFor > 0 {
+		if d.IsHeld() || k.KeepFor > 0 {
 			return k.change(p, d, "let the disk go with its PVC", k.erase)
 		}
 	}

@@ -18,7 +18,7 @@ func (k Keeper) BeginMove(d disk.Disk, arrival *translate.Arrival, to types.Name
 		}
 		// No agreement that a restored PV has on the policy is current any more.
 		record.Revision++
-		record.Arrival, record.HeldBy = arrival, translate.Identity{Namespace: to.Namespace, Name: to.Name}
+		record.Arrival, record.LastClaim = arrival, translate.Identity{Namespace: to.Namespace, Name: to.Name}
 		record.Undo, record.InCustody = nil, false
 		key := k.Names.HostKey(to)
 		host.Spec.ClaimRef = translate.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()

@@ -64,11 +64,11 @@ func (k Keeper) countRequest(_ *corev1.PersistentVolume, record *translate.Recor
 // serveNote moves a Retain from the claim to its volume once that can be done. Until then, the claim has the finalizer.
 func (k Keeper) serveNote(d disk.Disk, decision disk.Decision) plan.Plan {
 	switch isRetained := d.Host != nil && d.HostPolicy() == disk.Retain; {
-	case isRetained && !d.IsHeldBack() && d.HostClaim.DeletionTimestamp == nil:
+	case isRetained && !d.IsHeld() && d.HostClaim.DeletionTimestamp == nil:
 		return k.note(plan.Confirmed(), d, "", "the PV says Retain")
-	case isRetained && !d.IsHeldBack() && decision.Wait == disk.NoWait:
+	case isRetained && !d.IsHeld() && decision.Wait == disk.NoWait:
 		return k.note(plan.Plan{}, d, "", "the PV says Retain").Permitted(decision.Permit)
-	case isRetained && !d.IsHeldBack():
+	case isRetained && !d.IsHeld():
 		return plan.Plan{Due: k.Now.Add(recheckAfter)}
 	case d.CanHold():
 		return k.Retain(d)

@@ -54,8 +54,8 @@ type Description struct {
 	Terms func(*view.Env, view.Side, client.Object) []string
 	// HostPairs returns the pairs to which a host object can give work though they have read nothing yet.
 	HostPairs func(view.View, client.Object) []view.Pair
-	// StandingPairs returns the pairs that the settings call for, whatever objects there are.
-	StandingPairs func(*view.Env) []view.Pair
+	// ConfiguredPairs returns the pairs that the settings call for, whatever objects there are.
+	ConfiguredPairs func(*view.Env) []view.Pair
 	// IsChatter reports whether a change to an object matters only to a pair that has waited long.
 	IsChatter func(client.Object) bool
 	// WithStatus returns a copy of an object with another's status. A kind that has it is written to the tenant whole,

@@ -26,13 +26,13 @@ func FinalizerDetails(tenant, host client.Object) (details []string) {
 }
 
 func finalizerOwner(name string) string {
-	if translate.IsHold(name) {
+	if translate.IsSyncFinalizer(name) {
 		return "is volbridge's, and goes last, once the deletion has reached the host"
 	}
 	switch name {
 	case translate.RetainFinalizer:
 		return "is volbridge's, and goes once the PVC's PV says Retain"
-	case "kubernetes.io/pvc-protection":
+	case translate.ClaimProtection:
 		return "is the controller manager's, and goes once no scheduled pod names the PVC"
 	case "kubernetes.io/pv-protection":
 		return "is the controller manager's, and goes once the PV is not Bound"

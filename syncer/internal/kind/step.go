@@ -60,15 +60,15 @@ func RefusesOrphan(verdict plan.Verdict) bool {
 
 // AllowAdoption returns the write that lets an orphan that was kept on purpose be adopted.
 func AllowAdoption(env *view.Env, host client.Object, record translate.Record) plan.Plan {
-	if !record.Kept {
+	if !record.Outlived {
 		return plan.Plan{}
 	}
-	record.Kept = false
+	record.Outlived = false
 	return plan.Plan{}.Change(view.Host, host, env.WithRecord(host, record), "let the orphan be adopted")
 }
 
 // HandToVCluster turns a host object into after, with the marks of vCluster's. An orphan keeps our record and is
-// shielded: vCluster deletes a host object of its own that has no twin.
+// shielded: vCluster deletes a host object of its own that has no counterpart.
 func HandToVCluster(env *view.Env, before, after client.Object, record translate.Record, paired bool) plan.Plan {
 	switch {
 	case paired && record.FromVCluster:

@@ -23,12 +23,12 @@ type census struct {
 	mu sync.Mutex
 	// clusters is nil while we do not sync.
 	clusters *cluster.Clusters
-	pairs    map[view.Pair]standing
+	pairs    map[view.Pair]series
 	// kept holds the size of each disk that only policy.keepDeleted keeps, and leaked that of each which the host has failed to delete.
 	kept, leaked map[view.Pair]int64
 }
 
-type standing struct {
+type series struct {
 	kind   view.Kind
 	state  plan.State
 	reason plan.Reason
@@ -53,7 +53,7 @@ func newCensus(table kind.Table) census {
 func (c *census) Start(clusters *cluster.Clusters) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.clusters, c.pairs, c.kept, c.leaked = clusters, map[view.Pair]standing{}, map[view.Pair]int64{}, map[view.Pair]int64{}
+	c.clusters, c.pairs, c.kept, c.leaked = clusters, map[view.Pair]series{}, map[view.Pair]int64{}, map[view.Pair]int64{}
 }
 
 // Stop withdraws the count, so that a former leader's does not add to the next one's.
@@ -73,7 +73,7 @@ func (c *census) Decided(pair view.Pair, out kinds.Outcome) {
 	if out.Subject == nil && (out.Verdict.State != plan.Orphaned && out.Verdict.State != plan.Retained || out.Verdict.Reason == plan.KeptForUndelete) {
 		delete(c.pairs, pair)
 	} else {
-		c.pairs[pair] = standing{pair.Kind, out.Verdict.State, out.Verdict.Reason}
+		c.pairs[pair] = series{pair.Kind, out.Verdict.State, out.Verdict.Reason}
 	}
 }
 
@@ -110,10 +110,10 @@ func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	}
 }
 
-func (c *census) count() (*cluster.Clusters, map[standing]int) {
-	counts := map[standing]int{}
+func (c *census) count() (*cluster.Clusters, map[series]int) {
+	counts := map[series]int{}
 	for _, d := range c.kinds.Ranked() {
-		counts[standing{kind: d.Kind()}], counts[standing{kind: d.Kind(), state: plan.Orphaned}] = 0, 0
+		counts[series{kind: d.Kind()}], counts[series{kind: d.Kind(), state: plan.Orphaned}] = 0, 0
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -55,8 +55,8 @@ func Adoption(expected bool, what string, host types.NamespacedName) Verdict {
 		Mend("If it was meant to be new, delete it, which deletes that data as its policy says, and recreate it.")
 }
 
-// KeptAsOrphan is the verdict on a host object whose tenant object has gone. object is how a command names that.
-func KeptAsOrphan(object, format string, args ...any) Verdict {
+// LeftAsOrphan is the verdict on a host object whose tenant object has gone. object is how a command names that.
+func LeftAsOrphan(object, format string, args ...any) Verdict {
 	return Orphaned.Because(Orphan, format, args...).Mend("%s", RecoverOrPrune(object))
 }
 

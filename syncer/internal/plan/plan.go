@@ -116,15 +116,15 @@ func (p Plan) Delete(side view.Side, obj client.Object, why string) Plan {
 // AddFinalizer adds our finalizer to a tenant's object. It must come before anything is made for the object:
 // one that is being deleted accepts no new finalizer.
 func (p Plan) AddFinalizer(names translate.Translator, obj client.Object) Plan {
-	held := obj.DeepCopyObject().(client.Object)
-	names.Hold(held)
-	return p.Change(view.Tenant, obj, held, "add the finalizer")
+	finalized := obj.DeepCopyObject().(client.Object)
+	names.AddFinalizers(finalized)
+	return p.Change(view.Tenant, obj, finalized, "add the finalizer")
 }
 
 // RemoveFinalizer removes our finalizer from a tenant's object.
 func (p Plan) RemoveFinalizer(obj client.Object, why string) Plan {
 	free := obj.DeepCopyObject().(client.Object)
-	free.SetFinalizers(slices.DeleteFunc(free.GetFinalizers(), translate.IsHold))
+	free.SetFinalizers(slices.DeleteFunc(free.GetFinalizers(), translate.IsSyncFinalizer))
 	return p.Change(view.Tenant, obj, free, why)
 }
 

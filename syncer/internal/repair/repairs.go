@@ -67,8 +67,8 @@ func ReleaseToVCluster(v view.View, in kind.Gathered) kind.Step {
 	return after(in.BeforeLeaving(v, true), summed(p.Then(letGo(in)), host))
 }
 
-// Adopt makes a tenant's object ready for vCluster's syncers to be turned off.
-func Adopt(_ view.View, in kind.Gathered) kind.Step { return summed(in.FromVCluster(), nil) }
+// PrepareTakeover makes a tenant's object ready for vCluster's syncers to be turned off.
+func PrepareTakeover(_ view.View, in kind.Gathered) kind.Step { return summed(in.FromVCluster(), nil) }
 
 // HandOver notes on a host object that the control plane which has it must give way to this one.
 // It serves syncers that have no right to a Lease, and so only the records to go by.

@@ -110,7 +110,7 @@ func (t *Transfer) begun(s *sight, volume *corev1.PersistentVolume) (*Disk, rank
 	if t.IsCopy || record == nil || record.Arrival == nil || !t.Source.Names.IsOriginOf(record.Arrival) {
 		return nil, 0
 	}
-	arrival, to := record.Arrival, record.HeldBy.Key()
+	arrival, to := record.Arrival, record.LastClaim.Key()
 	d := &Disk{From: arrival.From, FromHost: arrival.FromHost, Volume: volume, Claim: claimFrom(cmp.Or(arrival.Claim, &translate.Undo{}), to), hasBegun: true}
 	isSame := t.Target.Names.RecordOf(volume) != nil && to == t.targetOf(d.From)
 	switch {

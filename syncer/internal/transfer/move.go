@@ -56,7 +56,7 @@ func (t *Transfer) nextMove(s *sight, d *Disk) step {
 	}
 	to := s.diskOf(t.Target.Names, volume)
 	switch record := to.Record; {
-	case record == nil || record.Arrival == nil || record.Arrival.From != d.From || record.HeldBy.Key() != d.To():
+	case record == nil || record.Arrival == nil || record.Arrival.From != d.From || record.LastClaim.Key() != d.To():
 		// The source's claims go at once, before anyone has cause to call them Lost.
 		leaving := t.leave(s, d)
 		if leaving.giving = t.give(s, d); leaving.giving.HasWrites() {

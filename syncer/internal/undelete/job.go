@@ -24,8 +24,7 @@ import (
 )
 
 const (
-	claimProtection = "kubernetes.io/pvc-protection"
-	pollEvery       = 250 * time.Millisecond
+	pollEvery = 250 * time.Millisecond
 )
 
 // Job gives one name a disk back. It keeps no state, so that a second run finishes what the first began.
@@ -211,9 +210,9 @@ func (j Job) step(ctx context.Context) (awaits string, err error) {
 // seeOff helps the claim that has the name to go.
 func (j Job) seeOff(ctx context.Context, claim *corev1.PersistentVolumeClaim) (awaits string, err error) {
 	switch verdict := report.Published(claim, nil, time.Now()); {
-	case translate.Heir(claim) == claim.UID && !plan.HasFinalizer(claim) && slices.Contains(claim.Finalizers, claimProtection):
+	case translate.Heir(claim) == claim.UID && !plan.HasFinalizer(claim) && slices.Contains(claim.Finalizers, translate.ClaimProtection):
 		// The syncer has left the host claim as it is, so the pods keep their disk.
-		return silence, j.edit(ctx, claim, func() { controllerutil.RemoveFinalizer(claim, claimProtection) })
+		return silence, j.edit(ctx, claim, func() { controllerutil.RemoveFinalizer(claim, translate.ClaimProtection) })
 	case verdict.Reason == plan.RestartPods:
 		return verdict.Text(), j.restartPods(ctx)
 	default:

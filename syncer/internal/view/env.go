@@ -25,8 +25,8 @@ type Env struct {
 	Names    translate.Translator
 	Settings config.Settings
 	Access   map[Kind]Access
-	// HoldLease says that the host lets us hold the tenant's Lease.
-	HoldLease bool
+	// MayLease says that the host lets us hold the tenant's Lease.
+	MayLease bool
 	// TenantMinor is the tenant's Kubernetes minor version. An older API drops some fields, and refuses some edits.
 	TenantMinor int
 	// VirtualNode is the one that the settings name or, failing that, any that the tenant was found to have.
@@ -76,7 +76,7 @@ func NewEnv(name, hostNamespace string, settings config.Settings, tenantMinor in
 // NewHostEnv returns the host controller's Env.
 func NewHostEnv(keepFor time.Duration) *Env {
 	return &Env{
-		IsHost: true, KeepFor: keepFor, HoldLease: true, Binder: &Binder{},
+		IsHost: true, KeepFor: keepFor, MayLease: true, Binder: &Binder{},
 		Names: translate.NewTranslator(translate.Tenant{Naming: config.NamingSame}), Settings: config.Default(), Access: map[Kind]Access{},
 	}
 }
@@ -114,8 +114,8 @@ func (e *Env) Watches(side Side, kind Kind) bool {
 	return e.Access[kind].Watched[side]
 }
 
-// CanHoldClaims reports whether a host namespace may hold claims of ours.
-func (e *Env) CanHoldClaims(namespace string) bool {
+// IsClaimNamespace reports whether a host namespace may hold claims of ours.
+func (e *Env) IsClaimNamespace(namespace string) bool {
 	return e.ClaimNamespace() == metav1.NamespaceAll || e.ClaimNamespace() == namespace
 }
 

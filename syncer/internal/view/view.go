@@ -109,7 +109,7 @@ func (v View) Object(side Side, pair Pair) client.Object {
 
 // Claim returns a claim, or nil.
 func (v View) Claim(side Side, key types.NamespacedName) *corev1.PersistentVolumeClaim {
-	if key.Namespace == "" || side == Host && !v.CanHoldClaims(key.Namespace) {
+	if key.Namespace == "" || side == Host && !v.IsClaimNamespace(key.Namespace) {
 		return nil
 	}
 	return Get[*corev1.PersistentVolumeClaim](v, side, Claim, key)

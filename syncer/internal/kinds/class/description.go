@@ -19,7 +19,7 @@ func Description() *kind.Description {
 		Writes: func(s config.Settings) (bool, bool) {
 			return s.Sync.ToHost.StorageClasses.Enabled, s.Sync.ToHost.StorageClasses.Enabled
 		},
-		Shortfalls: shortfalls, Terms: terms, HostPairs: hostPairs, StandingPairs: standingPairs,
+		Shortfalls: shortfalls, Terms: terms, HostPairs: hostPairs, ConfiguredPairs: configuredPairs,
 		Gather: func(v view.View, key types.NamespacedName) kind.Gathered { return Gather(v, key.Name) },
 	}
 }
@@ -30,7 +30,7 @@ func shortfalls(env *view.Env) (found []kind.Shortfall) {
 	}
 	if mode := env.Settings.Sync.FromHost.StorageClasses.Enabled; mode != config.ModeOff && !env.Access[view.Class].Read {
 		found = append(found, kind.Shortfall{
-			Effect:  "the virtual cluster is shown only placeholders for the StorageClasses in mappings, and the selector picks none",
+			Effect:  "the virtual cluster is shown only stand-ins for the StorageClasses in mappings, and the selector picks none",
 			Setting: "sync.fromHost.storageClasses", Verbs: kind.ReadVerbs, Outright: mode == config.ModeOn || env.Catalogue(view.Class).HasSelector(),
 		})
 	}
@@ -63,7 +63,7 @@ func hostPairs(v view.View, host client.Object) []view.Pair {
 	return []view.Pair{view.Named(view.Class, v.Catalogue(view.Class).TenantName(host.GetName()))}
 }
 
-func standingPairs(env *view.Env) (pairs []view.Pair) {
+func configuredPairs(env *view.Env) (pairs []view.Pair) {
 	for _, name := range append(env.Catalogue(view.Class).MappedNames(), env.Settings.Sync.FromHost.StorageClasses.Default) {
 		if name != "" {
 			pairs = append(pairs, view.Named(view.Class, name))

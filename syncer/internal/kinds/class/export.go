@@ -94,7 +94,7 @@ func (in Input) deletion() plan.Plan {
 }
 
 func (in Input) orphan() plan.Plan {
-	p := plan.Say(plan.KeptAsOrphan("sc/"+in.Name, "The virtual cluster's StorageClass is gone, and host StorageClass %q is kept.", in.Private.Name))
+	p := plan.Say(plan.LeftAsOrphan("sc/"+in.Name, "The virtual cluster's StorageClass is gone, and host StorageClass %q stays.", in.Private.Name))
 	if in.Record.FromVCluster && in.SyncsClasses() {
 		p = p.Change(view.Host, in.Private, in.WithRecord(in.Private, *in.Record), "take the orphan over from vCluster")
 	}

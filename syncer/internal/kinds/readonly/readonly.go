@@ -52,7 +52,7 @@ func (s shown[T]) describe(d kind.Description) *kind.Description {
 	d.HostPairs = func(v view.View, host client.Object) []view.Pair {
 		return []view.Pair{view.Named(d.Kind(), v.Catalogue(d.Kind()).TenantName(host.GetName()))}
 	}
-	d.StandingPairs = func(env *view.Env) (pairs []view.Pair) {
+	d.ConfiguredPairs = func(env *view.Env) (pairs []view.Pair) {
 		for _, name := range env.Catalogue(d.Kind()).MappedNames() {
 			pairs = append(pairs, view.Named(d.Kind(), name))
 		}

@@ -55,7 +55,7 @@ func (in contentInput) Decide() plan.Plan {
 	switch {
 	case !in.isOurs():
 		return in.refuse()
-	case deleted && in.hasSnapshot() && in.Of.Paired() && !in.Of.Record.Kept:
+	case deleted && in.hasSnapshot() && in.Of.Paired() && !in.Of.Record.Outlived:
 		// Our finalizer on the snapshot is no guide here: one from vCluster that is being deleted never gets it.
 		return plan.Say(usedBy(in.Of.Snapshot))
 	case deleted && in.isRetained() && plan.HasFinalizer(in.Content) && in.Of.askedBy(in.Content) == deletion:
@@ -87,7 +87,7 @@ func (in contentInput) isOurs() bool {
 // isRetained reports whether the content is what is left in the tenant of the very snapshot that the host retains.
 func (in contentInput) isRetained() bool {
 	status := in.Content.Status
-	return in.Of.Record != nil && in.Of.Record.Kept && in.Of.Record.UID == in.Content.Spec.VolumeSnapshotRef.UID &&
+	return in.Of.Record != nil && in.Of.Record.Outlived && in.Of.Record.UID == in.Content.Spec.VolumeSnapshotRef.UID &&
 		status != nil && status.SnapshotHandle != nil && *status.SnapshotHandle == translate.SnapshotHandle(in.Of.Host)
 }
 

@@ -29,7 +29,7 @@ func (in Input) Decide() plan.Plan {
 		return in.follow()
 	case in.Misnamed != nil:
 		return plan.Say(plan.Misnamed(in.Env, "snapshot", in.Misnamed))
-	case WasTaken(in.Snapshot) && (in.Record == nil || in.Record.Earlier != in.Snapshot.UID || in.Record.Kept || in.ofAnotherTime() || in.Host.DeletionTimestamp != nil):
+	case wasTaken(in.Snapshot) && (in.Record == nil || in.Record.Earlier != in.Snapshot.UID || in.Record.Outlived || in.ofAnotherTime() || in.Host.DeletionTimestamp != nil):
 		return in.lose()
 	case in.Record != nil:
 		return in.adopt()
@@ -41,11 +41,11 @@ func (in Input) Decide() plan.Plan {
 }
 
 // isRetained reports whether a host snapshot with no pair is kept on purpose, or has been imported.
-func (in Input) isRetained() bool { return in.Record.Kept || len(in.Imports) > 0 }
+func (in Input) isRetained() bool { return in.Record.Outlived || len(in.Imports) > 0 }
 
 func (in Input) leftOnHost() plan.Verdict {
 	if !in.isRetained() {
-		return plan.KeptAsOrphan(kind.Arguments(Short, in.Key), "The virtual cluster's snapshot is gone, and host snapshot %s is kept.", in.Names.HostKey(in.Key))
+		return plan.LeftAsOrphan(kind.Arguments(Short, in.Key), "The virtual cluster's snapshot is gone, and host snapshot %s stays.", in.Names.HostKey(in.Key))
 	}
 	return plan.Retained.Because(plan.SnapshotRetained, "Host snapshot %s is retained. A content on handle %s restores it.", in.Names.HostKey(in.Key), translate.SnapshotHandle(in.Host)).
 		Mend("It goes with the backup that holds it, or with `volbridge prune %s`.", kind.Arguments(Short, in.Key))
@@ -99,17 +99,17 @@ func (in Input) adopt() plan.Plan {
 	case in.Host.DeletionTimestamp != nil:
 		return plan.Say(plan.Working.Because(plan.HostTerminating, "Host snapshot %s, from an earlier snapshot of this name, is still being deleted.", host).
 			Mend("It waits for its finalizers %v.", in.Host.Finalizers))
-	case in.Record.Kept:
+	case in.Record.Outlived:
 		return plan.Say(plan.Stuck.Because(plan.KeptOnHost, "Host snapshot %s still holds a retained snapshot of this name.", host).
 			Mend("Delete this snapshot and run `volbridge recover` to have that one back, or `volbridge prune %s` to be rid of it; or use another name.", kind.Arguments(Short, in.Key)))
 	case !in.sameSource() || !in.sameClass():
 		return plan.Say(plan.Stuck.Because(plan.OrphanDiffers, "Host snapshot %s is an orphan of this name, with another source or class.", host).
 			Mend("Delete this snapshot, which leaves the orphan alone. Then run `volbridge recover`, or `volbridge prune %s` to take a new one.", kind.Arguments(Short, in.Key)))
-	case !IsRecovered(in.Snapshot) && !WasTaken(in.Snapshot) && in.isOfAnotherDisk():
+	case !isRecovered(in.Snapshot) && !wasTaken(in.Snapshot) && in.isOfAnotherDisk():
 		return plan.Say(plan.Stuck.Because(plan.OrphanDiffers, "Host snapshot %s is an orphan of this name, and was taken of another disk than PVC %q has now.", host, translate.SnapshotSource(in.Snapshot).Name).
 			Mend("Use another name, or run `volbridge prune %s` to take a new one. To have the old one back, delete this snapshot, which leaves the orphan alone, and run `volbridge recover`.", kind.Arguments(Short, in.Key)))
 	}
-	expected := in.Names.FromLostDatastore(in.Record) || IsRecovered(in.Snapshot) || WasTaken(in.Snapshot)
+	expected := in.Names.FromLostDatastore(in.Record) || isRecovered(in.Snapshot) || wasTaken(in.Snapshot)
 	return plan.Confirmed().AddFinalizer(in.Names, in.Snapshot).Change(view.Host, in.Host, in.followed(), "adopt the orphan").
 		Noting(plan.Adoption(expected, "snapshot", host))
 }
@@ -139,7 +139,7 @@ func (in Input) sameClass() bool {
 func (in Input) followed() *snapshotv1.VolumeSnapshot {
 	host, record := in.Host.DeepCopy(), *in.Record
 	record.Follow(host, in.Snapshot)
-	record.Kept = false
+	record.Outlived = false
 	in.withdrawOrder(host)
 	if record.Inherited {
 		record.Snapshot = &in.Snapshot.Spec
@@ -157,7 +157,7 @@ func (in Input) lose() plan.Plan {
 	switch {
 	case in.Loss != nil:
 		verdict = verdict.Mend("The host keeps its data for a time. Delete the snapshot, which touches nothing on the host. Then `volbridge recover` brings it back.")
-	case in.Record != nil && in.Record.Kept:
+	case in.Record != nil && in.Record.Outlived:
 		verdict = plan.Stuck.Because(plan.Lost, "Host snapshot %s has been retained since, as for a backup, and no longer belongs to this one.", in.Names.HostKey(in.Key)).
 			Mend("Delete the snapshot, which touches nothing on the host. Then `volbridge recover` brings the retained one back.")
 	case in.Record != nil:

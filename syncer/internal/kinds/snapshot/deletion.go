@@ -22,7 +22,7 @@ func (in Input) deletion() plan.Plan {
 		return plan.Say(Off(in.Env))
 	case !in.Paired():
 		return in.release(p, "nothing on the host is its own")
-	case in.Record.Kept:
+	case in.Record.Outlived:
 		return in.release(in.noteRetained(p, in.Content), "the host's snapshot stays, to retain the data").
 			Noting(plan.Settled.Because(plan.SnapshotRetained, "The deletion policy is Retain, so host snapshot %s stays.", in.Names.HostKey(in.Key)).
 				Mend("A content on its handle restores it, and so does `volbridge recover`."))
@@ -42,7 +42,7 @@ func (in Input) deletion() plan.Plan {
 		return keeper.Waiting(decision, "snapshot", time.Now())
 	}
 	record := *in.Record
-	record.Kept, record.Retain = true, true
+	record.Outlived, record.Retain = true, true
 	kept := in.WithRecord(in.Host, record)
 	in.withdrawOrder(kept)
 	return p.Change(view.Host, in.Host, kept, "keep the snapshot, to retain the data")

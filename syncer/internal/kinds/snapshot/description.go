@@ -62,7 +62,7 @@ func Contents() *kind.Description {
 		Switch: switchIn, Writes: func(config.Settings) (bool, bool) { return true, false },
 		Shortfalls: func(*view.Env) []kind.Shortfall { return nil },
 		Trim: func(env *view.Env, obj client.Object) client.Object {
-			if env.CanHoldClaims(obj.(*snapshotv1.VolumeSnapshotContent).Spec.VolumeSnapshotRef.Namespace) {
+			if env.IsClaimNamespace(obj.(*snapshotv1.VolumeSnapshotContent).Spec.VolumeSnapshotRef.Namespace) {
 				return obj
 			}
 			return &snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: obj.GetName(), ResourceVersion: obj.GetResourceVersion()}}

@@ -48,7 +48,7 @@ func (in *Input) gatherEvidence(v view.View) {
 func (in *Input) gatherForDecide(v view.View) {
 	switch {
 	case !in.Paired():
-	case in.Snapshot.DeletionTimestamp == nil || in.Record.Kept:
+	case in.Snapshot.DeletionTimestamp == nil || in.Record.Outlived:
 		if in.asked() == deletion {
 			in.gatherOwnership(v)
 		}

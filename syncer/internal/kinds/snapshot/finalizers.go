@@ -23,7 +23,7 @@ const (
 // othersFinalizers returns an object's finalizers without ours, and those whose work we do.
 func othersFinalizers(obj client.Object) []string {
 	return slices.DeleteFunc(slices.Clone(obj.GetFinalizers()), func(name string) bool {
-		return translate.IsHold(name) || name == vclusterFinalizer || strings.HasPrefix(name, controllerFinalizers)
+		return translate.IsSyncFinalizer(name) || name == vclusterFinalizer || strings.HasPrefix(name, controllerFinalizers)
 	})
 }
 

@@ -22,13 +22,13 @@ func (in Input) follow() plan.Plan {
 	}
 	var p plan.Plan
 	snapshot, status := in.Snapshot.DeepCopy(), in.status()
-	in.Names.Hold(snapshot)
+	in.Names.AddFinalizers(snapshot)
 	if in.hostContentName() != "" {
 		if !in.knowsHostContent() && in.Content == nil {
 			return plan.Say(in.verdict(in.Content)) // Its policy is not known until the host's content has been seen.
 		}
 		p = in.showContent(status)
-		MarkTaken(snapshot)
+		markTaken(snapshot)
 	}
 	shown := snapshot.DeepCopy()
 	shown.Status = status
@@ -46,7 +46,7 @@ func (in Input) inheritContent() plan.Plan {
 	content := in.Content.DeepCopy()
 	content.Spec.VolumeSnapshotRef.UID = in.Snapshot.UID
 	markInherited(content)
-	in.Names.Hold(content)
+	in.Names.AddFinalizers(content)
 	return plan.Plan{}.Change(view.Tenant, in.Content, content, "take over vCluster's content")
 }
 
@@ -91,7 +91,7 @@ func (in Input) showContent(status *snapshotv1.VolumeSnapshotStatus) plan.Plan {
 	in.agreement().Store(content)
 	translate.Shield(content)
 	// A content can carry a request, which must be read before it goes.
-	in.Names.Hold(content)
+	in.Names.AddFinalizers(content)
 	if in.Content == nil {
 		p = p.Create(view.Tenant, content, "show the host's content")
 	} else {

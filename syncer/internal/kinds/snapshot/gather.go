@@ -130,8 +130,8 @@ func (in Input) Paired() bool {
 // ofAnotherTime reports whether the tenant's snapshot has been taken, and the host's does not hold the data of that time.
 // A backup tool on the host may have made it again, with our record on it.
 func (in Input) ofAnotherTime() bool {
-	taken := TakenAt(in.Snapshot)
-	return taken != nil && !taken.Equal(TakenAt(in.Host))
+	taken := takenAt(in.Snapshot)
+	return taken != nil && !taken.Equal(takenAt(in.Host))
 }
 
 func (in Input) hostStatus() snapshotv1.VolumeSnapshotStatus {
@@ -190,7 +190,7 @@ func InProgress(v view.View, claim *corev1.PersistentVolumeClaim) []string {
 		in := gatherPair(v, translate.IdentityOf(found).Key())
 		switch s := in.Snapshot; {
 		case s == nil || s.DeletionTimestamp != nil:
-		case in.Paired() && !IsReady(in.Host), in.Host == nil && !WasTaken(s) && view.IsInTimeFor(s, claim) && in.obstacle().OK():
+		case in.Paired() && !IsReady(in.Host), in.Host == nil && !wasTaken(s) && view.IsInTimeFor(s, claim) && in.obstacle().OK():
 			names = append(names, "snapshot "+translate.IdentityOf(s).Key().String())
 		}
 	}

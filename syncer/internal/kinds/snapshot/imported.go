@@ -32,7 +32,7 @@ type imported struct {
 
 // isImport leaves out a snapshot of a content that vCluster put on the host.
 func (in Input) isImport() bool {
-	return in.Snapshot != nil && sourceContentName(in.Snapshot) != "" && !in.Paired() && (in.Record == nil || !IsRecovered(in.Snapshot))
+	return in.Snapshot != nil && sourceContentName(in.Snapshot) != "" && !in.Paired() && (in.Record == nil || !isRecovered(in.Snapshot))
 }
 
 func gatherImport(v view.View, pair Input) imported {
@@ -66,7 +66,7 @@ func (in imported) Decide() plan.Plan {
 		return plan.Say(Off(in.Env))
 	case in.Content != nil:
 		return in.bind()
-	case WasTaken(in.Snapshot):
+	case wasTaken(in.Snapshot):
 		verdict := plan.Stuck.Because(plan.Lost, "Its VolumeSnapshotContent, %s, is gone or no longer stands for a snapshot on the host.", name).
 			Mend("Recreate the content on the same handle, or delete the snapshot, which touches nothing on the host.")
 		return plan.Confirmed().ChangeStatus(in.Snapshot, failedSnapshot(in.Snapshot, verdict), "the snapshot is lost").Saying(verdict)

@@ -7,18 +7,18 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// MarkTaken notes on a tenant's snapshot that the host has taken it, so that it is never taken again at another time.
-func MarkTaken(snapshot *snapshotv1.VolumeSnapshot) {
+// markTaken notes on a tenant's snapshot that the host has taken it, so that it is never taken again at another time.
+func markTaken(snapshot *snapshotv1.VolumeSnapshot) {
 	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, translate.BoundAnnotation, string(snapshot.UID))
 }
 
-// WasTaken reports whether the host has taken this very snapshot. The time stands in for a mark that a tool has removed.
-func WasTaken(snapshot *snapshotv1.VolumeSnapshot) bool {
-	return snapshot.UID != "" && snapshot.Annotations[translate.BoundAnnotation] == string(snapshot.UID) || TakenAt(snapshot) != nil
+// wasTaken reports whether the host has taken this very snapshot. The time stands in for a mark that a tool has removed.
+func wasTaken(snapshot *snapshotv1.VolumeSnapshot) bool {
+	return snapshot.UID != "" && snapshot.Annotations[translate.BoundAnnotation] == string(snapshot.UID) || takenAt(snapshot) != nil
 }
 
-// TakenAt returns the time of a snapshot's data, or nil.
-func TakenAt(snapshot *snapshotv1.VolumeSnapshot) *metav1.Time {
+// takenAt returns the time of a snapshot's data, or nil.
+func takenAt(snapshot *snapshotv1.VolumeSnapshot) *metav1.Time {
 	if snapshot.Status == nil {
 		return nil
 	}
@@ -37,13 +37,13 @@ func isInherited(content *snapshotv1.VolumeSnapshotContent) bool {
 // recovered stands in the place of a UID until the syncer has adopted the orphan.
 const recovered = "recovered"
 
-// MarkRecovered notes on a new snapshot that it asks for its orphan's data, and not for today's.
-func MarkRecovered(snapshot *snapshotv1.VolumeSnapshot) {
+// markRecovered notes on a new snapshot that it asks for its orphan's data, and not for today's.
+func markRecovered(snapshot *snapshotv1.VolumeSnapshot) {
 	metav1.SetMetaDataAnnotation(&snapshot.ObjectMeta, translate.BoundAnnotation, recovered)
 }
 
-// IsRecovered reports whether MarkRecovered marked the snapshot.
-func IsRecovered(snapshot *snapshotv1.VolumeSnapshot) bool {
+// isRecovered reports whether markRecovered marked the snapshot.
+func isRecovered(snapshot *snapshotv1.VolumeSnapshot) bool {
 	return snapshot.Annotations[translate.BoundAnnotation] == recovered
 }
 

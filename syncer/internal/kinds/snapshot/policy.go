@@ -99,7 +99,7 @@ func (in Input) noteRetained(p plan.Plan, content *snapshotv1.VolumeSnapshotCont
 	}
 	noted := content.DeepCopy()
 	in.agreement().Store(noted)
-	in.Names.Hold(noted) // Release 4e89f2e left it with none.
+	in.Names.AddFinalizers(noted) // Release 4e89f2e left it with none.
 	return p.Change(view.Tenant, content, noted, "note that the snapshot is retained")
 }
 
@@ -109,7 +109,7 @@ func (in Input) contentVanished() bool {
 	marked := in.Snapshot.Annotations[translate.BoundAnnotation] == string(in.Snapshot.UID)
 	madeAnew := in.Content != nil && translate.AgreedOn(in.Content) == nil && marked
 	// vCluster shows the name of the host's content, and need not have made one in the tenant.
-	wasShown := marked || WasTaken(in.Snapshot) && boundName(in.Snapshot) != in.hostContentName()
+	wasShown := marked || wasTaken(in.Snapshot) && boundName(in.Snapshot) != in.hostContentName()
 	return (in.Content == nil || madeAnew) && wasShown && in.hostContentName() != "" && in.Host.DeletionTimestamp == nil
 }
 

@@ -29,7 +29,7 @@ func (in Input) recoverOrphan() kind.Step {
 	}
 	again := in.Record.TenantSnapshot(in.Host)
 	again.Spec.VolumeSnapshotClassName = in.hostClassName() // The default may have changed, and the tenant's own class gone.
-	MarkRecovered(again)
+	markRecovered(again)
 	return kind.Doing(kind.AllowAdoption(in.Env, in.Host, *in.Record).Create(view.Tenant, again, "recover the snapshot"), in.Host,
 		"recreate the snapshot, and its namespace if need be")
 }
@@ -49,7 +49,7 @@ func (in Input) Prune(v view.View) kind.Step {
 		step.Writes, step.Blocked, step.Effect = nil, true, keeper.Obstacle(decision)
 	case in.HostContent == nil:
 		step.Effect = "DESTROYS the snapshot's data, unless it has a content that says Retain"
-	case in.Record.Kept && in.mayDestroy():
+	case in.Record.Outlived && in.mayDestroy():
 		p := in.destroy("prune the snapshot")
 		if step.Writes, step.Effect = p.Writes, "DESTROYS the snapshot's data, which was retained: a backup may need it"; !in.hostHasSeenDelete() {
 			step.Awaits = p.Verdict.Text()

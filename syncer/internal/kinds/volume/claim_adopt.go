@@ -27,7 +27,7 @@ func (in claimPair) adopt() plan.Plan {
 	if p := in.secure(); p.HasWrites() {
 		return p
 	}
-	if in.Record.Kept {
+	if in.Record.Outlived {
 		if p, isPossible := in.makeRoom(); isPossible {
 			return p
 		}

@@ -12,8 +12,8 @@ import (
 
 // Decide returns the next step for a claim.
 func (in claimPair) Decide() plan.Plan {
-	if in.isHeldInVain() && in.SyncsClaims() {
-		if p := in.abandonHold(); p.HasWrites() {
+	if in.hasFinalizerInVain() && in.SyncsClaims() {
+		if p := in.dropHostFinalizer(); p.HasWrites() {
 			return p
 		}
 	}
@@ -60,8 +60,8 @@ func (in claimPair) leftOut() plan.Verdict {
 
 func (in claimPair) nameTaken() plan.Verdict {
 	host := translate.IdentityOf(in.Host).Key()
-	if in.Rival.Name != "" {
-		return plan.Stuck.Because(plan.NameTaken, "Its name on the host, %s, is taken by PVC %s: the two names come to the same one.", host, in.Rival).
+	if in.NameOwner.Name != "" {
+		return plan.Stuck.Because(plan.NameTaken, "Its name on the host, %s, is taken by PVC %s: the two names come to the same one.", host, in.NameOwner).
 			Mend("Give the PVC another name. Until then, pods that name it will use the other PVC's disk.")
 	}
 	if in.VirtualNode.Exists() {
@@ -78,14 +78,14 @@ func (in claimPair) orphan() plan.Plan {
 	case in.Record != nil && translate.OrderOn(in.Host) != nil && (in.Host.DeletionTimestamp == nil || hasOurFinalizer(in.Host)):
 		return plan.Say(keeper.AwaitingHost("delete host PVC " + translate.IdentityOf(in.Host).Key().String()))
 	case in.Record != nil && hasOurFinalizer(in.Host) && in.Host.DeletionTimestamp != nil:
-		return plan.Say(in.heldOrphanVerdict())
+		return plan.Say(in.terminatingOrphanVerdict())
 	case in.Record == nil || in.Host.DeletionTimestamp != nil:
 		return plan.Plan{}
 	}
 	if leftover := in.Leftover(); leftover.Awaited {
 		return plan.Say(leftover.Verdict())
 	}
-	return in.secure().Saying(plan.KeptAsOrphan(kind.Arguments(short, in.Key), "The virtual cluster's PVC is gone, and host PVC %s is kept.", translate.IdentityOf(in.Host).Key()))
+	return in.secure().Saying(plan.LeftAsOrphan(kind.Arguments(short, in.Key), "The virtual cluster's PVC is gone, and host PVC %s stays.", translate.IdentityOf(in.Host).Key()))
 }
 
 // secure takes an orphan over from vCluster, whose owner reference would have an uninstall delete it.

@@ -15,8 +15,6 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-const claimProtection = "kubernetes.io/pvc-protection"
-
 // deletion takes the deletion of the tenant's claim to the host. Our finalizer stays until the host claim has gone,
 // so that a new claim of the same name finds the name free.
 func (in claimPair) deletion() plan.Plan {
@@ -44,7 +42,7 @@ func (in claimPair) deletion() plan.Plan {
 		return plan.Say(keeper.AwaitingHost("hold the PVC's disk, which is to outlive it"))
 	case decision.Fate == disk.Orphaned && (in.Host.DeletionTimestamp == nil || hasOurFinalizer(in.Host)):
 		record := *in.Record
-		record.Kept = true
+		record.Outlived = true
 		return plan.Confirmed().Change(view.Host, in.Host, in.WithRecord(in.Host, record), "keep the PVC as an orphan, to retain the disk").Noting(sharedNotice(decision))
 	}
 	p := in.Stake.keeper().LetGo(in.Host, in.Stake.Disk, decision, in.undeleteNote(decision), "the virtual cluster deleted its PVC").Noting(sharedNotice(decision))
@@ -68,7 +66,7 @@ func (in claimPair) deletionWithoutHost() (p plan.Plan, isAnswered bool) {
 		}
 		return in.waiting(), true
 	case !in.Settings.Sync.ToHost.PersistentVolumeClaims.Enabled:
-		return p.RemoveFinalizer(in.Claim, "PVC sync is off, so the host's PVC stays").Noting(in.kept("PVC sync is off (sync.toHost.persistentVolumeClaims.enabled).")), true
+		return p.RemoveFinalizer(in.Claim, "PVC sync is off, so the host's PVC stays").Noting(in.orphanNotice("PVC sync is off (sync.toHost.persistentVolumeClaims.enabled).")), true
 	case !in.SyncsClaims():
 		return plan.Say(in.off()), true
 	case in.Misnamed != nil:
@@ -78,12 +76,12 @@ func (in claimPair) deletionWithoutHost() (p plan.Plan, isAnswered bool) {
 			p.Writes = in.Named.takeBack().Writes
 		}
 		return p.RemoveFinalizer(in.Claim, "nothing on the host is its own"), true
-	case !plan.HasFinalizer(in.Claim) && (in.crossed() || in.isReplaced() || in.Record.Kept):
+	case !plan.HasFinalizer(in.Claim) && (in.crossed() || in.isReplaced() || in.Record.Outlived):
 		return in.waiting(), true
 	case in.crossed(), in.isReplaced():
-		return p.RemoveFinalizer(in.Claim, "the host's PVC holds another disk, so it stays").Noting(in.kept("It holds another PV than this PVC named.")), true
-	case in.Record.Kept:
-		return p.RemoveFinalizer(in.Claim, "the host's PVC stays, to retain the disk").Noting(in.kept(in.whyKept())), true
+		return p.RemoveFinalizer(in.Claim, "the host's PVC holds another disk, so it stays").Noting(in.orphanNotice("It holds another PV than this PVC named.")), true
+	case in.Record.Outlived:
+		return p.RemoveFinalizer(in.Claim, "the host's PVC stays, to retain the disk").Noting(in.orphanNotice(in.whyOrphaned())), true
 	}
 	return p, false
 }
@@ -97,7 +95,7 @@ func (in *claimPair) gatherDeletion(v view.View) {
 		return
 	}
 	in.gatherCopies(v, in.Claim)
-	if in.Stake = gatherStake(v, in.Host, in.Volume); in.heldBack().OK() || v.IsCommand {
+	if in.Stake = gatherStake(v, in.Host, in.Volume); in.deletionObstacle().OK() || v.IsCommand {
 		in.Stake.gatherEvidence(v)
 	} else {
 		in.Stake.gatherOwnership(v)
@@ -117,7 +115,7 @@ func (in claimPair) facts() disk.Facts {
 	f.Add(in.Host)
 	// In a real cluster, a volume that is gone, or no longer names its claim, is not reclaimed when that claim goes.
 	f.Asked = !stake.boundOnHost() || in.Claim.Spec.VolumeName != stake.Name || stake.isBoundTo(in.Claim)
-	f.Promised, f.InUse, f.Copies = in.isUndeletable(), !in.heldBack().OK(), in.Copies
+	f.Promised, f.InUse, f.Copies = in.isUndeletable(), !in.deletionObstacle().OK(), in.Copies
 	if translate.Heir(in.Claim) != "" && f.Promised && (in.Heir != nil || in.Host.DeletionTimestamp != nil) {
 		f.InUse = false // The host claim must take no new pod. Its own protection serves those that it has, and its disk is kept.
 	}
@@ -147,21 +145,21 @@ func sharedNotice(decision disk.Decision) plan.Verdict {
 
 // isProtected takes the tenant's word for whether pods hold the claim. Pipelines lift it to keep their finished pods.
 func (in claimPair) isProtected() bool {
-	return slices.Contains(in.Claim.Finalizers, claimProtection)
+	return slices.Contains(in.Claim.Finalizers, translate.ClaimProtection)
 }
 
 // waiting says what holds the claim. Pods are not watched, so their names are looked up again.
 func (in claimPair) waiting() plan.Plan {
-	return plan.Plan{Verdict: in.heldBack(), Recheck: len(in.Pods) > 0}
+	return plan.Plan{Verdict: in.deletionObstacle(), Recheck: len(in.Pods) > 0}
 }
 
-// heldBack keeps the disk for as long as a real cluster would: until the pods and every other finalizer have gone.
-func (in claimPair) heldBack() plan.Verdict {
+// deletionObstacle keeps the disk for as long as a real cluster would: until the pods and every other finalizer have gone.
+func (in claimPair) deletionObstacle() plan.Verdict {
 	if len(in.Pods) > 0 {
 		return plan.Working.Because(plan.InUse, "The PVC is not deleted while pods use it: %s.", listedPods(in.Pods)).
 			Mend("Delete those pods, finished ones too.")
 	}
-	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), translate.IsHold)
+	others := slices.DeleteFunc(slices.Clone(in.Claim.Finalizers), translate.IsSyncFinalizer)
 	if len(others) > 0 {
 		return plan.Working.Because(plan.InUse, "The PVC is not deleted until these finalizers have gone: %s.", strings.Join(others, ", ")).
 			Mend("Look at the controllers that own them.")
@@ -171,7 +169,7 @@ func (in claimPair) heldBack() plan.Verdict {
 
 func listedPods(names []string) string { return strings.Join(names[:min(len(names), 5)], ", ") }
 
-func (in claimPair) kept(why string) plan.Verdict {
+func (in claimPair) orphanNotice(why string) plan.Verdict {
 	return plan.Stuck.Because(plan.KeptOnHost, "Host PVC %s stays as an orphan. %s", in.Names.HostKey(in.Key), why).
 		Mend("%s", plan.RecoverOrPrune(kind.Arguments(short, in.Key)))
 }

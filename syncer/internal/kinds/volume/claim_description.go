@@ -16,7 +16,7 @@ func Claims() *kind.Description {
 		Object: &corev1.PersistentVolumeClaim{}, List: &corev1.PersistentVolumeClaimList{},
 		Resource: "persistentvolumeclaims", Namespaced: true, Word: "claim", Short: short, Rank: 1,
 		Writes:     func(config.Settings) (bool, bool) { return true, true },
-		Shortfalls: claimShortfalls, WithClaims: true, Terms: claimTerms, HostPairs: claimHostPairs, StandingPairs: standingPairs,
+		Shortfalls: claimShortfalls, WithClaims: true, Terms: claimTerms, HostPairs: claimHostPairs, ConfiguredPairs: configuredPairs,
 		WithStatus: func(obj, from client.Object) client.Object {
 			claim := obj.(*corev1.PersistentVolumeClaim).DeepCopy()
 			from.(*corev1.PersistentVolumeClaim).Status.DeepCopyInto(&claim.Status)
@@ -64,7 +64,7 @@ func claimHostPairs(v view.View, host client.Object) []view.Pair {
 	return pairs
 }
 
-func standingPairs(env *view.Env) (pairs []view.Pair) {
+func configuredPairs(env *view.Env) (pairs []view.Pair) {
 	for key := range env.LentClaims() {
 		pairs = append(pairs, view.Pair{Kind: view.Claim, Key: key})
 	}

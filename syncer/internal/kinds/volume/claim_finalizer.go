@@ -17,7 +17,7 @@ import (
 // and our finalizer on it keeps the disk until the tenant's claim is let go. A Retain may come until then,
 // which is why this is done only where we can set one on the host's volume.
 
-func (in claimPair) isHeldOnHost() bool {
+func (in claimPair) hostHasFinalizer() bool {
 	return in.Record != nil && plan.HasFinalizer(in.Host)
 }
 
@@ -26,23 +26,23 @@ func hasOurFinalizer(host *corev1.PersistentVolumeClaim) bool {
 	return plan.HasFinalizer(host) || controllerutil.ContainsFinalizer(host, translate.RetainFinalizer)
 }
 
-// closeToPods deletes the host claim only once the finalizer is seen to have held. That cannot be taken back, so it waits
+// closeToPods deletes the host claim only once the finalizer is seen to be there. That cannot be taken back, so it waits
 // as the deletion itself does.
 func (in claimPair) closeToPods() plan.Plan {
 	switch {
 	case in.Host.DeletionTimestamp != nil || !in.bound() || in.Volume.Reach < disk.Edits || !in.Volume.CanHold():
 		return plan.Plan{}
-	case in.isHeldOnHost():
+	case in.hostHasFinalizer():
 		return plan.Confirmed().Delete(view.Host, in.Host, "the virtual cluster's PVC is being deleted, so no new pod may use it")
 	}
-	held := in.Host.DeepCopy()
-	controllerutil.AddFinalizer(held, translate.Finalizer)
-	return plan.Confirmed().Change(view.Host, in.Host, held, "keep the disk until the virtual cluster's PVC has gone")
+	finalized := in.Host.DeepCopy()
+	controllerutil.AddFinalizer(finalized, translate.Finalizer)
+	return plan.Confirmed().Change(view.Host, in.Host, finalized, "keep the disk until the virtual cluster's PVC has gone")
 }
 
-// isHeldInVain reports whether the deletion that the host claim was held for is gone, as with a lost datastore.
-func (in claimPair) isHeldInVain() bool {
-	if !in.isHeldOnHost() {
+// hasFinalizerInVain reports whether the deletion for which the host claim has our finalizer is gone, as with a lost datastore.
+func (in claimPair) hasFinalizerInVain() bool {
+	if !in.hostHasFinalizer() {
 		return false
 	}
 	if in.paired() {
@@ -51,10 +51,10 @@ func (in claimPair) isHeldInVain() bool {
 	return translate.OrderOn(in.Host) == nil
 }
 
-// abandonHold returns the writes that end a hold and keep the data, or none if the volume cannot be retained.
+// dropHostFinalizer returns the writes that take our finalizer off and keep the data, or none if the volume cannot be retained.
 // The host claim's deletion cannot be taken back, so the volume is what stays as an orphan.
-func (in claimPair) abandonHold() plan.Plan {
-	const why = "the deletion that it was held for is over"
+func (in claimPair) dropHostFinalizer() plan.Plan {
+	const why = "the deletion that its finalizer waited for is over"
 	if in.Host.DeletionTimestamp == nil {
 		free := in.Host.DeepCopy()
 		controllerutil.RemoveFinalizer(free, translate.Finalizer)
@@ -66,7 +66,7 @@ func (in claimPair) abandonHold() plan.Plan {
 	return in.Stake.keeper().LetGo(in.Host, in.Stake.Disk, disk.Decide(f), nil, why)
 }
 
-func (in claimPair) heldOrphanVerdict() plan.Verdict {
+func (in claimPair) terminatingOrphanVerdict() plan.Verdict {
 	return plan.Orphaned.Because(plan.Orphan, "The virtual cluster's PVC is gone, and host PVC %s is Terminating. volbridge's finalizer keeps it, because its PV could not be set to Retain.", translate.IdentityOf(in.Host).Key()).
 		Mend("Set Retain on host PV %q, or have the host's administrator run `volbridge prune %s`.", in.Host.Spec.VolumeName, kind.Arguments(short, in.Key))
 }

@@ -32,7 +32,7 @@ func (in claimPair) follow() plan.Plan {
 	in.setClass(claim, in.HostClass)
 	host, record := in.Host.DeepCopy(), *in.Record
 	refusal := plan.Refusal(in.Names.FollowClaim(host, &record, in.Claim, in.orderRules()))
-	record.Kept = false // The very claim is back, from a backup.
+	record.Outlived = false // The very claim is back, from a backup.
 	if in.Host.DeletionTimestamp == nil {
 		translate.SetOrder(host, nil)
 	}
@@ -152,7 +152,7 @@ func (in claimPair) followUnbound(claim, host *corev1.PersistentVolumeClaim) pla
 		verdict, confirm = p.Verdict, p.Confirm
 	}
 	p := plan.Plan{Verdict: verdict, Confirm: confirm}.Change(view.Tenant, in.Claim, claim, "follow the host's PVC")
-	if in.onDisk() && in.Volume.Reach == disk.Edits && in.Volume.Holder != nil && in.Volume.Holder.UID == in.Claim.UID {
+	if in.onDisk() && in.Volume.Reach == disk.Edits && in.Volume.Claimant != nil && in.Volume.Claimant.UID == in.Claim.UID {
 		// The host claim can come before the volume is free for it, as in an undelete.
 		p.Writes = append(p.Writes, in.Volume.reserveFor(in.Claim).Writes...)
 	}

@@ -28,8 +28,8 @@ type claimPair struct {
 	// Host is whatever claim has this one's name on the host. Record is its record, if it is for this name.
 	Host   *corev1.PersistentVolumeClaim
 	Record *translate.Record
-	// Rival is the other claim of the tenant's that Host belongs to, where two names come to one.
-	Rival types.NamespacedName
+	// NameOwner is the other claim of the tenant's that Host belongs to, where two names come to one.
+	NameOwner types.NamespacedName
 	// Misnamed is set if the claim was paired under other names than ours.
 	Misnamed *view.Misnamed
 	// HostClass is the tenant's name for Host's class.
@@ -73,10 +73,10 @@ func gatherClaim(v view.View, key types.NamespacedName) claimPair {
 		if record := v.Names.RecordOf(in.Host); record != nil && record.Key() == key {
 			in.Record = record
 		} else if record != nil {
-			in.Rival = record.Key()
+			in.NameOwner = record.Key()
 		}
 	}
-	if in.isHeldInVain() || in.isKeptInTheWay() {
+	if in.hasFinalizerInVain() || in.isOrphanInTheWay() {
 		in.Stake = gatherStake(v, in.Host, nil)
 		in.Stake.gatherOwnership(v)
 	}

@@ -45,12 +45,12 @@ func (in claimPair) leaveHostClaim() plan.Plan {
 	awaiting := in.WithRecord(in.Host, record)
 	translate.SetOrder(awaiting, nil)
 	return plan.Confirmed().Change(view.Host, in.Host, awaiting, "keep the PVC for its undelete").
-		RemoveFinalizer(in.Claim, "its host PVC stays, for the undelete").Saying(in.heldBack())
+		RemoveFinalizer(in.Claim, "its host PVC stays, for the undelete").Saying(in.deletionObstacle())
 }
 
 // makeRoomForHeir returns the writes that put the heir's disk under the name, once nothing has that on the host.
 func (in claimPair) makeRoomForHeir() plan.Plan {
-	if !in.heldBack().OK() {
+	if !in.deletionObstacle().OK() {
 		return in.awaitPods() // A new pod would get the heir's disk, and hold this claim again.
 	}
 	claim := in.Heir.deletedClaim()

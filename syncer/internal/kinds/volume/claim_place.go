@@ -90,7 +90,7 @@ func WantsFinalizerAtOnce(v view.View, claim *corev1.PersistentVolumeClaim) bool
 // withFinalizer returns a copy of the claim with our finalizer.
 func (in claimPair) withFinalizer() *corev1.PersistentVolumeClaim {
 	claim := in.Claim.DeepCopy()
-	in.Names.Hold(claim)
+	in.Names.AddFinalizers(claim)
 	return claim
 }
 

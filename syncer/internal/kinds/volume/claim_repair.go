@@ -61,7 +61,7 @@ func (in claimPair) rebind(v view.View) kind.Step {
 		return kind.Blocked(in.Host, "the host PVC has been recreated, and is not Bound yet")
 	}
 	old, next := in.Named, gatherFromHost(v, in.Host.Spec.VolumeName)
-	inUse := old != nil && (old.Ours && old.HostClaim != nil || old.Holder != nil && old.Holder.UID != in.Claim.UID)
+	inUse := old != nil && (old.Ours && old.HostClaim != nil || old.Claimant != nil && old.Claimant.UID != in.Claim.UID)
 	if old == nil || old.Made || next.Made || inUse || !next.boundOnHost() {
 		return kind.Blocked(in.Host, fmt.Sprintf("the host PVC is Bound to PV %s, which cannot be shown in the place of %q. "+
 			"Delete the PVC, which touches nothing on the host, and run recover again", next.HostName, in.Claim.Spec.VolumeName))
@@ -86,12 +86,12 @@ func (in claimPair) rebind(v view.View) kind.Step {
 
 // BeforeLeaving implements kind.Gathered.
 func (in claimPair) BeforeLeaving(v view.View, _ bool) plan.Plan {
-	if !in.isHeldOnHost() || v.Ownership().Lost {
+	if !in.hostHasFinalizer() || v.Ownership().Lost {
 		return plan.Plan{}
 	}
 	in.Stake = gatherStake(v, in.Host, nil)
 	in.Stake.gatherOwnership(v)
-	return in.abandonHold()
+	return in.dropHostFinalizer()
 }
 
 // Release implements kind.Gathered. Without its finalizer, a claim that is being deleted is gone at once.

@@ -7,14 +7,14 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-// isKeptInTheWay reports whether a host claim that outlived its own on purpose has the name of one that asks for a new disk.
-func (in claimPair) isKeptInTheWay() bool {
-	return in.Record != nil && in.Record.Kept && in.Claim != nil && !in.paired() && in.Claim.DeletionTimestamp == nil && in.Claim.Spec.VolumeName == ""
+// isOrphanInTheWay reports whether a host claim that outlived its own on purpose has the name of one that asks for a new disk.
+func (in claimPair) isOrphanInTheWay() bool {
+	return in.Record != nil && in.Record.Outlived && in.Claim != nil && !in.paired() && in.Claim.DeletionTimestamp == nil && in.Claim.Spec.VolumeName == ""
 }
 
 // makeRoom ends a host claim that stayed only to retain its disk, once its volume can say both Retain and whose it is.
 func (in claimPair) makeRoom() (p plan.Plan, isPossible bool) {
-	if !in.isKeptInTheWay() || !in.Stake.CanHold() && !in.Stake.InCustody() {
+	if !in.isOrphanInTheWay() || !in.Stake.CanHold() && !in.Stake.InCustody() {
 		return plan.Plan{}, false
 	}
 	f := in.Stake.facts()

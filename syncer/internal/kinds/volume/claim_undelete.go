@@ -82,7 +82,7 @@ func (in claimPair) isOvertaken() bool {
 	if named != nil && named.IsUndeletable() && named.Record.Deleted.UID != in.Record.Undeletes {
 		return true
 	}
-	return named != nil && (named.HostClaim != nil && named.HostClaim.UID != in.Host.UID || named.Holder != nil && named.Holder.UID != in.Claim.UID)
+	return named != nil && (named.HostClaim != nil && named.HostClaim.UID != in.Host.UID || named.Claimant != nil && named.Claimant.UID != in.Claim.UID)
 }
 
 // custodyVerdict warns where the host does not do what policy.keepDeleted says.
@@ -98,8 +98,8 @@ func (in claimPair) custodyVerdict() plan.Verdict {
 	return plan.Verdict{}
 }
 
-// whyKept says why the host claim outlives the tenant's.
-func (in claimPair) whyKept() string {
+// whyOrphaned says why the host claim outlives the tenant's.
+func (in claimPair) whyOrphaned() string {
 	if in.isUndeletable() && !in.Record.Retain {
 		return "policy.keepDeleted.for is set, but the syncer cannot set Retain on the host's PV, for which it needs permission to patch persistentvolumes."
 	}

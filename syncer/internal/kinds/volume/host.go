@@ -170,9 +170,9 @@ func (in hostClaim) endCustody() plan.Plan {
 type hostVolume struct {
 	kind.HostOnly
 	Volume *volumePair
-	// Asker is the host claim that undeletes the disk, for the tenant's claim Holder.
-	Asker  *corev1.PersistentVolumeClaim
-	Holder translate.Identity
+	// Asker is the host claim that undeletes the disk, for the tenant's claim Claimant.
+	Asker    *corev1.PersistentVolumeClaim
+	Claimant translate.Identity
 }
 
 func gatherHostVolume(v view.View, name string) (in hostVolume) {
@@ -197,7 +197,7 @@ func gatherHostVolume(v view.View, name string) (in hostVolume) {
 		namespace := host.Spec.ClaimRef.Namespace
 		for _, claim := range view.SearchIn[*corev1.PersistentVolumeClaim](v, view.Host, view.Claim, namespace, undeletesTerm(namespace, volume.Record.Deleted.UID)) {
 			if record := v.Names.RecordOf(claim); keeper.MayGiveBack(volume.Disk, claim, record) {
-				in.Asker, in.Holder = claim, record.Identity
+				in.Asker, in.Claimant = claim, record.Identity
 			}
 		}
 	}
@@ -209,7 +209,7 @@ func (in hostVolume) Decide() plan.Plan {
 	switch volume := in.Volume; {
 	case volume == nil:
 	case in.Asker != nil:
-		return volume.keeper().GiveTo(volume.Disk, in.Asker, in.Holder)
+		return volume.keeper().GiveTo(volume.Disk, in.Asker, in.Claimant)
 	case volume.InCustody():
 		return volume.keep()
 	case volume.IsUndeletable() && volume.Released(), volume.Hold == disk.ForOthers:

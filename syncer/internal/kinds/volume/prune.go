@@ -91,7 +91,7 @@ func (in volumePair) pruneDoomed(decision disk.Decision) kind.Step {
 	case decision.Wait != disk.NoWait:
 		step = kind.Blocked(in.Host, keeper.Obstacle(decision))
 	case in.Undeleting:
-		step = kind.Blocked(in.Host, "PVC "+in.Record.HeldBy.Key().String()+" is undeleting it")
+		step = kind.Blocked(in.Host, "PVC "+in.Record.LastClaim.Key().String()+" is undeleting it")
 	case decision.IsAskedFor, decision.Fate == disk.Deferred && in.Hold == disk.ForOthers:
 		step = kind.Blocked(in.Host, keeper.Needers(decision))
 	case decision.Fate == disk.Destroyed && in.Hold == disk.ForUndelete:

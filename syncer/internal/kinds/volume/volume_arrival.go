@@ -17,6 +17,6 @@ func (in volumePair) isArriving() bool {
 }
 
 func (in volumePair) movingVerdict() plan.Verdict {
-	return plan.Working.Because(plan.MovePending, "PV %q is being moved to PVC %s.", in.Name, in.Record.HeldBy.Key()).
+	return plan.Working.Because(plan.MovePending, "PV %q is being moved to PVC %s.", in.Name, in.Record.LastClaim.Key()).
 		Mend("If this lasts, have the host's administrator run the same `volbridge move` again.")
 }

@@ -31,7 +31,7 @@ func (in volumePair) obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict 
 	case in.Tenant != nil && in.moveAsked() && in.tenantRef().Key() == translate.IdentityOf(claim).Key():
 		return in.claimRefVerdict()
 	case in.HostClaim != nil && (in.Claim == nil || in.Claim.UID != claim.UID):
-		return in.heldOnHost()
+		return in.takenOnHost()
 	case in.Made && !in.paired() && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:
 		return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q is being deleted.", in.Name).Mend("Recreate the PVC, with another PV.")
 	case in.Made && !in.paired(), in.isUnchecked():
@@ -72,7 +72,7 @@ func (in volumePair) rejoinObstacle(claim *corev1.PersistentVolumeClaim) plan.Ve
 	case in.Tenant == nil:
 	case in.moveAsked():
 		return in.claimRefVerdict()
-	case in.isBound() && in.Holder.UID != claim.UID:
+	case in.isBound() && in.Claimant.UID != claim.UID:
 		return plan.Stuck.Because(plan.Crossed, "On the host this PVC's data is on PV %q, but here that PV is paired with PVC %s.", in.Name, in.tenantRef().Key()).
 			Mend("Delete that PVC, which touches nothing on the host, then run `volbridge recover`.")
 	case in.Made && !in.paired() && in.Tenant.DeletionTimestamp != nil:
@@ -137,11 +137,11 @@ func (in volumePair) reserveFor(claim *corev1.PersistentVolumeClaim) plan.Plan {
 }
 
 func (in volumePair) reserve(host *corev1.PersistentVolume, record translate.Record, claim *corev1.PersistentVolumeClaim) {
-	record.HeldBy = translate.IdentityOf(claim)
+	record.LastClaim = translate.IdentityOf(claim)
 	if record.Deleted != nil && record.Deleted.UID == claim.UID {
-		record.HeldBy.UID = "" // Otherwise nothing would tell our reservation from an administrator's.
+		record.LastClaim.UID = "" // Otherwise nothing would tell our reservation from an administrator's.
 	}
-	key := in.Names.HostKey(record.HeldBy.Key())
+	key := in.Names.HostKey(record.LastClaim.Key())
 	host.Spec.ClaimRef = translate.Identity{Namespace: key.Namespace, Name: key.Name}.ClaimRef()
 	in.Names.Store(host, record)
 }

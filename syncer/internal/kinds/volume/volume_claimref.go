@@ -38,9 +38,9 @@ func (in volumePair) reuseAsked() bool {
 	switch {
 	case in.Tenant == nil || !in.Released() || translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return false
-	case in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder, in.Tenant)):
+	case in.tenantRef().UID != "" && (in.Claimant == nil || translate.WasBound(in.Claimant, in.Tenant)):
 		return false // It is Released here too, or its claim is Lost.
-	case in.Holder != nil && in.isAskedBackBy(in.Holder):
+	case in.Claimant != nil && in.isAskedBackBy(in.Claimant):
 		return false // An undelete has made the volume again.
 	}
 	return in.Agreed == nil || in.Agreed.Claim != in.tenantRef()
@@ -75,7 +75,7 @@ func (in volumePair) awaitsHostClaim() bool {
 	if in.Tenant == nil {
 		return !in.Made // A claim may name a volume of ours whose copy is not there.
 	}
-	return in.isBound() && in.Holder.DeletionTimestamp == nil && in.namesHostClaimOf(in.Holder)
+	return in.isBound() && in.Claimant.DeletionTimestamp == nil && in.namesHostClaimOf(in.Claimant)
 }
 
 func (in volumePair) namesHostClaimOf(claim *corev1.PersistentVolumeClaim) bool {
@@ -107,7 +107,7 @@ func (in volumePair) wantedClaimRef() *corev1.ObjectReference {
 			return ref
 		}
 		return unusable
-	case in.Holder != nil && in.tenantRef().UID != "" && !in.isBound():
+	case in.Claimant != nil && in.tenantRef().UID != "" && !in.isBound():
 		// The claim was bound elsewhere. As a binder does, keep a reservation that the user made.
 		if metav1.HasAnnotation(in.Tenant.ObjectMeta, storagevolume.AnnBoundByController) {
 			return nil
@@ -119,7 +119,7 @@ func (in volumePair) wantedClaimRef() *corev1.ObjectReference {
 
 // crossed reports whether a binder in the tenant gave the volume to another claim than the host did.
 func (in volumePair) crossed() bool {
-	return in.HostClaim != nil && in.isBound() && in.Holder.Spec.VolumeName == in.Name &&
+	return in.HostClaim != nil && in.isBound() && in.Claimant.Spec.VolumeName == in.Name &&
 		(in.ClaimRecord == nil || in.ClaimRecord.Key() != in.tenantRef().Key())
 }
 
@@ -130,7 +130,7 @@ func (in volumePair) claimRefVerdict() plan.Verdict {
 		return plan.Working.Because(plan.MovePending, "The claimRef of PV %q was changed, but the host still has it bound to PVC %s.", in.Name, in.ClaimRecord.Key()).
 			Mend("Delete that PVC, and the PV passes on with its data; or put the claimRef back.")
 	case in.crossed():
-		return in.heldOnHost()
+		return in.takenOnHost()
 	case in.leak() != "":
 	case in.reuseAsked() && in.State == disk.Reclaiming, in.Released() && translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return in.releasedVerdict()
@@ -138,12 +138,12 @@ func (in volumePair) claimRefVerdict() plan.Verdict {
 	return plan.Verdict{}
 }
 
-func (in volumePair) heldOnHost() plan.Verdict {
+func (in volumePair) takenOnHost() plan.Verdict {
 	if in.ClaimRecord == nil {
 		return plan.Stuck.Because(plan.VolumeUnavailable, "The host cluster has given PV %q to a PVC that is not the virtual cluster's.", in.Name).
 			Mend("Ask the host's administrator, or use another PV.")
 	}
-	if off := volumeSyncOff(in.Env); in.Claim == nil && in.ClaimRecord.Kept && !in.EditsVolumes() {
+	if off := volumeSyncOff(in.Env); in.Claim == nil && in.ClaimRecord.Outlived && !in.EditsVolumes() {
 		return plan.Stuck.Because(off.Reason, "PV %q cannot pass from PVC %s to another, as it must in a restore by Velero's data mover. %s", in.Name, in.ClaimRecord.Key(), off.Message).
 			Mend("%s Then start again from a new PVC. The data is kept, and `volbridge recover` brings the first PVC back.", off.Remedy)
 	}

@@ -120,7 +120,7 @@ func (in volumePair) retire() plan.Plan {
 	}
 	// Kubernetes protects a volume for as long as it says Bound.
 	p := in.followPhase()
-	if in.Holder != nil && in.Tenant.Status.Phase == corev1.VolumeBound {
+	if in.Claimant != nil && in.Tenant.Status.Phase == corev1.VolumeBound {
 		released := in.Tenant.DeepCopy()
 		released.Status.Phase = corev1.VolumeReleased
 		p = p.ChangeStatus(in.Tenant, released, "its PVC is bound to another PV")

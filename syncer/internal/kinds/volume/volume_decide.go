@@ -72,7 +72,7 @@ func (in volumePair) absent() plan.Plan {
 	case !in.orphaned():
 		return plan.Plan{}
 	}
-	verdict := plan.KeptAsOrphan("pv/"+in.Name, "The virtual cluster has no PV of this name, and host PV %q is kept.", in.HostName)
+	verdict := plan.LeftAsOrphan("pv/"+in.Name, "The virtual cluster has no PV of this name, and host PV %q stays.", in.HostName)
 	if p := in.forwardClaimRef(); p.HasWrites() || !in.Record.FromVCluster || in.Reach < disk.Edits {
 		return p.Saying(verdict)
 	}
@@ -180,9 +180,9 @@ func (in volumePair) followPhase() plan.Plan {
 	switch {
 	case in.tenantRef().UID == "":
 		volume.Status.Phase = corev1.VolumeAvailable
-	case in.Holder == nil && in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
+	case in.Claimant == nil && in.Host != nil && in.Host.Status.Phase == corev1.VolumeFailed:
 		volume.Status.Phase, volume.Status.Message = corev1.VolumeFailed, translate.Redact(in.Host.Status.Message, nil, in.Host)
-	case in.Holder == nil && volume.Status.Phase != corev1.VolumeFailed:
+	case in.Claimant == nil && volume.Status.Phase != corev1.VolumeFailed:
 		volume.Status.Phase = corev1.VolumeReleased
 	case in.boundOnHost() && in.servesClaim() && in.isBoundTo(in.Claim):
 		if in.leavesPhaseToBinder() {
@@ -198,7 +198,7 @@ func (in volumePair) followPhase() plan.Plan {
 	if volume.Status.Phase != corev1.VolumeFailed {
 		volume.Status.Message = ""
 	}
-	p.Confirm = in.tenantRef().UID != "" && in.Holder == nil
+	p.Confirm = in.tenantRef().UID != "" && in.Claimant == nil
 	return p.ChangeStatus(in.Tenant, volume, "the PV is "+string(volume.Status.Phase))
 }
 

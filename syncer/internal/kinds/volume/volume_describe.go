@@ -25,7 +25,7 @@ const (
 
 // Describe implements kind.Gathered.
 func (in volumePair) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
-	claim, chain := cmp.Or(in.Holder, in.Claim), in.links()
+	claim, chain := cmp.Or(in.Claimant, in.Claim), in.links()
 	account := kind.Account{Verdict: verdict, Host: kind.OrNil(in.visibleHost()), Class: in.className(v), Policy: string(in.knownPolicy())}
 	account.Inferred = in.isInferred()
 	if claim != nil {
@@ -76,7 +76,7 @@ func (in volumePair) className(v view.View) string {
 
 // visibleHost leaves out a neighbour's volume, which is as good as absent, here as in the verdicts.
 func (in volumePair) visibleHost() *corev1.PersistentVolume {
-	if in.Host != nil && (in.Ours || in.isFree() || in.CanHoldClaims(in.Host.Spec.ClaimRef.Namespace)) {
+	if in.Host != nil && (in.Ours || in.isFree() || in.IsClaimNamespace(in.Host.Spec.ClaimRef.Namespace)) {
 		return in.Host
 	}
 	return nil
@@ -169,7 +169,7 @@ func (in volumePair) stateDetails() []string {
 
 // fateUnder is the decision on a volume's claim as far as a policy tells it.
 func (in volumePair) fateUnder(policy corev1.PersistentVolumeReclaimPolicy) disk.Decision {
-	claim := cmp.Or(in.Holder, in.Claim)
+	claim := cmp.Or(in.Claimant, in.Claim)
 	return disk.Decide(disk.Facts{HasData: true, Asked: true, Policy: policy, Promised: claim != nil && isToBeKept(in.Env, claim)})
 }
 

@@ -56,7 +56,7 @@ func syncShortfalls(env *view.Env) []kind.Shortfall {
 	case enabled && !env.SyncsVolumes():
 		return []kind.Shortfall{{Effect: "the virtual cluster cannot create PVs", Setting: "sync.toHost.persistentVolumes", Verbs: kind.ManageVerbs, Outright: true}}
 	case !enabled && !env.Access[view.Volume].Read:
-		return []kind.Shortfall{{Effect: "the virtual cluster is shown placeholder PVs", Setting: "sync.toHost.persistentVolumeClaims", Verbs: kind.ReadVerbs}}
+		return []kind.Shortfall{{Effect: "the virtual cluster is shown stand-in PVs", Setting: "sync.toHost.persistentVolumeClaims", Verbs: kind.ReadVerbs}}
 	}
 	return nil
 }
@@ -66,7 +66,7 @@ func syncShortfalls(env *view.Env) []kind.Shortfall {
 func trim(env *view.Env, obj client.Object) client.Object {
 	volume := obj.(*corev1.PersistentVolume)
 	ref := volume.Spec.ClaimRef
-	if ref == nil || env.CanHoldClaims(ref.Namespace) || env.Names.RecordOf(volume) != nil {
+	if ref == nil || env.IsClaimNamespace(ref.Namespace) || env.Names.RecordOf(volume) != nil {
 		return volume
 	}
 	digest := &corev1.PersistentVolume{

@@ -17,7 +17,7 @@ import (
 // export puts a volume that the tenant made on the host.
 func (in volumePair) export() plan.Plan {
 	switch {
-	case in.Holder != nil && !in.Selects(in.Holder) && in.Record == nil:
+	case in.Claimant != nil && !in.Selects(in.Claimant) && in.Record == nil:
 		return plan.Plan{} // It serves a claim that is left out, as those of a driver inside the tenant are.
 	case in.isUnchecked() && in.SyncsVolumes():
 		return in.contest()
@@ -33,10 +33,10 @@ func (in volumePair) export() plan.Plan {
 		return plan.Say(in.terminatingVerdict())
 	}
 
-	held := in.Tenant.DeepCopy()
-	in.Names.Hold(held)
-	translate.Shield(held)
-	p := plan.Plan{}.Change(view.Tenant, in.Tenant, held, "add the finalizer")
+	finalized := in.Tenant.DeepCopy()
+	in.Names.AddFinalizers(finalized)
+	translate.Shield(finalized)
+	p := plan.Plan{}.Change(view.Tenant, in.Tenant, finalized, "add the finalizer")
 	if in.Host != nil {
 		p.Confirm = true
 		return p.Change(view.Host, in.Host, in.followed(), "adopt the orphan").
@@ -70,7 +70,7 @@ func (in volumePair) follow() plan.Plan {
 		volume.Spec.Capacity = in.Host.Spec.Capacity
 	}
 	if in.SyncsVolumes() {
-		in.Names.Hold(volume)
+		in.Names.AddFinalizers(volume)
 	}
 	p := in.agree(volume, translate.Keys{})
 	if !in.boundOnHost() {
@@ -96,7 +96,7 @@ func (in volumePair) hostVolumeGone() bool {
 		return false
 	}
 	return translate.IsReservation(in.Tenant.Spec.ClaimRef) ||
-		in.tenantRef().UID != "" && (in.Holder == nil || translate.WasBound(in.Holder, in.Tenant))
+		in.tenantRef().UID != "" && (in.Claimant == nil || translate.WasBound(in.Claimant, in.Tenant))
 }
 
 // refusal says why a tenant-made volume may not be put on the host, or given to a new claim there.
@@ -138,7 +138,7 @@ func (in volumePair) refusal() plan.Verdict {
 
 // provisionedHere tells the tenant's own provisioner's volume from the manifest of one that was provisioned elsewhere.
 func (in volumePair) provisionedHere() bool {
-	return in.isBound() && in.Name == provisionedPrefix+string(in.Holder.UID) && in.Tenant.Annotations[storagevolume.AnnDynamicallyProvisioned] != ""
+	return in.isBound() && in.Name == provisionedPrefix+string(in.Claimant.UID) && in.Tenant.Annotations[storagevolume.AnnDynamicallyProvisioned] != ""
 }
 
 func sameSource(a, b *corev1.PersistentVolumeSpec) bool {

@@ -27,8 +27,8 @@ type volumePair struct {
 	Name   string
 	Tenant *corev1.PersistentVolume
 	Agreed *translate.Agreed
-	// Holder is the tenant's claim that Tenant's claimRef names.
-	Holder *corev1.PersistentVolumeClaim
+	// Claimant is the tenant's claim that Tenant's claimRef names.
+	Claimant *corev1.PersistentVolumeClaim
 
 	// Disk is the host's side. If the tenant made the volume, HostName is its private name.
 	disk.Disk
@@ -78,7 +78,7 @@ func gatherSides(v view.View, name string) volumePair {
 	in := volumePair{Env: v.Env, Name: name, Tenant: v.Volume(view.Tenant, name), BinderRuns: v.Binder.Runs(), Now: time.Now()}
 	if in.Tenant != nil {
 		in.Agreed = translate.AgreedOn(in.Tenant)
-		in.Holder = claimOf(v, view.Tenant, in.Tenant.Spec.ClaimRef)
+		in.Claimant = claimOf(v, view.Tenant, in.Tenant.Spec.ClaimRef)
 	}
 	in.gatherHost(v)
 	in.gatherHostClaim(v)
@@ -144,7 +144,7 @@ func gatherVolume(v view.View, name string) volumePair {
 	}
 	in.gatherScheduling(v)
 	if in.isReservedForUndelete() {
-		claim := v.Claim(view.Tenant, in.Record.HeldBy.Key())
+		claim := v.Claim(view.Tenant, in.Record.LastClaim.Key())
 		in.Undeleting = claim != nil && (in.isReservedBy(claim) && in.isAskedBackBy(claim) || translate.Heir(claim) == in.Record.Deleted.UID)
 	}
 	return in
@@ -282,12 +282,12 @@ func (in volumePair) findMisnamed(v view.View) *view.Misnamed {
 	switch {
 	case in.Made:
 		return v.Misnamed(in.Tenant)
-	case in.Holder == nil:
+	case in.Claimant == nil:
 		return nil
 	case in.boundOutside() && in.Host.Status.Phase == corev1.VolumeBound:
-		return v.MisnamedAt(translate.Referent(in.Host.Spec.ClaimRef).Key(), in.Holder)
+		return v.MisnamedAt(translate.Referent(in.Host.Spec.ClaimRef).Key(), in.Claimant)
 	}
-	return v.Misnamed(in.Holder)
+	return v.Misnamed(in.Claimant)
 }
 
 // claimOf returns the claim that a claimRef names: by UID, or by name alone if it has none.
@@ -328,4 +328,4 @@ func classPolicy(v view.View, hostClaim *corev1.PersistentVolumeClaim) corev1.Pe
 func (in volumePair) Subject() client.Object { return kind.OrNil(in.Tenant) }
 
 // Sibling implements kind.Gathered.
-func (in volumePair) Sibling() client.Object { return kind.OrNil(in.Holder) }
+func (in volumePair) Sibling() client.Object { return kind.OrNil(in.Claimant) }

@@ -111,7 +111,7 @@ func recordTerms(host *corev1.PersistentVolume, record *translate.Record) (terms
 		terms = append(terms, keptTerm, keptForTerm(record.Deleted.UID))
 	}
 	if record.Undo != nil && host.Status.Phase != corev1.VolumeBound {
-		terms = append(terms, keptTerm, keptForTerm(record.HeldBy.UID), lossTerm(record.HeldBy))
+		terms = append(terms, keptTerm, keptForTerm(record.LastClaim.UID), lossTerm(record.LastClaim))
 	} else if record.Deleted != nil && record.Deleted.Unasked {
 		terms = append(terms, lossTerm(record.Deleted.Identity))
 	}

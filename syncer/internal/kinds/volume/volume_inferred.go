@@ -33,7 +33,7 @@ func (in volumePair) isInferredOrphan() bool {
 }
 
 func (in volumePair) inferredVerdict() plan.Verdict {
-	return plan.KeptAsOrphan("pv/"+in.Name, "Host PV %q is retained, and has no volbridge label. Its ownership is inferred from the name of its last PVC, %s.",
+	return plan.LeftAsOrphan("pv/"+in.Name, "Host PV %q is retained, and has no volbridge label. Its ownership is inferred from the name of its last PVC, %s.",
 		in.HostName, translate.Referent(in.Host.Spec.ClaimRef).Key())
 }
 
@@ -56,7 +56,7 @@ func (in volumePair) markInferred() plan.Plan {
 	}
 	host, record := in.Edit()
 	key, isSure := view.Infer(host.Spec.ClaimRef.Name).Claim()
-	record.HeldBy, record.Inherited = translate.Identity{Namespace: key.Namespace, Name: key.Name}, !isSure
+	record.LastClaim, record.Inherited = translate.Identity{Namespace: key.Namespace, Name: key.Name}, !isSure
 	in.Names.Store(host, record)
 	return plan.Plan{}.Change(view.Host, in.Host, host, "mark the PV as the virtual cluster's")
 }

@@ -65,7 +65,7 @@ func (in volumePair) isDeletedInTenant() bool {
 
 // isSpare reports whether a volume that the tenant made waits for a claim that does not exist yet.
 func (in volumePair) isSpare() bool {
-	return in.paired() && in.Tenant.DeletionTimestamp == nil && in.Holder == nil && in.isUnclaimed()
+	return in.paired() && in.Tenant.DeletionTimestamp == nil && in.Claimant == nil && in.isUnclaimed()
 }
 
 // hasArrived reports whether both sides have bound the volume to one claim, which neither is deleting.

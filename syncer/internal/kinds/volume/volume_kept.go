@@ -54,7 +54,7 @@ func (in volumePair) Leftover() *kind.Leftover {
 			Claim: in.deletedClaim(), Deleted: in.Record.Deleted.At, Until: in.Deadline(in.KeepFor), Policy: in.Policy(), Bytes: in.Bytes(), Unasked: in.isLoss(),
 			Replaced: in.Record.Deleted.Replaced, Ephemeral: in.Record.Deleted.Ephemeral,
 		}
-	case in.Tenant == nil && in.orphaned() && in.Released() && in.Record.HeldBy.UID != "":
+	case in.Tenant == nil && in.orphaned() && in.Released() && in.Record.LastClaim.UID != "":
 		return &kind.Leftover{Claim: in.lastClaim(), Bytes: in.Bytes()}
 	}
 	return nil
@@ -64,7 +64,7 @@ func (in volumePair) Leftover() *kind.Leftover {
 func (in volumePair) lastClaim() *corev1.PersistentVolumeClaim {
 	var last translate.Identity
 	if in.Record != nil {
-		last = in.Record.HeldBy
+		last = in.Record.LastClaim
 	}
 	return &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: last.Namespace, Name: last.Name, UID: last.UID}}
 }

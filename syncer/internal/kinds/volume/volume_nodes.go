@@ -65,7 +65,7 @@ func nodeConflict(affinity *corev1.NodeSelector, pods []*corev1.Pod, nodes []cor
 		if pod.Status.Phase != corev1.PodPending && pod.Status.Phase != "" {
 			continue
 		}
-		if why := keptAway(pod, affinity, homes, nodes); why != "" {
+		if why := whyUnschedulable(pod, affinity, homes, nodes); why != "" {
 			return plan.Stuck.Because(plan.NodeConflict, "The data lies on %s, where pod %s cannot run: %s.", describeAffinity(affinity), pod.Name, why).
 				Mend("Let the pod run there, or copy the data to a new PVC. %s", storageFollowsPod)
 		}
@@ -73,8 +73,8 @@ func nodeConflict(affinity *corev1.NodeSelector, pods []*corev1.Pod, nodes []cor
 	return plan.Verdict{}
 }
 
-// keptAway says what keeps a pod from all of homes, the nodes that reach its volume.
-func keptAway(pod *corev1.Pod, affinity *corev1.NodeSelector, homes []*corev1.Node, nodes []corev1.Node) string {
+// whyUnschedulable says what keeps a pod from all of homes, the nodes that reach its volume.
+func whyUnschedulable(pod *corev1.Pod, affinity *corev1.NodeSelector, homes []*corev1.Node, nodes []corev1.Node) string {
 	if name := pod.Spec.NodeName; name != "" {
 		reaches := slices.ContainsFunc(homes, func(node *corev1.Node) bool { return node.Name == name })
 		if !slices.ContainsFunc(nodes, func(node corev1.Node) bool { return node.Name == name }) {

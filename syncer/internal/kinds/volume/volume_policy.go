@@ -72,9 +72,9 @@ func (in volumePair) policyVerdict() plan.Verdict {
 		return plan.Stuck.Because(plan.RetainNotApplied,
 			"Retain could not be set on the host's PV. To keep the disk, a finalizer holds its host PVC, which stays as an orphan when the PVC is deleted; `volbridge recover` brings it back.").
 			Mend("Have the host's administrator set Retain on PV %q, install the host controller, or let the syncer patch persistentvolumes.", in.HostName)
-	case in.IsHeldBack() && in.Reach < disk.Holds && !in.Lent && in.isBeingMoved():
+	case in.IsHeld() && in.Reach < disk.Holds && !in.Lent && in.isBeingMoved():
 		return in.movingVerdict()
-	case in.IsHeldBack() && in.Reach < disk.Holds && !in.Lent:
+	case in.IsHeld() && in.Reach < disk.Holds && !in.Lent:
 		return plan.Stuck.Because(plan.RightMissing, "The host's PV is held at Retain, and the syncer may no longer patch it, so the disk will stay when its PVC is deleted.").
 			Mend("Let the syncer patch persistentvolumes until this Warning has gone.")
 	}

@@ -35,7 +35,7 @@ func (in volumePair) Recover(v view.View) kind.Step {
 		ref = translate.Identity{Namespace: in.ClaimRecord.Namespace, Name: in.ClaimRecord.Name}.ClaimRef()
 		effect = "recreate the PV, for PVC " + in.ClaimRecord.Key().String()
 	case in.Released():
-		if ref = in.Record.HeldBy.ClaimRef(); ref.UID == "" {
+		if ref = in.Record.LastClaim.ClaimRef(); ref.UID == "" {
 			ref = translate.Reservation(v.Names.HostNamespace)
 		}
 		effect = "recreate the PV, Released"
@@ -86,7 +86,7 @@ func (in volumePair) Release() plan.Plan {
 	if in.Tenant == nil || in.Tenant.DeletionTimestamp == nil || in.Tenant.Status.Phase != corev1.VolumeBound || in.Agreed == nil {
 		return plan.Plan{}
 	}
-	if in.Holder != nil && (in.Holder.DeletionTimestamp == nil || !isHeldByUsAlone(in.Holder)) {
+	if in.Claimant != nil && (in.Claimant.DeletionTimestamp == nil || !hasOnlyOurFinalizers(in.Claimant)) {
 		return plan.Plan{}
 	}
 	released := in.Tenant.DeepCopy()
@@ -94,8 +94,8 @@ func (in volumePair) Release() plan.Plan {
 	return plan.Plan{}.ChangeStatus(in.Tenant, released, "mark it Released")
 }
 
-func isHeldByUsAlone(claim *corev1.PersistentVolumeClaim) bool {
-	return plan.HasFinalizer(claim) && !slices.ContainsFunc(claim.Finalizers, func(name string) bool { return !translate.IsHold(name) })
+func hasOnlyOurFinalizers(claim *corev1.PersistentVolumeClaim) bool {
+	return plan.HasFinalizer(claim) && !slices.ContainsFunc(claim.Finalizers, func(name string) bool { return !translate.IsSyncFinalizer(name) })
 }
 
 // FromVCluster implements kind.Gathered. Once its volume sync is off, vCluster deletes each volume without the label

@@ -77,8 +77,8 @@ func (in volumePair) showsOffer() bool {
 	switch {
 	case !in.OnOffer || translate.IsReservation(in.Tenant.Spec.ClaimRef):
 		return false
-	case in.Holder == nil:
+	case in.Claimant == nil:
 		return in.tenantRef().UID == "" && !in.isMisplaced() // Otherwise it is shown anew.
 	}
-	return !translate.WasBound(in.Holder, in.Tenant)
+	return !translate.WasBound(in.Claimant, in.Tenant)
 }

@@ -53,7 +53,7 @@ func (in volumePair) isAsAgreed() bool {
 
 // boundOutside reports whether that volume's claimRef points into a namespace whose claims we do not read.
 func (in volumePair) boundOutside() bool {
-	return in.isAsAgreed() && in.Host.Spec.ClaimRef != nil && !in.CanHoldClaims(in.Host.Spec.ClaimRef.Namespace)
+	return in.isAsAgreed() && in.Host.Spec.ClaimRef != nil && !in.IsClaimNamespace(in.Host.Spec.ClaimRef.Namespace)
 }
 
 // tenantRef is the identity that the tenant's claimRef names.
@@ -63,7 +63,7 @@ func (in volumePair) tenantRef() translate.Identity {
 
 // isBound reports whether the tenant's volume is bound, by UID, to a claim that exists and is not bound elsewhere.
 func (in volumePair) isBound() bool {
-	return in.Holder != nil && in.tenantRef().UID != "" && (in.Holder.Spec.VolumeName == "" || in.Holder.Spec.VolumeName == in.Name)
+	return in.Claimant != nil && in.tenantRef().UID != "" && (in.Claimant.Spec.VolumeName == "" || in.Claimant.Spec.VolumeName == in.Name)
 }
 
 // isBoundTo reports whether the tenant's volume is bound to a claim by UID.

@@ -24,12 +24,12 @@ func isUndeleting(claim *corev1.PersistentVolumeClaim) bool { return translate.U
 
 // isReservedForUndelete reports whether we have pointed a kept volume at a host claim that is yet to be made.
 func (in volumePair) isReservedForUndelete() bool {
-	return in.IsUndeletable() && !in.Released() && in.Record.HeldBy.UID != in.Record.Deleted.UID
+	return in.IsUndeletable() && !in.Released() && in.Record.LastClaim.UID != in.Record.Deleted.UID
 }
 
 // isReservedBy reports whether that reservation is for a claim.
 func (in volumePair) isReservedBy(claim *corev1.PersistentVolumeClaim) bool {
-	return in.Record.HeldBy.Key() == translate.IdentityOf(claim).Key() && cmp.Or(in.Record.HeldBy.UID, in.Record.Deleted.UID) == claim.UID
+	return in.Record.LastClaim.Key() == translate.IdentityOf(claim).Key() && cmp.Or(in.Record.LastClaim.UID, in.Record.Deleted.UID) == claim.UID
 }
 
 // awaitsUndelete reports whether the tenant has yet to be shown a kept volume as that of the claim which undeletes it.
@@ -44,7 +44,7 @@ func (in volumePair) undelete(claim *corev1.PersistentVolumeClaim) plan.Plan {
 	case misfit != "":
 		return plan.Say(plan.Stuck.Because(plan.NoVolumeFits, "PV %q does not fit the PVC: %s.", in.Name, misfit).Mend("Delete the PVC, and run `volbridge undelete` again."))
 	case in.isReservedForUndelete() && !in.isReservedBy(claim):
-		return plan.Say(plan.Stuck.Because(plan.VolumeUnavailable, "PVC %s is undeleting the same disk.", in.Record.HeldBy.Key()).Mend("Delete one of the two PVCs."))
+		return plan.Say(plan.Stuck.Because(plan.VolumeUnavailable, "PVC %s is undeleting the same disk.", in.Record.LastClaim.Key()).Mend("Delete one of the two PVCs."))
 	case in.Reach < disk.Holds && !in.InCustody():
 		return plan.Say(plan.Stuck.Because(plan.RightMissing, "The disk is kept, but the host does not let the syncer patch persistentvolumes to give it back.").
 			Mend("Have the host's administrator install the host controller, or set policy.keepDeleted.for again, which grants that permission."))

@@ -16,21 +16,21 @@ import (
 
 // vCluster's labels on a tenant's volumes.
 const (
-	ShieldLabel  = "vcluster.loft.sh/controlled-by"
-	StandInLabel = "vcluster.loft.sh/fake-pv"
+	ShieldLabel     = "vcluster.loft.sh/controlled-by"
+	FakeVolumeLabel = "vcluster.loft.sh/fake-pv"
 )
 
-// StandIns behaves as the controller that vCluster runs while its volume sync is off. It deletes each volume that
+// FakeVolumes behaves as the controller that vCluster runs while its volume sync is off. It deletes each volume that
 // no claim names, finalizers and all, unless it has the ShieldLabel. It makes up each absent volume that a claim names.
-type StandIns struct {
+type FakeVolumes struct {
 	tenant *Plane
 	// Made, Denied and Deleted count volumes. Rounds counts the times that it has looked at all of them.
 	Made, Denied, Deleted, Rounds atomic.Int64
 }
 
-// StartStandIns runs the controller until ctx ends.
-func StartStandIns(ctx context.Context, tenant *Plane) *StandIns {
-	s := &StandIns{tenant: tenant}
+// StartFakeVolumes runs the controller until ctx ends.
+func StartFakeVolumes(ctx context.Context, tenant *Plane) *FakeVolumes {
+	s := &FakeVolumes{tenant: tenant}
 	go wait.UntilWithContext(ctx, func(ctx context.Context) {
 		// Like the real one, it tries again after any failure.
 		if s.round(ctx) == nil {
@@ -40,7 +40,7 @@ func StartStandIns(ctx context.Context, tenant *Plane) *StandIns {
 	return s
 }
 
-func (s *StandIns) round(ctx context.Context) error {
+func (s *FakeVolumes) round(ctx context.Context) error {
 	var claims corev1.PersistentVolumeClaimList
 	var volumes corev1.PersistentVolumeList
 	if err := errors.Join(s.tenant.Client.List(ctx, &claims), s.tenant.Client.List(ctx, &volumes)); err != nil {
@@ -65,7 +65,7 @@ func (s *StandIns) round(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func (s *StandIns) remove(ctx context.Context, volume *corev1.PersistentVolume) error {
+func (s *FakeVolumes) remove(ctx context.Context, volume *corev1.PersistentVolume) error {
 	if err := s.tenant.Client.Delete(ctx, volume); err != nil {
 		return client.IgnoreNotFound(err)
 	}
@@ -73,9 +73,9 @@ func (s *StandIns) remove(ctx context.Context, volume *corev1.PersistentVolume) 
 	return client.IgnoreNotFound(s.tenant.Client.Patch(ctx, volume, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))))
 }
 
-func (s *StandIns) makeUp(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+func (s *FakeVolumes) makeUp(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
 	volume := &corev1.PersistentVolume{
-		ObjectMeta: metav1.ObjectMeta{Name: claim.Spec.VolumeName, Labels: map[string]string{StandInLabel: "true"}},
+		ObjectMeta: metav1.ObjectMeta{Name: claim.Spec.VolumeName, Labels: map[string]string{FakeVolumeLabel: "true"}},
 		Spec: corev1.PersistentVolumeSpec{
 			PersistentVolumeSource:        corev1.PersistentVolumeSource{FlexVolume: &corev1.FlexPersistentVolumeSource{Driver: "fake"}},
 			PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimDelete,

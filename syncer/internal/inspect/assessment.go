@@ -18,19 +18,19 @@ import (
 // source is both clusters, or the tenant alone.
 type source interface {
 	// look returns where the pairs in scope stand.
-	look(context.Context, Scope) ([]standing, error)
+	look(context.Context, Scope) ([]assessment, error)
 	// await returns when another look may find something else.
 	await(context.Context) error
 	// seen holds what the last look saw.
 	seen() *cluster.Clusters
-	// leftovers returns the data of missing claims that the last look has no standing for, and why there may be more.
+	// leftovers returns the data of missing claims that the last look has no assessment for, and why there may be more.
 	leftovers() ([]kind.Leftover, error)
 	// caveats say what could not be seen, or was assumed.
 	caveats() []string
 }
 
-// standing is where one pair stands. Its writes are those that the syncer has yet to make.
-type standing struct {
+// assessment is where one pair stands. Its writes are those that the syncer has yet to make.
+type assessment struct {
 	identity
 	kinds.Outcome
 	// told is the syncer's last word, where the tenant has one.
@@ -44,7 +44,7 @@ type standing struct {
 }
 
 // Describe says no more than the verdict of a partial pair, whose chain would call absent what was only not seen.
-func (s standing) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
+func (s assessment) Describe(v view.View, verdict plan.Verdict, around kind.Surroundings) kind.Account {
 	if s.partial {
 		return kind.Account{Verdict: verdict}
 	}
@@ -56,12 +56,12 @@ func unlistedCaveat(of *kind.Description, err error) string {
 }
 
 // exists reports whether there is anything to say of the pair. A kind that commands cannot name is shown only while it is out of sync.
-func (s standing) exists() bool {
+func (s assessment) exists() bool {
 	return s.Subject != nil && s.of.Rank > 0 || !s.Verdict.OK() || s.HasWrites()
 }
 
 // waits reports whether a pipeline should wait for the pair. A claim that waits for a pod, and an orphan, do not settle by themselves.
-func (s standing) waits() bool {
+func (s assessment) waits() bool {
 	return s.HasWrites() || s.Verdict.State == plan.Working || s.Verdict.State == plan.Stuck
 }
 
