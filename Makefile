@@ -2,6 +2,11 @@
 
 PACKAGES ?= ./...
 TESTFLAGS ?=
+export RACE ?= false
+
+# Everything is built as the shipped binary is, so that Kubernetes' libraries are compiled once. .ci/run does the same.
+export CGO_ENABLED = 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 # docs/contributing/releasing.md describes these.
 VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo v0.0.0-dev)
@@ -23,28 +28,29 @@ build:
 # -count=1, because Go's test cache cannot see the binaries that the lab runs.
 # -parallel, because e2e tests mostly wait. Each one more costs the CPU of an idle control plane.
 # -timeout is for a hang alone: each wait has its own limit, and a crowded machine takes twice the usual time.
-go_test = go test -count=1 -parallel=6 -timeout=30m
+# -vet=off, because `make lint` runs all of vet.
+go_test = go test -count=1 -parallel=6 -timeout=30m -vet=off
 module = github.com/volbridge/volbridge
 packages = $(or $(shell go list $(PACKAGES)),$(error $(PACKAGES) names no package))
-# The race detector makes a test several times slower, so these do without: they start no goroutine, or hold no
-# product code. The binary that the e2e package builds and tests has the detector.
-race_free = $(addprefix $(module)/,charts config config/% translate e2e e2e/%)
-test_packages = $(if $(1),$(with_kubernetes) $(with_helm) $(with_prometheus) $(go_test) $(2) -skip '^TestLong_' $(1) $(TESTFLAGS),@:)
+# RACE=true gives the race detector to the binary that the e2e package tests, and to the packages that start goroutines.
+# The engine's model runs one worker at a time, so there it would find nothing, and take 25 times as long.
+raced = $(if $(filter true,$(RACE)),$(filter-out %/engine,$(filter $(module)/cmd/% $(module)/syncer%,$(packages))))
+test_packages = $(if $(1),$(2) -skip '^TestLong_' $(1) $(TESTFLAGS),@:)
 
-# The halves run at once, so that one uses the CPU while the other waits. The tools are installed before both.
+# The halves run at once, so that one uses the CPU while the other waits.
 .PHONY: test-with-race test-without-race
 test:
-	@$(with_kubernetes) $(with_helm) $(with_prometheus) $(MAKE) --no-print-directory --keep-going -j2 test-with-race test-without-race
+	@$(with_kubernetes) $(with_helm) $(with_prometheus) $(MAKE) --no-print-directory --keep-going -j2 test-without-race test-with-race
 
 test-with-race:
-	$(call test_packages,$(filter-out $(race_free),$(packages)),-race)
+	$(call test_packages,$(raced),CGO_ENABLED=1 $(go_test) -race)
 
 # The e2e package takes longest, so it starts first.
 test-without-race:
-	$(call test_packages,$(filter $(module)/e2e,$(packages)) $(filter-out $(module)/e2e,$(filter $(race_free),$(packages))))
+	$(call test_packages,$(filter $(module)/e2e,$(packages)) $(filter-out $(module)/e2e $(raced),$(packages)),$(go_test))
 
 test-long:
-	$(with_kubernetes) $(with_old_kubernetes) $(go_test) -race -run '^TestLong_' ./e2e ./e2e/internal/lab $(TESTFLAGS)
+	$(with_kubernetes) $(with_old_kubernetes) $(go_test) -run '^TestLong_' ./e2e ./e2e/internal/lab $(TESTFLAGS)
 
 # The e2e tests, the long ones too, on the newest Kubernetes that we support. conda-forge does not have that.
 test-newest:
@@ -67,8 +73,8 @@ dist: $(PLATFORMS:%=dist/%/volbridge)
 
 # The tag leaves out a call by reflection, which would make the linker keep every unused method.
 dist/%/volbridge: always
-	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
-		go build -trimpath -tags validator_novalidatefn -ldflags '-s -w -X main.version=$(VERSION)' -o $@ ./cmd/volbridge
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
+		go build -tags validator_novalidatefn -ldflags '-s -w -X main.version=$(VERSION)' -o $@ ./cmd/volbridge
 
 # It needs root: docs/contributing/lab.md says what it does with it.
 test-node:

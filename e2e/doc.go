@@ -43,5 +43,5 @@
 //   - Do not update an object that a controller writes too. Use edit and editStatus, which patch.
 //
 // Tests with planes of their own run first, as many at once as -parallel says. Their planes then become the shared
-// tenants. The time that -v prints for a test includes the wait for its turn.
+// tenants. The time that -v prints for a test includes the wait for its turn, so it also logs how long that turn took.
 package e2e

@@ -64,7 +64,7 @@ func startSuite(l *lab.Lab) (*suite, error) {
 	s := &suite{lab: l, turns: turns, starting: semaphore.NewWeighted(2), shared: map[setup]func() (*lab.Syncer, error){}}
 	group, ctx := errgroup.WithContext(context.Background())
 	group.Go(func() (err error) {
-		s.binary, err = l.BuildSyncer(ctx, "-race")
+		s.binary, err = l.BuildSyncer(ctx, os.Getenv("RACE") == "true")
 		return err
 	})
 	group.Go(func() (err error) {

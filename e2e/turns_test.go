@@ -48,7 +48,9 @@ func (q *turns) await(t *testing.T, room int64) {
 	}
 	checker{t}.must(q.room.Acquire(t.Context(), room))
 	q.holders.Store(t.Name(), true)
+	began := time.Now()
 	t.Cleanup(func() {
+		t.Logf("its turn took %s", time.Since(began).Round(time.Second/10))
 		q.holders.Delete(t.Name())
 		q.room.Release(room)
 	})

@@ -23,9 +23,7 @@ import (
 	"github.com/volbridge/volbridge/translate"
 )
 
-const (
-	pollEvery = 250 * time.Millisecond
-)
+const pollEvery = 250 * time.Millisecond
 
 // Job gives one name a disk back. It keeps no state, so that a second run finishes what the first began.
 type Job struct {
