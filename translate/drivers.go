@@ -3,6 +3,7 @@ package translate
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -43,7 +44,7 @@ const (
 )
 
 // drivers is the one table of drivers. The fence and the decision to delete a disk both read it.
-func drivers() []driver {
+var drivers = sync.OnceValue(func() []driver {
 	// Portworx takes each label and annotation of a claim as a parameter.
 	portworx := []string{"px/", "portworx.io/", "openstorage.io/", "csi.openstorage.org/", "secret_key", "proxy_", "pure_", "io_pr", "io_throttle_"}
 	return []driver{
@@ -82,7 +83,7 @@ func drivers() []driver {
 			sources: []string{"parent"},
 		},
 	}
-}
+})
 
 func (d driver) isNamed(name string) bool {
 	return slices.ContainsFunc(d.names, func(own string) bool { return name == own || strings.HasSuffix(name, "."+own) })
