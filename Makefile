@@ -115,4 +115,5 @@ soak: build
 # It measures the binary that is shipped.
 bench: dist/linux-$(shell go env GOHOSTARCH)/volbridge
 	go build -o bin/$@ ./e2e/$@
-	@$(with_kubernetes) exec bin/$@ -volbridge $< $(GROWTH:%=-growth=%) $(FLEET:%=-fleet=%) $(CONTROLLER:%=-controller=%) $(MOVE:%=-move=%)
+	@$(with_kubernetes) exec bin/$@ -volbridge $< $(ROUNDS:%=-rounds=%) $(BASELINE:%=-baseline=%) $(CLAIMS:%=-claims=%) \
+		$(GROWTH:%=-growth=%) $(FLEET:%=-fleet=%) $(CONTROLLER:%=-controller=%) $(MOVE:%=-move=%)

@@ -40,6 +40,10 @@ func (b *bench) underController(ctx context.Context, work func() error) error {
 	return errors.Join(b.syncer.AwaitHeld(ctx, burstTimeout), work(), b.syncer.AwaitHeld(ctx, burstTimeout), b.controller.Stop(ctx), b.controller.Check())
 }
 
+func (b *bench) claimCostsUnderController(ctx context.Context) error {
+	return b.underController(ctx, func() error { return errors.Join(b.singles(ctx), b.bursts(ctx)) })
+}
+
 // singlesUnderController takes turns with and without it, so that both meet the same conditions.
 func (b *bench) singlesUnderController(ctx context.Context) error {
 	var without, with []time.Duration

@@ -27,8 +27,9 @@ const (
 
 type bench struct {
 	syncer *lab.Syncer
-	// settings are the syncer's.
+	// settings and flags are the syncer's.
 	settings   string
+	flags      []string
 	controller *lab.Controller
 	// small is a second tenant, with a few claims.
 	small *lab.Syncer
@@ -47,16 +48,32 @@ func (b *bench) start(ctx context.Context) error {
 	if err := errors.Join(b.syncer.Host.Create(ctx, manifest.Namespace(namespace)), b.syncer.Tenant.Create(ctx, manifest.Namespace(namespace))); err != nil {
 		return err
 	}
-	if err := b.syncer.Start(ctx, b.settings); err != nil {
+	if err := b.syncer.Start(ctx, b.settings, b.flags...); err != nil {
 		return err
 	}
 	_, err := bind(ctx, b.syncer.Tenant, "warm", 3)
 	return err
 }
 
+// startAsSidecar is start with default settings, and with the webhook that a vCluster's syncer has.
+func (b *bench) startAsSidecar(ctx context.Context) error {
+	const admissionDelay = 2 * time.Second // An API server takes a moment to obey a new webhook.
+	b.flags = []string{"--admission-addr", "127.0.0.1:0"}
+	if err := b.startWithDefaults(ctx); err != nil {
+		return err
+	}
+	return rest(ctx, admissionDelay)
+}
+
+// turnVolumeSyncOn takes effect at the next restart.
+func (b *bench) turnVolumeSyncOn(context.Context) error {
+	b.settings = manifest.VolumeSyncSettings
+	return nil
+}
+
 // restartSyncer returns once the new process has bound a claim, and how long that claim took.
 func (b *bench) restartSyncer(ctx context.Context, claim string) (time.Duration, error) {
-	if err := errors.Join(b.syncer.Stop(ctx), b.syncer.Start(ctx, b.settings)); err != nil {
+	if err := errors.Join(b.syncer.Stop(ctx), b.syncer.Start(ctx, b.settings, b.flags...)); err != nil {
 		return 0, err
 	}
 	return bind(ctx, b.syncer.Tenant, claim, 1)
@@ -108,7 +125,7 @@ func (b *bench) singles(ctx context.Context) error {
 		}
 	}
 	direct, synced := median(times[0]), median(times[1])
-	b.record("One claim to Bound, median, over direct", synced.Seconds()/direct.Seconds(), 1.7, "%s against %s", rounded(synced), rounded(direct))
+	b.record("One claim to Bound, median, over direct", synced.Seconds()/direct.Seconds(), 1.6, "%s against %s", rounded(synced), rounded(direct))
 	return b.printWriteTimes()
 }
 
@@ -141,10 +158,10 @@ func (b *bench) bursts(ctx context.Context) error {
 		return err
 	}
 	b.ownClaimCPU = synced.cpu / burstCount
-	b.record("1,000 claims to Bound, over direct", synced.wall.Seconds()/direct.Seconds(), 1.9, "%s against %s", rounded(synced.wall), rounded(direct))
-	b.record("API writes a claim, events included", float64(synced.writes)/burstCount, 6.5, "%d writes, refused ones too", synced.writes)
-	b.record("CPU a claim, over the direct burst's wall time a claim", synced.cpu.Seconds()/direct.Seconds(), 0.4, "%s a claim", rounded(synced.cpu/burstCount))
-	b.record("Peak memory after 1,000 claims, MiB", synced.peakMiB, 64, "resident, the binary's own pages included")
+	b.record("1,000 claims to Bound, over direct", synced.wall.Seconds()/direct.Seconds(), 1.7, "%s against %s", rounded(synced.wall), rounded(direct))
+	b.record("API writes a claim, events included", float64(synced.writes)/burstCount, 5, "%d writes, refused ones too", synced.writes)
+	b.record("CPU a claim, over the direct burst's wall time a claim", synced.cpu.Seconds()/direct.Seconds(), 0.35, "%s a claim", rounded(synced.cpu/burstCount))
+	b.record("Peak memory after 1,000 claims, MiB", synced.peakMiB, 52, "resident, the binary's own pages included")
 	return nil
 }
 

@@ -3,49 +3,71 @@ package main
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"text/tabwriter"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/manifest"
 )
 
-// figure is one result. It meets its target if it is no larger.
-type figure struct {
-	Name   string  `json:"name"`
-	Value  float64 `json:"value"`
-	Target float64 `json:"target"`
-	Detail string  `json:"detail"`
-}
-
 func main() {
 	binary := flag.String("volbridge", "bin/volbridge", "path of the volbridge binary")
-	growth := flag.Bool("growth", false, "measure growth to 10,000 claims, instead of the cost of 1,000")
-	fleet := flag.Bool("fleet", false, "measure a host with many tenants, instead of the cost of one")
-	controller := flag.Bool("controller", false, "measure what the host controller costs and saves")
-	move := flag.Bool("move", false, "measure a move of 200 claims to another tenant")
+	baseline := flag.String("baseline", "", "path of another volbridge binary, which is measured in turn with the first")
+	rounds := flag.Int("rounds", 1, "how often to measure, each time in a new lab; each figure is the median")
+	var m mode
+	flag.BoolVar(&m.claims, "claims", false, "measure only what a claim costs")
+	flag.BoolVar(&m.growth, "growth", false, "measure growth to 10,000 claims, instead of the cost of 1,000")
+	flag.BoolVar(&m.fleet, "fleet", false, "measure a host with many tenants, instead of the cost of one")
+	flag.BoolVar(&m.controller, "controller", false, "measure what the host controller costs and saves")
+	flag.BoolVar(&m.move, "move", false, "measure a move of 200 claims to another tenant")
 	flag.Parse()
 
-	var figures []figure
-	err := lab.RunForMeasuring(*binary, func(ctx context.Context, syncer *lab.Syncer) error {
-		b := &bench{syncer: syncer, settings: manifest.VolumeSyncSettings}
-		steps := []func(context.Context) error{b.start, b.singles, b.bursts, b.idle, b.smallTenant, b.neighbours, b.hostRestart, b.explainAmongMany}
-		switch {
-		case *growth:
-			steps = []func(context.Context) error{b.start, b.staticPairs, b.growth, b.restart, b.commands, b.besideFailures}
-		case *move:
-			steps = []func(context.Context) error{b.startWithDefaults, b.moves}
-		case *fleet && *controller:
-			steps = []func(context.Context) error{b.startWithDefaults, b.controllersMemory}
-		case *fleet:
-			steps = []func(context.Context) error{b.start, b.manySyncers, b.manyTenants}
-		case *controller:
-			steps = []func(context.Context) error{b.startWithDefaults, b.singlesUnderController, b.burstsUnderController, b.middlingTenant}
+	var ours, theirs []figure
+	var err error
+	for round := 0; round < *rounds && err == nil; round++ {
+		if ours, err = m.measure(*binary, ours); err == nil && *baseline != "" {
+			// A release that has no host controller is measured without one.
+			theirs, err = mode{claims: true}.measure(*baseline, theirs)
 		}
-		for _, step := range steps {
+	}
+	if err = errors.Join(err, printFigures(medians(ours), medians(theirs))); err != nil {
+		fmt.Fprintln(os.Stderr, "The benchmark failed:", err)
+		os.Exit(1)
+	}
+}
+
+// mode says what is measured.
+type mode struct{ claims, growth, fleet, controller, move bool }
+
+func (m mode) steps(b *bench) []func(context.Context) error {
+	switch {
+	case m.claims && m.controller:
+		return []func(context.Context) error{b.startAsSidecar, b.claimCostsUnderController}
+	case m.claims:
+		return []func(context.Context) error{b.startAsSidecar, b.singles, b.bursts}
+	case m.growth:
+		return []func(context.Context) error{b.start, b.staticPairs, b.growth, b.restart, b.commands, b.besideFailures}
+	case m.move:
+		return []func(context.Context) error{b.startWithDefaults, b.moves}
+	case m.fleet && m.controller:
+		return []func(context.Context) error{b.startWithDefaults, b.controllersMemory}
+	case m.fleet:
+		return []func(context.Context) error{b.start, b.manySyncers, b.manyTenants}
+	case m.controller:
+		return []func(context.Context) error{b.startWithDefaults, b.singlesUnderController, b.burstsUnderController, b.middlingTenant}
+	}
+	return []func(context.Context) error{
+		b.startAsSidecar, b.singles, b.bursts, b.idle, b.smallTenant, b.turnVolumeSyncOn, b.neighbours, b.hostRestart, b.explainAmongMany,
+	}
+}
+
+// measure adds the figures of one round to those of the earlier ones.
+func (m mode) measure(binary string, figures []figure) ([]figure, error) {
+	err := lab.RunForMeasuring(binary, func(ctx context.Context, syncer *lab.Syncer) error {
+		b := &bench{syncer: syncer, settings: manifest.VolumeSyncSettings, figures: figures}
+		for _, step := range m.steps(b) {
 			if err := step(ctx); err != nil {
 				return fmt.Errorf("%w\n\nThe syncer's log ends:\n%s", err, lab.LastLines(syncer.Log(), 20))
 			}
@@ -53,23 +75,5 @@ func main() {
 		}
 		return nil
 	})
-	if printErr := printFigures(figures); err == nil {
-		err = printErr
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "The benchmark failed:", err)
-		os.Exit(1)
-	}
-}
-
-func printFigures(figures []figure) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "FIGURE\tVALUE\tAT MOST\tMET\tDETAIL")
-	for _, f := range figures {
-		fmt.Fprintf(table, "%s\t%.2f\t%g\t%t\t%s\n", f.Name, f.Value, f.Target, f.Value <= f.Target, f.Detail)
-	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	return json.NewEncoder(os.Stdout).Encode(map[string][]figure{"figures": figures})
+	return figures, err
 }

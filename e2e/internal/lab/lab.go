@@ -87,7 +87,7 @@ type Lab struct {
 	spares []*Plane
 }
 
-// New returns an empty lab. It takes over the client libraries' process-wide loggers, so a program has one lab.
+// New returns an empty lab. It takes over the client libraries' process-wide loggers, so a program has one lab at a time.
 func New() (*Lab, error) {
 	dir, err := os.MkdirTemp("", "volbridge-lab-")
 	if err != nil {
