@@ -55,7 +55,7 @@ func TestBindingKeepsWhoAppliedWhichField(t *testing.T) {
 }
 
 func TestEveryAccessModeCrosses(t *testing.T) {
-	inShared(t, core(), func(w *world) {
+	inShared(t, []setup{withBinder, underRole}, func(w *world) {
 		for i, modes := range [][]corev1.PersistentVolumeAccessMode{
 			{corev1.ReadWriteOnce},
 			{corev1.ReadOnlyMany},
@@ -74,7 +74,7 @@ func TestEveryAccessModeCrosses(t *testing.T) {
 }
 
 func TestBlockModeCrosses(t *testing.T) {
-	inShared(t, core(), func(w *world) {
+	inShared(t, []setup{withBinder, underRole}, func(w *world) {
 		block := new(corev1.PersistentVolumeBlock)
 		b := w.bind("raw", func(claim *corev1.PersistentVolumeClaim) { claim.Spec.VolumeMode = block })
 		w.must(errors.Join(

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"slices"
@@ -17,17 +18,20 @@ import (
 
 func TestRefusalWithARequestIDIsOneEvent(t *testing.T) {
 	inPrivate(t, []setup{plain}, func(w *world) {
-		const words, window, mostWrites = "storage is on hold", 30 * time.Second, 5
+		const words, refusalsEach = "storage is on hold", 9
+		started := time.Now()
 		hook := w.mutateWrites(w.host, func(*unstructured.Unstructured) error { return fmt.Errorf("%s (request %s)", words, rand.Text()) })
 		claims := w.claims(10)
 		for _, claim := range claims {
 			w.awaitWarned(claim, words)
 		}
 
-		before, refusals := w.writes(), hook.Calls()
-		time.Sleep(window)
-		writes := w.writes().tenant[len(before.tenant):]
-		w.must(same("the syncer has tried again", hook.Calls() > refusals, true))
+		w.await(func(context.Context) error {
+			return same("the syncer has kept trying", int(hook.Calls()) >= refusalsEach*len(claims), true)
+		})
+		writes, window := w.writes().tenant, time.Since(started)
+		// The first message, three changes at once, then one every 20 seconds, and one that lost a race.
+		mostWrites := 5 + int(window/(20*time.Second))
 
 		var events corev1.EventList
 		w.must(w.tenant.Client.List(w.t.Context(), &events, client.InNamespace(w.namespace), client.MatchingFields{"source": eventSource}))

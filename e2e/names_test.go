@@ -37,7 +37,7 @@ func TestLongNamesBind(t *testing.T) {
 }
 
 func TestSecondClaimWithOneHostNameIsRefused(t *testing.T) {
-	inShared(t, core(), func(w *world) {
+	inShared(t, []setup{plain}, func(w *world) {
 		first := w.bindWithData("a-x-b")
 
 		second := manifest.Claim("b-x-"+w.namespace, "a")
@@ -51,7 +51,7 @@ func TestSecondClaimWithOneHostNameIsRefused(t *testing.T) {
 }
 
 func TestForeignHostClaimIsNeverWrittenTo(t *testing.T) {
-	inShared(t, core(sameNames), func(w *world) {
+	inShared(t, []setup{plain, sameNames}, func(w *world) {
 		key := w.syncer.HostClaimKey(client.ObjectKey{Namespace: w.namespace, Name: "data"})
 		foreign := manifest.Claim(key.Namespace, key.Name)
 		w.host.create(foreign)

@@ -22,7 +22,7 @@ func TestDeletionWaitsForTheTenantsPods(t *testing.T) {
 }
 
 func TestEphemeralClaimLivesAsLongAsItsPod(t *testing.T) {
-	inShared(t, core(), func(w *world) {
+	inShared(t, []setup{plain, withBinder}, func(w *world) {
 		claim := manifest.Claim(w.namespace, "app-data")
 		template := &corev1.PersistentVolumeClaimTemplate{Spec: claim.Spec}
 		pod := w.pod("node-a", corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{VolumeClaimTemplate: template}})

@@ -16,7 +16,7 @@ import (
 )
 
 func TestQuotaRefusalShowsUntilItIsLifted(t *testing.T) {
-	inPrivate(t, core(), func(w *world) {
+	inPrivate(t, []setup{plain, underRole}, func(w *world) {
 		const words = "exceeded quota: storage"
 		quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: w.syncer.HostNamespace, Name: "storage"}}
 		allow := func(size string) {
@@ -42,7 +42,7 @@ func TestQuotaRefusalShowsUntilItIsLifted(t *testing.T) {
 }
 
 func TestAdmissionRefusalShowsUntilItIsLifted(t *testing.T) {
-	inShared(t, core(), func(w *world) {
+	inShared(t, []setup{plain, underRole}, func(w *world) {
 		const words = "claims of this team are on hold"
 		onHold := manifest.Labelled("team", w.namespace)
 		policy, binding := denyClaims(w.unique("hold"), map[string]string{"team": w.namespace}, words)

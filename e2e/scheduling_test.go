@@ -25,7 +25,7 @@ func TestClaimWaitsForANodeThatWorks(t *testing.T) {
 }
 
 func TestNodeSelectedAtCreationCrosses(t *testing.T) {
-	inShared(t, core(), func(w *world) {
+	inShared(t, []setup{plain, withBinder}, func(w *world) {
 		w.awaitBoundOn(w.claim("data", manifest.OfClass(lab.LocalClass), manifest.OnNode("node-a")), "node-a")
 	})
 }
@@ -45,7 +45,7 @@ func TestHostSelectsTheNode(t *testing.T) {
 }
 
 func TestProvisionerWithdrawsTheTenantsNode(t *testing.T) {
-	inShared(t, core(), func(w *world) {
+	inShared(t, []setup{plain, withBinder}, func(w *world) {
 		claim := w.claim("data", manifest.OfClass(lab.LocalClass))
 		hostClaim := w.awaitHostClaim(claim)
 
@@ -63,7 +63,7 @@ func TestProvisionerWithdrawsTheTenantsNode(t *testing.T) {
 }
 
 func TestProvisionerWithdrawsTheHostsNode(t *testing.T) {
-	inShared(t, core(), func(w *world) {
+	inShared(t, []setup{plain, withBinder}, func(w *world) {
 		claim := w.claim("data", manifest.OfClass(lab.LocalClass))
 		hostClaim := w.awaitHostClaim(claim)
 

@@ -17,6 +17,9 @@ const (
 	privateRoom = 2
 )
 
+// longestTest takes a third of the time of them all, so it must not come last.
+const longestTest = "TestOptionalKinds"
+
 // turns decides which tests run at once, in place of go test. Those with planes of their own go first. Their planes
 // then become the shared tenants, so that fewer are started and fewer stand idle, and the short tests come last.
 type turns struct {
@@ -42,9 +45,12 @@ func (q *turns) await(t *testing.T, room int64) {
 	if q.covers(t.Name()) {
 		return
 	}
-	if room == sharedRoom {
-		// All parallel tests set off together, so this puts the private ones ahead. Only speed depends on it.
-		time.Sleep(500 * time.Millisecond)
+	// All parallel tests set off together, so this puts the longest first and the shared ones last. Only speed depends on it.
+	switch {
+	case room == sharedRoom:
+		time.Sleep(time.Second)
+	case t.Name() != longestTest:
+		time.Sleep(100 * time.Millisecond)
 	}
 	checker{t}.must(q.room.Acquire(t.Context(), room))
 	q.holders.Store(t.Name(), true)
