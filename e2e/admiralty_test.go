@@ -7,7 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/volbridge/volbridge/e2e/internal/lab"
 	"github.com/volbridge/volbridge/e2e/internal/lab/provisioner"
@@ -148,6 +150,16 @@ func TestTwoTargetsServeOneSource(t *testing.T) {
 			w.tenant.remove(manifest.Pod(w.namespace, b.Claim.Name, "", using(b.Claim)), b.Claim)
 			w.awaitNothingLeft(b)
 		}
+	})
+
+	east.run("each syncer has its own guard for the volumes that it replaces", func(w *world) {
+		isGuard := func(r lab.Request) bool { return r.Resource == "validatingadmissionpolicies" }
+		raised := slices.IndexFunc(w.writes().tenant, isGuard)
+		w.must(same("it has raised one", raised >= 0, true))
+		name := w.writes().tenant[raised].Name
+		w.tenant.awaitGone(&admissionv1.ValidatingAdmissionPolicy{ObjectMeta: metav1.ObjectMeta{Name: name}})
+		asked, err := w.tenant.Requests(west.syncer.TenantIdentity.User)
+		w.must(errors.Join(err, same("the other has touched it", slices.ContainsFunc(asked, func(r lab.Request) bool { return r.Name == name }), false)))
 	})
 }
 

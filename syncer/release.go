@@ -50,7 +50,7 @@ func Release(ctx context.Context, o Options, toVCluster bool) (*Repair, error) {
 		return nil, err
 	}
 	// These go first, or they would put back each label that is taken off.
-	removals, err := admission.Tenant{API: clusters.Tenant, Log: o.logger()}.Removals(ctx)
+	removals, err := admission.Tenant{API: clusters.Tenant, Names: clusters.Names.Tenant, Log: o.logger()}.Removals(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -199,7 +199,7 @@ func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error
 	}
 	if r.webhook != nil {
 		// We wait for the first attempt, so that a ready syncer has its admission objects if it can.
-		tenant, tried := admission.Tenant{API: clusters.Tenant, Log: log}, make(chan struct{})
+		tenant, tried := admission.Tenant{API: clusters.Tenant, Names: clusters.Names.Tenant, Log: log}, make(chan struct{})
 		// While claims are not ours, vCluster may be serving them, with its fake volumes.
 		background.Go(func() { tenant.Keep(ctx, r.webhook, clusters.SyncsClaims(), sync.OnceFunc(func() { close(tried) })) })
 		<-tried
@@ -221,7 +221,7 @@ func (r *runner) sync(ctx context.Context, o Options, term *election.Term) error
 		background.Go(func() {
 			// The mirrors are full by now. Empty ones would say that no claim is waiting for its new volume.
 			isNeeded := func() bool { return volume.NeedsGuard(clusters.Cached(ctx).View()) }
-			admission.Tenant{API: clusters.Tenant, Log: log}.KeepGuard(ctx, clusters.Guard, isNeeded)
+			admission.Tenant{API: clusters.Tenant, Names: clusters.Names.Tenant, Log: log}.KeepGuard(ctx, clusters.Guard, isNeeded)
 		})
 		r.ready()
 	})

@@ -28,6 +28,17 @@ const (
 	guardLinger = 15 * time.Second
 )
 
+// ownGuardName keeps one of several syncers from lowering the guard that another still needs.
+func (t Tenant) ownGuardName() string {
+	if t.Names.Signs() {
+		return guardName + "-" + t.Names.Label()
+	}
+	return guardName
+}
+
+// guardNames are those under which a syncer of these names may have left a guard.
+func (t Tenant) guardNames() []string { return slices.Compact([]string{t.ownGuardName(), guardName}) }
+
 // KeepGuard has the guard in force for as long as it is needed, until ctx ends. A claim whose volume is being replaced
 // has none for a moment, or until a syncer that was killed is back. A binder would call it Lost, and vCluster would make
 // another fake.
@@ -45,7 +56,9 @@ func (t Tenant) KeepGuard(ctx context.Context, guard *view.Guard, isNeeded func(
 			mayExist, lastNeeded = true, time.Now()
 		case mayExist && time.Since(lastNeeded) > guardLinger:
 			guard.Set(view.GuardState{})
-			err = t.lowerGuard(ctx)
+			for _, name := range t.guardNames() {
+				err = errors.Join(err, t.lowerGuard(ctx, name))
+			}
 			mayExist = err != nil
 		}
 		return err
@@ -58,7 +71,7 @@ func (t Tenant) KeepGuard(ctx context.Context, guard *view.Guard, isNeeded func(
 }
 
 // guardObjects leaves it to us alone, as user, to call a claim Lost.
-func guardObjects(user string) []object {
+func guardObjects(name, user string) []object {
 	onClaims := admissionv1.RuleWithOperations{
 		Operations: []admissionv1.OperationType{admissionv1.Update},
 		Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"persistentvolumeclaims/status"}},
@@ -77,7 +90,7 @@ func guardObjects(user string) []object {
 			},
 		}}},
 		{kindAt("v1", validatingBindingKind), &admissionv1.ValidatingAdmissionPolicyBinding{Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
-			PolicyName: guardName, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
+			PolicyName: name, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
 		}}},
 	}
 }
@@ -88,15 +101,15 @@ func (t Tenant) raiseGuard(ctx context.Context) error {
 	if err := t.API.Create(ctx, &review); err != nil {
 		return err
 	}
-	for _, obj := range guardObjects(review.Status.UserInfo.Username) {
-		if _, err := t.apply(ctx, obj, guardName); err != nil {
+	for _, obj := range guardObjects(t.ownGuardName(), review.Status.UserInfo.Username) {
+		if _, err := t.apply(ctx, obj, t.ownGuardName()); err != nil {
 			return err
 		}
 	}
 	if wait.PollUntilContextCancel(ctx, minDelay, true, t.obeysGuard) != nil {
 		return errors.New("the virtual cluster's API server does not obey it")
 	}
-	t.Log.Info("keep PVCs Bound while their PVs are replaced", "verb", "apply", "side", "tenant", "kind", validatingPolicyKind, "name", guardName)
+	t.Log.Info("keep PVCs Bound while their PVs are replaced", "verb", "apply", "side", "tenant", "kind", validatingPolicyKind, "name", t.ownGuardName())
 	return nil
 }
 
@@ -109,12 +122,12 @@ func (t Tenant) obeysGuard(ctx context.Context) (bool, error) {
 }
 
 // lowerGuard looks before it deletes, so that a tenant that never had a guard sees no write.
-func (t Tenant) lowerGuard(ctx context.Context) error {
-	for _, obj := range slices.Backward(guardObjects("")) {
-		_, err := t.objectsOf(obj.kind).Get(ctx, guardName, metav1.GetOptions{})
+func (t Tenant) lowerGuard(ctx context.Context, name string) error {
+	for _, obj := range slices.Backward(guardObjects(name, "")) {
+		_, err := t.objectsOf(obj.kind).Get(ctx, name, metav1.GetOptions{})
 		if err == nil {
-			t.Log.Info("no PV is left to replace", "verb", "delete", "side", "tenant", "kind", obj.kind.Kind, "name", guardName)
-			err = t.objectsOf(obj.kind).Delete(ctx, guardName, metav1.DeleteOptions{})
+			t.Log.Info("no PV is left to replace", "verb", "delete", "side", "tenant", "kind", obj.kind.Kind, "name", name)
+			err = t.objectsOf(obj.kind).Delete(ctx, name, metav1.DeleteOptions{})
 		}
 		if client.IgnoreNotFound(err) != nil {
 			return err

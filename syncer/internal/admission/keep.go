@@ -18,6 +18,7 @@ import (
 
 	"github.com/volbridge/volbridge/syncer/internal/cluster"
 	"github.com/volbridge/volbridge/syncer/internal/view"
+	"github.com/volbridge/volbridge/translate"
 )
 
 const (
@@ -30,8 +31,9 @@ const (
 
 // Tenant is the way to a tenant's admission objects.
 type Tenant struct {
-	API *cluster.API
-	Log *slog.Logger
+	API   *cluster.API
+	Names translate.Tenant
+	Log   *slog.Logger
 }
 
 func (t Tenant) objectsOf(kind schema.GroupVersionKind) dynamic.ResourceInterface {

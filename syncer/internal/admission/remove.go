@@ -35,7 +35,7 @@ func (t Tenant) Removals(ctx context.Context) ([]Removal, error) {
 		ours = append(ours, kindAt(api.mutating, mutatingBindingKind), kindAt(api.mutating, mutatingPolicyKind))
 	}
 	var removals []Removal
-	for _, name := range []string{guardName, objectName} {
+	for _, name := range append(t.guardNames(), objectName) {
 		for _, kind := range ours {
 			switch _, err := t.objectsOf(kind).Get(ctx, name, metav1.GetOptions{}); {
 			case err == nil:
