@@ -60,14 +60,13 @@ func hostPairs(v view.View, host client.Object) []view.Pair {
 	if translate.IsPrivate(host) {
 		return kind.RecordedPair(v, host)
 	}
-	return []view.Pair{view.Named(view.Class, v.Catalogue(view.Class).TenantName(host.GetName()))}
+	return kind.OfferedPair(v, host)
 }
 
-func configuredPairs(env *view.Env) (pairs []view.Pair) {
-	for _, name := range append(env.Catalogue(view.Class).MappedNames(), env.Settings.Sync.FromHost.StorageClasses.Default) {
-		if name != "" {
-			pairs = append(pairs, view.Named(view.Class, name))
-		}
+func configuredPairs(env *view.Env) []view.Pair {
+	pairs := kind.MappedPairs(env, view.Class)
+	if name := env.Settings.Sync.FromHost.StorageClasses.Default; name != "" {
+		pairs = append(pairs, view.Named(view.Class, name))
 	}
 	return pairs
 }

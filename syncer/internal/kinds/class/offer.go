@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/volbridge/volbridge/config"
+	"github.com/volbridge/volbridge/syncer/internal/kind"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -22,20 +23,20 @@ func (in Input) Decide() plan.Plan {
 
 // offer keeps the tenant's view of a host class true.
 func (in Input) offer() plan.Plan {
-	var p plan.Plan
+	offer := kind.Offer{Present: in.Subject(), Noun: string(view.Class)}
 	if in.unreadable() {
 		return plan.Say(plan.Unreadable("storageclasses"))
 	}
 	if in.Offer == nil || in.Settings.Sync.FromHost.StorageClasses.Enabled == config.ModeOff {
 		if in.Tenant == nil {
-			return p.Saying(in.unmetSetting())
+			return plan.Say(in.unmetSetting())
 		}
-		return p.Delete(view.Tenant, in.Tenant, "the host StorageClass is no longer offered")
+		return offer.Decide()
 	}
 	host := in.Offer.Class
 	if host == nil {
 		if !in.Offer.Mapped {
-			return p // The name is passed to the host as it is, and we know nothing of the class.
+			return plan.Plan{} // The name is passed to the host as it is, and we know nothing of the class.
 		}
 		host = translate.StandInClass()
 	}
@@ -50,16 +51,9 @@ func (in Input) offer() plan.Plan {
 	}
 	want := translate.Offer(host, in.Name, in.IsDefault, present)
 	in.Names.Sign(want)
-	switch {
-	case in.Tenant == nil:
-		return p.Create(view.Tenant, want, "offer the host's StorageClass")
-	case in.Tenant.DeletionTimestamp != nil:
-		return p
-	case !equality.Semantic.DeepEqual(translate.SourceOf(in.Tenant), translate.SourceOf(want)):
-		return p.Delete(view.Tenant, in.Tenant, "the host's StorageClass changed in a field that is frozen, so it is offered anew")
-	}
-	p = p.Change(view.Tenant, in.Tenant, want, "follow the host's StorageClass")
-	if translate.SameOffer(in.Tenant, want) && translate.SignerOf(in.Tenant) == translate.SignerOf(want) {
+	offer.Wanted, offer.IsOutdated = want, in.Tenant != nil && !equality.Semantic.DeepEqual(translate.SourceOf(in.Tenant), translate.SourceOf(want))
+	p := offer.Decide()
+	if in.Tenant != nil && !offer.IsOutdated && translate.SameOffer(in.Tenant, want) && translate.SignerOf(in.Tenant) == translate.SignerOf(want) {
 		p = p.Noting(plan.Stuck.Because(plan.EditReverted, "This StorageClass shows one of the host's, so the edit was undone.").
 			Mend("Create a StorageClass of your own, or choose the default with sync.fromHost.storageClasses.default."))
 	}
@@ -79,9 +73,8 @@ func (in Input) unmetSetting() plan.Verdict {
 	if in.Offer != nil {
 		return plan.Verdict{}
 	}
-	if hostName := in.Catalogue(view.Class).MappedTo(in.Name); hostName != "" {
-		return plan.Stuck.Because(plan.ClassNotFound, "StorageClass %q is to be offered as %q, but the host has no such StorageClass of its own.", hostName, in.Name).
-			Mend("Create it, or correct sync.fromHost.storageClasses.mappings.")
+	if verdict := kind.UnmetMapping(in.Env, view.Class, in.Name, "sync.fromHost.storageClasses"); !verdict.OK() {
+		return verdict
 	}
 	if in.Settings.Sync.FromHost.StorageClasses.Default == in.Name {
 		return plan.Stuck.Because(plan.ClassNotFound, "StorageClass %q is to be the default, but the virtual cluster has none of that name.", in.Name).

@@ -48,7 +48,7 @@ func capacityKey(host client.Object) types.NamespacedName {
 
 // gatherCapacity shows a capacity under the tenant's name for its class, if claims on that name go to that class.
 func gatherCapacity(v view.View, key types.NamespacedName) kind.Gathered {
-	in := gatherTenant(v, view.Pair{Kind: capacityKind, Key: key}, "capacity")
+	in := gatherTenant(v, view.Pair{Kind: capacityKind, Key: key})
 	for _, host := range view.Find[*storagev1.CSIStorageCapacity](v, view.Host, capacityKind, key.String()) {
 		name := class.TenantName(v, host.StorageClassName)
 		if class.GatherTarget(v, name).HostName() != host.StorageClassName {

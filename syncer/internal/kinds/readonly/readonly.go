@@ -20,7 +20,7 @@ type input struct {
 	kind.NoRecord
 	names  translate.Translator
 	key    types.NamespacedName
-	word   string
+	kind   view.Kind
 	tenant client.Object
 	// leaveAlone says that the tenant made the object, or that we cannot tell what the host has.
 	leaveAlone bool
@@ -33,9 +33,9 @@ type input struct {
 }
 
 // gatherTenant counts a copy that vCluster has left as an offer of ours.
-func gatherTenant(v view.View, pair view.Pair, word string) input {
+func gatherTenant(v view.View, pair view.Pair) input {
 	tenant := v.Object(view.Tenant, pair)
-	return input{names: v.Names, key: pair.Key, word: word, tenant: tenant, leaveAlone: tenant != nil && !translate.IsOffer(tenant) && !v.IsVClustersCopy(tenant)}
+	return input{names: v.Names, key: pair.Key, kind: pair.Kind, tenant: tenant, leaveAlone: tenant != nil && !translate.IsOffer(tenant) && !v.IsVClustersCopy(tenant)}
 }
 
 // shown says how a kind with no namespace is shown, under the names that its catalogue gives.
@@ -49,21 +49,14 @@ type shown[T client.Object] struct {
 
 // describe completes the kind's description.
 func (s shown[T]) describe(d kind.Description) *kind.Description {
-	d.HostPairs = func(v view.View, host client.Object) []view.Pair {
-		return []view.Pair{view.Named(d.Kind(), v.Catalogue(d.Kind()).TenantName(host.GetName()))}
-	}
-	d.ConfiguredPairs = func(env *view.Env) (pairs []view.Pair) {
-		for _, name := range env.Catalogue(d.Kind()).MappedNames() {
-			pairs = append(pairs, view.Named(d.Kind(), name))
-		}
-		return pairs
-	}
+	d.HostPairs = kind.OfferedPair
+	d.ConfiguredPairs = func(env *view.Env) []view.Pair { return kind.MappedPairs(env, d.Kind()) }
 	d.Gather = func(v view.View, key types.NamespacedName) kind.Gathered { return s.gather(v, &d, key) }
 	return &d
 }
 
 func (s shown[T]) gather(v view.View, d *kind.Description, key types.NamespacedName) input {
-	in := gatherTenant(v, view.Pair{Kind: d.Kind(), Key: key}, d.Word)
+	in := gatherTenant(v, view.Pair{Kind: d.Kind(), Key: key})
 	catalogue, offer := v.Catalogue(d.Kind()), view.OfferUnder[T](v, d.Kind(), key.Name)
 	wasReal := in.tenant != nil && in.tenant.GetLabels()[translate.StandInLabel] == ""
 	switch readable := v.Access[d.Kind()].Read; {
@@ -73,11 +66,8 @@ func (s shown[T]) gather(v view.View, d *kind.Description, key types.NamespacedN
 		// That we cannot read a class is no cause to withdraw it, if the settings may still offer it.
 		in.leaveAlone = offer != nil || catalogue.HasSelector()
 	case offer == nil:
-		if hostName := catalogue.MappedTo(key.Name); hostName != "" {
-			setting, _ := d.Switch(v.Settings)
-			in.unmet = plan.Stuck.Because(plan.ClassNotFound, "%s %q is to be offered as %q, but the host has no such class.", d.Kind(), hostName, key.Name).
-				Mend("Create it, or correct %s.mappings.", setting)
-		}
+		setting, _ := d.Switch(v.Settings)
+		in.unmet = kind.UnmetMapping(v.Env, d.Kind(), key.Name, setting)
 	case readable:
 		s.show(&in, offer.Class)
 	case offer.Mapped:
@@ -102,29 +92,22 @@ func (in input) Subject() client.Object { return in.tenant }
 
 // Decide implements kind.Gathered. An object that the tenant made is never displaced.
 func (in input) Decide() plan.Plan {
-	var p plan.Plan
+	offer := kind.Offer{Present: in.tenant, Noun: string(in.kind)}
 	switch {
-	case in.leaveAlone, in.tenant != nil && in.tenant.GetDeletionTimestamp() != nil:
-		return p
+	case in.leaveAlone:
+		return plan.Plan{}
+	case in.tenant == nil && in.frozen == nil:
+		return plan.Say(in.unmet)
 	case in.tenant != nil && !translate.IsOffer(in.tenant):
-		return p.Delete(view.Tenant, in.tenant, "vCluster's copy no longer follows the host")
-	case in.frozen == nil && in.tenant != nil:
-		return p.Delete(view.Tenant, in.tenant, "the host no longer offers it")
-	case in.frozen == nil:
-		return p.Saying(in.unmet)
+		return plan.Plan{}.Delete(view.Tenant, in.tenant, "vCluster's copy no longer follows the host")
+	case in.frozen != nil:
+		frozen, _ := json.Marshal(in.frozen) // It is plain data.
+		offer.IsOutdated = in.tenant != nil && !translate.IsOfferOf(in.tenant, string(frozen))
+		offer.Wanted = cmp.Or(in.tenant, in.frozen).DeepCopyObject().(client.Object)
+		offer.Wanted.SetNamespace(in.key.Namespace)
+		offer.Wanted.SetName(in.key.Name)
+		in.follow(offer.Wanted, string(frozen))
+		in.names.Sign(offer.Wanted)
 	}
-
-	frozen, _ := json.Marshal(in.frozen) // It is plain data.
-	if in.tenant != nil && !translate.IsOfferOf(in.tenant, string(frozen)) {
-		return p.Delete(view.Tenant, in.tenant, "the host's changed in a field that is frozen, so it is shown anew")
-	}
-	want := cmp.Or(in.tenant, in.frozen).DeepCopyObject().(client.Object)
-	want.SetNamespace(in.key.Namespace)
-	want.SetName(in.key.Name)
-	in.follow(want, string(frozen))
-	in.names.Sign(want)
-	if in.tenant == nil {
-		return p.Create(view.Tenant, want, "show the host's "+in.word)
-	}
-	return p.Change(view.Tenant, in.tenant, want, "follow the host's "+in.word)
+	return offer.Decide()
 }
