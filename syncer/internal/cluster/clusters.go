@@ -43,22 +43,14 @@ type Clusters struct {
 
 // New returns empty mirrors of the kinds that env lets us read. Load fills them once; Follow keeps them current.
 func New(env *view.Env, tenant, host *API) *Clusters {
-	c := &Clusters{Env: env, Kinds: cmp.Or(tenant, host).Kinds, Tenant: tenant, Host: host, mirrors: map[view.Collection]*mirror{}}
-	c.Pods.lists, c.overrideLog.overrides = map[string]podList{}, map[view.Ref]overridden{}
-	c.caughtUp.L = new(sync.Mutex)
-	c.Kinds.Watch(env)
+	cmp.Or(tenant, host).Kinds.Watch(env)
+	c := withMirrors(env, tenant, host, env.Watches)
 	if env.IsCommand && host != nil {
 		c.ReadOwnership = c.Leases().Ownership
 	}
-	for _, api := range []*API{tenant, host} {
-		for _, d := range c.Kinds {
-			if api != nil && env.Watches(api.Side, d.Kind()) {
-				s := newStore(api.Side, d, env)
-				c.mirrors[s.Collection] = &mirror{store: s, api: api.serving(env.Access[d.Kind()])}
-				if api.Side == view.Host && d.FollowsOwn != nil && d.FollowsOwn(env) {
-					c.own = newOwnObjects(c, c.mirrors[s.Collection])
-				}
-			}
+	for _, m := range c.mirrors {
+		if m.Side == view.Host && m.of.FollowsOwn != nil && m.of.FollowsOwn(env) {
+			c.own = newOwnObjects(c, m)
 		}
 	}
 	return c
@@ -66,17 +58,21 @@ func New(env *view.Env, tenant, host *API) *Clusters {
 
 // Writer returns Clusters that read nothing, and write objects of any kind in any namespace: through the gate, like all others.
 func (c *Clusters) Writer() *Clusters {
-	w := &Clusters{Env: c.Env, Kinds: c.Kinds, Tenant: c.Tenant, Host: c.Host, mirrors: map[view.Collection]*mirror{}}
-	w.overrideLog.overrides = map[view.Ref]overridden{}
-	for _, api := range []*API{c.Tenant, c.Host} {
+	return withMirrors(c.Env, c.Tenant, c.Host, func(view.Side, view.Kind) bool { return true })
+}
+
+func withMirrors(env *view.Env, tenant, host *API, isMirrored func(view.Side, view.Kind) bool) *Clusters {
+	c := &Clusters{Env: env, Kinds: cmp.Or(tenant, host).Kinds, Tenant: tenant, Host: host, mirrors: map[view.Collection]*mirror{}}
+	c.Pods.lists, c.overrideLog.overrides, c.caughtUp.L = map[string]podList{}, map[view.Ref]overridden{}, new(sync.Mutex)
+	for _, api := range []*API{tenant, host} {
 		for _, d := range c.Kinds {
-			if api != nil {
-				s := newStore(api.Side, d, c.Env)
-				w.mirrors[s.Collection] = &mirror{store: s, api: api}
+			if api != nil && isMirrored(api.Side, d.Kind()) {
+				s := newStore(api.Side, d, env)
+				c.mirrors[s.Collection] = &mirror{store: s, api: api.serving(env.Access[d.Kind()])}
 			}
 		}
 	}
-	return w
+	return c
 }
 
 // Load lists every collection once.
