@@ -33,6 +33,7 @@ It needs only the host's kubeconfig, and talks to no virtual cluster.`,
 		if options.Namespace != "" && len(validation.IsDNS1123Label(options.Namespace)) > 0 {
 			return usageErrorf("%q is not a valid namespace", options.Namespace)
 		}
+		shrinkFootprint(hostHeapGrowth)
 		defer process.stop()
 		if err := process.start(cmd); err != nil {
 			return err

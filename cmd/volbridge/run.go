@@ -29,6 +29,7 @@ func newRunCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		shrinkFootprint(syncerHeapGrowth)
 		defer process.stop()
 		if err := process.start(cmd); err != nil {
 			return err

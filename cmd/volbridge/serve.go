@@ -47,7 +47,6 @@ func (d *daemon) start(cmd *cobra.Command) error {
 		return usageErrorf("unknown log format %q: want text or json", d.logFormat)
 	}
 	d.log.Info("starting", "version", buildVersion())
-	shrinkFootprint()
 	if d.healthAddr != "" {
 		if err := d.serve(d.healthAddr, d.healthHandler()); err != nil {
 			return fmt.Errorf("--health-addr: %w", err)
