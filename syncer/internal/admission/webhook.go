@@ -69,9 +69,12 @@ func Serve(address string, log *slog.Logger) (*Webhook, error) {
 			Handler:     mux,
 			TLSConfig:   &tls.Config{Certificates: []tls.Certificate{pair}},
 			ReadTimeout: 10 * time.Second,
+			IdleTimeout: 2 * time.Minute, // Longer than an API server keeps a connection, so that a claim seldom waits for a handshake.
+			Protocols:   new(http.Protocols),
 			ErrorLog:    slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 		},
 	}
+	w.server.Protocols.SetHTTP1(true) // For one small request at a time, it costs less than HTTP/2.
 	for path, answer := range map[string]admission.HandlerFunc{shieldPath: shield, fakesPath: denyFake, finalizerPath: w.addFinalizer} {
 		mux.Handle(path, &admission.Webhook{Handler: answer})
 	}

@@ -30,7 +30,12 @@ func HostEvents() *kind.Description {
 			}
 			return nil
 		},
-		Sides: kind.HostIndexOnly, WithClaims: true, HostFields: fields.OneTermEqualSelector("involvedObject.kind", string(view.Claim)),
+		Sides: kind.HostIndexOnly, WithClaims: true,
+		// A success explains no wait, and is a third of the events of a claim.
+		HostFields: fields.AndSelectors(
+			fields.OneTermEqualSelector("involvedObject.kind", string(view.Claim)), fields.OneTermNotEqualSelector("reason", "ProvisioningSucceeded"),
+		),
+
 		Trim: func(_ *view.Env, obj client.Object) client.Object { return eventDigest(obj.(*corev1.Event)) },
 		Terms: func(_ *view.Env, _ view.Side, obj client.Object) []string {
 			return []string{string(obj.(*corev1.Event).InvolvedObject.UID)}
