@@ -28,7 +28,7 @@ func (p *persistence) run(ctx context.Context, attempt func(context.Context) err
 		err, level := attempt(ctx), slog.LevelWarn
 		switch delay = reconnectDelay; {
 		case ctx.Err() != nil:
-			return true, nil
+			return true, ctx.Err()
 		case errors.Is(err, cluster.ErrOwnTenant):
 			fatal = err
 			return true, nil
