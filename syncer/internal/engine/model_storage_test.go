@@ -43,6 +43,11 @@ func (a *api) holderOf(volume *corev1.PersistentVolume) *corev1.PersistentVolume
 	return claim
 }
 
+// isWaiting reports whether a volume has yet to be bound to a claim.
+func (a *api) isWaiting(volume *corev1.PersistentVolume) bool {
+	return volume.DeletionTimestamp == nil && translate.Referent(volume.Spec.ClaimRef).UID == "" && volume.Status.Phase != corev1.VolumeReleased
+}
+
 // isGivenUp reports whether the host will erase a volume's storage if left to itself.
 func (a *api) isGivenUp(volume *corev1.PersistentVolume) bool {
 	return volume.Spec.PersistentVolumeReclaimPolicy == destroy &&
@@ -80,7 +85,7 @@ func (m *model) needFor(volume *corev1.PersistentVolume) string {
 	if need := m.hostsNeedFor(volume); need != "" || m.byController {
 		return need // What the tenant needed was checked with its order.
 	}
-	return m.tenantsNeedFor(volume)
+	return m.tenantsNeedFor(volume, m.onSameStorage(volume))
 }
 
 // onSameStorage returns a volume and the others on its storage, as far as the writer can tell.
@@ -97,6 +102,8 @@ func (m *model) hostsNeedFor(volume *corev1.PersistentVolume) string {
 		switch {
 		case m.holderOf(other) != nil && (other != volume || translate.OrderOn(m.holderOf(other)) == nil):
 			return "host claim " + m.holderOf(other).Name + " uses it"
+		case m.byController && other != volume && m.isWaiting(other):
+			return other.Name + " waits for a claim"
 		case m.retained.Has(other.UID):
 			return "the tenant had asked for Retain on " + other.Name
 		case time.Now().Before(m.keptUntil[other.UID]):
@@ -106,11 +113,12 @@ func (m *model) hostsNeedFor(volume *corev1.PersistentVolume) string {
 	return ""
 }
 
-func (m *model) tenantsNeedFor(volume *corev1.PersistentVolume) string {
+// tenantsNeedFor counts the claims that name one of asked.
+func (m *model) tenantsNeedFor(volume *corev1.PersistentVolume, asked []*corev1.PersistentVolume) string {
 	if !m.mayDestroy(volume) {
 		return "another control plane may own it"
 	}
-	for _, other := range m.onSameStorage(volume) {
+	for _, other := range asked {
 		if asker := m.askerOf(other); asker != nil {
 			return "claim " + asker.Name + " asks for " + other.Name
 		}

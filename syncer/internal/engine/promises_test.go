@@ -296,3 +296,28 @@ func TestVolumeOfAnOrphanIsHeldThoughItIsSeenLate(t *testing.T) {
 		}
 	})
 }
+
+// The host controller cannot see the claim that names the first volume, and takes both volumes for done with.
+func TestSharedDataStaysForAClaimThatTheHostCannotSee(t *testing.T) {
+	for _, hasController := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			m := newModel(setup{Reach: "sync", Controller: hasController}, kinds.Table())
+			defer func() { m.stop(); m.stopController() }()
+			makeSharingClaim(m, 0, 0)
+			makeSharingClaim(m, 1, 0)
+			m.settle(false)
+			first, last := m.claims(view.Tenant)[0], m.claims(view.Tenant)[1]
+			m.delete(view.Tenant, first)
+			m.settle(false)
+
+			asker := newClaim(claimName(2), new(sharedClass))
+			asker.Spec.VolumeName = first.Spec.VolumeName
+			m.violate(m.create(view.Tenant, asker))
+			m.delete(view.Tenant, last)
+			m.settle(false)
+			if m.volume(view.Host, first.Spec.VolumeName) == nil || m.violation != nil {
+				t.Errorf("with a controller, %t: the volume that is asked for has gone, or this promise is broken: %v", hasController, m.violation)
+			}
+		})
+	}
+}

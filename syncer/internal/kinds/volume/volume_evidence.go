@@ -36,8 +36,14 @@ func (in *volumePair) gatherEvidence(v view.View) {
 		return
 	}
 	in.Evidence.Askers, in.Evidence.Sharers, in.Evidence.Searched = in.askers(v), in.unsyncedSharers(v), true
-	// The host controller looks for those itself, which spares each tenant a list of all the host's volumes.
-	if isOrdered := in.State == disk.Bound && in.keeper().StandsBack(in.Disk); in.Host != nil && (!isOrdered || v.IsCommand) {
+	switch isOrdered := in.State == disk.Bound && in.keeper().StandsBack(in.Disk); {
+	case in.Host == nil:
+	case isOrdered && !v.IsCommand:
+		// The host controller looks for sharers itself, which spares each tenant a list of all the host's volumes.
+		// It cannot see who asks for one that is due.
+		_, askers := in.hostSharers(v, findOwn(v, overlapTerms(in.Host)...))
+		in.Evidence.Askers = append(in.Evidence.Askers, askers...)
+	default:
 		in.gatherHostSharers(v)
 	}
 }
@@ -83,11 +89,16 @@ func (in volumePair) unsyncedSharers(v view.View) (sharers []disk.Sharer) {
 	return sharers
 }
 
-// gatherHostSharers adds the host's volumes that would lose data with this one. A stranger's volume above it, such as one
-// for a whole file server, is not among them: that would keep every disk for good.
+// gatherHostSharers adds what a search of all the host's volumes finds.
 func (in *volumePair) gatherHostSharers(v view.View) {
-	e := &in.Evidence
-	for _, host := range view.Search[*corev1.PersistentVolume](v, view.Host, view.Volume, overlapTerms(in.Host)...) {
+	sharers, askers := in.hostSharers(v, view.Search[*corev1.PersistentVolume](v, view.Host, view.Volume, overlapTerms(in.Host)...))
+	in.Evidence.Sharers, in.Evidence.Askers = append(in.Evidence.Sharers, sharers...), append(in.Evidence.Askers, askers...)
+}
+
+// hostSharers returns those of the host's volumes that would lose data with this one, and for any that is due, who asks
+// for it. A stranger's volume above it, such as one for a whole file server, is not among them: that would keep every disk for good.
+func (in volumePair) hostSharers(v view.View, among []*corev1.PersistentVolume) (sharers []disk.Sharer, askers []string) {
+	for _, host := range among {
 		isInside, retains := translate.Erases(in.Host, host), host.Spec.PersistentVolumeReclaimPolicy == disk.Retain
 		if host.Name == in.HostName || !isInside && !translate.Erases(host, in.Host) {
 			continue
@@ -96,16 +107,17 @@ func (in *volumePair) gatherHostSharers(v view.View) {
 		case other.State == disk.Gone: // It has gone since the list.
 		case !other.Ours:
 			if isInside && (retains || host.Status.Phase != corev1.VolumeReleased) {
-				e.Sharers = append(e.Sharers, disk.Sharer{Name: strangersVolume, Retains: retains})
+				sharers = append(sharers, disk.Sharer{Name: strangersVolume, Retains: retains})
 			}
 		case other.State == disk.Reclaiming, other.HostClaim == nil && other.Host.DeletionTimestamp != nil:
 		case other.isDue():
-			e.Askers = append(e.Askers, other.askers(v)...)
+			askers = append(askers, other.askers(v)...)
 		default:
 			isLeaving := other.paired() && other.Tenant.DeletionTimestamp != nil
-			e.Sharers = append(e.Sharers, disk.Sharer{Name: other.title(), Retains: other.facts().Policy == disk.Retain && !isLeaving})
+			sharers = append(sharers, disk.Sharer{Name: other.title(), Retains: other.facts().Policy == disk.Retain && !isLeaving})
 		}
 	}
+	return sharers, askers
 }
 
 // isDue reports whether the disk waits only for others. Two of those must not wait for each other.
