@@ -67,12 +67,12 @@ type Record struct {
 
 	// LastClaim is the tenant's claim that a volume was last given to.
 	LastClaim Identity `json:"heldBy,omitzero"`
-	// Moving is set on a volume whose own policy is Delete, and that says Retain only because we hold it.
-	Moving bool `json:"moving,omitempty"`
-	// Deleted is set on a volume whose claim the tenant has deleted, for as long as that can be undone. With Moving,
+	// Held is set on a volume whose own policy is Delete, and that says Retain only because we hold it. Its key is that of version 1.
+	Held bool `json:"moving,omitempty"`
+	// Deleted is set on a volume whose claim the tenant has deleted, for as long as that can be undone. With Held,
 	// the disk is then destroyed.
 	Deleted *DeletedClaim `json:"deleted,omitempty"`
-	// Discarded is when the owner gave up a disk that has no time for an undelete. With Moving, it is destroyed once
+	// Discarded is when the owner gave up a disk that has no time for an undelete. With Held, it is destroyed once
 	// nothing else needs its data.
 	Discarded time.Time `json:"discarded,omitzero"`
 

@@ -73,7 +73,7 @@ func TestFirstFormatStillOpens(t *testing.T) {
 		Withheld: Metadata{Annotations: map[string]string{"meta.helm.sh/release-name": "db"}},
 		Claim:    &corev1.PersistentVolumeClaimSpec{Resources: corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{"storage": resource.MustParse("1Gi")}}},
 		Revision: 2, Inherited: true, SelectedNode: "n1", Ephemeral: true, Retain: true, Outlived: true,
-		LastClaim: Identity{"shop", "old", "uid-0"}, Moving: true,
+		LastClaim: Identity{"shop", "old", "uid-0"}, Held: true,
 	}
 	if diff := cmp.Diff(want, tenant().RecordOf(host)); diff != "" {
 		t.Errorf("the record (-want +got):\n%s", diff)

@@ -136,7 +136,7 @@ func (s Sight) currentRecord() *translate.Record {
 	}
 	record := *s.Record
 	if translate.IsPinned(s.Host) && s.HostPolicy() == Retain {
-		record.Moving, record.Retain, record.Discarded = false, false, time.Time{}
+		record.Held, record.Retain, record.Discarded = false, false, time.Time{}
 	}
 	if record.Undo != nil && s.Released() {
 		since := cmp.Or(s.Host.Status.LastPhaseTransitionTime, &s.Host.CreationTimestamp)
@@ -154,7 +154,7 @@ func (d Disk) classify() (State, Hold) {
 		return Unseen, NotHeld
 	case d.HostClaim != nil && d.Ours:
 		return Bound, NotHeld
-	case d.IsUndeletable() && d.Record.Moving:
+	case d.IsUndeletable() && d.Record.Held:
 		return Held, ForUndelete
 	case d.IsUndeletable():
 		return Held, ByPolicy
@@ -176,7 +176,7 @@ func (d Disk) classifyReleased() (State, Hold) {
 		return Foreign, NotHeld
 	case !isRetained:
 		return Held, ByFailure
-	case !d.Record.Moving:
+	case !d.Record.Held:
 		return Held, ByPolicy
 	case d.Record.Discarded.IsZero():
 		return Held, Unasked
@@ -234,7 +234,7 @@ func (s Sight) HostPolicy() corev1.PersistentVolumeReclaimPolicy {
 }
 
 // IsHeld reports whether the volume says Retain only because we hold it, and its own policy is Delete.
-func (s Sight) IsHeld() bool { return s.Record != nil && s.Record.Moving }
+func (s Sight) IsHeld() bool { return s.Record != nil && s.Record.Held }
 
 // Policy is the disk's own policy: what deleting the tenant's claim does to it, and so what the tenant is shown.
 func (s Sight) Policy() corev1.PersistentVolumeReclaimPolicy {

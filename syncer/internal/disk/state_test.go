@@ -45,7 +45,7 @@ func classify(sight disk.Sight) disk.Disk {
 
 func TestClassify(t *testing.T) {
 	const bound, released, available = corev1.VolumeBound, corev1.VolumeReleased, corev1.VolumeAvailable
-	none, held, note := translate.Record{}, translate.Record{Moving: true}, &translate.DeletedClaim{}
+	none, held, note := translate.Record{}, translate.Record{Held: true}, &translate.DeletedClaim{}
 	strangers := &corev1.ObjectReference{Namespace: "other", Name: "data", UID: "other"}
 	for name, test := range map[string]struct {
 		sight  disk.Sight
@@ -65,8 +65,8 @@ func TestClassify(t *testing.T) {
 		"reserved":               {disk.Sight{Host: pointedAt(translate.Reservation("home"), volume(available, disk.Retain)), Record: &none}, disk.Reserved, disk.NotHeld, disk.Edits, disk.Retain},
 		"retained":               {disk.Sight{Host: volume(released, disk.Retain), Record: ours(none)}, disk.Held, disk.ByPolicy, disk.Edits, disk.Retain},
 		"retained with a note":   {disk.Sight{Host: volume(released, disk.Retain), Record: ours(translate.Record{Deleted: note})}, disk.Held, disk.ByPolicy, disk.Edits, disk.Retain},
-		"kept":                   {disk.Sight{Host: volume(released, disk.Retain), Record: ours(translate.Record{Moving: true, Deleted: note})}, disk.Held, disk.ForUndelete, disk.Edits, disk.Delete},
-		"given up":               {disk.Sight{Host: volume(released, disk.Retain), Record: ours(translate.Record{Moving: true, Discarded: noon()})}, disk.Held, disk.ForOthers, disk.Edits, disk.Delete},
+		"kept":                   {disk.Sight{Host: volume(released, disk.Retain), Record: ours(translate.Record{Held: true, Deleted: note})}, disk.Held, disk.ForUndelete, disk.Edits, disk.Delete},
+		"given up":               {disk.Sight{Host: volume(released, disk.Retain), Record: ours(translate.Record{Held: true, Discarded: noon()})}, disk.Held, disk.ForOthers, disk.Edits, disk.Delete},
 		"its claim just went":    {disk.Sight{Host: volume(bound, disk.Retain), Record: ours(held)}, disk.Held, disk.Unasked, disk.Edits, disk.Delete},
 		"failed":                 {disk.Sight{Host: volume(corev1.VolumeFailed, disk.Delete), Record: ours(none)}, disk.Held, disk.ByFailure, disk.Edits, disk.Delete},
 		"being erased":           {disk.Sight{Host: volume(released, disk.Delete)}, disk.Reclaiming, disk.NotHeld, disk.ReadOnly, disk.Delete},
@@ -94,7 +94,7 @@ func TestPromiseIsNeverCutShort(t *testing.T) {
 		"its host claim has not gone": {unstarted: true, keepFor: time.Hour, after: 1000 * time.Hour, want: true},
 	} {
 		note := &translate.DeletedClaim{At: noon(), Until: noon().Add(time.Hour), Unstarted: test.unstarted}
-		d := classify(disk.Sight{Host: volume(corev1.VolumeReleased, disk.Retain), Record: ours(translate.Record{Moving: true, Deleted: note})})
+		d := classify(disk.Sight{Host: volume(corev1.VolumeReleased, disk.Retain), Record: ours(translate.Record{Held: true, Deleted: note})})
 		if got := d.IsPromised(test.keepFor, noon().Add(test.after)); got != test.want {
 			t.Errorf("%s: promised is %t", name, got)
 		}

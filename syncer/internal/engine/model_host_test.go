@@ -167,7 +167,7 @@ func (m *model) checkOrder(w plan.Write, host *corev1.PersistentVolumeClaim) err
 	case m.pruning:
 	case !asked || inUse(m.pods, claim) && (translate.Heir(claim) == "" || order.KeepFor.Duration == 0):
 		return fmt.Errorf("the deletion of host claim %s was ordered unasked", host.Name)
-	case order.KeepFor.Duration == 0 && m.env.Names.RecordOf(volume) != nil && m.env.Names.RecordOf(volume).Moving:
+	case order.KeepFor.Duration == 0 && m.env.Names.RecordOf(volume) != nil && m.env.Names.RecordOf(volume).Held:
 		// The controller sees for itself a volume that has a claim or waits for one, and hostsNeedFor holds it to that.
 		unguarded := slices.DeleteFunc(m.onSameStorage(volume), func(other *corev1.PersistentVolume) bool {
 			return other != volume && (m.holderOf(other) != nil || m.isWaiting(other))

@@ -333,7 +333,7 @@ func (m *model) forgetUnseenWish(volume *corev1.PersistentVolume) {
 	claim := m.claim(view.Host, translate.Referent(volume.Spec.ClaimRef).Key())
 	noted := claim != nil && claim.UID == volume.Spec.ClaimRef.UID && m.env.Names.RecordOf(claim) != nil && m.env.Names.RecordOf(claim).Retain
 	record := m.env.Names.RecordOf(volume)
-	if !noted && (volume.Spec.PersistentVolumeReclaimPolicy != retain || record != nil && record.Moving) {
+	if !noted && (volume.Spec.PersistentVolumeReclaimPolicy != retain || record != nil && record.Held) {
 		m.retained.Delete(volume.UID)
 	}
 }

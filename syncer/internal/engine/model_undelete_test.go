@@ -64,7 +64,7 @@ func (m *model) promiseToKeep(host *corev1.PersistentVolumeClaim, asked bool) {
 // isGivenAway reports whether a write points a disk that is kept only for an undelete at any other claim.
 func (m *model) isGivenAway(before, after *corev1.PersistentVolume) bool {
 	was, now, ref := m.env.Names.RecordOf(before), m.env.Names.RecordOf(after), translate.Referent(after.Spec.ClaimRef)
-	if was == nil || was.Deleted == nil || !was.Moving || ref == translate.Referent(before.Spec.ClaimRef) || ref == was.Deleted.HostClaim {
+	if was == nil || was.Deleted == nil || !was.Held || ref == translate.Referent(before.Spec.ClaimRef) || ref == was.Deleted.HostClaim {
 		return false
 	}
 	claim := m.claim(view.Tenant, now.LastClaim.Key())
@@ -102,7 +102,7 @@ func (m *model) checkKeptDisks() error {
 			return fmt.Errorf("claim %s is Bound to a disk that is still to expire", claim.Name)
 		case m.env.KeepFor > 0 && host.Spec.PersistentVolumeReclaimPolicy != retain:
 			return fmt.Errorf("claim %s is Bound to a disk that is not held", claim.Name)
-		case m.env.KeepFor == 0 && record != nil && record.Moving && !m.setup.Controller:
+		case m.env.KeepFor == 0 && record != nil && record.Held && !m.setup.Controller:
 			return fmt.Errorf("claim %s is Bound to a disk that is held for nothing", claim.Name)
 		}
 	}

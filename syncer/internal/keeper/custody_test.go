@@ -16,7 +16,7 @@ func TestRequestForDeleteStaysUntilTheMarkSaysSo(t *testing.T) {
 	claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{UID: "claim"}}
 	translate.SetCustody(claim, &translate.Custody{Policy: disk.Retain, Revocable: true})
 	served := disk.Disk{State: disk.Bound, Sight: disk.Sight{
-		Host: &corev1.PersistentVolume{Spec: corev1.PersistentVolumeSpec{PersistentVolumeReclaimPolicy: disk.Retain}}, Record: &translate.Record{Moving: true},
+		Host: &corev1.PersistentVolume{Spec: corev1.PersistentVolumeSpec{PersistentVolumeReclaimPolicy: disk.Retain}}, Record: &translate.Record{Held: true},
 		HostClaim: claim, ClaimRecord: &translate.Record{PendingPolicy: snapshotv1.VolumeSnapshotContentDelete},
 	}}
 	k := Keeper{Names: translate.NewTranslator(translate.Tenant{Name: "vc", HostNamespace: "home"}), IsHost: true, EditsClaims: true}
@@ -30,7 +30,7 @@ func TestClaimCanBeRecoveredThoughCustodyEndsMidway(t *testing.T) {
 	names := translate.NewTranslator(translate.Tenant{Name: "vc", HostNamespace: "home"})
 	going := disk.Disk{State: disk.Bound, Sight: disk.Sight{
 		Host:      &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "disk"}, Spec: corev1.PersistentVolumeSpec{PersistentVolumeReclaimPolicy: disk.Retain}},
-		Record:    &translate.Record{Identity: translate.Identity{Name: "disk"}, Moving: true, InCustody: true, Undo: &translate.Undo{}},
+		Record:    &translate.Record{Identity: translate.Identity{Name: "disk"}, Held: true, InCustody: true, Undo: &translate.Undo{}},
 		HostClaim: &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{DeletionTimestamp: &metav1.Time{}}},
 	}}
 	after := Keeper{Names: names, IsHost: true}.EndCustody(going, disk.Decision{}).Writes[0].After

@@ -15,21 +15,21 @@ type edit func(*corev1.PersistentVolume, *translate.Record)
 // hold has a volume say Retain, and keeps its own policy in the record.
 func hold(host *corev1.PersistentVolume, record *translate.Record) {
 	if host.Spec.PersistentVolumeReclaimPolicy != disk.Retain {
-		host.Spec.PersistentVolumeReclaimPolicy, record.Moving, record.Retain = disk.Retain, true, false
+		host.Spec.PersistentVolumeReclaimPolicy, record.Held, record.Retain = disk.Retain, true, false
 	}
 }
 
 func unhold(host *corev1.PersistentVolume, record *translate.Record) {
-	if record.Moving {
-		host.Spec.PersistentVolumeReclaimPolicy, record.Moving = disk.Delete, false
+	if record.Held {
+		host.Spec.PersistentVolumeReclaimPolicy, record.Held = disk.Delete, false
 	}
 }
 
 // retain makes Retain the volume's own policy, and notes if the host had not chosen that.
 func retain(host *corev1.PersistentVolume, record *translate.Record) {
 	hold(host, record)
-	record.Retain = record.Retain || record.Moving
-	record.Moving, record.Discarded = false, time.Time{}
+	record.Retain = record.Retain || record.Held
+	record.Held, record.Discarded = false, time.Time{}
 }
 
 func forgetDeletion(_ *corev1.PersistentVolume, record *translate.Record) {
@@ -46,7 +46,7 @@ func (k Keeper) discard(_ *corev1.PersistentVolume, record *translate.Record) {
 
 // erase leaves the disk to the host. The record then says since when.
 func (k Keeper) erase(host *corev1.PersistentVolume, record *translate.Record) {
-	if record.Moving || record.Deleted != nil {
+	if record.Held || record.Deleted != nil {
 		forgetDeletion(host, record)
 	}
 	record.Undo = nil

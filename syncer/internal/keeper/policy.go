@@ -40,7 +40,7 @@ func (k Keeper) Unretain(d disk.Disk, givesUp bool) plan.Plan {
 		return k.note(plan.Confirmed(), d, "", why)
 	case d.Reach == disk.Edits, d.Reach == disk.Holds && d.Record != nil && d.Record.Retain:
 		return k.change(plan.Confirmed(), d, why, k.countRequest, func(host *corev1.PersistentVolume, record *translate.Record) {
-			record.Moving, record.Retain = true, false
+			record.Held, record.Retain = true, false
 			if givesUp && record.Deleted == nil {
 				k.discard(host, record)
 			}

@@ -52,7 +52,7 @@ func ownPolicyOf(content *snapshotv1.VolumeSnapshotContent, record *translate.Re
 	switch {
 	case record != nil && translate.IsPinned(content):
 		return retain
-	case record != nil && record.Moving:
+	case record != nil && record.Held:
 		return deletion
 	}
 	return content.Spec.DeletionPolicy
@@ -123,7 +123,7 @@ func (in hostSnapshot) Decide() plan.Plan {
 
 func (in hostSnapshot) contentRecord() *translate.Record {
 	record := in.SnapshotRecord.ForContent(in.Snapshot)
-	record.Moving = in.ownPolicy() == deletion
+	record.Held = in.ownPolicy() == deletion
 	return &record
 }
 
