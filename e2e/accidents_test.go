@@ -115,6 +115,7 @@ func replacedUnderGitOps(w *world) {
 	}, 50*time.Millisecond)
 	w.tenant.remove(first.Claim)
 	second := w.awaitSuccessor(first)
+	w.await(func(context.Context) error { return developer("status").says(0, first.Volume.Name) })
 	w.must(developer("undelete pvc/data --replace --yes").says(0, "Undeleted"))
 	w.must(errors.Join(w.isBoundTo("data", first), w.hasData(second, second)(w.t.Context())))
 }
@@ -165,6 +166,7 @@ func prunedByADeveloper(w *world) {
 	b, other := w.bindWithData("data"), w.bindWithData("other")
 	w.deleteKept(b)
 	w.deleteKept(other)
+	w.await(func(context.Context) error { return developer("status").says(0, b.Volume.Name) })
 	w.must(errors.Join(developer("prune pvc/data").says(0, "DESTROYS", "--yes"), w.hasData(b, b)(w.t.Context())))
 	w.must(developer("prune pvc/data --yes").says(0))
 	w.awaitDestroyed(b)

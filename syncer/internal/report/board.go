@@ -123,27 +123,34 @@ func (b *Board) Post(ctx context.Context, isIdle bool) {
 	}
 }
 
-func (b *Board) post(ctx context.Context, wanted map[view.Pair]notice, isComplete bool) (firstErr error) {
+// post writes the ledger first: a command waits only moments for it, and events take two requests each.
+func (b *Board) post(ctx context.Context, wanted map[view.Pair]notice, isComplete bool) error {
+	namespaces, present, err := b.look(ctx, len(wanted) > 0)
+	if err != nil {
+		return err
+	}
+	now, entries := time.Now(), map[types.NamespacedName]*corev1.ConfigMap{}
+	for _, n := range wanted {
+		if entry := b.ledger.entryFor(n, namespaces[n.Claim.Namespace] != ""); entry != nil && (n.IsKept() || now.Sub(n.since) >= postAfter || !isComplete) {
+			entries[client.ObjectKeyFromObject(entry)] = entry
+		}
+	}
+	return cmp.Or(b.ledger.write(ctx, present, entries, isComplete), b.postEvents(ctx, wanted, namespaces, now))
+}
+
+func (b *Board) postEvents(ctx context.Context, wanted map[view.Pair]notice, namespaces map[string]types.UID, now time.Time) (firstErr error) {
 	for pair, old := range b.posted {
-		if now, stays := wanted[pair]; !stays || now.eventKey() != old.eventKey() {
+		if n, stays := wanted[pair]; !stays || n.eventKey() != old.eventKey() {
 			if err := b.takeDown(ctx, old.eventKey()); err != nil {
 				return err
 			}
 			delete(b.posted, pair)
 		}
 	}
-	namespaces, present, err := b.look(ctx, len(wanted) > 0)
-	if err != nil {
-		return err
-	}
-	entries := map[types.NamespacedName]*corev1.ConfigMap{}
 	for pair, n := range wanted {
 		old, namespace := b.posted[pair], namespaces[n.Claim.Namespace]
-		if entry := b.ledger.entryFor(n, namespace != ""); entry != nil && (n.IsKept() || time.Since(n.since) >= postAfter || !isComplete) {
-			entries[client.ObjectKeyFromObject(entry)] = entry
-		}
-		switch isCurrent := old.encoded == n.encoded && old.namespace == namespace && time.Since(old.at) < repeatEvery; {
-		case time.Since(n.since) < postAfter:
+		switch isCurrent := old.encoded == n.encoded && old.namespace == namespace && now.Sub(old.at) < repeatEvery; {
+		case now.Sub(n.since) < postAfter:
 			b.lookBy(n.since.Add(postAfter))
 			continue
 		case namespace == "":
@@ -157,7 +164,7 @@ func (b *Board) post(ctx context.Context, wanted map[view.Pair]notice, isComplet
 		}
 		b.lookBy(b.posted[pair].at.Add(repeatEvery))
 	}
-	return cmp.Or(b.ledger.write(ctx, present, entries, isComplete), firstErr)
+	return firstErr
 }
 
 // look returns the UIDs of the namespaces that take new objects, and the ledger. While anything is left over, a change

@@ -117,7 +117,7 @@ func (s Sight) whyNone(want view.Pair) error {
 		return errors.New(s.Leftovers[i].Verdict().Text())
 	}
 	if present := s.claim(want.Key); want.Kind == view.Claim && present != nil && present.DeletionTimestamp == nil {
-		return NotKeptError{fmt.Sprintf("PVC %s exists and is not being deleted, and no earlier disk of that name is kept", want.Name())}
+		return NotKeptError{fmt.Sprintf("PVC %s exists and is not being deleted, and the syncer has told of no earlier disk of that name", want.Name())}
 	}
 	return NotKeptError{fmt.Sprintf("no disk is kept for %s, as far as the syncer has told. One is kept only if policy.keepDeleted was on when its PVC "+
 		"was deleted, and until its time is up or it is pruned. `volbridge status` lists those that are", want.Name())}
