@@ -74,6 +74,12 @@ func (d DeletedClaim) StartedAt(now time.Time) *DeletedClaim {
 	return &d
 }
 
+// StoppedAt returns the note with a time that has yet to start, and that lasts for at least a period.
+func (d DeletedClaim) StoppedAt(now time.Time, period time.Duration) *DeletedClaim {
+	d.At, d.Until, d.Unstarted = now.UTC(), now.Add(max(period, d.Until.Sub(now))).UTC(), true
+	return &d
+}
+
 // KeptUntil returns the note with another end.
 func (d DeletedClaim) KeptUntil(until time.Time) *DeletedClaim {
 	d.Until = until.UTC()

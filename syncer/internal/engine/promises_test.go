@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -320,4 +321,33 @@ func TestSharedDataStaysForAClaimThatTheHostCannotSee(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The time for the undelete ends just as the host claim gets the disk, on which a pod may write from then on.
+func TestDiskOfAnAbandonedUndeleteIsKeptAnew(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newModel(setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
+		defer func() { m.stop(); m.stopController() }()
+		makeClaim(m, 0, 0)
+		m.settle(false)
+		m.delete(view.Tenant, m.claims(view.Tenant)[0])
+		m.settle(false)
+		kept := m.keptClaims()[0].Claim
+		m.violate(m.create(view.Tenant, translate.Undeleted(kept, kept.Name)))
+		for i := 0; i < 5 && len(m.ourHostClaims()) == 0; i++ {
+			m.command(m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}).Writes)
+		}
+		m.runController(func(int) int { return 0 })
+		m.runHost()
+		if phase := m.ourHostClaims()[0].Status.Phase; phase != corev1.ClaimBound {
+			t.Fatalf("the host claim is %s", phase)
+		}
+		time.Sleep(keptFor)
+
+		m.delete(view.Tenant, m.claims(view.Tenant)[0])
+		m.settle(false)
+		if m.volume(view.Host, kept.Spec.VolumeName) == nil || m.violation != nil {
+			t.Errorf("the disk has gone, or this promise is broken: %v", m.violation)
+		}
+	})
 }

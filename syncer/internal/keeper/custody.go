@@ -108,11 +108,13 @@ func MayGiveBack(d disk.Disk, claim *corev1.PersistentVolumeClaim, record *trans
 	return request.Cmp(*note.Spec.Resources.Requests.Storage()) >= 0 || request.Value() >= d.Bytes()
 }
 
-// GiveTo binds a kept disk to the host claim that asks for it. The note stays until that is Bound.
+// GiveTo binds a kept disk to the host claim that asks for it. The note stays until that is Bound, and its time begins
+// anew should the claim go before then: a pod may have written to the disk.
 // A binder does not look at a claim again that names its volume, so the claim is written to as well.
 func (k Keeper) GiveTo(d disk.Disk, claim *corev1.PersistentVolumeClaim, holder translate.Identity) plan.Plan {
 	p := k.change(plan.Confirmed(), d, "give the kept disk to the PVC that undeletes it", func(host *corev1.PersistentVolume, record *translate.Record) {
 		host.Spec.ClaimRef, record.LastClaim = translate.IdentityOf(claim).ClaimRef(), holder
+		record.Deleted = record.Deleted.StoppedAt(k.Now, k.KeepFor)
 		delete(host.Annotations, storagevolume.AnnBoundByController)
 	})
 	return Mark(p, claim, k.custodyOf(d))
