@@ -56,6 +56,10 @@ func (m *model) removeByForce(obj client.Object) {
 func removeCopyByForce(m *model, volume *corev1.PersistentVolume, _ int) {
 	holder := m.claim(view.Tenant, translate.Referent(volume.Spec.ClaimRef).Key())
 	if translate.IsCopy(volume) && holder != nil && m.hadData.Has(holder.UID) {
+		// A syncer alone retains a disk whose policy it cannot tell. The controller keeps it for its time.
+		if host := m.hostVolumeOf(volume); host != nil && m.setup.Controller {
+			m.forgetUnseenWish(host)
+		}
 		m.removeByForce(volume)
 	}
 }

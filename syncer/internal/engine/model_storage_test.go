@@ -184,7 +184,7 @@ func cloneClaim(m *model, source *corev1.PersistentVolumeClaim, y int) {
 // makeTwin makes a volume on the handle that a copy shows.
 func makeTwin(m *model, shown *corev1.PersistentVolume, y int) {
 	host := m.hostVolumeOf(shown)
-	if m.setup.Reach != "sync" || host == nil || !translate.HasOpaqueHandle(shown) {
+	if m.setup.Reach != "sync" || host == nil || shown.Spec.CSI == nil || !translate.HasOpaqueHandle(shown) {
 		return
 	}
 	twin := newVolume(volumeName(y), "", []corev1.PersistentVolumeReclaimPolicy{retain, destroy}[y/2%2])

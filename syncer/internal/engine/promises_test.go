@@ -351,3 +351,11 @@ func TestDiskOfAnAbandonedUndeleteIsKeptAnew(t *testing.T) {
 		}
 	})
 }
+
+// The volume is pointed at another claim just as it is undeleted.
+func TestUndeleteIsToldThatItsDiskWasTakenForAnotherUse(t *testing.T) {
+	run := []action{{"make a claim", 1, 10}, {"remove a copy by force", 0, 3}, {"undelete", 7, 9}, {"undelete", 9, 9}, {"change a claimRef", 10, 7}}
+	if err := play(t, setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, run, kinds.Table()); err != nil {
+		t.Fatal(err)
+	}
+}

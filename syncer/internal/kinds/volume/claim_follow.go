@@ -188,7 +188,7 @@ func (in claimPair) unboundVerdict() plan.Verdict {
 		return unnamedDiskVerdict()
 	case in.awaitsKeptDisk() && in.isOvertaken():
 		return plan.Stuck.Because(plan.VolumeUnavailable, "Another PVC has undeleted PV %q first.", in.Named.Name).Mend("Delete this PVC, which has no disk.")
-	case in.awaitsKeptDisk() && in.Volume != nil && (in.Volume.State == disk.Gone || in.Volume.State == disk.Reclaiming):
+	case in.awaitsKeptDisk() && in.Volume != nil && in.Volume.isNoLongerKept():
 		return plan.Stuck.Because(plan.VolumeUnavailable, "An undelete had reserved the PVC's name for PV %q, which is no longer kept.", in.Volume.Name).
 			Mend("Delete this PVC, which has no disk. The next one of its name gets a new disk.")
 	case in.awaitsKeptDisk() && in.Named != nil && (in.Named.State == disk.Unseen || in.Named.IsUndeletable() && in.Named.InCustody()):
