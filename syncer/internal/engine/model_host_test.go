@@ -157,8 +157,8 @@ func isNewOrder(w plan.Write, before client.Object) bool {
 // checkOrder holds an order against what the tenant has asked for, and needs.
 func (m *model) checkOrder(w plan.Write, host *corev1.PersistentVolumeClaim) error {
 	order, volume := translate.OrderOn(w.After), m.volume(view.Host, host.Spec.VolumeName)
-	if was := translate.OrderOn(host); was != nil && was.Data == translate.KeepData && volume != nil {
-		delete(m.keptUntil, volume.UID) // That order is taken back.
+	if volume != nil && host.Status.Phase == corev1.ClaimBound && m.holderOf(volume) == host {
+		delete(m.keptUntil, volume.UID) // What was promised for an earlier claim or order has been used, or taken back.
 	}
 	claim := m.claim(view.Tenant, m.env.Names.RecordOf(host).Key())
 	asked := claim != nil && claim.UID == m.env.Names.RecordOf(host).UID && claim.DeletionTimestamp != nil

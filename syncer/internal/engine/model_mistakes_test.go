@@ -38,6 +38,9 @@ func moveAndWipe(m *model, volume *corev1.PersistentVolume, y int) {
 
 // isSettledOn reports whether a claim is Bound on both sides to a host volume that no one is deleting.
 func (m *model) isSettledOn(claim *corev1.PersistentVolumeClaim, host *corev1.PersistentVolume) bool {
+	if host == nil {
+		return false
+	}
 	claim, host = m.claim(view.Tenant, client.ObjectKeyFromObject(claim)), m.volume(view.Host, host.Name)
 	if claim == nil || host == nil || host.DeletionTimestamp != nil || claim.Status.Phase != corev1.ClaimBound {
 		return false

@@ -359,3 +359,27 @@ func TestUndeleteIsToldThatItsDiskWasTakenForAnotherUse(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+// The second claim is deleted and undeleted in turn, before the host controller has given it the first one's disk.
+func TestUndeleteOfAnUnfinishedUndeleteGetsTheDisk(t *testing.T) {
+	run := []action{
+		{"undelete", 4, 10}, {"a claim is bound while the cache of volumes lags", 8, 8}, {"undelete over a claim, or one that is being deleted", 4, 5},
+		{"settle", 4, 7}, {"a claim is bound while the cache of volumes lags", 10, 5}, {"lose or regain the tenant's cluster rights", 2, 8},
+	}
+	with := setup{Binder: true, Reach: "patch", Controller: true, EchoFirst: true, DropsLabel: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}
+	if err := play(t, with, run, kinds.Table()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A binder gives the volume a claim, and it is deleted before it has been found alone on its disk.
+func TestClaimIsToldThatItsUncheckedVolumeIsBeingDeleted(t *testing.T) {
+	run := []action{
+		{"delete the virtual cluster", 10, 11}, {"make a claim", 2, 10}, {"make a volume", 0, 8}, {"decide on one pair", 6, 1},
+		{"decide on one pair", 5, 2}, {"decide on one pair", 9, 6}, {"the tenant's controllers run", 5, 8}, {"delete a volume", 5, 0},
+	}
+	with := setup{Binder: true, Reach: "sync", Controller: true, Admission: true, EchoFirst: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}
+	if err := play(t, with, run, kinds.Table()); err != nil {
+		t.Fatal(err)
+	}
+}

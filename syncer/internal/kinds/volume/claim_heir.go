@@ -1,6 +1,8 @@
 package volume
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -41,7 +43,7 @@ func (in claimPair) isTakenBack() bool {
 // leaveHostClaim lets the tenant's claim go, and leaves its host claim to the next. Pods on the host notice nothing.
 func (in claimPair) leaveHostClaim() plan.Plan {
 	record := *in.Record
-	record.Undeletes = in.Claim.UID
+	record.Undeletes = cmp.Or(record.Undeletes, in.Claim.UID) // One that has yet to get a kept disk goes on asking for that.
 	awaiting := in.WithRecord(in.Host, record)
 	translate.SetOrder(awaiting, nil)
 	return plan.Confirmed().Change(view.Host, in.Host, awaiting, "keep the PVC for its undelete").

@@ -32,7 +32,7 @@ func (in volumePair) obstacle(claim *corev1.PersistentVolumeClaim) plan.Verdict 
 		return in.claimRefVerdict()
 	case in.HostClaim != nil && (in.Claim == nil || in.Claim.UID != claim.UID):
 		return in.takenOnHost()
-	case in.Made && !in.paired() && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:
+	case (in.Made && !in.paired() || in.isUnchecked()) && in.Tenant.DeletionTimestamp != nil, in.Host != nil && in.Host.DeletionTimestamp != nil && in.HostClaim == nil:
 		return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q is being deleted.", in.Name).Mend("Recreate the PVC, with another PV.")
 	case in.Made && !in.paired(), in.isUnchecked():
 		return in.notReady()
