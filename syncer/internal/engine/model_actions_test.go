@@ -235,7 +235,7 @@ func growClaim(m *model, claim *corev1.PersistentVolumeClaim, _ int) {
 func togglePod(m *model, claim *corev1.PersistentVolumeClaim, _ int) {
 	if inUse(m.pods, claim) {
 		m.pods = slices.DeleteFunc(slices.Clone(m.pods), func(pod corev1.Pod) bool { return inUse([]corev1.Pod{pod}, claim) })
-	} else if claim.DeletionTimestamp == nil {
+	} else if claim.DeletionTimestamp == nil && claim.Namespace == namespace {
 		m.pods = append(m.pods, newPod(claim.Name))
 	}
 }

@@ -94,7 +94,8 @@ func (a *api) protect(side view.Side, pods []corev1.Pod) {
 }
 
 func inUse(pods []corev1.Pod, claim *corev1.PersistentVolumeClaim) bool {
-	return slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.Volumes[0].PersistentVolumeClaim.ClaimName == claim.Name })
+	uses := func(pod corev1.Pod) bool { return pod.Spec.Volumes[0].PersistentVolumeClaim.ClaimName == claim.Name }
+	return claim.Namespace == namespace && slices.ContainsFunc(pods, uses)
 }
 
 // provision models the host's storage driver. It returns the volumes whose disks it destroyed.
