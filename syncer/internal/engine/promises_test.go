@@ -120,16 +120,21 @@ func TestUndeleteEndsThoughItsHostClaimIsMadeAgain(t *testing.T) {
 	}
 }
 
+// withKeptDisk returns a model in which the host controller keeps the disk of a deleted claim.
+func withKeptDisk() (*model, *corev1.PersistentVolumeClaim) {
+	m := newModel(setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
+	makeClaim(m, 0, 0)
+	m.settle(false)
+	m.delete(view.Tenant, m.claims(view.Tenant)[0])
+	m.settle(false)
+	return m, m.keptClaims()[0].Claim
+}
+
 // The host claim that an undelete has made outlives the disk, and the next claim of its name adopts it.
 func TestClaimIsToldThatTheDiskOfItsUndeleteWasPruned(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := newModel(setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
+		m, kept := withKeptDisk()
 		defer func() { m.stop(); m.stopController() }()
-		makeClaim(m, 0, 0)
-		m.settle(false)
-		m.delete(view.Tenant, m.claims(view.Tenant)[0])
-		m.settle(false)
-		kept := m.keptClaims()[0].Claim
 		at := translate.Placement{Class: kept.Spec.StorageClassName, Volume: kept.Spec.VolumeName, Undeletes: kept.UID}
 		pruneKeptDisk(m, 0, 0)
 		m.settle(false)
@@ -326,13 +331,8 @@ func TestSharedDataStaysForAClaimThatTheHostCannotSee(t *testing.T) {
 // The time for the undelete ends just as the host claim gets the disk, on which a pod may write from then on.
 func TestDiskOfAnAbandonedUndeleteIsKeptAnew(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := newModel(setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
+		m, kept := withKeptDisk()
 		defer func() { m.stop(); m.stopController() }()
-		makeClaim(m, 0, 0)
-		m.settle(false)
-		m.delete(view.Tenant, m.claims(view.Tenant)[0])
-		m.settle(false)
-		kept := m.keptClaims()[0].Claim
 		m.violate(m.create(view.Tenant, translate.Undeleted(kept, kept.Name)))
 		for i := 0; i < 5 && len(m.ourHostClaims()) == 0; i++ {
 			m.command(m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}).Writes)
