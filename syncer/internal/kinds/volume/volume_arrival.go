@@ -3,7 +3,6 @@ package volume
 import (
 	"github.com/volbridge/volbridge/syncer/internal/disk"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // isBeingMoved reports whether `volbridge move` has given the tenant the volume, and has not finished.
@@ -13,7 +12,7 @@ func (in volumePair) isBeingMoved() bool {
 
 // isArriving reports whether that has yet to make the host claim. The volume is the command's until then.
 func (in volumePair) isArriving() bool {
-	return in.isBeingMoved() && in.State == disk.Reserved && !translate.IsReservation(in.Host.Spec.ClaimRef)
+	return in.isBeingMoved() && in.State == disk.Reserved && !in.isReservedForTenant()
 }
 
 func (in volumePair) movingVerdict() plan.Verdict {

@@ -166,9 +166,14 @@ func (in volumePair) isFree() bool {
 	return in.Host != nil && in.Host.Spec.ClaimRef == nil
 }
 
+// isReservedForTenant reports whether the host volume is set aside for the tenant, and for no claim yet.
+func (in volumePair) isReservedForTenant() bool {
+	return in.Host != nil && translate.IsReservation(in.Host.Spec.ClaimRef)
+}
+
 // isUnclaimed reports whether the host volume is the tenant's to give to any of its claims.
 func (in volumePair) isUnclaimed() bool {
-	return in.Made && in.isFree() || in.Host != nil && translate.IsReservation(in.Host.Spec.ClaimRef)
+	return in.Made && in.isFree() || in.isReservedForTenant()
 }
 
 // isReservedFor reports whether the host volume's claimRef names a claim's host claim.

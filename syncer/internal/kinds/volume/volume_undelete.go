@@ -82,5 +82,5 @@ func (in volumePair) keptVerdict() plan.Verdict {
 
 // isNoLongerKept reports whether a disk has gone, or the tenant has taken it back for another use.
 func (in volumePair) isNoLongerKept() bool {
-	return in.State == disk.Gone || in.State == disk.Reclaiming || in.Host != nil && translate.IsReservation(in.Host.Spec.ClaimRef)
+	return in.State == disk.Gone || in.State == disk.Reclaiming || in.isReservedForTenant()
 }
