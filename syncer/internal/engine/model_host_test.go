@@ -245,7 +245,7 @@ func deleteVirtualCluster(m *model, x, y int) {
 	disks := map[types.NamespacedName]string{}
 	for _, claim := range m.claims(view.Tenant) {
 		host := m.claim(view.Host, m.env.Names.HostKey(client.ObjectKeyFromObject(claim)))
-		if host != nil && claim.DeletionTimestamp == nil && host.Spec.VolumeName != "" && m.isSettledOn(claim, m.volume(view.Host, host.Spec.VolumeName)) {
+		if host != nil && claim.DeletionTimestamp == nil && m.isSettledOn(claim, host.Spec.VolumeName) {
 			disks[client.ObjectKeyFromObject(claim)] = host.Spec.VolumeName
 		}
 	}
@@ -282,8 +282,8 @@ func deleteVirtualCluster(m *model, x, y int) {
 	recoverOrphans(m, 0, 0)
 	m.settle(false)
 	for key, name := range disks {
-		claim, volume := m.claim(view.Tenant, key), m.volume(view.Host, name)
-		if isFirstLoss && m.env.Access[view.Volume].Read && (claim == nil || volume == nil || !m.isSettledOn(claim, volume)) {
+		claim := m.claim(view.Tenant, key)
+		if isFirstLoss && m.env.Access[view.Volume].Read && (claim == nil || !m.isSettledOn(claim, name)) {
 			m.violate(fmt.Errorf("claim %s has not come back on %s: %s", key.Name, name, m.planFor(view.Pair{Kind: view.Claim, Key: key}).Verdict.Text()))
 		}
 	}

@@ -21,7 +21,7 @@ import (
 func moveAndWipe(m *model, volume *corev1.PersistentVolume, y int) {
 	helper := m.claim(view.Tenant, translate.Referent(volume.Spec.ClaimRef).Key())
 	host := m.hostVolumeOf(volume)
-	if m.settle(false); helper == nil || helper.Name == claimName(y) || host == nil || !m.isSettledOn(helper, host) {
+	if m.settle(false); helper == nil || helper.Name == claimName(y) || host == nil || !m.isSettledOn(helper, host.Name) {
 		return
 	}
 	edit(&m.api, view.Tenant, volume, func(volume *corev1.PersistentVolume) {
@@ -37,11 +37,8 @@ func moveAndWipe(m *model, volume *corev1.PersistentVolume, y int) {
 }
 
 // isSettledOn reports whether a claim is Bound on both sides to a host volume that no one is deleting.
-func (m *model) isSettledOn(claim *corev1.PersistentVolumeClaim, host *corev1.PersistentVolume) bool {
-	if host == nil {
-		return false
-	}
-	claim, host = m.claim(view.Tenant, client.ObjectKeyFromObject(claim)), m.volume(view.Host, host.Name)
+func (m *model) isSettledOn(claim *corev1.PersistentVolumeClaim, hostName string) bool {
+	claim, host := m.claim(view.Tenant, client.ObjectKeyFromObject(claim)), m.volume(view.Host, hostName)
 	if claim == nil || host == nil || host.DeletionTimestamp != nil || claim.Status.Phase != corev1.ClaimBound {
 		return false
 	}

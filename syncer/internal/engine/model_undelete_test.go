@@ -94,7 +94,7 @@ func (m *model) checkKeptDisks() error {
 			return fmt.Errorf("claim %s waits for room, though only %d bytes are kept", claim.Name, total)
 		}
 		host := m.volume(view.Host, claim.Spec.VolumeName)
-		if host == nil || !m.isSettledOn(claim, host) || !m.hadData.Has(claim.UID) {
+		if host == nil || !m.isSettledOn(claim, host.Name) || !m.hadData.Has(claim.UID) {
 			continue
 		}
 		switch record := m.env.Names.RecordOf(host); {
@@ -133,7 +133,7 @@ func undeleteOver(m *model, claim *corev1.PersistentVolumeClaim, y int) {
 	host := m.hostVolumeNamed(heir)
 	present := m.claim(view.Host, m.env.Names.HostKey(key))
 	isSure := y >= 6 && host != nil && present != nil && present.DeletionTimestamp == nil && claim.DeletionTimestamp == nil &&
-		m.volume(view.Host, present.Spec.VolumeName) != nil && m.isSettledOn(claim, m.volume(view.Host, present.Spec.VolumeName)) && m.isAtRest()
+		m.isSettledOn(claim, present.Spec.VolumeName) && m.isAtRest()
 	edit(&m.api, view.Tenant, claim, func(claim *corev1.PersistentVolumeClaim) { translate.LeaveNameTo(claim, heir.UID) })
 	if m.delete(view.Tenant, claim); !isSure {
 		return
