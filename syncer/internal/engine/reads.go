@@ -36,10 +36,26 @@ type readers struct {
 type reader struct {
 	pair  view.Pair
 	reads []uint64
+	// renewed is how many of reads, from the first, the present decision has made.
+	renewed int
 }
 
 func newReaders() *readers {
 	return &readers{seed: maphash.MakeSeed(), byRead: map[uint64][]*reader{}, byPair: map[view.Pair]*reader{}}
+}
+
+// begin has all that a pair has read lapse, unless it is read again before end. Most of it is, and to take a pair
+// from among the thousands that read one class is slow. It reports whether the pair had read anything.
+func (r *readers) begin(pair view.Pair) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	who, isKnown := r.byPair[pair]
+	if !isKnown {
+		who = &reader{pair: pair}
+		r.byPair[pair] = who
+	}
+	who.renewed = 0
+	return isKnown
 }
 
 func (r *readers) add(pair view.Pair, what read) {
@@ -47,31 +63,29 @@ func (r *readers) add(pair view.Pair, what read) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	who := r.byPair[pair]
-	if who == nil {
-		who = &reader{pair: pair}
-		r.byPair[pair] = who
+	i := slices.Index(who.reads, hash)
+	if i < 0 {
+		i, who.reads, r.byRead[hash] = len(who.reads), append(who.reads, hash), append(r.byRead[hash], who)
 	}
-	if !slices.Contains(who.reads, hash) {
-		who.reads, r.byRead[hash] = append(who.reads, hash), append(r.byRead[hash], who)
+	if i >= who.renewed {
+		who.reads[i], who.reads[who.renewed] = who.reads[who.renewed], hash
+		who.renewed++
 	}
 }
 
-// forget reports whether the pair had read anything.
-func (r *readers) forget(pair view.Pair) bool {
+func (r *readers) end(pair view.Pair) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	who := r.byPair[pair]
-	if who == nil {
-		return false
-	}
-	for _, hash := range who.reads {
+	for _, hash := range who.reads[who.renewed:] {
 		i := slices.Index(r.byRead[hash], who)
 		if r.byRead[hash] = slices.Delete(r.byRead[hash], i, i+1); len(r.byRead[hash]) == 0 {
 			delete(r.byRead, hash)
 		}
 	}
-	delete(r.byPair, pair)
-	return true
+	if who.reads = who.reads[:who.renewed]; who.renewed == 0 {
+		delete(r.byPair, pair)
+	}
 }
 
 func (r *readers) has(what read) bool {

@@ -107,12 +107,13 @@ func lastWhy(out kinds.Outcome) string {
 
 // step decides once and applies the plan. It reports whether deciding again at once may find more to do.
 func (e *Engine) step(ctx context.Context, pair view.Pair) (out kinds.Outcome, more bool, err error) {
-	wasKnown := e.readers.forget(pair)
+	wasKnown := e.readers.begin(pair)
+	defer e.readers.end(pair)
 	reads := &reads{readers: e.readers, pair: pair, overdue: e.reporter.Overdue(pair), isFirst: !wasKnown}
 	live := func() kinds.Reader { return recorder{e.clusters.Live(ctx), reads} }
 	out, err = e.evaluator.Evaluate(pair, recorder{e.clusters.Cached(ctx), reads}, live, func(out *kinds.Outcome) (err error) {
 		if !reads.found {
-			e.readers.forget(pair) // Nothing of the pair is left. Its kind's HostPairs names it again when there is.
+			e.readers.begin(pair) // Nothing of the pair is left. Its kind's HostPairs names it again when there is.
 		}
 		more, err = e.apply(ctx, pair, out)
 		return err
