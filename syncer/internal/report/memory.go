@@ -19,6 +19,8 @@ const (
 type memory struct {
 	subject types.UID
 	wait
+	// overdueFrom is when the host's Normal events begin to cross, as last scheduled.
+	overdueFrom time.Time
 	// shown is what was last put in a claim's condition.
 	shown plan.Verdict
 	// worded holds what was last told under each reason.

@@ -83,7 +83,7 @@ func (r *Reporter) Overdue(pair view.Pair) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	m := r.pairs[pair]
-	return m != nil && !m.verdict.OK() && time.Since(m.since) >= patience
+	return m != nil && !m.verdict.OK() && !time.Now().Before(m.overdueFrom)
 }
 
 func (r *Reporter) remember(pair view.Pair, out kinds.Outcome, now time.Time) (*memory, served) {
@@ -104,6 +104,7 @@ func (r *Reporter) remember(pair view.Pair, out kinds.Outcome, now time.Time) (*
 		m.since = now
 	}
 	m.verdict = m.word(out.Verdict)
+	m.overdueFrom = m.schedule(r.lastServed).hostEvents
 	if r.pairs[pair] = m; m.verdict.OK() && !hasWarning(out.HostEvents()) {
 		delete(r.pairs, pair)
 	}
