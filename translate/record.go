@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -221,7 +222,8 @@ func (t Translator) Store(host metav1.Object, record Record) {
 	unshield(host) // An orphan is shielded when its tenant is released to vCluster.
 	record.Version, record.Tenant = recordVersion, t.id()
 	record.InCustody = record.InCustody && (record.Undo != nil || record.Deleted != nil || !record.Discarded.IsZero())
-	switch stored := t.storedRecord(host); {
+	stored := t.storedRecord(host)
+	switch {
 	case stored == nil:
 		record.ControlPlane = t.ControlPlane
 	case stored.UID != record.UID:
@@ -231,7 +233,9 @@ func (t Translator) Store(host metav1.Object, record Record) {
 		}
 		record.ControlPlane, record.Earlier = t.ControlPlane, stored.UID
 	}
-	host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
+	if !reflect.DeepEqual(stored, &record) { // Most decisions change nothing, and this is quicker than to encode.
+		host.SetAnnotations(with(host.GetAnnotations(), recordAnnotation, encode(record)))
+	}
 	host.SetLabels(with(host.GetLabels(), TenantLabel, t.Label()))
 	if record.Claim != nil {
 		host.GetLabels()[NamespaceLabel] = record.Namespace
