@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"regexp"
 	"testing"
 	"time"
 
@@ -89,7 +90,10 @@ func replacedUnderAStatefulSet(w *world) {
 	w.mentions(w.refuses(1, "undelete", "pvc/data-db-0", "-n", w.namespace, "--yes"), "--replace")
 	w.mentions(w.dryRun("undelete", "pvc/data-db-0", "-n", w.namespace, "--replace"), "these pods must restart", "db-0")
 	w.must(w.inspect("undelete pvc/data-db-0 --replace --yes -n "+w.namespace).says(1, "db-0", "--restart-pods"))
-	w.must(w.tenant.kept(pod)(w.t.Context()))
+	w.endTimeOf(first)
+	w.holds(func(ctx context.Context) error {
+		return errors.Join(w.tenant.kept(pod)(ctx), w.hasData(first, first)(ctx))
+	})
 	w.mentions(w.volbridge("undelete", "pvc/data-db-0", "-n", w.namespace, "--replace", "--restart-pods", "--yes"), "Undeleted")
 	w.must(errors.Join(w.isBoundTo("data-db-0", first), w.hasData(second, second)(w.t.Context())))
 
@@ -97,6 +101,16 @@ func replacedUnderAStatefulSet(w *world) {
 	w.mentions(w.refuses(1, "undelete", "pvc/data-db-0", "-n", w.namespace, "--replace", "--yes"), "undeleted already", "pv/"+second.Volume.Name)
 	w.volbridge("undelete", "pv/"+second.Volume.Name, "-n", w.namespace, "--as", "interim", "--yes")
 	w.must(w.isBoundTo("interim", second))
+}
+
+// endTimeOf moves a kept disk's time for an undelete into the past.
+func (w *world) endTimeOf(kept lab.Binding) {
+	w.t.Helper()
+	volume, years := kept.HostVolume.DeepCopy(), regexp.MustCompile(`"(at|until)":"\d{4}`)
+	w.host.edit(volume, func() {
+		w.must(same("the times in the record", len(years.FindAllString(volume.Annotations[recordAnnotation], -1)), 2))
+		volume.Annotations[recordAnnotation] = years.ReplaceAllString(volume.Annotations[recordAnnotation], `"$1":"2020`)
+	})
 }
 
 // isBoundTo does not wait, since a command that says "Undeleted" must have done so.

@@ -32,8 +32,8 @@ type Order struct {
 	Data Disposal `json:"data"`
 	// KeepFor is the time for an undelete.
 	KeepFor metav1.Duration `json:"keepFor,omitzero"`
-	// Replaced is for the note of the deletion.
-	Replaced bool `json:"replaced,omitempty"`
+	// ReplacedBy is for the note of the deletion.
+	ReplacedBy types.UID `json:"replacedBy,omitempty"`
 }
 
 // Disposal is what an Order asks for the data.

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // DeletedClaim is what a host volume keeps of a claim that the tenant has deleted.
@@ -25,8 +26,8 @@ type DeletedClaim struct {
 	// Unasked says that the host claim went without the tenant asking. Until is then zero if the data is to stay for good.
 	// A content has such a note too, with the times alone.
 	Unasked bool `json:"unasked,omitempty"`
-	// Replaced says that an undelete deleted the claim, to give its name to another disk.
-	Replaced bool `json:"replaced,omitempty"`
+	// ReplacedBy is set if an undelete deleted the claim, to give its name to the disk of the deleted claim with this UID.
+	ReplacedBy types.UID `json:"replacedBy,omitempty"`
 }
 
 // Undo is what it takes to make a tenant's claim again, beside its name.

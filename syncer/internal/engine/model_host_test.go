@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"testing/synctest"
 	"time"
 
@@ -125,7 +126,9 @@ func (m *model) release() {
 	m.eachHostPair(func(gather func() kind.Gathered, v view.View) {
 		for range 10 {
 			p := gather().BeforeLeaving(v, false)
-			if m.command(p.Writes); !p.Recheck {
+			if m.command(p.Writes); !p.Verdict.OK() {
+				m.takeSnapshots()
+			} else if !p.Recheck {
 				return
 			}
 		}
@@ -157,7 +160,7 @@ func isNewOrder(w plan.Write, before client.Object) bool {
 // checkOrder holds an order against what the tenant has asked for, and needs.
 func (m *model) checkOrder(w plan.Write, host *corev1.PersistentVolumeClaim) error {
 	order, volume := translate.OrderOn(w.After), m.volume(view.Host, host.Spec.VolumeName)
-	if volume != nil && host.Status.Phase == corev1.ClaimBound && m.holderOf(volume) == host {
+	if volume != nil && host.Status.Phase == corev1.ClaimBound && translate.Referent(volume.Spec.ClaimRef).UID == host.UID {
 		delete(m.keptUntil, volume.UID) // What was promised for an earlier claim or order has been used, or taken back.
 	}
 	claim := m.claim(view.Tenant, m.env.Names.RecordOf(host).Key())
@@ -171,9 +174,9 @@ func (m *model) checkOrder(w plan.Write, host *corev1.PersistentVolumeClaim) err
 	case !asked || inUse(m.pods, claim) && (translate.Heir(claim) == "" || order.KeepFor.Duration == 0):
 		return fmt.Errorf("the deletion of host claim %s was ordered unasked", host.Name)
 	case order.KeepFor.Duration == 0 && m.env.Names.RecordOf(volume) != nil && m.env.Names.RecordOf(volume).Held:
-		// The controller sees for itself a volume that has a claim or waits for one, and hostsNeedFor holds it to that.
+		// The controller sees for itself a volume that has a claim, waits for one or is kept, and hostsNeedFor holds it to that.
 		unguarded := slices.DeleteFunc(m.onSameStorage(volume), func(other *corev1.PersistentVolume) bool {
-			return other != volume && (m.holderOf(other) != nil || m.isWaiting(other))
+			return other != volume && (m.holderOf(other) != nil || m.isWaiting(other) || time.Now().Before(m.keptUntil[other.UID]))
 		})
 		if need := m.tenantsNeedFor(volume, unguarded); need != "" {
 			return fmt.Errorf("the deletion of the data of %s was ordered, though %s", volume.Name, need)
@@ -223,8 +226,8 @@ func (m *model) checkController() (err error) {
 		}
 	}
 	for _, claim := range m.claims(view.Tenant) {
-		isSeen := m.env.Access[view.Volume].Read || translate.Undeletes(claim) == "" // Otherwise nothing tells that the disk has gone.
-		if verdict := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(claim)}).Verdict; verdict.Reason == plan.WaitForHostController && isSeen {
+		verdict := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(claim)}).Verdict
+		if verdict.Reason == plan.WaitForHostController && (m.env.Access[view.Volume].Read || !strings.Contains(verdict.Message, "cannot tell")) {
 			return fmt.Errorf("claim %s waits for a controller that has nothing to do: %s", claim.Name, verdict.Text())
 		}
 	}

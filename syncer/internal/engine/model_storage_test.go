@@ -123,6 +123,12 @@ func (m *model) tenantsNeedFor(volume *corev1.PersistentVolume, asked []*corev1.
 			return "claim " + asker.Name + " asks for " + other.Name
 		}
 	}
+	for _, claim := range m.claims(view.Tenant) {
+		heir, record := translate.Heir(claim), m.env.Names.RecordOf(volume)
+		if _, wasKept := m.keptUntil[volume.UID]; wasKept && heir != "" && claim.DeletionTimestamp != nil && record != nil && record.LastClaim.UID == heir {
+			return "claim " + claim.Name + " is making room for it"
+		}
+	}
 	for _, twin := range m.volumes(view.Tenant) {
 		if m.twins[twin.UID] == storageOf(volume) && twin.DeletionTimestamp == nil && m.hostVolumeOf(twin) == nil && m.hasOrigin(twin) {
 			return "volume " + twin.Name + " names it too"
@@ -148,7 +154,7 @@ func (m *model) askerOf(host *corev1.PersistentVolume) *corev1.PersistentVolumeC
 		name := claim.Spec.VolumeName
 		names := name == host.Name || m.env.Names.PrivateName(name) == host.Name
 		if shown := m.volume(view.Tenant, name); shown != nil {
-			names = m.hostVolumeOf(shown) == host
+			names = m.hostVolumeOf(shown) == host && (translate.IsCopy(shown) || shown.DeletionTimestamp == nil) // Kubernetes binds none that is being deleted.
 		}
 		if names && claim.DeletionTimestamp == nil {
 			return claim

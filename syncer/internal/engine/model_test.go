@@ -213,6 +213,7 @@ func (m *model) wrote(write plan.Write, before client.Object, givenUp sets.Set[t
 	m.violate(m.checkGivenUp(givenUp))
 	m.notePolicyWrite(write)
 	if write.Side == view.Host {
+		m.noteUndeleteOnHost(write, before)
 		return
 	}
 	switch obj := m.objects[write.Ref()].(type) {
@@ -293,10 +294,17 @@ func (m *model) settle(backwards bool) {
 		return
 	}
 	m.violate(errors.Join(m.checkNothingWasMissed(), m.checkSettled(), m.checkSettledSnapshots(), m.checkKeptDisks(), m.checkController()))
-	time.Sleep(16 * time.Second) // By then, every wait is due to be told.
-	if m.runDry(backwards) {
-		m.violate(m.checkAllIsTold())
+	// By then, every wait is due to be told, unless a disk has expired meanwhile and begun another.
+	for range 2 {
+		volumes := m.volumes(view.Host)
+		if time.Sleep(16 * time.Second); !m.runDry(backwards) {
+			return
+		}
+		if slices.Equal(volumes, m.volumes(view.Host)) {
+			break
+		}
 	}
+	m.violate(m.checkAllIsTold())
 }
 
 func (m *model) runDry(backwards bool) bool {
@@ -331,9 +339,11 @@ func (m *model) runDry(backwards bool) bool {
 // forgetUnseenWish drops a Retain that had not reached the host when the tenant's volume that held it vanished.
 func (m *model) forgetUnseenWish(volume *corev1.PersistentVolume) {
 	claim := m.claim(view.Host, translate.Referent(volume.Spec.ClaimRef).Key())
-	noted := claim != nil && claim.UID == volume.Spec.ClaimRef.UID && m.env.Names.RecordOf(claim) != nil && m.env.Names.RecordOf(claim).Retain
+	hasClaim := claim != nil && claim.UID == volume.Spec.ClaimRef.UID && m.env.Names.RecordOf(claim) != nil
+	noted := hasClaim && m.env.Names.RecordOf(claim).Retain
 	record := m.env.Names.RecordOf(volume)
-	if !noted && (volume.Spec.PersistentVolumeReclaimPolicy != retain || record != nil && record.Held) {
+	isTakenBack := hasClaim && m.env.Names.RecordOf(claim).PendingPolicy != ""
+	if !noted && (volume.Spec.PersistentVolumeReclaimPolicy != retain || record != nil && record.Held || isTakenBack) {
 		m.retained.Delete(volume.UID)
 	}
 }

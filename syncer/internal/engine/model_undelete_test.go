@@ -61,6 +61,17 @@ func (m *model) promiseToKeep(host *corev1.PersistentVolumeClaim, asked bool) {
 	m.keptUntil[volume.UID] = time.Now().Add(m.env.KeepFor)
 }
 
+// noteUndeleteOnHost ends a promise that has been used: the disk is Bound again, and is kept only as any claim's is.
+func (m *model) noteUndeleteOnHost(write plan.Write, before client.Object) {
+	volume, isVolume := m.objects[write.Ref()].(*corev1.PersistentVolume)
+	if !isVolume || before == nil || m.holderOf(volume) == nil || m.holderOf(volume).Status.Phase != corev1.ClaimBound {
+		return
+	}
+	if was, now := m.env.Names.RecordOf(before), m.env.Names.RecordOf(volume); was != nil && was.Deleted != nil && now.Deleted == nil && now.Undo != nil {
+		delete(m.keptUntil, volume.UID)
+	}
+}
+
 // isGivenAway reports whether a write points a disk that is kept only for an undelete at any other claim.
 func (m *model) isGivenAway(before, after *corev1.PersistentVolume) bool {
 	was, now, ref := m.env.Names.RecordOf(before), m.env.Names.RecordOf(after), translate.Referent(after.Spec.ClaimRef)
@@ -68,9 +79,8 @@ func (m *model) isGivenAway(before, after *corev1.PersistentVolume) bool {
 		return false
 	}
 	claim := m.claim(view.Tenant, now.LastClaim.Key())
-	if m.byController {
-		// It goes by the host claim, which was made for an undelete.
-		return m.env.Names.RecordOf(m.claim(view.Host, ref.Key())).Undeletes != was.Deleted.UID
+	if host := m.claim(view.Host, ref.Key()); host != nil {
+		return m.env.Names.RecordOf(host).Undeletes != was.Deleted.UID // The host claim came first, and must have been made for this.
 	}
 	if claim != nil && claim.Namespace == was.Deleted.Namespace && translate.Heir(claim) == was.Deleted.UID {
 		return false

@@ -3,7 +3,7 @@ package engine_test
 import (
 	"flag"
 	"log"
-	"math/rand/v2"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +22,6 @@ import (
 	"github.com/volbridge/volbridge/syncer/internal/kinds"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
-	"github.com/volbridge/volbridge/translate"
 )
 
 // TestMain makes the runs seeded and quick. For a longer search, give -rapid.seed=0 -rapid.checks=100000.
@@ -103,49 +102,6 @@ func TestClaimNeverTakesThePrivateNameOfItsVolume(t *testing.T) {
 			}
 		}
 	}
-}
-
-// A backup tool on the host makes the host claim again, at any point of an undelete.
-func TestUndeleteEndsThoughItsHostClaimIsMadeAgain(t *testing.T) {
-	steps := []string{"decide on one pair", "decide on one pair", "a cache catches up", "a cache catches up", "the host's controllers run"}
-	for seed := range uint64(150) {
-		random, run := rand.New(rand.NewPCG(seed, 0)), []action{{Name: "make a claim"}, {Name: "settle"}, {Name: "undelete"}}
-		for range random.IntN(40) {
-			run = append(run, action{steps[random.IntN(len(steps))], random.IntN(12), random.IntN(12)})
-		}
-		with := setup{Binder: seed%2 == 0, Reach: []string{"patch", "sync"}[seed/2%2], Controller: seed%3 == 0, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}
-		if err := play(t, with, append(run, action{Name: "the host makes a claim again"}), kinds.Table()); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-// withKeptDisk returns a model in which the host controller keeps the disk of a deleted claim.
-func withKeptDisk() (*model, *corev1.PersistentVolumeClaim) {
-	m := newModel(setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
-	makeClaim(m, 0, 0)
-	m.settle(false)
-	m.delete(view.Tenant, m.claims(view.Tenant)[0])
-	m.settle(false)
-	return m, m.keptClaims()[0].Claim
-}
-
-// The host claim that an undelete has made outlives the disk, and the next claim of its name adopts it.
-func TestClaimIsToldThatTheDiskOfItsUndeleteWasPruned(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m, kept := withKeptDisk()
-		defer func() { m.stop(); m.stopController() }()
-		at := translate.Placement{Class: kept.Spec.StorageClassName, Volume: kept.Spec.VolumeName, Undeletes: kept.UID}
-		pruneKeptDisk(m, 0, 0)
-		m.settle(false)
-		m.violate(m.create(view.Host, m.env.Names.HostClaim(translate.Undeleted(kept, kept.Name), at)))
-		makeClaim(m, 0, 0)
-		m.settle(false)
-		verdict := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}).Verdict
-		if !strings.Contains(verdict.Message, "no longer kept") || m.violation != nil {
-			t.Errorf("the claim is told %q, and the broken promise is: %v", verdict.Message, m.violation)
-		}
-	})
 }
 
 // decidedBy is a pair with a broken decision.
@@ -328,50 +284,6 @@ func TestSharedDataStaysForAClaimThatTheHostCannotSee(t *testing.T) {
 	}
 }
 
-// The time for the undelete ends just as the host claim gets the disk, on which a pod may write from then on.
-func TestDiskOfAnAbandonedUndeleteIsKeptAnew(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m, kept := withKeptDisk()
-		defer func() { m.stop(); m.stopController() }()
-		m.violate(m.create(view.Tenant, translate.Undeleted(kept, kept.Name)))
-		for i := 0; i < 5 && len(m.ourHostClaims()) == 0; i++ {
-			m.command(m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}).Writes)
-		}
-		m.runController(func(int) int { return 0 })
-		m.runHost()
-		if phase := m.ourHostClaims()[0].Status.Phase; phase != corev1.ClaimBound {
-			t.Fatalf("the host claim is %s", phase)
-		}
-		time.Sleep(keptFor)
-
-		m.delete(view.Tenant, m.claims(view.Tenant)[0])
-		m.settle(false)
-		if m.volume(view.Host, kept.Spec.VolumeName) == nil || m.violation != nil {
-			t.Errorf("the disk has gone, or this promise is broken: %v", m.violation)
-		}
-	})
-}
-
-// The volume is pointed at another claim just as it is undeleted.
-func TestUndeleteIsToldThatItsDiskWasTakenForAnotherUse(t *testing.T) {
-	run := []action{{"make a claim", 1, 10}, {"remove a copy by force", 0, 3}, {"undelete", 7, 9}, {"undelete", 9, 9}, {"change a claimRef", 10, 7}}
-	if err := play(t, setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, run, kinds.Table()); err != nil {
-		t.Fatal(err)
-	}
-}
-
-// The second claim is deleted and undeleted in turn, before the host controller has given it the first one's disk.
-func TestUndeleteOfAnUnfinishedUndeleteGetsTheDisk(t *testing.T) {
-	run := []action{
-		{"undelete", 4, 10}, {"a claim is bound while the cache of volumes lags", 8, 8}, {"undelete over a claim, or one that is being deleted", 4, 5},
-		{"settle", 4, 7}, {"a claim is bound while the cache of volumes lags", 10, 5}, {"lose or regain the tenant's cluster rights", 2, 8},
-	}
-	with := setup{Binder: true, Reach: "patch", Controller: true, EchoFirst: true, DropsLabel: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}
-	if err := play(t, with, run, kinds.Table()); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // A binder gives the volume a claim, and it is deleted before it has been found alone on its disk.
 func TestClaimIsToldThatItsUncheckedVolumeIsBeingDeleted(t *testing.T) {
 	run := []action{
@@ -381,5 +293,53 @@ func TestClaimIsToldThatItsUncheckedVolumeIsBeingDeleted(t *testing.T) {
 	with := setup{Binder: true, Reach: "sync", Controller: true, Admission: true, EchoFirst: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}
 	if err := play(t, with, run, kinds.Table()); err != nil {
 		t.Fatal(err)
+	}
+}
+
+// inModel runs a test on a new model that has one Bound claim, and fails it if a promise is broken.
+func inModel(t *testing.T, s setup, test func(t *testing.T, m *model)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		m := newModel(s, kinds.Table())
+		defer func() { m.stop(); m.stopController() }()
+		makeClaim(m, 0, 0)
+		m.settle(false)
+		if test(t, m); m.violation != nil {
+			t.Error(m.violation)
+		}
+	})
+}
+
+// The claim comes from a backup, its name on the host has gone to a later one, and its own disk is retained.
+func TestRecoveredVolumeRemembersItsClaim(t *testing.T) {
+	inModel(t, setup{Reach: "patch"}, func(t *testing.T, m *model) {
+		before := backup{maps.Clone(m.objects), m.hadData.Clone()}
+		thenDeleteItsClaim(changePolicy)(m, m.volumes(view.Tenant)[0], 0)
+		m.settle(false)
+		makeClaim(m, 0, 0)
+		m.settle(false)
+		m.loseDatastore(before)
+		m.removeByForce(m.volumes(view.Tenant)[0])
+		recoverOrphans(m, 0, 0)
+		if m.settle(false); m.claims(view.Tenant)[0].Status.Phase != corev1.ClaimLost {
+			t.Errorf("the claim is %s", m.claims(view.Tenant)[0].Status.Phase)
+		}
+	})
+}
+
+// A volume that names another claim loses its protection, and can be gone before the syncer has seen what it said.
+func TestRetainThatWentWithItsVolumeStillKeepsTheDisk(t *testing.T) {
+	for _, reach := range []string{"none", "patch", "sync"} {
+		inModel(t, setup{Reach: reach, Controller: true}, func(t *testing.T, m *model) {
+			claim := m.claims(view.Tenant)[0]
+			changePolicy(m, m.volumes(view.Tenant)[0], 0)
+			m.removeByForce(m.volumes(view.Tenant)[0])
+			m.delete(view.Tenant, claim)
+			m.settle(false)
+			time.Sleep(2 * hostKeepsFor)
+			if m.settle(false); m.volume(view.Host, claim.Spec.VolumeName) == nil {
+				t.Errorf("with the reach %s, the disk has gone", reach)
+			}
+		})
 	}
 }

@@ -73,7 +73,7 @@ func (k Keeper) Inherit(d disk.Disk) plan.Plan {
 
 // lossDeadline is when data goes whose claim or snapshot went unasked, or zero for never. It only ever moves forward.
 func (k Keeper) lossDeadline(note *translate.DeletedClaim, policy corev1.PersistentVolumeReclaimPolicy) time.Time {
-	if policy == disk.Retain {
+	if policy == disk.Retain || !k.IsHost { // policy.keepDeleted is for what the tenant has given up.
 		return time.Time{}
 	}
 	if until := note.At.Add(k.KeepFor); until.After(note.Until) {
@@ -84,10 +84,11 @@ func (k Keeper) lossDeadline(note *translate.DeletedClaim, policy corev1.Persist
 
 // Clock returns a note as it should be once its claim or snapshot has gone.
 func (k Keeper) Clock(note *translate.DeletedClaim, policy corev1.PersistentVolumeReclaimPolicy) *translate.DeletedClaim {
-	if note.Unstarted {
+	isStarting := note.Unstarted
+	if isStarting {
 		note = note.StartedAt(k.Now)
 	}
-	if note.Unasked && k.IsHost {
+	if note.Unasked && (k.IsHost || isStarting) {
 		return note.KeptUntil(k.lossDeadline(note, policy))
 	}
 	return note

@@ -118,12 +118,12 @@ func (k Keeper) whileUndeletable(d disk.Disk, decision disk.Decision) plan.Plan 
 // CarryOut does to a disk that has no claim what has been decided.
 func (k Keeper) CarryOut(d disk.Disk, decision disk.Decision, why string) plan.Plan {
 	switch {
-	case decision.Wait != disk.NoWait:
+	case decision.Wait != disk.NoWait, decision.IsAskedFor && d.IsUndeletable():
 	case decision.Fate == disk.Destroyed:
 		return k.change(plan.Plan{}, d, why, ReturnToDeletedClaim, k.erase).Permitted(decision.Permit)
 	case decision.Fate == disk.Retained:
 		return k.change(plan.Confirmed(), d, why, retain, forgetDeletion)
-	case decision.Fate == disk.Deferred && d.Hold == disk.ForUndelete && !decision.IsAskedFor:
+	case decision.Fate == disk.Deferred && d.Hold == disk.ForUndelete:
 		return k.change(plan.Confirmed(), d, why, ReturnToDeletedClaim, forgetDeletion, k.discard)
 	}
 	return plan.Plan{Due: k.Now.Add(recheckAfter)}

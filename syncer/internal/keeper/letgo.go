@@ -18,7 +18,9 @@ func (k Keeper) LetGo(claim *corev1.PersistentVolumeClaim, d disk.Disk, decision
 	}
 	if k.StandsBack(d) {
 		order := k.orderFor(decision.Fate, note)
-		order.Replaced = note != nil && note.Replaced
+		if note != nil {
+			order.ReplacedBy = note.ReplacedBy
+		}
 		return Order(claim, order, decision, why)
 	}
 	free := claim.DeepCopy()

@@ -62,7 +62,7 @@ func (k Keeper) Obey(claim *corev1.PersistentVolumeClaim, d disk.Disk, order tra
 		facts.Asked, facts.Promised = true, order.KeepFor.Duration > 0
 		if facts.Promised && facts.HasData {
 			note = d.ClaimRecord.UndoOf(claim).Deleted(d.ClaimRecord.Identity, translate.IdentityOf(claim), k.Now, min(order.KeepFor.Duration, k.KeepFor))
-			note.Replaced = order.Replaced
+			note.ReplacedBy = order.ReplacedBy
 		}
 	case translate.PassData:
 	default:

@@ -39,7 +39,11 @@ func (in claimPair) Decide() plan.Plan {
 	case in.Host != nil:
 		return plan.Say(in.nameTaken())
 	}
-	return in.place()
+	p := in.place()
+	if !p.Verdict.OK() && in.wasBound() {
+		return in.lose(p.Verdict) // It asks for its kept disk, and cannot have that yet.
+	}
+	return p
 }
 
 func (in claimPair) off() plan.Verdict {

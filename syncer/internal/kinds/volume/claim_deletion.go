@@ -126,6 +126,8 @@ func (in claimPair) facts() disk.Facts {
 		f.Asked = true // The undelete was given up, so the disk is kept as before.
 	case in.Volume != nil && in.Volume.HostName != in.Host.Spec.VolumeName:
 		f.Asked, f.NeedsClaim = false, true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.
+	case !f.Asked && stake.Tenant == nil && in.wasBound():
+		f.Asked, f.Policy = true, disk.Retain // The volume may have taken a request for that with it.
 	case stake.unreadable() != "":
 		if f.NeedsClaim = true; stake.Tenant.Spec.PersistentVolumeReclaimPolicy == disk.Retain {
 			f.Policy = disk.Retain

@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/volbridge/volbridge/syncer/internal/disk"
-	"github.com/volbridge/volbridge/syncer/internal/keeper"
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
 	"github.com/volbridge/volbridge/translate"
@@ -141,7 +140,13 @@ func (in claimPair) awaitingVolume() plan.Verdict {
 }
 
 func (in claimPair) followUnbound(claim, host *corev1.PersistentVolumeClaim) plan.Plan {
-	verdict, confirm := in.withVirtualNodes(in.unboundVerdict()), false
+	if kept := in.keptDisk(); kept != nil && kept.Released() && !kept.InCustody() {
+		// The host claim was to ask the host controller, and that has been uninstalled.
+		return kept.undelete(in.Claim)
+	}
+	verdict := in.withVirtualNodes(in.unboundVerdict())
+	// Our view of the volume can be older than the host claim, and a Warning cannot be taken back.
+	confirm := in.awaitsKeptDisk() && verdict.State == plan.Stuck && !showsReason(in.Claim, verdict.Reason)
 	// A volume was found, or named by a binder in the tenant, after the host claim was made.
 	if wanted := cmp.Or(in.Named, in.Match.Volume); in.Volume == nil && wanted != nil {
 		at, p := in.placeOn(wanted, claim)
@@ -186,13 +191,8 @@ func (in claimPair) unboundVerdict() plan.Verdict {
 	switch {
 	case in.diskIsUnnamed():
 		return unnamedDiskVerdict()
-	case in.awaitsKeptDisk() && in.isOvertaken():
-		return plan.Stuck.Because(plan.VolumeUnavailable, "Another PVC has undeleted PV %q first.", in.Named.Name).Mend("Delete this PVC, which has no disk.")
-	case in.awaitsKeptDisk() && in.Volume != nil && in.Volume.isNoLongerKept():
-		return plan.Stuck.Because(plan.VolumeUnavailable, "An undelete had reserved the PVC's name for PV %q, which is no longer kept.", in.Volume.Name).
-			Mend("Delete this PVC, which has no disk. The next one of its name gets a new disk.")
-	case in.awaitsKeptDisk() && in.Named != nil && (in.Named.State == disk.Unseen || in.Named.IsUndeletable() && in.Named.InCustody()):
-		return keeper.AwaitingHost("give the PVC its kept disk")
+	case in.awaitsKeptDisk() && !in.isGivenKeptDisk():
+		return in.keptDiskVerdict()
 	case in.crossed():
 		return plan.Stuck.Because(plan.Crossed, "The PVC names PV %q, but the host has bound it to %q, and pods use that one.", in.Named.Name, in.Volume.Name).
 			Mend("Delete the PVC, which touches nothing on the host, then run `volbridge recover`.")

@@ -2,9 +2,9 @@ package volume
 
 import (
 	"cmp"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/volbridge/volbridge/syncer/internal/plan"
 	"github.com/volbridge/volbridge/syncer/internal/view"
@@ -18,6 +18,22 @@ import (
 // keptForTerm finds the host volume that is kept for the claim with a UID.
 func keptForTerm(claim types.UID) string { return "kept for " + string(claim) }
 
+// heirTerm finds what is making room for the disk of the deleted claim with a UID.
+func heirTerm(deleted types.UID) string { return "heir " + string(deleted) }
+
+// replacedOnHost names the claims that are making room for a kept disk, as far as the host controller can tell.
+// An order comes first, and stands until its claim's volume has the note.
+func (in volumePair) replacedOnHost(v view.View) (names []string) {
+	term := heirTerm(in.Record.Deleted.UID)
+	claims := view.SearchIn[client.Object](v, view.Host, view.Claim, in.Host.Spec.ClaimRef.Namespace, term)
+	for _, host := range append(claims, view.FindOwn[client.Object](v, view.Volume, term)...) {
+		if v.Names.RecordOf(host) != nil {
+			names = append(names, "the undelete that replaces "+host.GetName())
+		}
+	}
+	return names
+}
+
 // gatherHeir finds the kept disk that a claim leaves its name to.
 func (in *claimPair) gatherHeir(v view.View) {
 	heir := translate.Heir(in.Claim)
@@ -29,10 +45,15 @@ func (in *claimPair) gatherHeir(v view.View) {
 		candidates = append(candidates, new(gatherByHostName(v, host)))
 	}
 	for _, kept := range candidates {
-		if kept != nil && kept.IsUndeletable() && kept.Record.Deleted.UID == heir && kept.Record.Deleted.Namespace == in.Key.Namespace {
+		if kept != nil && kept.isHeirOf(in.Claim) {
 			in.Heir, in.ClassOnHost = kept, v.Class(view.Host, *kept.placement().Class)
 		}
 	}
+}
+
+// isHeirOf reports whether a claim leaves its name to this disk. Only one in the deleted claim's namespace can.
+func (in volumePair) isHeirOf(claim *corev1.PersistentVolumeClaim) bool {
+	return in.IsUndeletable() && in.Record.Deleted.UID == translate.Heir(claim) && in.Record.Deleted.Namespace == claim.Namespace
 }
 
 // isTakenBack reports whether the deletion of a paired claim has been taken back before it reached the host.
@@ -43,7 +64,9 @@ func (in claimPair) isTakenBack() bool {
 // leaveHostClaim lets the tenant's claim go, and leaves its host claim to the next. Pods on the host notice nothing.
 func (in claimPair) leaveHostClaim() plan.Plan {
 	record := *in.Record
-	record.Undeletes = cmp.Or(record.Undeletes, in.Claim.UID) // One that has yet to get a kept disk goes on asking for that.
+	if in.Host.Status.Phase != corev1.ClaimPending { // One that has no disk yet goes on asking for what it did.
+		record.Undeletes = cmp.Or(record.Undeletes, in.Claim.UID)
+	}
 	awaiting := in.WithRecord(in.Host, record)
 	translate.SetOrder(awaiting, nil)
 	return plan.Confirmed().Change(view.Host, in.Host, awaiting, "keep the PVC for its undelete").

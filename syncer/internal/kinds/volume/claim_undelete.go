@@ -1,6 +1,8 @@
 package volume
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -28,7 +30,9 @@ func (in claimPair) undeleteNote(decision disk.Decision) *translate.DeletedClaim
 		return nil
 	}
 	note, heir := translate.NewDeletedClaim(in.Claim, in.Host, in.Now, in.KeepFor), translate.Heir(in.Claim)
-	note.Replaced = heir != "" && heir != in.Claim.UID
+	if heir != in.Claim.UID {
+		note.ReplacedBy = heir
+	}
 	return note
 }
 
@@ -76,13 +80,35 @@ func (in claimPair) awaitsKeptDisk() bool {
 	return in.Record != nil && in.Record.Undeletes != "" && in.Host.Status.Phase == corev1.ClaimPending && (isUndeleting(in.Claim) || !in.wasBound())
 }
 
-// isOvertaken reports whether either side has the volume that the claim names for another claim, or keeps it for one.
-func (in claimPair) isOvertaken() bool {
-	named := in.Named
-	if named != nil && named.IsUndeletable() && named.Record.Deleted.UID != in.Record.Undeletes {
-		return true
+// keptDisk returns the disk that the host claim waits for, as long as that is kept for it.
+func (in claimPair) keptDisk() *volumePair {
+	kept := cmp.Or(in.Volume, in.Named)
+	if kept == nil || !in.awaitsKeptDisk() || !kept.IsUndeletable() || !keeper.MayGiveBack(kept.Disk, in.Host, in.Record) {
+		return nil
 	}
-	return named != nil && (named.HostClaim != nil && named.HostClaim.UID != in.Host.UID || named.Claimant != nil && named.Claimant.UID != in.Claim.UID)
+	return kept
+}
+
+// isGivenKeptDisk reports whether only the host's binder is left to wait for, or there is no volume to speak of.
+func (in claimPair) isGivenKeptDisk() bool {
+	kept := cmp.Or(in.Volume, in.Named)
+	return kept == nil || kept.HostClaim != nil && kept.HostClaim.UID == in.Host.UID
+}
+
+// keptDiskVerdict takes an undelete to have failed, unless its disk is seen to be coming.
+func (in claimPair) keptDiskVerdict() plan.Verdict {
+	kept, awaiting := cmp.Or(in.Volume, in.Named), keeper.AwaitingHost("give the PVC its kept disk")
+	switch {
+	case kept.HostClaim != nil || kept.Claimant != nil && kept.Claimant.UID != in.Claim.UID:
+		return plan.Stuck.Because(plan.VolumeUnavailable, "Another PVC has undeleted PV %q first.", kept.Name).Mend("Delete this PVC, which has no disk.")
+	case kept.State == disk.Unseen:
+		awaiting.Message += " The syncer may not read the host's PVs, so it cannot tell whether that disk is still kept."
+		return awaiting
+	case in.keptDisk() != nil:
+		return awaiting
+	}
+	return plan.Stuck.Because(plan.VolumeUnavailable, "An undelete had reserved the PVC's name for PV %q, which is no longer kept.", kept.Name).
+		Mend("Delete this PVC, which has no disk. The next one of its name gets a new disk.")
 }
 
 // custodyVerdict warns where the host does not do what policy.keepDeleted says.

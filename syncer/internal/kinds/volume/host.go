@@ -34,7 +34,11 @@ func HostKinds() kind.Table {
 		Object: &corev1.PersistentVolume{}, List: &corev1.PersistentVolumeList{}, Resource: "persistentvolumes", Word: "volume", Short: "pv", Rank: 2,
 		Sides: kind.HostIndexOnly, Writes: patches,
 		Terms: func(_ *view.Env, _ view.Side, obj client.Object) []string {
-			return diskTerms(obj.(*corev1.PersistentVolume))
+			terms := diskTerms(obj.(*corev1.PersistentVolume))
+			if _, record := translate.OwnerOf(obj); record != nil && record.Deleted != nil && record.Deleted.ReplacedBy != "" {
+				terms = append(terms, heirTerm(record.Deleted.ReplacedBy))
+			}
+			return terms
 		},
 		HostPairs: func(v view.View, obj client.Object) []view.Pair {
 			if obj.(*corev1.PersistentVolume).Status.Phase == corev1.VolumeBound {
@@ -47,6 +51,9 @@ func HostKinds() kind.Table {
 		Object: &corev1.PersistentVolumeClaim{}, List: &corev1.PersistentVolumeClaimList{}, Resource: "persistentvolumeclaims", Namespaced: true, Word: "claim", Short: short, Rank: 1,
 		Sides: kind.HostIndexOnly, Writes: patches, HostPairs: kind.LabelledPair,
 		Terms: func(_ *view.Env, _ view.Side, obj client.Object) []string {
+			if order := translate.OrderOn(obj); order != nil && order.ReplacedBy != "" {
+				return []string{heirTerm(order.ReplacedBy)}
+			}
 			if obj.(*corev1.PersistentVolumeClaim).Status.Phase == corev1.ClaimPending {
 				if _, record := translate.OwnerOf(obj); record != nil && record.Undeletes != "" {
 					return []string{undeletesTerm(obj.GetNamespace(), record.Undeletes)}

@@ -142,6 +142,8 @@ func (in volumePair) agreement(volume *corev1.PersistentVolume, copied translate
 		agreed.Had = in.Claim.UID
 	case in.Agreed != nil:
 		agreed.Had = in.Agreed.Had
+	case !in.Made && in.Released() && in.Record != nil:
+		agreed.Had = in.Record.LastClaim.UID // A restore may bring that claim back.
 	}
 	return agreed
 }

@@ -32,10 +32,13 @@ func (in *volumePair) gatherOwnership(v view.View) {
 // gatherEvidence reads who else needs the data. The tenant comes first: what is asked there only later shows on the host.
 func (in *volumePair) gatherEvidence(v view.View) {
 	in.gatherOwnership(v)
-	if in.State == disk.Gone || in.Policy() == disk.Retain || in.Evidence.Ownership.Lost {
+	if in.State == disk.Gone || in.Evidence.Ownership.Lost || in.Policy() == disk.Retain && !in.IsUndeletable() {
 		return
 	}
-	in.Evidence.Askers, in.Evidence.Sharers, in.Evidence.Searched = in.askers(v), in.unsyncedSharers(v), true
+	if in.Evidence.Askers = in.askers(v); in.Policy() == disk.Retain {
+		return // Only the note of its claim is at stake.
+	}
+	in.Evidence.Sharers, in.Evidence.Searched = in.unsyncedSharers(v), true
 	switch isOrdered := in.State == disk.Bound && in.keeper().StandsBack(in.Disk); {
 	case in.Host == nil:
 	case isOrdered && !v.IsCommand:
@@ -60,10 +63,17 @@ func (in volumePair) facts() disk.Facts {
 
 // askers names whatever asks for this very volume, other than the claim that has it.
 func (in volumePair) askers(v view.View) (names []string) {
-	for _, claim := range view.Search[client.Object](v, view.Tenant, view.Claim, namingTerm(cmp.Or(aliasOf(v, in.HostName), in.Name))) {
-		if claim.GetDeletionTimestamp() == nil {
+	terms := []string{namingTerm(cmp.Or(aliasOf(v, in.HostName), in.Name))}
+	if in.IsUndeletable() {
+		terms = append(terms, heirTerm(in.Record.Deleted.UID))
+	}
+	for _, claim := range view.Search[*corev1.PersistentVolumeClaim](v, view.Tenant, view.Claim, terms...) {
+		if claim.DeletionTimestamp == nil || in.isHeirOf(claim) {
 			names = append(names, "PVC "+client.ObjectKeyFromObject(claim).String())
 		}
+	}
+	if v.IsHost && in.IsUndeletable() {
+		names = append(names, in.replacedOnHost(v)...)
 	}
 	switch {
 	case in.Hold == disk.ForOthers && in.isBeingReused():

@@ -145,7 +145,7 @@ func gatherVolume(v view.View, name string) volumePair {
 	in.gatherScheduling(v)
 	if in.isReservedForUndelete() {
 		claim := v.Claim(view.Tenant, in.Record.LastClaim.Key())
-		in.Undeleting = claim != nil && (in.isReservedBy(claim) && in.isAskedBackBy(claim) || translate.Heir(claim) == in.Record.Deleted.UID)
+		in.Undeleting = claim != nil && (in.isReservedBy(claim) && in.isAskedBackBy(claim) || in.isHeirOf(claim))
 	}
 	return in
 }

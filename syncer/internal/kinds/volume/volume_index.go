@@ -71,6 +71,9 @@ func tenantClaimTerms(env *view.Env, claim *corev1.PersistentVolumeClaim) (terms
 	if claim.Spec.VolumeName != "" {
 		terms = append(terms, namingTerm(claim.Spec.VolumeName))
 	}
+	if heir := translate.Heir(claim); heir != "" && claim.DeletionTimestamp != nil {
+		terms = append(terms, heirTerm(heir))
+	}
 	if env.SyncsVolumes() && isWaiting(claim) {
 		terms = append(terms, waitingTerm(storagevolume.GetPersistentVolumeClaimClass(claim)))
 	}

@@ -52,7 +52,7 @@ func (in volumePair) Leftover() *kind.Leftover {
 	case in.IsUndeletable() && !in.Aliased:
 		return &kind.Leftover{
 			Claim: in.deletedClaim(), Deleted: in.Record.Deleted.At, Until: in.Deadline(in.KeepFor), Policy: in.Policy(), Bytes: in.Bytes(), Unasked: in.isLoss(),
-			Replaced: in.Record.Deleted.Replaced, Ephemeral: in.Record.Deleted.Ephemeral,
+			Replaced: in.Record.Deleted.ReplacedBy != "", Ephemeral: in.Record.Deleted.Ephemeral,
 		}
 	case in.Tenant == nil && in.orphaned() && in.Released() && in.Record.LastClaim.UID != "":
 		return &kind.Leftover{Claim: in.lastClaim(), Bytes: in.Bytes()}

@@ -79,8 +79,3 @@ func (in volumePair) keptVerdict() plan.Verdict {
 	return plan.Stuck.Because(plan.VolumeUnavailable, "PV %q holds the data of a deleted PVC, and is kept only so that it can be undeleted.", in.Name).
 		Mend("Use another PV; or delete this PVC, and run `volbridge undelete` in the deleted PVC's namespace.")
 }
-
-// isNoLongerKept reports whether a disk has gone, or the tenant has taken it back for another use.
-func (in volumePair) isNoLongerKept() bool {
-	return in.State == disk.Gone || in.State == disk.Reclaiming || in.isReservedForTenant()
-}
