@@ -55,7 +55,10 @@ func after(first plan.Plan, step kind.Step) kind.Step {
 // EndCustody has the host controller's pair leave its data as it would be without one.
 func EndCustody(v view.View, in kind.Gathered) kind.Step {
 	p := in.BeforeLeaving(v, true)
-	if p.Recheck {
+	switch {
+	case !p.HasWrites():
+		return kind.Step{Effect: p.Verdict.Message, Awaits: p.Verdict.Message}
+	case p.Recheck:
 		return after(p, kind.Step{})
 	}
 	return summed(p, nil)

@@ -145,25 +145,33 @@ func (in hostSnapshot) obey() plan.Plan {
 
 // BeforeLeaving implements kind.Gathered.
 func (in hostSnapshot) BeforeLeaving(view.View, bool) plan.Plan {
-	switch {
-	case in.SnapshotRecord == nil || in.Snapshot.DeletionTimestamp != nil:
+	if in.SnapshotRecord == nil || in.Snapshot.DeletionTimestamp != nil {
 		return plan.Plan{}
-	case translate.OrderOn(in.Snapshot) != nil:
-		return in.obey()
 	}
 	return in.endCustody()
 }
 
+// endCustody gives the content its own policy back. Until the snapshot controller has seen that, the mark stays, and so
+// no one deletes the snapshot. An order is then carried out as a syncer would: the data goes by that policy.
 func (in hostSnapshot) endCustody() plan.Plan {
-	var p plan.Plan
-	if in.Record != nil {
+	order := translate.OrderOn(in.Snapshot)
+	isOrdered := order != nil && order.Data == translate.DeleteData && !in.SnapshotRecord.FromVCluster
+	switch {
+	case in.Record != nil:
 		policy := in.ownPolicy()
-		if in.Record.Retain || in.SnapshotRecord.Retain {
+		if !isOrdered && (in.Record.Retain || in.SnapshotRecord.Retain) {
 			policy = retain
 		}
-		p = in.write(p, policy, nil, "give the content its own policy, "+string(policy)+", back")
+		content := in.Content.DeepCopy()
+		translate.Forget(content)
+		setPolicy(content, policy)
+		return plan.Plan{Recheck: true}.Change(view.Host, in.Content, content, "give the content its own policy, "+string(policy)+", back").Permitted(in.permit(retain))
+	case translate.CustodyOf(in.Snapshot) != nil && in.Content != nil && in.Content.Spec.DeletionPolicy == deletion && !isSeenToDelete(in.Content):
+		return plan.Say(plan.Working.Because(plan.Syncing, "wait for the host's snapshot controller to see that the content says Delete"))
+	case isOrdered:
+		return plan.Plan{}.Delete(view.Host, in.Snapshot, "delete the snapshot, as its virtual cluster has asked").Permitted(in.permit(retain, in.Snapshot))
 	}
-	return keeper.Mark(p, in.Snapshot, nil).Permitted(in.permit(retain))
+	return keeper.Mark(plan.Plan{}, in.Snapshot, nil)
 }
 
 // hostContent is a held content whose snapshot has gone, or else is empty.

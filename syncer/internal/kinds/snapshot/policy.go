@@ -152,24 +152,33 @@ func (in Input) forwardPolicy() plan.Plan {
 	return in.setHostPolicy(p, asked).Permitted(decision.Permit)
 }
 
-// setHostPolicy sets a policy on the host's content, where we may.
+// setPolicy changes a host content's policy.
 //
 // The host's snapshot controller deletes a content by the policy in its cache, and never looks again: a deletion that
 // overtakes Delete leaves the data on the storage for good. So Delete goes without the controller's finalizer, which it
 // puts back once it has seen that version.
+func setPolicy(content *snapshotv1.VolumeSnapshotContent, policy snapshotv1.DeletionPolicy) {
+	if policy == deletion && content.Spec.DeletionPolicy != policy && content.DeletionTimestamp == nil {
+		controllerutil.RemoveFinalizer(content, contentProtection)
+	}
+	content.Spec.DeletionPolicy = policy
+}
+
+// isSeenToDelete reports whether the host's snapshot controller would now delete the data with the snapshot.
+func isSeenToDelete(content *snapshotv1.VolumeSnapshotContent) bool {
+	return content.Spec.DeletionPolicy == deletion && (controllerutil.ContainsFinalizer(content, contentProtection) || content.DeletionTimestamp != nil)
+}
+
+// setHostPolicy sets a policy on the host's content, where we may.
 func (in Input) setHostPolicy(p plan.Plan, policy snapshotv1.DeletionPolicy) plan.Plan {
-	if !in.maySetPolicy() || in.HostContent.Spec.DeletionPolicy == policy {
+	if !in.maySetPolicy() {
 		return p
 	}
 	content := in.HostContent.DeepCopy()
-	if content.Spec.DeletionPolicy = policy; policy == deletion && content.DeletionTimestamp == nil && !in.PolicyForced {
-		controllerutil.RemoveFinalizer(content, contentProtection)
+	if setPolicy(content, policy); in.PolicyForced {
+		content.Finalizers = in.HostContent.Finalizers
 	}
 	return p.Change(view.Host, in.HostContent, content, "the virtual cluster asked for "+string(policy))
 }
 
-// hostHasSeenDelete reports whether the host's snapshot controller would now delete the data with the snapshot.
-func (in Input) hostHasSeenDelete() bool {
-	return !in.maySetPolicy() || in.HostContent.Spec.DeletionPolicy == deletion &&
-		(controllerutil.ContainsFinalizer(in.HostContent, contentProtection) || in.HostContent.DeletionTimestamp != nil)
-}
+func (in Input) hostHasSeenDelete() bool { return !in.maySetPolicy() || isSeenToDelete(in.HostContent) }
