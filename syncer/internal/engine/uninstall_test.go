@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/volbridge/volbridge/syncer/internal/view"
 )
 
@@ -29,4 +31,21 @@ func TestSnapshotThatIsDeletedAroundAnUninstallLeavesNothing(t *testing.T) {
 			})
 		}
 	}
+}
+
+// A backup tool makes the host claim again, with a request for Delete that only the host controller would take off.
+func TestRetainOvertakesARequestThatNoControllerServes(t *testing.T) {
+	inModel(t, setup{Reach: "patch"}, func(t *testing.T, m *model) {
+		edit(&m.api, view.Host, m.ourHostClaims()[0], func(host *corev1.PersistentVolumeClaim) {
+			record := m.env.Names.RecordOf(host)
+			record.PendingPolicy = deleteSnapshot
+			m.env.Names.Store(host, *record)
+		})
+		m.settle(false)
+		thenDeleteItsClaim(changePolicy)(m, m.volumes(view.Tenant)[0], 0)
+		m.settle(false)
+		if shown := m.volumes(view.Tenant); len(shown) != 1 || shown[0].Spec.PersistentVolumeReclaimPolicy != retain || len(m.claims(view.Tenant)) > 0 {
+			t.Error("the claim has not gone, or has not left a retained volume")
+		}
+	})
 }

@@ -15,7 +15,7 @@ import (
 func (k Keeper) Retain(d disk.Disk) plan.Plan {
 	const why = "set the Retain that the virtual cluster asked for"
 	switch {
-	case d.CanHold() && !k.asksHost(d):
+	case d.CanHold() && !k.asksHost(d) && !d.DeleteIsNoted(): // An older request must be taken off the claim.
 		return k.change(plan.Plan{}, d, why, retain, k.countRequest)
 	case d.ClaimRecord != nil && !d.Lent:
 		return k.note(plan.Plan{}, d, disk.Retain, why)
