@@ -174,9 +174,9 @@ func (m *model) checkOrder(w plan.Write, host *corev1.PersistentVolumeClaim) err
 	case !asked || inUse(m.pods, claim) && (translate.Heir(claim) == "" || order.KeepFor.Duration == 0):
 		return fmt.Errorf("the deletion of host claim %s was ordered unasked", host.Name)
 	case order.KeepFor.Duration == 0 && m.env.Names.RecordOf(volume) != nil && m.env.Names.RecordOf(volume).Held:
-		// The controller sees for itself a volume that has a claim, waits for one or is kept, and hostsNeedFor holds it to that.
+		// The controller sees for itself a volume that has a claim, waits for one, is kept or is retained, and hostsNeedFor holds it to that.
 		unguarded := slices.DeleteFunc(m.onSameStorage(volume), func(other *corev1.PersistentVolume) bool {
-			return other != volume && (m.holderOf(other) != nil || m.isWaiting(other) || time.Now().Before(m.keptUntil[other.UID]))
+			return other != volume && (m.holderOf(other) != nil || m.isWaiting(other) || time.Now().Before(m.keptUntil[other.UID]) || m.retained.Has(other.UID))
 		})
 		if need := m.tenantsNeedFor(volume, unguarded); need != "" {
 			return fmt.Errorf("the deletion of the data of %s was ordered, though %s", volume.Name, need)

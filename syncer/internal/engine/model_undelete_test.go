@@ -108,7 +108,7 @@ func (m *model) checkKeptDisks() error {
 			continue
 		}
 		switch record := m.env.Names.RecordOf(host); {
-		case record != nil && record.Deleted != nil:
+		case record != nil && record.Deleted != nil && (m.controller != nil || !record.InCustody || !record.Deleted.Unstarted):
 			return fmt.Errorf("claim %s is Bound to a disk that is still to expire", claim.Name)
 		case m.env.KeepFor > 0 && host.Spec.PersistentVolumeReclaimPolicy != retain:
 			return fmt.Errorf("claim %s is Bound to a disk that is not held", claim.Name)

@@ -243,3 +243,24 @@ func TestUndeleteOfAnUnfinishedUndeleteGetsTheDisk(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+// The tenant still has the Released volume, which names the first claim.
+func TestRetainedDiskOfAnAbandonedUndeleteCanBeUndeletedAgain(t *testing.T) {
+	inModel(t, keeping("patch", false), func(t *testing.T, m *model) {
+		thenDeleteItsClaim(changePolicy)(m, m.volumes(view.Tenant)[0], 0)
+		m.settle(false)
+		kept := m.keptClaims()[0].Claim
+		pair := view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}
+		m.violate(m.create(view.Tenant, translate.Undeleted(kept, kept.Name)))
+		m.command(m.planFor(pair).Writes)
+		m.runHost()
+		m.delete(view.Tenant, m.claims(view.Tenant)[0])
+		m.runTenant()
+		for range 2 {
+			m.command(m.planFor(pair).Writes)
+		}
+		if m.settle(false); len(m.keptClaims()) != 1 {
+			t.Error("the disk is no longer listed as kept")
+		}
+	})
+}

@@ -122,7 +122,7 @@ func (in claimPair) facts() disk.Facts {
 	switch {
 	case stake.InCustody() && isUndeleting(in.Claim):
 		f.Asked = false // The undelete was given up, so the host keeps the disk.
-	case f.Promised && in.onDisk() && stake.awaitsUndelete():
+	case f.Promised && in.onDisk() && stake.awaitsUndelete(in.Claim):
 		f.Asked = true // The undelete was given up, so the disk is kept as before.
 	case in.Volume != nil && in.Volume.HostName != in.Host.Spec.VolumeName:
 		f.Asked, f.NeedsClaim = false, true // A volume of the tenant's hides the disk, so there is no telling what was asked for it.

@@ -33,8 +33,8 @@ func (in volumePair) isReservedBy(claim *corev1.PersistentVolumeClaim) bool {
 }
 
 // awaitsUndelete reports whether the tenant has yet to be shown a kept volume as that of the claim which undeletes it.
-func (in volumePair) awaitsUndelete() bool {
-	return in.Record != nil && in.Record.Deleted != nil && (in.Tenant == nil || in.tenantRef().UID == in.Record.Deleted.UID)
+func (in volumePair) awaitsUndelete(claim *corev1.PersistentVolumeClaim) bool {
+	return in.Record != nil && in.Record.Deleted != nil && (in.Tenant == nil || in.tenantRef().UID == in.Record.Deleted.UID || isUndeleting(claim))
 }
 
 // undelete returns the writes that point a kept volume at the host claim of a claim that asks for it, which is made next.
