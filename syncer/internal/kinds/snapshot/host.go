@@ -72,10 +72,10 @@ func (h held) permit(policy snapshotv1.DeletionPolicy, more ...metav1.Object) di
 	return disk.Decide(f).Permit
 }
 
-// write adds the write that leaves the content with a policy and a record or, given nil, with none.
-func (h held) write(p plan.Plan, policy snapshotv1.DeletionPolicy, record *translate.Record, why string) plan.Plan {
+// write adds the write that leaves the content at Retain, with a record or, given nil, with none.
+func (h held) write(p plan.Plan, record *translate.Record, why string) plan.Plan {
 	content := h.Content.DeepCopy()
-	if content.Spec.DeletionPolicy = policy; record == nil {
+	if content.Spec.DeletionPolicy = retain; record == nil {
 		translate.Forget(content)
 	} else {
 		h.Names.Store(content, *record)
@@ -118,7 +118,7 @@ func (in hostSnapshot) Decide() plan.Plan {
 	}
 	// The snapshot is marked first, for the same reason as a claim is.
 	p := keeper.Mark(plan.Plan{}, in.Snapshot, &translate.Custody{Policy: asReclaimPolicy(in.ownPolicy()), KeepFor: metav1.Duration{Duration: in.KeepFor}})
-	return in.write(p, retain, in.contentRecord(), "hold the snapshot, so that only its owner can delete it")
+	return in.write(p, in.contentRecord(), "hold the snapshot, so that only its owner can delete it")
 }
 
 func (in hostSnapshot) contentRecord() *translate.Record {
@@ -136,9 +136,9 @@ func (in hostSnapshot) obey() plan.Plan {
 		if record.Retain, record.Discarded = false, in.Now.UTC().Truncate(time.Second); in.Record != nil && !in.Record.Discarded.IsZero() {
 			record.Discarded = in.Record.Discarded
 		}
-		p = in.write(p, retain, record, "note that the snapshot's owner has given it up")
+		p = in.write(p, record, "note that the snapshot's owner has given it up")
 	default:
-		p = in.write(p, retain, nil, "leave the retained content to the host's administrator")
+		p = in.write(p, nil, "leave the retained content to the host's administrator")
 	}
 	return p.Delete(view.Host, in.Snapshot, "delete the snapshot, as its virtual cluster has asked").Permitted(in.permit(retain, in.Snapshot))
 }
@@ -231,7 +231,7 @@ func (in hostContent) Decide() plan.Plan {
 	}
 	record.Deleted = keeper.Keeper{IsHost: true, KeepFor: in.KeepFor, Now: in.Now}.Clock(record.Deleted, asReclaimPolicy(policy))
 	if until := record.Deleted.Until; until.IsZero() || in.Now.Before(until) {
-		p := in.write(plan.Plan{Due: until}, retain, &record, "keep the snapshot's data, since no one asked for it to go")
+		p := in.write(plan.Plan{Due: until}, &record, "keep the snapshot's data, since no one asked for it to go")
 		p.Confirm = p.HasWrites()
 		return p
 	}
