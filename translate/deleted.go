@@ -30,6 +30,17 @@ type DeletedClaim struct {
 	ReplacedBy types.UID `json:"replacedBy,omitempty"`
 }
 
+// NoteOn returns the note that a host volume of any tenant's has of its deleted claim, or nil.
+func NoteOn(host metav1.Object) *DeletedClaim {
+	// Few volumes have one, and to read a record is slow.
+	if _, isNoted := host.GetAnnotations()[deletedAtAnnotation]; isNoted {
+		if _, record := OwnerOf(host); record != nil {
+			return record.Deleted
+		}
+	}
+	return nil
+}
+
 // Undo is what it takes to make a tenant's claim again, beside its name.
 type Undo struct {
 	Metadata

@@ -35,8 +35,8 @@ func HostKinds() kind.Table {
 		Sides: kind.HostIndexOnly, Writes: patches,
 		Terms: func(_ *view.Env, _ view.Side, obj client.Object) []string {
 			terms := diskTerms(obj.(*corev1.PersistentVolume))
-			if _, record := translate.OwnerOf(obj); record != nil && record.Deleted != nil && record.Deleted.ReplacedBy != "" {
-				terms = append(terms, heirTerm(record.Deleted.ReplacedBy))
+			if note := translate.NoteOn(obj); note != nil && note.ReplacedBy != "" {
+				terms = append(terms, heirTerm(note.ReplacedBy))
 			}
 			return terms
 		},
