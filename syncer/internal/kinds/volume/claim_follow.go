@@ -145,8 +145,7 @@ func (in claimPair) followUnbound(claim, host *corev1.PersistentVolumeClaim) pla
 		return kept.undelete(in.Claim)
 	}
 	verdict := in.withVirtualNodes(in.unboundVerdict())
-	// Our view of the volume can be older than the host claim, and a Warning cannot be taken back.
-	confirm := in.awaitsKeptDisk() && verdict.State == plan.Stuck && !showsReason(in.Claim, verdict.Reason)
+	confirm := in.awaitsKeptDisk() && isNewWarning(in.Claim, verdict) // Our view of the volume can be older than the host claim.
 	// A volume was found, or named by a binder in the tenant, after the host claim was made.
 	if wanted := cmp.Or(in.Named, in.Match.Volume); in.Volume == nil && wanted != nil {
 		at, p := in.placeOn(wanted, claim)

@@ -106,8 +106,7 @@ func (in claimPair) setClass(claim *corev1.PersistentVolumeClaim, name string) {
 func (in claimPair) placeOn(wanted *volumePair, claim *corev1.PersistentVolumeClaim) (translate.Placement, plan.Plan) {
 	if verdict := in.obstacleTo(wanted); !verdict.OK() {
 		p := plan.Say(verdict)
-		// Our view of the volume can be older than the claim that names it, and a Warning cannot be taken back.
-		p.Confirm = wanted == in.Named && verdict.State == plan.Stuck && !showsReason(in.Claim, verdict.Reason)
+		p.Confirm = wanted == in.Named && isNewWarning(in.Claim, verdict) // Our view of the volume can be older than the claim that names it.
 		return translate.Placement{}, p
 	}
 	var p plan.Plan

@@ -64,10 +64,10 @@ func ownConditions(claim *corev1.PersistentVolumeClaim) []corev1.PersistentVolum
 	return slices.DeleteFunc(slices.Clone(claim.Status.Conditions), isDisksCondition)
 }
 
-// showsReason reports whether our condition on the claim gives this reason.
-func showsReason(claim *corev1.PersistentVolumeClaim, reason plan.Reason) bool {
-	return slices.ContainsFunc(claim.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
-		return translate.IsOurCondition(condition) && condition.Reason == string(reason)
+// isNewWarning reports whether a verdict would at once give the claim a Warning that it does not show yet. That cannot be taken back.
+func isNewWarning(claim *corev1.PersistentVolumeClaim, verdict plan.Verdict) bool {
+	return verdict.State == plan.Stuck && !slices.ContainsFunc(claim.Status.Conditions, func(condition corev1.PersistentVolumeClaimCondition) bool {
+		return translate.IsOurCondition(condition) && condition.Reason == string(verdict.Reason)
 	})
 }
 
