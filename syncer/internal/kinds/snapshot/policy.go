@@ -175,8 +175,10 @@ func (in Input) setHostPolicy(p plan.Plan, policy snapshotv1.DeletionPolicy) pla
 		return p
 	}
 	content := in.HostContent.DeepCopy()
-	if setPolicy(content, policy); in.PolicyForced {
-		content.Finalizers = in.HostContent.Finalizers
+	if in.PolicyForced {
+		content.Spec.DeletionPolicy = policy
+	} else {
+		setPolicy(content, policy)
 	}
 	return p.Change(view.Host, in.HostContent, content, "the virtual cluster asked for "+string(policy))
 }
