@@ -3,7 +3,6 @@ package engine_test
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -79,7 +78,7 @@ func moves() []move {
 		{"delete a snapshot", 2, deleteTenantSnapshot},
 		{"change or delete a content", 2, changeContent},
 		{"the host deletes a snapshot", 1, hostDeletesSnapshot},
-		{"back up the tenant", 2, func(m *model, _, _ int) { m.backup = backup{maps.Clone(m.objects), m.hadData.Clone()} }},
+		{"back up the tenant", 2, func(m *model, _, _ int) { m.backup = m.takeBackup() }},
 		{"restore the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(m.backup) }},
 		{"wipe the tenant", 1, func(m *model, _, _ int) { m.loseDatastore(backup{}) }},
 		{"recover", 2, recoverOrphans},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,6 +106,8 @@ type backup struct {
 	objects objects
 	hadData sets.Set[types.UID]
 }
+
+func (m *model) takeBackup() backup { return backup{maps.Clone(m.objects), m.hadData.Clone()} }
 
 func newModel(s setup, table kind.Table) *model {
 	settings := config.Default()

@@ -3,7 +3,6 @@ package engine_test
 import (
 	"flag"
 	"log"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -245,7 +244,7 @@ func TestSnapshotPolicyOutlastsACrashBetweenItsWrites(t *testing.T) {
 // The syncer hears of the claim's binding, and tidies its watches, before it hears of the volume.
 func TestVolumeOfAnOrphanIsHeldThoughItIsSeenLate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := newModel(setup{Reach: "patch", KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
+		m := newModel(keeping("patch", false), kinds.Table())
 		defer func() { m.stop() }()
 		m.settle(false)
 		bindWhileVolumesLag(m, 0, 0)
@@ -313,7 +312,7 @@ func inModel(t *testing.T, s setup, test func(t *testing.T, m *model)) {
 // The claim comes from a backup, its name on the host has gone to a later one, and its own disk is retained.
 func TestRecoveredVolumeRemembersItsClaim(t *testing.T) {
 	inModel(t, setup{Reach: "patch"}, func(t *testing.T, m *model) {
-		before := backup{maps.Clone(m.objects), m.hadData.Clone()}
+		before := m.takeBackup()
 		thenDeleteItsClaim(changePolicy)(m, m.volumes(view.Tenant)[0], 0)
 		m.settle(false)
 		makeClaim(m, 0, 0)

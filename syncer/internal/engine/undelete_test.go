@@ -2,11 +2,9 @@ package engine_test
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -93,7 +91,7 @@ func TestSyncerSetsNoEndForADiskThatNoOneGaveUp(t *testing.T) {
 func TestClaimThatCannotHaveItsKeptDiskBackIsLost(t *testing.T) {
 	for name, lose := range map[string]func(*model){
 		"no one may give it": func(m *model) {
-			before := backup{maps.Clone(m.objects), m.hadData.Clone()}
+			before := m.takeBackup()
 			m.delete(view.Tenant, m.claims(view.Tenant)[0])
 			m.settle(false)
 			m.stopController()
@@ -121,9 +119,7 @@ func TestClaimThatCannotHaveItsKeptDiskBackIsLost(t *testing.T) {
 // The host claim has been made, and the controller is uninstalled before it has seen that.
 func TestSyncerFinishesAnUndeleteThatTheControllerLeft(t *testing.T) {
 	inModel(t, keeping("patch", true), func(t *testing.T, m *model) {
-		m.delete(view.Tenant, m.claims(view.Tenant)[0])
-		m.settle(false)
-		kept := m.keptClaims()[0].Claim
+		kept := deleteAndKeep(m)
 		m.stopController()
 		m.violate(m.create(view.Tenant, translate.Undeleted(kept, kept.Name)))
 		late := m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}).Writes
@@ -172,21 +168,17 @@ func TestUndeleteEndsThoughItsHostClaimIsMadeAgain(t *testing.T) {
 	}
 }
 
-// withKeptDisk returns a model in which the host controller keeps the disk of a deleted claim.
-func withKeptDisk() (*model, *corev1.PersistentVolumeClaim) {
-	m := newModel(setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, kinds.Table())
-	makeClaim(m, 0, 0)
-	m.settle(false)
+// deleteAndKeep deletes the model's one claim, and returns it as its kept disk has it.
+func deleteAndKeep(m *model) *corev1.PersistentVolumeClaim {
 	m.delete(view.Tenant, m.claims(view.Tenant)[0])
 	m.settle(false)
-	return m, m.keptClaims()[0].Claim
+	return m.keptClaims()[0].Claim
 }
 
 // The host claim that an undelete has made outlives the disk, and the next claim of its name adopts it.
 func TestClaimIsToldThatTheDiskOfItsUndeleteWasPruned(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m, kept := withKeptDisk()
-		defer func() { m.stop(); m.stopController() }()
+	inModel(t, keeping("sync", true), func(t *testing.T, m *model) {
+		kept := deleteAndKeep(m)
 		at := translate.Placement{Class: kept.Spec.StorageClassName, Volume: kept.Spec.VolumeName, Undeletes: kept.UID}
 		pruneKeptDisk(m, 0, 0)
 		m.settle(false)
@@ -202,9 +194,8 @@ func TestClaimIsToldThatTheDiskOfItsUndeleteWasPruned(t *testing.T) {
 
 // The time for the undelete ends just as the host claim gets the disk, on which a pod may write from then on.
 func TestDiskOfAnAbandonedUndeleteIsKeptAnew(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m, kept := withKeptDisk()
-		defer func() { m.stop(); m.stopController() }()
+	inModel(t, keeping("sync", true), func(t *testing.T, m *model) {
+		kept := deleteAndKeep(m)
 		m.violate(m.create(view.Tenant, translate.Undeleted(kept, kept.Name)))
 		for i := 0; i < 5 && len(m.ourHostClaims()) == 0; i++ {
 			m.command(m.planFor(view.Pair{Kind: view.Claim, Key: client.ObjectKeyFromObject(kept)}).Writes)
@@ -227,7 +218,7 @@ func TestDiskOfAnAbandonedUndeleteIsKeptAnew(t *testing.T) {
 // The volume is pointed at another claim just as it is undeleted.
 func TestUndeleteIsToldThatItsDiskWasTakenForAnotherUse(t *testing.T) {
 	run := []action{{"make a claim", 1, 10}, {"remove a copy by force", 0, 3}, {"undelete", 7, 9}, {"undelete", 9, 9}, {"change a claimRef", 10, 7}}
-	if err := play(t, setup{Reach: "sync", Controller: true, KeepDeleted: config.KeepDeleted{For: keptFor.String()}}, run, kinds.Table()); err != nil {
+	if err := play(t, keeping("sync", true), run, kinds.Table()); err != nil {
 		t.Fatal(err)
 	}
 }
